@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Intervals that double up to a cap. */
+#include "common/policy/backoff.h"
+
+#include "common/util/base.h"
+
+int64_t backoff_interval_ms(int64_t first_ms, int64_t cap_ms, uint32_t attempt)
+{
+	int64_t interval_ms = first_ms;
+
+	for (; attempt && interval_ms < cap_ms; attempt--)
+		interval_ms *= 2;
+	return MIN(interval_ms, cap_ms);
+}
+
+int64_t backoff_next_kill_ms(int64_t now_ms, int64_t deadline_ms,
+			     uint32_t attempt)
+{
+	int64_t interval_ms = backoff_interval_ms(
+		KILL_FIRST_INTERVAL_MS, KILL_INTERVAL_CAP_MS, attempt);
+
+	return MIN(now_ms + interval_ms, deadline_ms);
+}
+
+int64_t backoff_jitter_ms(int64_t interval_ms, uint32_t random)
+{
+	return interval_ms - random % (interval_ms / 4 + 1);
+}

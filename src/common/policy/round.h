@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Whether an OOM kill opens a round. Counters name no victim, so a round has
+ * members, the processes that existed when it opened, and a kill belongs to
+ * it if a member has gone at about the same time.
+ */
+#ifndef CGROUP2X_POLICY_ROUND_H
+#define CGROUP2X_POLICY_ROUND_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/*
+ * Whether a process existed when a kill happened that was seen at seen_ms and
+ * not yet at unseen_ms. The worker that replaces the victim is often running
+ * before the kill is seen, and must not pass for a member.
+ */
+bool round_admits(int64_t born_ms, int64_t unseen_ms, int64_t seen_ms);
+
+/* Start from {0}. */
+struct round_tally {
+	uint64_t carried;
+};
+
+/*
+ * Account for one look at the kill counter. gone_before and gone_after are
+ * the members newly found gone before and after it was read. The kernel
+ * counts a kill before it sends it, so of those that kills does not explain,
+ * only the latter can still turn out to be victims.
+ */
+bool round_opens(struct round_tally *tally, uint64_t kills,
+		 uint64_t gone_before, uint64_t gone_after);
+
+#endif

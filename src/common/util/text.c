@@ -1,0 +1,180 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Building lines of text, and making users' text safe to put in one. */
+#include "common/util/text.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+
+void text_vadd(struct text *text, const char *format, va_list args)
+{
+	size_t room = sizeof(text->str) - text->length;
+	int added = vsnprintf(text->str + text->length, room, format, args);
+
+	if (added > 0)
+		text->length += MIN((size_t)added, room - 1);
+}
+
+void text_add(struct text *text, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	text_vadd(text, format, args);
+	va_end(args);
+}
+
+void text_copy(char *to, size_t size, const char *from)
+{
+	size_t length = strnlen(from, size - 1);
+
+	memmove(to, from, length);
+	to[length] = '\0';
+}
+
+/* Not a control, a surrogate, a line break or a change of direction. */
+static bool is_harmless(uint32_t code)
+{
+	return code >= 0xa0 && code <= 0x10ffff && code != 0x61c &&
+	       !(code >= 0x200b && code <= 0x200f) &&
+	       !(code >= 0x2028 && code <= 0x202e) &&
+	       !(code >= 0x2066 && code <= 0x2069) &&
+	       !(code >= 0xd800 && code <= 0xdfff) && code != 0xfeff;
+}
+
+/* The length of the character at from, or 0 if it must be escaped. */
+static size_t plain_length(const unsigned char *from, size_t left)
+{
+	static const uint32_t smallest[] = { 0, 0, 0x80, 0x800, 0x10000 };
+	size_t length;
+	uint32_t code;
+
+	if (*from < 0x80)
+		return *from >= ' ' && !strchr("\\\"'|\x7f", *from);
+	if (*from < 0xc0 || *from >= 0xf8)
+		return 0;
+	length = *from < 0xe0 ? 2 : *from < 0xf0 ? 3 : 4;
+	if (length > left)
+		return 0;
+	code = *from & (0x7fU >> length);
+	for (size_t i = 1; i < length; i++) {
+		if ((from[i] & 0xc0) != 0x80)
+			return 0;
+		code = code << 6 | (from[i] & 0x3fU);
+	}
+	return code >= smallest[length] && is_harmless(code) ? length : 0;
+}
+
+void text_clean(char *to, size_t size, const char *from, size_t length)
+{
+	const unsigned char *bytes = (const unsigned char *)from;
+	size_t used = 0;
+
+	for (size_t i = 0; i < length;) {
+		size_t plain = plain_length(bytes + i, length - i);
+		size_t needed = plain ? plain : 4;
+
+		if (used + needed >= size)
+			break;
+		if (plain)
+			memcpy(to + used, bytes + i, plain);
+		else
+			snprintf(to + used, needed + 1, "\\x%02x", bytes[i]);
+		used += needed;
+		i += plain ? plain : 1;
+	}
+	to[used] = '\0';
+}
+
+const char *text_after(const char *text, const char *prefix)
+{
+	size_t length = strlen(prefix);
+
+	return text && !strncmp(text, prefix, length) ? text + length : NULL;
+}
+
+bool text_starts(const char *text, const char *prefix)
+{
+	return text_after(text, prefix) != NULL;
+}
+
+const char *text_last(const char *text, const char *needle)
+{
+	const char *last = NULL;
+
+	for (const char *at = text; (at = strstr(at, needle)); at++)
+		last = at;
+	return last;
+}
+
+const char *text_number(const char *text, int base, uint64_t *value)
+{
+	char *end = NULL;
+	uint64_t number;
+
+	if (!text || !isxdigit((unsigned char)*text))
+		return NULL;
+	errno = 0;
+	number = strtoull(text, &end, base);
+	if (errno || end == text)
+		return NULL;
+	*value = number;
+	return end;
+}
+
+const char *text_pid(const char *text, pid_t *pid)
+{
+	uint64_t number = 0;
+	const char *end = text_number(text, 10, &number);
+
+	if (!end || !number || number > INT_MAX)
+		return NULL;
+	*pid = (pid_t)number;
+	return end;
+}
+
+struct word size_word(uint64_t bytes)
+{
+	static const char *const units[] = { "KiB", "MiB", "GiB", "TiB" };
+	double value = (double)bytes / 1024;
+	struct word word;
+	size_t unit = 0;
+
+	for (; value >= 1024 && unit + 1 < COUNT_OF(units); unit++)
+		value /= 1024;
+	if (bytes < 1024)
+		snprintf(word.str, sizeof(word.str), "%" PRIu64 " B", bytes);
+	else
+		snprintf(word.str, sizeof(word.str), "%.1f %s", value,
+			 units[unit]);
+	return word;
+}
+
+struct word span_word(int64_t span_ms)
+{
+	struct word word;
+
+	snprintf(word.str, sizeof(word.str), "%.*f s", span_ms % 1000 ? 1 : 0,
+		 (double)span_ms / 1000);
+	return word;
+}
+
+struct word count_word(uint64_t count, const char *one, const char *many)
+{
+	struct word word;
+
+	snprintf(word.str, sizeof(word.str), "%" PRIu64 " %s", count,
+		 count == 1 ? one : many);
+	return word;
+}
+
+struct word error_word(int rc)
+{
+	struct word word;
+
+	text_copy(word.str, sizeof(word.str),
+		  strerror_r(-rc, word.str, sizeof(word.str)));
+	return word;
+}

@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Building lines of text, and making users' text safe to put in one. */
+#ifndef CGROUP2X_UTIL_TEXT_H
+#define CGROUP2X_UTIL_TEXT_H
+
+#include <stdarg.h>
+
+#include "common/util/base.h"
+
+#define TEXT_SIZE 1024
+
+/* A line under construction. What does not fit is cut off. Start from {0}. */
+struct text {
+	size_t length;
+	char str[TEXT_SIZE];
+};
+
+/* A short string returned by value, for use as a printf argument. */
+struct word {
+	char str[40];
+};
+
+void text_add(struct text *text, const char *format, ...) PRINTF_LIKE(2, 3);
+void text_vadd(struct text *text, const char *format, va_list args)
+	PRINTF_LIKE(2, 0);
+
+/* Copy a string, cutting it to fit. */
+void text_copy(char *to, size_t size, const char *from);
+
+/*
+ * Copy length bytes that a user chose. Printable ASCII and harmless UTF-8
+ * stay as they are. Every other byte becomes \xNN, as do the backslash, the
+ * quotes and the bar, so the result cannot end a line or a field, or steer a
+ * terminal. It is cut between characters if it does not fit.
+ */
+void text_clean(char *to, size_t size, const char *from, size_t length);
+
+bool text_starts(const char *text, const char *prefix);
+
+/* The text after prefix, or NULL if it does not start with it. */
+const char *text_after(const char *text, const char *prefix);
+
+/* The last occurrence of needle, or NULL. */
+const char *text_last(const char *text, const char *needle);
+
+/*
+ * Read the digits at the start of text: no sign, no space. Returns where they
+ * end, or NULL if there are none, they overflow, or text is NULL.
+ */
+const char *text_number(const char *text, int base, uint64_t *value);
+
+/* Likewise for a process id, which must be positive. */
+const char *text_pid(const char *text, pid_t *pid);
+
+struct word size_word(uint64_t bytes); /* "4.0 GiB" */
+struct word span_word(int64_t span_ms); /* "1.5 s" */
+struct word count_word(uint64_t count, const char *one, const char *many);
+struct word error_word(int rc); /* of a negative errno */
+
+#endif
