@@ -1,0 +1,151 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What this kernel offers. */
+#include "common/cgroup/features.h"
+
+#include <fcntl.h>
+#include <mntent.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/xattr.h>
+
+#include "common/proc/kmsg.h"
+#include "common/proc/pidfd.h"
+#include "common/util/file.h"
+
+#define USE_V2 "Boot with systemd.unified_cgroup_hierarchy=1"
+
+static const struct feature_info infos[FEATURE_COUNT] = {
+	[FEATURE_KILL] = { "cgroup_kill", "cgroup.kill",
+			   "a step is frozen and its processes are killed one "
+			   "by one",
+			   USE_V2 ", on Linux 5.14 or later" },
+	[FEATURE_EVENTS] = { "cgroup_events", "cgroup.events",
+			     "the wait sleeps on a pidfd, or polls", USE_V2 },
+	[FEATURE_PIDFD] = { "pidfd", "pidfds",
+			    "signals go by pid, just after a check of its "
+			    "cgroup",
+			    "Use Linux 5.3 or later" },
+	[FEATURE_NOTES] = { "cgroup_xattr", "extended attributes on cgroups",
+			    "the janitor does not learn of a stuck step while "
+			    "its slurmstepd is well",
+			    "Run slurmd with CAP_SYS_ADMIN" },
+	[FEATURE_PAUSE] = { "task_freezer", "a freezer for each task",
+			    "a storm is never paused: escalate only ends it, "
+			    "and throttle only warns",
+			    USE_V2 ", on Linux 5.2 or later" },
+	[FEATURE_OOM_GROUP] = { "oom_group", "memory.oom.group",
+				"under kill-step, a script can run on for a "
+				"moment after the kill",
+				USE_V2 },
+	[FEATURE_KILLS_ADD_UP] = { "hierarchical_events",
+				   "OOM counters that add up towards the root",
+				   "a kill for the node's shortage is told at "
+				   "the next task exit, and a kill in a cgroup "
+				   "that the job removes at once can be missed",
+				   USE_V2 ", and mount it without "
+					  "memory_localevents" },
+	[FEATURE_PEAK] = { "memory_peak", "memory.peak",
+			   "messages give no peak", "Use Linux 5.19 or later" },
+	[FEATURE_PSI] = { "psi", "pressure stall information",
+			  "thrashing is judged by fault counters alone",
+			  USE_V2 " and psi=1" },
+	[FEATURE_PIDS] = { "pids", "the pids controller of cgroup v2",
+			   "PidsPerCpu has no effect", USE_V2 },
+	[FEATURE_KMSG] = { "kmsg", "a readable /dev/kmsg",
+			   "OOM victims are not named",
+			   "Run slurmd with CAP_SYSLOG and /dev/kmsg" },
+};
+
+const struct feature_info *feature_info(enum feature feature)
+{
+	return &infos[feature];
+}
+
+/* The root cgroup lacks most files, so ask its children. */
+static bool child_has(const char *mount, const char *file)
+{
+	scoped_closedir DIR *root = opendir(mount);
+	const char *name;
+
+	while ((name = dir_next(root))) {
+		scoped_close int child = dir_open(dirfd(root), name);
+
+		if (faccessat(child, file, F_OK, 0) == 0)
+			return true;
+	}
+	return false;
+}
+
+static bool has_mount_option(const char *type, const char *option)
+{
+	FILE *mounts = setmntent("/proc/self/mounts", "re");
+	struct mntent entry;
+	char buffer[4096];
+	bool found = false;
+
+	if (!mounts)
+		return false;
+	/* The options of cgroup2 are the same wherever it is mounted. */
+	while (getmntent_r(mounts, &entry, buffer, sizeof(buffer)))
+		if (!strcmp(entry.mnt_type, type))
+			found = found || hasmntopt(&entry, option);
+	endmntent(mounts);
+	return found;
+}
+
+static bool opens(int fd)
+{
+	if (fd >= 0)
+		close(fd);
+	return fd >= 0;
+}
+
+/* With psi=0 the file may be there, and refuse to be read. */
+static bool has_psi(void)
+{
+	scoped_free char *content = NULL;
+
+	return file_read(AT_FDCWD, "/proc/pressure/memory", &content) == 0;
+}
+
+static bool has_notes(enum hierarchy hierarchy, const char *mount)
+{
+	scoped_close int root = dir_open(AT_FDCWD, mount);
+	scoped_close int fd =
+		dir_open(root, hierarchy == HIERARCHY_V1 ? "freezer" : ".");
+
+	return fgetxattr(fd, "trusted.cgroup2x.owner", NULL, 0) >= 0 ||
+	       errno == ENODATA;
+}
+
+bool feature_is_present(enum feature feature, enum hierarchy hierarchy,
+			const char *mount)
+{
+	bool v2 = hierarchy == HIERARCHY_V2;
+
+	switch (feature) {
+	case FEATURE_KILL:
+		return v2 && child_has(mount, "cgroup.kill");
+	case FEATURE_PIDFD:
+		return opens(pidfd_watch(getpid()));
+	case FEATURE_NOTES:
+		return has_notes(hierarchy, mount);
+	case FEATURE_PAUSE:
+		return v2 && child_has(mount, "cgroup.freeze");
+	case FEATURE_OOM_GROUP:
+		return v2 && child_has(mount, "memory.oom.group");
+	case FEATURE_KILLS_ADD_UP:
+		return v2 && child_has(mount, "memory.events.local") &&
+		       !has_mount_option("cgroup2", "memory_localevents");
+	case FEATURE_PEAK:
+		return !v2 || child_has(mount, "memory.peak");
+	case FEATURE_PSI:
+		return v2 && has_psi();
+	case FEATURE_PIDS:
+		return v2 && child_has(mount, "pids.max");
+	case FEATURE_KMSG:
+		return opens(kmsg_open());
+	default:
+		return v2;
+	}
+}

@@ -1,0 +1,187 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Signalling a step's processes, and waiting for them to go. */
+#include "common/cgroup/kill.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+
+#include "common/cgroup/tree.h"
+#include "common/policy/backoff.h"
+#include "common/proc/pidfd.h"
+#include "common/proc/proc.h"
+#include "common/util/clock.h"
+#include "common/util/file.h"
+
+/* Without an event to sleep on, look again after 1 ms, 2 ms, ... this. */
+#define POLL_CAP_MS 16
+/* A process can leave a cgroup without exiting, which a pidfd never shows. */
+#define PIDFD_SLEEP_MS 1000
+
+struct order {
+	int signal;
+	pid_t parent;
+	unsigned int flags;
+};
+
+/*
+ * The pid may have been reused since it was listed. So the process is pinned
+ * by its /proc directory, checked, and signalled through that descriptor.
+ */
+static int signal_one(const struct stepcg *cg, pid_t id,
+		      const struct order *order)
+{
+	scoped_close int proc_fd = proc_open(id);
+	struct proc_status status = { .tgid = id };
+	bool by_thread = order->flags & KILL_BY_THREAD;
+	int rc;
+
+	if (proc_fd < 0)
+		return proc_fd;
+	if (order->parent || (order->flags & ~(unsigned int)KILL_HELPERS)) {
+		rc = proc_status_at(proc_fd, &status);
+		if (rc < 0)
+			return rc;
+	}
+	/* An exiting thread can linger after its process has moved out. */
+	if (status.tgid == cg->stepd || (by_thread && !status.has_memory) ||
+	    (order->parent && status.parent != order->parent) ||
+	    ((order->flags & KILL_SPARE_DUMPING) && status.dumping) ||
+	    !stepcg_holds(cg, proc_fd))
+		return 0;
+	return pidfd_signal(status.tgid == id ? proc_fd : -EBADF, status.tgid,
+			    order->signal);
+}
+
+static int sweep(const struct stepcg *cg, const struct order *order)
+{
+	scoped_pidlist struct pidlist list = { 0 };
+	enum stepcg_reach reach =
+		order->flags & KILL_HELPERS ? REACH_HELPERS_TOO : REACH_JOB;
+	int first = order->flags & KILL_BY_THREAD ?
+			    stepcg_threads(cg, reach, &list) :
+			    stepcg_processes(cg, reach, &list);
+
+	for (size_t i = 0; i < list.count; i++) {
+		int rc = signal_one(cg, list.pids[i], order);
+
+		if (rc != -ENOENT && rc != -ESRCH)
+			keep_first_error(&first, rc);
+	}
+	return first;
+}
+
+int stepcg_signal(const struct stepcg *cg, int signal, pid_t parent)
+{
+	return sweep(cg, &(struct order){ .signal = signal,
+					  .parent = parent,
+					  .flags = KILL_HELPERS });
+}
+
+bool stepcg_is_dumping(const struct stepcg *cg)
+{
+	scoped_pidlist struct pidlist list = { 0 };
+
+	stepcg_processes(cg, REACH_JOB, &list);
+	for (size_t i = 0; i < list.count; i++) {
+		struct proc_status status;
+
+		if (!proc_status_read(list.pids[i], &status) && status.dumping)
+			return true;
+	}
+	return false;
+}
+
+static int thaw_one(int dir_fd, void *data)
+{
+	(void)data;
+	return file_write(dir_fd, "freezer.state", "THAWED");
+}
+
+/* On v1 a frozen process does not die, and a job may freeze its own cgroups. */
+static void thaw(const struct stepcg *cg)
+{
+	if (cg->hierarchy == HIERARCHY_V1)
+		tree_walk(cg->user_fd,
+			  &(struct tree_visitor){ .enter = thaw_one });
+	else
+		stepcg_suspend(cg, false);
+}
+
+int stepcg_kill(const struct stepcg *cg, unsigned int flags)
+{
+	struct order order = { .signal = SIGKILL, .flags = flags };
+	bool dumping = (flags & KILL_SPARE_DUMPING) && stepcg_is_dumping(cg);
+	int rc;
+
+	/*
+	 * cgroup.kill, or else the freezer, stops what forks faster than a
+	 * sweep can follow; either would cut a core file short. The sweep is
+	 * needed all the same: cgroup.kill misses a process whose main thread
+	 * has exited.
+	 */
+	if (!dumping && file_write(cg->user_fd, "cgroup.kill", "1") < 0)
+		stepcg_suspend(cg, true);
+	rc = sweep(cg, &order);
+	thaw(cg);
+	return rc;
+}
+
+/* 1 if it is, 0 if not. Reading the file also arms it for the next poll. */
+static int is_populated(int events_fd)
+{
+	scoped_free char *content = NULL;
+	int rc = file_reread(events_fd, &content);
+
+	return rc < 0 ? rc : keyed_number(content, "populated") != 0;
+}
+
+static void sleep_on(int fd, short events, int64_t until_ms)
+{
+	struct pollfd wanted = { .fd = fd, .events = events };
+
+	if (poll(&wanted, 1, clock_timeout_ms(until_ms)) < 0)
+		clock_nap_ms(1);
+}
+
+/* Whoever is listed has to go before the step is empty: any one will do. */
+static void sleep_on_list(const struct pidlist *list, uint32_t attempt,
+			  int64_t until_ms)
+{
+	int64_t nap_ms = backoff_interval_ms(1, POLL_CAP_MS, attempt);
+	int64_t now_ms = clock_now_ms();
+	scoped_close int pidfd = -EBADF;
+
+	if (nap_ms == POLL_CAP_MS && list->count)
+		pidfd = pidfd_watch(list->pids[list->count - 1]);
+	if (pidfd >= 0) {
+		sleep_on(pidfd, POLLIN, MIN(now_ms + PIDFD_SLEEP_MS, until_ms));
+		clock_nap_ms(1);
+	} else {
+		clock_nap_ms(MIN(nap_ms, until_ms - now_ms));
+	}
+}
+
+bool stepcg_await_empty(const struct stepcg *cg, enum stepcg_reach reach,
+			int64_t until_ms)
+{
+	scoped_close int events =
+		file_open(cg->user_fd, "cgroup.events", O_RDONLY);
+
+	for (uint32_t attempt = 0;;) {
+		scoped_pidlist struct pidlist list = { 0 };
+		bool last_look = clock_now_ms() >= until_ms;
+		int populated = events < 0 ? events : is_populated(events);
+		int rc = populated > 0 ? 0 : stepcg_processes(cg, reach, &list);
+
+		/* Where the kernel says so, a failed listing proves nothing. */
+		if (!list.count && (populated == 0 || (populated < 0 && !rc)))
+			return true;
+		if (last_look)
+			return false;
+		if (populated > 0)
+			sleep_on(events, POLLPRI, until_ms);
+		else
+			sleep_on_list(&list, attempt++, until_ms);
+	}
+}

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Signalling a step's processes, and waiting for them to go. */
+#ifndef CGROUP2X_CGROUP_KILL_H
+#define CGROUP2X_CGROUP_KILL_H
+
+#include "common/cgroup/step.h"
+
+enum kill_flag {
+	/* Kill slurmstepd's helpers too. */
+	KILL_HELPERS = 1 << 0,
+	/* Leave a process that is writing its core file to finish. */
+	KILL_SPARE_DUMPING = 1 << 1,
+	/* Go by threads, which also finds those that have left their leader. */
+	KILL_BY_THREAD = 1 << 2,
+};
+
+/* SIGKILL to the whole subtree, which is thawed afterwards. Does not wait. */
+int stepcg_kill(const struct stepcg *cg, unsigned int flags);
+
+/* Any signal, to every process or, if parent is not 0, to its children. */
+int stepcg_signal(const struct stepcg *cg, int signal, pid_t parent);
+
+bool stepcg_is_dumping(const struct stepcg *cg);
+
+/* Whether the step is empty, having waited for that until until_ms at most. */
+bool stepcg_await_empty(const struct stepcg *cg, enum stepcg_reach reach,
+			int64_t until_ms);
+
+#endif

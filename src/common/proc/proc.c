@@ -1,0 +1,203 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What /proc says of a process or a thread. */
+#include "common/proc/proc.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "common/util/clock.h"
+#include "common/util/file.h"
+#include "common/util/text.h"
+
+/* Numbered as in proc(5). */
+#define STAT_STATE 3
+#define STAT_UTIME 14
+#define STAT_CUTIME 16
+#define STAT_STARTTIME 22
+
+static const char *proc_root = "/proc";
+
+void proc_set_root(const char *root)
+{
+	proc_root = root;
+}
+
+int proc_open(pid_t pid)
+{
+	char path[PATH_MAX];
+
+	snprintf(path, sizeof(path), "%s/%d", proc_root, pid);
+	return dir_open(AT_FDCWD, path);
+}
+
+int proc_read(pid_t pid, const char *name, char **content)
+{
+	char path[PATH_MAX];
+
+	snprintf(path, sizeof(path), "%s/%d/%s", proc_root, pid, name);
+	return file_read(AT_FDCWD, path, content);
+}
+
+/* The kernel has escaped newlines and backslashes in its own way. */
+static void parse_name(const char *text, char *name)
+{
+	char raw[PROC_NAME_SIZE];
+	size_t length = 0;
+
+	for (; *text && *text != '\n' && length < sizeof(raw); text++) {
+		bool escape =
+			text[0] == '\\' && (text[1] == 'n' || text[1] == '\\');
+
+		text += escape;
+		raw[length] = *text;
+		if (escape && *text == 'n')
+			raw[length] = '\n';
+		length++;
+	}
+	text_clean(name, PROC_NAME_SIZE, raw, length);
+}
+
+static uint64_t signal_mask(const char *content, const char *key)
+{
+	uint64_t mask = 0;
+
+	text_number(keyed_text(content, key), 16, &mask);
+	return mask;
+}
+
+int proc_status_parse(const char *content, struct proc_status *status)
+{
+	const char *name = text_after(content, "Name:\t");
+	const char *state = keyed_text(content, "State:");
+
+	*status = (struct proc_status){
+		.uid = (uid_t)keyed_number(content, "Uid:"),
+		.dumping = keyed_number(content, "CoreDumping:") != 0,
+		.has_memory = keyed_text(content, "VmSize:") != NULL,
+		.threads = keyed_number(content, "Threads:"),
+		.pending = signal_mask(content, "SigPnd:") |
+			   signal_mask(content, "ShdPnd:"),
+		.switches =
+			keyed_number(content, "voluntary_ctxt_switches:") +
+			keyed_number(content, "nonvoluntary_ctxt_switches:"),
+	};
+	if (!name || !state || *state < 'A' || *state > 'z' ||
+	    !text_pid(keyed_text(content, "Tgid:"), &status->tgid))
+		return -EBADMSG;
+	text_pid(keyed_text(content, "PPid:"), &status->parent);
+	status->state = *state;
+	parse_name(name, status->name);
+	return 0;
+}
+
+int proc_status_at(int proc_fd, struct proc_status *status)
+{
+	scoped_free char *content = NULL;
+	int rc = file_read(proc_fd, "status", &content);
+
+	return rc < 0 ? rc : proc_status_parse(content, status);
+}
+
+int proc_status_read(pid_t pid, struct proc_status *status)
+{
+	scoped_free char *content = NULL;
+	int rc = proc_read(pid, "status", &content);
+
+	return rc < 0 ? rc : proc_status_parse(content, status);
+}
+
+/* The name may hold anything, so fields are counted from its end. */
+static const char *stat_field(const char *content, int number)
+{
+	const char *at = strrchr(content, ')');
+
+	for (int i = STAT_STATE; at && i <= number; i++)
+		at = text_after(strchr(at, ' '), " ");
+	return at;
+}
+
+int proc_stat_parse(const char *content, struct proc_stat *stat)
+{
+	uint64_t tick_us = 1000000 / (uint64_t)sysconf(_SC_CLK_TCK);
+	uint64_t user_ticks = 0;
+	uint64_t reaped_ticks = 0;
+
+	if (!text_number(stat_field(content, STAT_UTIME), 10, &user_ticks) ||
+	    !text_number(stat_field(content, STAT_CUTIME), 10, &reaped_ticks) ||
+	    !text_number(stat_field(content, STAT_STARTTIME), 10,
+			 &stat->start_ticks))
+		return -EBADMSG;
+	stat->user_us = (user_ticks + reaped_ticks) * tick_us;
+	stat->born_ms = clock_from_boot_ms(
+		(int64_t)(stat->start_ticks * tick_us / 1000));
+	return 0;
+}
+
+int proc_stat_read(pid_t pid, struct proc_stat *stat)
+{
+	scoped_free char *content = NULL;
+	int rc = proc_read(pid, "stat", &content);
+
+	return rc < 0 ? rc : proc_stat_parse(content, stat);
+}
+
+bool proc_is_dying(const struct proc_status *status)
+{
+	return (status->pending & SIGNAL_BIT(SIGKILL)) ||
+	       ((status->state == 'Z' || status->state == 'X') &&
+		status->threads <= 1);
+}
+
+/* Whether the comma-separated list, which a colon ends, has the controller. */
+static bool lists(const char *list, const char *controller)
+{
+	for (;; list++) {
+		size_t length = strcspn(list, ",:\n");
+
+		if (length == strlen(controller) &&
+		    !strncmp(list, controller, length))
+			return true;
+		list += length;
+		if (*list != ',')
+			return false;
+	}
+}
+
+int proc_cgroup_parse(const char *content, const char *controller, char *path,
+		      size_t size)
+{
+	for (const char *line = content; line; line = strchr(line, '\n')) {
+		const char *list;
+		const char *found;
+		uint64_t id = 0;
+
+		line += *line == '\n';
+		list = text_after(text_number(line, 10, &id), ":");
+		if (!list || !lists(list, controller))
+			continue;
+		found = text_after(list + strcspn(list, ":\n"), ":");
+		if (!found)
+			return -EBADMSG;
+		text_copy(path, MIN(size, strcspn(found, "\n") + 1), found);
+		return 0;
+	}
+	return -ENODATA;
+}
+
+int proc_cgroup_read(pid_t pid, const char *controller, char *path, size_t size)
+{
+	scoped_free char *content = NULL;
+	int rc = proc_read(pid, "cgroup", &content);
+
+	return rc < 0 ? rc : proc_cgroup_parse(content, controller, path, size);
+}
+
+bool path_is_within(const char *path, const char *top)
+{
+	const char *rest = text_after(path, top);
+
+	return rest && (!*rest || *rest == '/');
+}

@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What /proc says of a process or a thread. */
+#ifndef CGROUP2X_PROC_PROC_H
+#define CGROUP2X_PROC_PROC_H
+
+#include "common/util/base.h"
+
+/* A command name of 15 bytes, all of them escaped. */
+#define PROC_NAME_SIZE 64
+
+#define SIGNAL_BIT(number) (UINT64_C(1) << ((number)-1))
+
+/* From "status", which takes no lock that a stuck process can hold. */
+struct proc_status {
+	pid_t tgid;
+	pid_t parent;
+	uid_t uid;
+	char state;
+	bool dumping;
+	bool has_memory; /* false once a thread is well into its exit */
+	uint64_t threads;
+	uint64_t pending; /* signals, the thread's and the process's */
+	uint64_t switches;
+	char name[PROC_NAME_SIZE]; /* through text_clean() */
+};
+
+/* From "stat", whose reader waits for a process that is stuck in exec. */
+struct proc_stat {
+	uint64_t start_ticks; /* tells a process from a later one of its pid */
+	int64_t born_ms;
+	uint64_t user_us; /* its own, and that of the children it has reaped */
+};
+
+/* For tests. root must outlive its use. */
+void proc_set_root(const char *root);
+
+/* The descriptor goes on meaning this process even if its pid is reused. */
+int proc_open(pid_t pid);
+
+int proc_read(pid_t pid, const char *name, char **content);
+
+int proc_status_parse(const char *content, struct proc_status *status);
+int proc_status_at(int proc_fd, struct proc_status *status);
+int proc_status_read(pid_t pid, struct proc_status *status);
+
+int proc_stat_parse(const char *content, struct proc_stat *stat);
+int proc_stat_read(pid_t pid, struct proc_stat *stat);
+
+/* Has been sent SIGKILL, or is a zombie with no thread left. */
+bool proc_is_dying(const struct proc_status *status);
+
+/*
+ * A process's cgroup, from the content of its "cgroup" file. controller names
+ * a v1 hierarchy, and is "" for v2.
+ */
+int proc_cgroup_parse(const char *content, const char *controller, char *path,
+		      size_t size);
+int proc_cgroup_read(pid_t pid, const char *controller, char *path,
+		     size_t size);
+
+/* Whether path is top, or lies below it. */
+bool path_is_within(const char *path, const char *top);
+
+#endif

@@ -1,0 +1,108 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The lines of the tracing instance, which look like this:
+ *
+ *     sender-123  [001] d..1. 45.678: event: fields
+ *
+ * The sender's name fills the first 16 columns and may hold anything. A
+ * newline in it cuts the line, whose rest then has no column 16 to match.
+ */
+#include "common/proc/trace.h"
+
+#include <signal.h>
+#include <string.h>
+
+#include "common/util/text.h"
+
+#define NAME_COLUMNS 16
+
+struct line {
+	const char *start;
+	pid_t pid;
+	int64_t time_ms;
+	const char *event;
+};
+
+static bool split(const char *text, struct line *line)
+{
+	uint64_t seconds = 0;
+	uint64_t micros = 0;
+	const char *colon;
+	const char *time;
+
+	if (strnlen(text, NAME_COLUMNS + 1) <= NAME_COLUMNS ||
+	    text[NAME_COLUMNS] != '-')
+		return false;
+	*line = (struct line){ .start = text };
+	text += NAME_COLUMNS + 1;
+	text_pid(text, &line->pid);
+	colon = strstr(text, ": ");
+	time = colon ? memrchr(text, ' ', (size_t)(colon - text)) : NULL;
+	time = text_number(text_after(time, " "), 10, &seconds);
+	if (!text_number(text_after(time, "."), 10, &micros))
+		return false;
+	line->time_ms = (int64_t)((seconds * 1000 + micros / 1000) & INT64_MAX);
+	line->event = colon + 2;
+	return true;
+}
+
+/* The victim's name is in the middle, so its pid is found from the end. */
+static bool names(const char *fields, pid_t victim)
+{
+	pid_t pid = 0;
+	const char *rest =
+		text_pid(text_after(text_last(fields, " pid="), " pid="), &pid);
+
+	return pid == victim && text_starts(rest, " grp=") &&
+	       strstr(rest, " res=0");
+}
+
+static void take_sender(const struct line *line, const struct line *probe,
+			const char *fields, struct trace_kill *kill)
+{
+	const char *code = text_after(strstr(fields, " code="), " code=");
+	size_t blanks = MIN(strspn(line->start, " "), NAME_COLUMNS);
+	long origin = code ? strtol(code, NULL, 10) : SI_KERNEL;
+	uint64_t uid = 0;
+
+	kill->from_kernel = origin > 0;
+	kill->pid = line->pid;
+	if (!text_starts(line->start + blanks, "<...>-"))
+		text_clean(kill->name, sizeof(kill->name), line->start + blanks,
+			   NAME_COLUMNS - blanks);
+	/* With any other code, the sender filled in the siginfo itself. */
+	kill->has_uid =
+		(origin == SI_USER || origin == SI_TKILL) && probe->event &&
+		probe->pid == line->pid &&
+		text_number(text_after(strstr(probe->event, " uid="), " uid="),
+			    10, &uid);
+	kill->uid = (uid_t)uid;
+}
+
+int trace_parse(char *content, pid_t victim, int64_t since_ms,
+		struct trace_kill *kill)
+{
+	struct line probe = { 0 };
+	bool sent = false;
+	const char *text;
+
+	*kill = (struct trace_kill){ 0 };
+	while ((text = strsep(&content, "\n"))) {
+		struct line line;
+		const char *fields;
+		pid_t pid = 0;
+
+		if (!split(text, &line) || line.time_ms < since_ms)
+			continue;
+		if (text_starts(line.event, "cgroup2x_sender: "))
+			probe = line;
+		text_pid(text_after(line.event, "mark_victim: pid="), &pid);
+		kill->oom = kill->oom || pid == victim;
+		fields = text_after(line.event, "signal_generate: sig=9 ");
+		if (fields && !sent && names(fields, victim)) {
+			take_sender(&line, &probe, fields, kill);
+			sent = true;
+		}
+	}
+	return sent || kill->oom ? 0 : -ENOENT;
+}

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Where in the kernel a thread waits, and on which file. Reading this touches
+ * no file system but /proc, yet it takes locks that the thread may hold, so it
+ * can block for ever: keep it off any thread with a deadline.
+ */
+#ifndef CGROUP2X_PROC_WAITPOINT_H
+#define CGROUP2X_PROC_WAITPOINT_H
+
+#include "common/util/base.h"
+
+/* Each is "" where the kernel does not show it. Paths are cleaned text. */
+struct waitpoint {
+	char stack[640]; /* function names, the innermost first */
+	char syscall[24];
+	char file[256];
+	char mount[128];
+	char fs_type[32];
+};
+
+void waitpoint_read(pid_t tid, struct waitpoint *point);
+
+/* The parsers behind it. */
+void waitpoint_parse_stack(const char *content, struct waitpoint *point);
+
+/* The mount with this id or, if id is 0, the one that path lies in. */
+void waitpoint_parse_mounts(const char *content, uint64_t id, const char *path,
+			    struct waitpoint *point);
+
+#endif
