@@ -1,0 +1,97 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Calls to the controller. */
+#include "common/slurm/controller.h"
+
+#include "common/slurm/compat.h"
+#include "common/util/clock.h"
+#include "common/util/text.h"
+
+/* Times are taken against the controller's clock, so ours may be wrong. */
+static void take_job(const job_info_t *job, time_t now, const char *node,
+		     struct job_view *view)
+{
+	int64_t now_ms = clock_now_ms();
+	bool active = (IS_JOB_RUNNING(job) || IS_JOB_SUSPENDED(job)) &&
+		      !IS_JOB_COMPLETING(job);
+
+	view->job_id = compat_job_id(job);
+	view->over = !active || (job->nodes && *job->nodes &&
+				 nodelist_find(job->nodes, node) < 0);
+	view->restarted = job->restart_cnt > 0;
+	view->started_ms = now_ms - (now - job->start_time + 1) * SECOND_MS;
+	view->ended_ms = now_ms;
+	if (!active && job->end_time && job->end_time < now)
+		view->ended_ms -= (now - job->end_time - 1) * SECOND_MS;
+}
+
+int controller_view_job(const char *node, uint32_t job_id, const char *name,
+			struct job_view *view)
+{
+	job_info_msg_t *jobs = NULL;
+	int rc = -ENODATA;
+
+	*view = (struct job_view){ .over = true, .ended_ms = clock_now_ms() };
+	if (compat_load_job(&jobs, job_id, name) != SLURM_SUCCESS)
+		return errno == ESLURM_INVALID_JOB_ID ? 0 : -EHOSTUNREACH;
+	/* The id of an array or a heterogeneous job brings all of its parts. */
+	for (uint32_t i = 0; jobs && i < jobs->record_count; i++) {
+		const job_info_t *job = &jobs->job_array[i];
+
+		if (job_id ? compat_job_id(job) == job_id :
+			     jobs->record_count == 1) {
+			take_job(job, jobs->last_update, node, view);
+			rc = 0;
+		}
+	}
+	/* Only other parts are left, so this one is long over. */
+	if (jobs && job_id && jobs->record_count)
+		rc = 0;
+	slurm_free_job_info_msg(jobs);
+	return rc;
+}
+
+int controller_view_node(const char *node, struct drain_view *view)
+{
+	char *name = xstrdup(node);
+	node_info_msg_t *nodes = NULL;
+	int rc = -EHOSTUNREACH;
+
+	if (slurm_load_node_single(&nodes, name, SHOW_ALL) == SLURM_SUCCESS &&
+	    nodes && nodes->record_count == 1) {
+		const node_info_t *info = nodes->node_array;
+
+		view->drained = IS_NODE_DRAIN(info);
+		view->failing = IS_NODE_FAIL(info);
+		view->held = IS_NODE_DOWN(info) || IS_NODE_FAIL(info) ||
+			     IS_NODE_REBOOT_REQUESTED(info) ||
+			     IS_NODE_REBOOT_ISSUED(info);
+		text_copy(view->reason, sizeof(view->reason),
+			  info->reason ? info->reason : "");
+		rc = 0;
+	}
+	slurm_free_node_info_msg(nodes);
+	xfree(name);
+	return rc;
+}
+
+int controller_change_node(const char *node, enum node_change change,
+			   const char *reason)
+{
+	/* RESUME would also clear a node that is down, failing or rebooting. */
+	static const uint32_t states[] = {
+		[NODE_DRAIN] = NODE_STATE_DRAIN,
+		[NODE_FAIL] = NODE_STATE_FAIL,
+		[NODE_UNDRAIN] = NODE_STATE_UNDRAIN,
+	};
+	update_node_msg_t update;
+	int rc;
+
+	slurm_init_update_node_msg(&update);
+	update.node_names = xstrdup(node);
+	update.node_state = states[change];
+	update.reason = change == NODE_UNDRAIN ? NULL : xstrdup(reason);
+	rc = slurm_update_node(&update);
+	xfree(update.node_names);
+	xfree(update.reason);
+	return rc == SLURM_SUCCESS ? 0 : -EHOSTUNREACH;
+}

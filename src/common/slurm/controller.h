@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Calls to the controller. Each can block for minutes. */
+#ifndef CGROUP2X_SLURM_CONTROLLER_H
+#define CGROUP2X_SLURM_CONTROLLER_H
+
+#include "common/policy/drain.h"
+
+/* What the controller says of a job, with its times on our monotonic clock. */
+struct job_view {
+	uint32_t job_id; /* 0 if it knows of none */
+	bool over; /* completing, ended, requeued, or no longer on this node */
+	bool restarted;
+	int64_t started_ms; /* at the earliest */
+	int64_t ended_ms; /* at the latest */
+};
+
+enum node_change {
+	NODE_DRAIN,
+	NODE_FAIL,
+	NODE_UNDRAIN,
+};
+
+/* By job_id or, if that is 0, by the name of the job's cgroup. */
+int controller_view_job(const char *node, uint32_t job_id, const char *name,
+			struct job_view *view);
+
+int controller_view_node(const char *node, struct drain_view *view);
+
+int controller_change_node(const char *node, enum node_change change,
+			   const char *reason);
+
+#endif

@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Slurm's internal headers, and what differs between its releases. Code
+ * outside this folder tests the SLURM_HAS_* names, never a version.
+ */
+#ifndef CGROUP2X_SLURM_HEADERS_H
+#define CGROUP2X_SLURM_HEADERS_H
+
+#include "config.h"
+
+#include "slurm/slurm.h"
+#include "slurm/slurm_errno.h"
+
+#define SLURM_SINCE(year, month) \
+	(SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(year, month, 0))
+
+#include "src/common/cpu_frequency.h"
+#include "src/common/list.h"
+#include "src/common/log.h"
+#include "src/common/read_config.h"
+#include "src/common/slurm_protocol_api.h"
+#include "src/common/xmalloc.h"
+#include "src/common/xstring.h"
+#include "src/slurmd/common/xcpuinfo.h"
+#include "src/slurmd/slurmd/slurmd.h"
+#include "src/slurmd/slurmstepd/slurmstepd_job.h"
+
+#if SLURM_SINCE(23, 2)
+#include "src/interfaces/cgroup.h"
+#include "src/interfaces/gres.h"
+#else
+#include "src/common/cgroup.h"
+#include "src/common/gres.h"
+#endif
+
+#define SLURM_HAS_AFFINITY_HOOKS (!SLURM_SINCE(23, 2))
+#define SLURM_HAS_GLOBAL_TASK_IDS SLURM_SINCE(23, 11)
+#define SLURM_HAS_SUSPEND_HOOKS (!SLURM_SINCE(24, 11))
+#define SLURM_HAS_TASK_CPUSETS SLURM_SINCE(24, 11)
+#define SLURM_HAS_WAIT_FOR_CHILDREN SLURM_SINCE(25, 5)
+#define SLURM_HAS_MEMORY_UPDATES SLURM_SINCE(26, 5)
+
+#endif
