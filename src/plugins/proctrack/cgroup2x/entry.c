@@ -1,0 +1,113 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* proctrack/cgroup2x: the entry points. */
+#include "plugins/proctrack/cgroup2x/entry.h"
+
+#include "common/slurm/compat.h"
+#include "plugins/proctrack/cgroup2x/children.h"
+#include "plugins/proctrack/cgroup2x/container.h"
+#include "plugins/proctrack/cgroup2x/janitor/janitor.h"
+
+const char plugin_name[] = "Process tracking by cgroup, with a janitor";
+const char plugin_type[] = "proctrack/cgroup2x";
+const uint32_t plugin_version = SLURM_VERSION_NUMBER;
+
+/* A slurmstepd has one step, so a container id adds nothing to this. */
+static struct container container;
+
+static int to_slurm(int rc)
+{
+	if (rc >= 0)
+		return SLURM_SUCCESS;
+	errno = -rc;
+	return SLURM_ERROR;
+}
+
+static void before_fork(void)
+{
+	container_notice_fork(&container);
+}
+
+int init(void)
+{
+	int rc;
+
+	if (compat_init_cpuinfo() != SLURM_SUCCESS ||
+	    cgroup_g_initialize(CG_TRACK) != SLURM_SUCCESS)
+		return SLURM_ERROR;
+	if (running_in_slurmstepd())
+		pthread_atfork(before_fork, NULL, NULL);
+	else if (!running_in_slurmd())
+		return SLURM_SUCCESS;
+	if (site_load(&container.site) < 0)
+		return SLURM_ERROR;
+	if (!running_in_slurmd())
+		return SLURM_SUCCESS;
+	site_log_missing(&container.site, 0, FEATURE_FIRST_OF_TASK);
+	rc = service_start(&janitor_work);
+	if (rc < 0)
+		error("cgroup2x: the janitor cannot start: %s",
+		      error_word(rc).str);
+	return SLURM_SUCCESS;
+}
+
+int fini(void)
+{
+	service_stop();
+	return SLURM_SUCCESS;
+}
+
+int proctrack_p_create(stepd_step_rec_t *step)
+{
+	return to_slurm(container_create(&container, step));
+}
+
+int proctrack_p_add(stepd_step_rec_t *step, pid_t pid)
+{
+	(void)step;
+	return cgroup_g_step_addto(CG_TRACK, &pid, 1);
+}
+
+int proctrack_p_signal(uint64_t id, int signal)
+{
+	(void)id;
+	return to_slurm(container_signal(&container, signal));
+}
+
+int proctrack_p_wait(uint64_t id)
+{
+	return to_slurm(id > 1 ? container_wait(&container) : -EINVAL);
+}
+
+int proctrack_p_destroy(uint64_t id)
+{
+	(void)id;
+	return container_destroy(&container);
+}
+
+uint64_t proctrack_p_find(pid_t pid)
+{
+	(void)pid;
+	return 0;
+}
+
+bool proctrack_p_has_pid(uint64_t id, pid_t pid)
+{
+	(void)id;
+	return container_has(&container, pid);
+}
+
+int proctrack_p_get_pids(uint64_t id, pid_t **pids, int *count)
+{
+	(void)id;
+	return to_slurm(container_list(&container, pids, count));
+}
+
+#if SLURM_HAS_WAIT_FOR_CHILDREN
+int proctrack_p_wait_for_any_task(stepd_step_rec_t *step,
+				  stepd_step_task_info_t **ended, bool block)
+{
+	int pid = children_wait(container.cg, step, ended, block);
+
+	return pid < 0 ? to_slurm(pid) : pid;
+}
+#endif

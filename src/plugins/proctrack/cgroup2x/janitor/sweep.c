@@ -1,0 +1,89 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Killing and removing a step from outside. */
+#include "plugins/proctrack/cgroup2x/janitor/sweep.h"
+
+#include "common/cgroup/kill.h"
+#include "common/cgroup/remove.h"
+#include "plugins/proctrack/cgroup2x/joblock.h"
+
+/* lock is negative if it could not be had, which a full disk can cause. */
+static bool is_still_ours(const struct dossier *dossier,
+			  const struct stepcg *cg, int lock)
+{
+	struct step_identity now;
+
+	if (dossier->ending.stepd_lives)
+		return true;
+	dossier_identify(cg, &now);
+	return lock != -EAGAIN && dossier_matches(dossier, &now) &&
+	       (now.has_owner || !stepcg_find_stepd(cg));
+}
+
+static void report(const struct dossier *dossier, struct office *office,
+		   const char *action, size_t processes, const char *message)
+{
+	struct json_object *event = event_create("sweep", &dossier->source);
+
+	event_set_text(event, "action", action);
+	event_set_text(event, "stepd",
+		       !dossier->ending.stepd_lives  ? "gone" :
+		       dossier->ending.stepd_failing ? "unresponsive" :
+						       "running");
+	event_set_number(event, "processes", processes);
+	report_event(office->reporter, REPORT_INFO, event, message);
+}
+
+int sweep_kill(struct dossier *dossier, const struct stepcg *cg,
+	       struct office *office)
+{
+	const struct ending *ending = &dossier->ending;
+	scoped_close int lock = joblock_for_sweep(office->site.spool_dir,
+						  dossier->source.job_id);
+	scoped_pidlist struct pidlist found = { 0 };
+	struct text message = { 0 };
+
+	if (!is_still_ours(dossier, cg, lock))
+		return -EAGAIN;
+	stepcg_processes(cg, REACH_JOB, &found);
+	notes_mark(cg, NOTE_KILL);
+
+	stepcg_kill(cg, KILL_SPARE_DUMPING |
+				(dossier->kills > 2 ? KILL_BY_THREAD : 0));
+	if (ending_since_ms(ending) && !ending->stepd_failing)
+		return 0;
+	if (dossier->kills || !found.count)
+		return 0;
+	text_add(&message,
+		 "sent SIGKILL to %s of step %s: its job has ended, and its "
+		 "slurmstepd %s",
+		 count_word(found.count, "process", "processes").str,
+		 event_step_word(&dossier->source).str,
+		 !ending->stepd_lives  ? "is gone" :
+		 ending->stepd_failing ? "is stuck or starved" :
+					 "has not killed them");
+	report(dossier, office, "killed", found.count, message.str);
+	return 0;
+}
+
+int sweep_remove(struct dossier *dossier, const struct stepcg *cg,
+		 struct office *office)
+{
+	scoped_close int lock = joblock_for_sweep(office->site.spool_dir,
+						  dossier->source.job_id);
+	struct text message = { 0 };
+	int rc;
+
+	if (!is_still_ours(dossier, cg, lock))
+		return -EAGAIN;
+	/* slurmstepd may have removed it after this round had opened it. */
+	if (faccessat(cg->step_fd, "cgroup.procs", F_OK, 0) < 0)
+		return 0;
+	rc = stepcg_remove(cg);
+	/* -EAGAIN is about the job's directory, which a later round gets. */
+	if (rc < 0 && rc != -EAGAIN)
+		return rc;
+	text_add(&message, "removed the cgroups that step %s left behind",
+		 event_step_word(&dossier->source).str);
+	report(dossier, office, "removed", 0, message.str);
+	return 0;
+}

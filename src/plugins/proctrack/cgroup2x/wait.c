@@ -1,0 +1,99 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The wait at the end of a step. */
+#include "plugins/proctrack/cgroup2x/wait.h"
+
+#include "common/cgroup/kill.h"
+#include "common/cgroup/notes.h"
+#include "common/policy/backoff.h"
+#include "common/proc/evidence.h"
+#include "common/util/clock.h"
+
+/* For what the last kill has hit to finish dying. */
+#define LAST_LOOK_MS 100
+/* Slurm's timer fires up to a second after the timeout. */
+#define OUTLAST_MS 2000
+
+/* How many are left, and one of them. Reads nothing that can block. */
+static void describe_survivors(const struct stepcg *cg, struct text *text)
+{
+	scoped_pidlist struct pidlist list = { 0 };
+	scoped_free struct evidence *evidence = malloc(sizeof(*evidence));
+
+	stepcg_processes(cg, REACH_HELPERS_TOO, &list);
+	text_add(text, "%s left",
+		 count_word(list.count, "process", "processes").str);
+	list.count = MIN(list.count, EVIDENCE_PIDS);
+	if (!evidence || evidence_collect(&list, 0, evidence) < 0 ||
+	    !evidence->group_count)
+		return;
+	text_add(text, ", such as ");
+	evidence_add_summary(text, &evidence->groups[0]);
+}
+
+static void log_repeat(const struct stepcg *cg, int64_t left_ms,
+		       struct reporter *reporter)
+{
+	struct text survivors = { 0 };
+
+	if (!report_wants_debug(reporter))
+		return;
+	describe_survivors(cg, &survivors);
+	report_log(reporter, REPORT_DEBUG,
+		   "sent SIGKILL again: %s; %s to the deadline", survivors.str,
+		   span_word(left_ms).str);
+}
+
+/*
+ * Slurm's timer may have started with an earlier kill. Once that has run out,
+ * one of slurmstepd's helpers may be the UnkillableStepProgram.
+ */
+static unsigned int helper_flag(const struct stepcg *cg, int64_t start_ms,
+				int64_t timeout_ms)
+{
+	int64_t first_kill_ms = notes_time_ms(cg, NOTE_KILL);
+
+	return clock_now_ms() < (first_kill_ms ? first_kill_ms : start_ms) +
+					timeout_ms ?
+		       KILL_HELPERS :
+		       0;
+}
+
+bool wait_for_step(const struct stepcg *cg, int64_t timeout_ms, bool killed,
+		   struct reporter *reporter)
+{
+	const unsigned int sparing = killed ? 0 : KILL_SPARE_DUMPING;
+	const int64_t start_ms = clock_now_ms();
+	const int64_t deadline_ms = start_ms + timeout_ms;
+	struct text survivors = { 0 };
+	int64_t now_ms = start_ms;
+
+	if (!killed)
+		stepcg_kill(cg, sparing | KILL_HELPERS);
+	for (uint32_t attempt = 0;; attempt++) {
+		int64_t next_ms =
+			backoff_next_kill_ms(now_ms, deadline_ms, attempt);
+
+		if (stepcg_await_empty(cg, REACH_HELPERS_TOO, next_ms))
+			return true;
+		if (next_ms == deadline_ms)
+			break;
+		/* The first repeats stay cheap, for thousands that are dying.
+		 */
+		stepcg_kill(cg, sparing |
+					helper_flag(cg, start_ms, timeout_ms) |
+					(attempt > 2 ? KILL_BY_THREAD : 0));
+		now_ms = clock_now_ms();
+		log_repeat(cg, MAX(deadline_ms - now_ms, 0), reporter);
+	}
+
+	now_ms = clock_now_ms();
+	stepcg_kill(cg, KILL_BY_THREAD);
+	if (stepcg_await_empty(cg, REACH_HELPERS_TOO,
+			       clock_now_ms() + LAST_LOOK_MS))
+		return true;
+	describe_survivors(cg, &survivors);
+	report_log(reporter, REPORT_INFO, "gave up waiting after %.1f s: %s",
+		   (double)(now_ms - start_ms) / SECOND_MS, survivors.str);
+	return stepcg_await_empty(cg, REACH_HELPERS_TOO,
+				  deadline_ms + OUTLAST_MS);
+}
