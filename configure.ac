@@ -1,0 +1,34 @@
+AC_PREREQ([2.69])
+AC_INIT([cgroup2x], [0.1.0])
+AC_CONFIG_SRCDIR([src/plugins/proctrack/cgroup2x/entry.c])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIR([m4])
+AM_INIT_AUTOMAKE([1.16 foreign nostdinc subdir-objects tar-ustar -Wall])
+AM_SILENT_RULES([yes])
+
+CGROUP2X_SLURM_SOURCE
+
+AC_PROG_CC
+AM_PROG_AR
+LT_INIT([disable-static])
+PKG_CHECK_MODULES([JSON_C], [json-c >= 0.13])
+# Its headers are not ours to warn about.
+JSON_C_CFLAGS=$(echo " $JSON_C_CFLAGS" | sed "s/ -I/ -isystem /g")
+PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
+AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
+
+AC_ARG_WITH([plugindir],
+  [AS_HELP_STRING([--with-plugindir=DIR],
+    [Slurm's PluginDir @<:@LIBDIR/slurm@:>@])],
+  [], [with_plugindir='${libdir}/slurm'])
+AS_CASE([$with_plugindir], [/*|'$'*], [], [AC_MSG_ERROR(
+[--with-plugindir takes an absolute path: the PluginDir that
+"scontrol show config" prints.])])
+AC_SUBST([plugindir], [$with_plugindir])
+
+AC_ARG_ENABLE([werror],
+  [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
+AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

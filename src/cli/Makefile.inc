@@ -1,0 +1,1 @@
+# The cgroup2x command.

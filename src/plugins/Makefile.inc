@@ -1,0 +1,93 @@
+plugin_LTLIBRARIES = proctrack_cgroup2x.la task_cgroup2x.la
+
+# lazy: some of Slurm's functions are in only one of the two daemons.
+# nodelete: a thread that is stuck in the kernel may outlive dlclose().
+plugin_ldflags = -module -avoid-version -shared -Wl,-z,lazy -Wl,-z,nodelete \
+	-export-symbols-regex \
+	'^(init|fini|plugin_(name|type|version)|(proctrack|task)_p_.*)$$'
+plugin_libadd = libdaemon.la libparser.la libcommon.la
+
+proctrack_cgroup2x_la_CPPFLAGS = $(slurm_cppflags)
+proctrack_cgroup2x_la_LDFLAGS = $(plugin_ldflags)
+proctrack_cgroup2x_la_LIBADD = libjanitor.la $(plugin_libadd)
+proctrack_cgroup2x_la_SOURCES = \
+	src/plugins/proctrack/cgroup2x/children.c \
+	src/plugins/proctrack/cgroup2x/children.h \
+	src/plugins/proctrack/cgroup2x/container.c \
+	src/plugins/proctrack/cgroup2x/container.h \
+	src/plugins/proctrack/cgroup2x/entry.c \
+	src/plugins/proctrack/cgroup2x/entry.h
+
+task_cgroup2x_la_CPPFLAGS = $(slurm_cppflags)
+task_cgroup2x_la_LDFLAGS = $(plugin_ldflags)
+task_cgroup2x_la_LIBADD = libmonitor.la $(plugin_libadd)
+task_cgroup2x_la_SOURCES = \
+	src/plugins/task/cgroup2x/confine/confine.c \
+	src/plugins/task/cgroup2x/confine/confine.h \
+	src/plugins/task/cgroup2x/confine/cpuset.c \
+	src/plugins/task/cgroup2x/confine/devices.c \
+	src/plugins/task/cgroup2x/confine/limits.h \
+	src/plugins/task/cgroup2x/confine/memory.c \
+	src/plugins/task/cgroup2x/entry.c \
+	src/plugins/task/cgroup2x/entry.h \
+	src/plugins/task/cgroup2x/node.c \
+	src/plugins/task/cgroup2x/node.h \
+	src/plugins/task/cgroup2x/oversight.c \
+	src/plugins/task/cgroup2x/oversight.h
+
+# The parts of each plugin that need no Slurm header.
+noinst_LTLIBRARIES += libjanitor.la libmonitor.la
+libjanitor_la_SOURCES = \
+	src/plugins/proctrack/cgroup2x/janitor/dossier.c \
+	src/plugins/proctrack/cgroup2x/janitor/dossier.h \
+	src/plugins/proctrack/cgroup2x/janitor/inquiry.c \
+	src/plugins/proctrack/cgroup2x/janitor/inquiry.h \
+	src/plugins/proctrack/cgroup2x/janitor/janitor.c \
+	src/plugins/proctrack/cgroup2x/janitor/janitor.h \
+	src/plugins/proctrack/cgroup2x/janitor/keeper.c \
+	src/plugins/proctrack/cgroup2x/janitor/keeper.h \
+	src/plugins/proctrack/cgroup2x/janitor/office.h \
+	src/plugins/proctrack/cgroup2x/janitor/program.c \
+	src/plugins/proctrack/cgroup2x/janitor/program.h \
+	src/plugins/proctrack/cgroup2x/janitor/pulse.c \
+	src/plugins/proctrack/cgroup2x/janitor/pulse.h \
+	src/plugins/proctrack/cgroup2x/janitor/state.c \
+	src/plugins/proctrack/cgroup2x/janitor/state.h \
+	src/plugins/proctrack/cgroup2x/janitor/sweep.c \
+	src/plugins/proctrack/cgroup2x/janitor/sweep.h \
+	src/plugins/proctrack/cgroup2x/janitor/witness.c \
+	src/plugins/proctrack/cgroup2x/janitor/witness.h \
+	src/plugins/proctrack/cgroup2x/joblock.c \
+	src/plugins/proctrack/cgroup2x/joblock.h \
+	src/plugins/proctrack/cgroup2x/wait.c \
+	src/plugins/proctrack/cgroup2x/wait.h
+
+libmonitor_la_SOURCES = \
+	src/plugins/task/cgroup2x/death.c \
+	src/plugins/task/cgroup2x/death.h \
+	src/plugins/task/cgroup2x/monitor/forks.c \
+	src/plugins/task/cgroup2x/monitor/forks.h \
+	src/plugins/task/cgroup2x/monitor/monitor.c \
+	src/plugins/task/cgroup2x/monitor/monitor.h \
+	src/plugins/task/cgroup2x/monitor/oom.c \
+	src/plugins/task/cgroup2x/monitor/oom.h \
+	src/plugins/task/cgroup2x/monitor/oom_report.c \
+	src/plugins/task/cgroup2x/monitor/oom_report.h \
+	src/plugins/task/cgroup2x/monitor/pause.c \
+	src/plugins/task/cgroup2x/monitor/pause.h \
+	src/plugins/task/cgroup2x/monitor/storms.c \
+	src/plugins/task/cgroup2x/monitor/storms.h \
+	src/plugins/task/cgroup2x/monitor/thrashing.c \
+	src/plugins/task/cgroup2x/monitor/thrashing.h \
+	src/plugins/task/cgroup2x/monitor/victims.c \
+	src/plugins/task/cgroup2x/monitor/victims.h \
+	src/plugins/task/cgroup2x/monitor/watch.c \
+	src/plugins/task/cgroup2x/monitor/watch.h
+
+# Slurm has no use for libtool's own files.
+install-data-hook:
+	cd '$(DESTDIR)$(plugindir)' && rm -f $(plugin_LTLIBRARIES)
+
+uninstall-local:
+	rm -f '$(DESTDIR)$(plugindir)/proctrack_cgroup2x.so' \
+		'$(DESTDIR)$(plugindir)/task_cgroup2x.so'

@@ -1,0 +1,142 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* task/cgroup2x: the entry points. */
+#include "plugins/task/cgroup2x/entry.h"
+
+#include "plugins/task/cgroup2x/confine/confine.h"
+#include "plugins/task/cgroup2x/node.h"
+#include "plugins/task/cgroup2x/oversight.h"
+
+const char plugin_name[] = "Task confinement by cgroup, with an OOM monitor";
+const char plugin_type[] = "task/cgroup2x";
+const uint32_t plugin_version = SLURM_VERSION_NUMBER;
+
+/* Slurm calls a task plugin under a lock, so one thread at a time sees this. */
+static struct {
+	struct confinement confinement;
+	struct oversight oversight;
+} state;
+
+int init(void)
+{
+	if (confine_check() != SLURM_SUCCESS)
+		return SLURM_ERROR;
+	if (running_in_slurmd())
+		return node_start() < 0 ? SLURM_ERROR : SLURM_SUCCESS;
+	if (!running_in_slurmstepd())
+		return SLURM_SUCCESS;
+	site_load(&state.oversight.site);
+	return confine_init(&state.confinement);
+}
+
+int fini(void)
+{
+	node_stop();
+	return SLURM_SUCCESS;
+}
+
+int task_p_slurmd_batch_request(batch_job_launch_msg_t *request)
+{
+	(void)request;
+	return SLURM_SUCCESS;
+}
+
+int task_p_slurmd_launch_request(launch_tasks_request_msg_t *request,
+				 uint32_t node_id, char **error_text)
+{
+	(void)request;
+	(void)node_id;
+	(void)error_text;
+	return SLURM_SUCCESS;
+}
+
+int task_p_pre_setuid(stepd_step_rec_t *step)
+{
+	if (confine_step(&state.confinement, step) != SLURM_SUCCESS)
+		return SLURM_ERROR;
+	oversight_prepare(&state.oversight, step);
+	return SLURM_SUCCESS;
+}
+
+static int admit_task(stepd_step_rec_t *step, uint32_t node_tid)
+{
+	oversight_admit_task(&state.oversight, step, node_tid);
+	return confine_task(&state.confinement, step, node_tid);
+}
+
+#if SLURM_HAS_AFFINITY_HOOKS
+int task_p_pre_set_affinity(stepd_step_rec_t *step, uint32_t node_tid)
+{
+	return admit_task(step, node_tid);
+}
+
+int task_p_set_affinity(stepd_step_rec_t *step, uint32_t node_tid)
+{
+	(void)step;
+	(void)node_tid;
+	return SLURM_SUCCESS;
+}
+
+int task_p_post_set_affinity(stepd_step_rec_t *step, uint32_t node_tid)
+{
+	return confine_task_devices(&state.confinement, step, node_tid);
+}
+#else
+#if SLURM_HAS_GLOBAL_TASK_IDS
+int task_p_pre_launch_priv(stepd_step_rec_t *step, uint32_t node_tid,
+			   uint32_t global_tid __attribute__((unused)))
+#else
+int task_p_pre_launch_priv(stepd_step_rec_t *step, uint32_t node_tid)
+#endif
+{
+	if (admit_task(step, node_tid) != SLURM_SUCCESS)
+		return SLURM_ERROR;
+	return confine_task_devices(&state.confinement, step, node_tid);
+}
+#endif
+
+/* This runs in the forked task, where none of our locks can be trusted. */
+int task_p_pre_launch(stepd_step_rec_t *step)
+{
+	(void)step;
+	return SLURM_SUCCESS;
+}
+
+int task_p_post_term(stepd_step_rec_t *step, stepd_step_task_info_t *task)
+{
+	return oversight_task_ended(&state.oversight, step, task) ?
+		       ENOMEM :
+		       SLURM_SUCCESS;
+}
+
+int task_p_post_step(stepd_step_rec_t *step)
+{
+	oversight_step_ended(&state.oversight, step);
+	return confine_release(&state.confinement, state.oversight.cg);
+}
+
+int task_p_add_pid(pid_t pid)
+{
+	return confine_process(&state.confinement, pid);
+}
+
+#if SLURM_HAS_SUSPEND_HOOKS
+int task_p_slurmd_suspend_job(uint32_t job_id)
+{
+	(void)job_id;
+	return SLURM_SUCCESS;
+}
+
+int task_p_slurmd_resume_job(uint32_t job_id)
+{
+	(void)job_id;
+	return SLURM_SUCCESS;
+}
+#endif
+
+#if SLURM_HAS_MEMORY_UPDATES
+int task_p_update_mem_limit(stepd_step_rec_t *step, uint64_t job_mb,
+			    uint64_t step_mb)
+{
+	return confine_lower_memory(&state.confinement, step, job_mb, step_mb);
+}
+#endif

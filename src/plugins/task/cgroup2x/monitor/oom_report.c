@@ -1,0 +1,172 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The words for an OOM kill. */
+#include "plugins/task/cgroup2x/monitor/oom_report.h"
+
+#include <inttypes.h>
+
+#define WITHIN_REQUEST \
+	"The job was within its request; tell your administrator."
+
+/* The limit that was reached, or NO_LIMIT if it is not the step's or job's. */
+static uint64_t limit_reached(enum blame blame,
+			      const struct memory_usage *usage)
+{
+	if (blame == BLAME_STEP)
+		return usage->step_limit_bytes;
+	if (blame == BLAME_JOB || blame == BLAME_SIBLING)
+		return usage->job_limit_bytes;
+	return NO_LIMIT;
+}
+
+static void add_cause(struct text *text, const struct event_source *source,
+		      enum blame blame, const struct memory_usage *usage)
+{
+	struct word limit = size_word(limit_reached(blame, usage));
+
+	switch (blame) {
+	case BLAME_INNER:
+		text_add(text, "a cgroup that the job made itself reached its "
+			       "memory limit");
+		break;
+	case BLAME_STEP:
+		text_add(text, "step %s reached its memory limit of %s",
+			 event_step_word(source).str, limit.str);
+		break;
+	case BLAME_JOB:
+		text_add(text, "job %u reached its memory limit of %s",
+			 source->job_id, limit.str);
+		break;
+	case BLAME_SIBLING:
+		text_add(text,
+			 "job %u reached its memory limit of %s, and its other "
+			 "steps hold %s of that",
+			 source->job_id, limit.str,
+			 size_word(growth(usage->step_bytes, usage->job_bytes))
+				 .str);
+		break;
+	case BLAME_ABOVE:
+		text_add(text, "a memory limit above the job was reached");
+		break;
+	case BLAME_NODE:
+		text_add(text, "the node ran out of memory");
+		break;
+	case BLAME_UNKNOWN:
+		text_add(text, "memory ran out, but the counters cannot tell "
+			       "at which limit");
+		break;
+	}
+}
+
+static void add_figures(struct text *text, const struct event_source *source,
+			enum blame blame, const struct memory_usage *usage)
+{
+	text_add(text, " (step %s:", event_step_word(source).str);
+	if (blame != BLAME_STEP && usage->step_limit_bytes != NO_LIMIT)
+		text_add(text, " limit %s,",
+			 size_word(usage->step_limit_bytes).str);
+	if (usage->peak_bytes)
+		text_add(text, " peak %s,", size_word(usage->peak_bytes).str);
+	text_add(text, " %s in tmpfs or shared memory).",
+		 size_word(usage->shmem_bytes).str);
+}
+
+static const char *advice(enum blame blame, const struct memory_usage *usage)
+{
+	switch (blame) {
+	case BLAME_INNER:
+		return "Raise that limit.";
+	case BLAME_STEP:
+	case BLAME_JOB:
+		return usage->shmem_bytes > limit_reached(blame, usage) / 4 ?
+			       "Keep less in /dev/shm and other tmpfs, or ask "
+			       "for more with --mem." :
+			       "Ask for more with --mem.";
+	case BLAME_SIBLING:
+		return "Run fewer steps at once, or ask for more for the job "
+		       "with --mem.";
+	case BLAME_ABOVE:
+	case BLAME_NODE:
+		return WITHIN_REQUEST;
+	default:
+		return "Ask for more with --mem only if the peak is near the "
+		       "limit.";
+	}
+}
+
+/* Returns the action for the record. */
+static const char *add_policy(struct text *text, const struct watch *watch)
+{
+	if (watch_kills_step(watch)) {
+		text_add(text, " The whole step is ended (%s).",
+			 watch->has_oom_kill_step ? "OOMKillStep" :
+						    "OomPolicy=kill-step");
+		return "ended";
+	}
+	if (watch->is_extern ||
+	    watch->settings.value[SETTING_OOM_POLICY] != POLICY_KILL_STEP)
+		return "";
+	text_add(text, " OomPolicy=kill-step would have ended the step, but "
+		       "Enforce=no.");
+	return "would_end";
+}
+
+static struct json_object *create_event(const struct watch *watch,
+					uint64_t kills, enum blame blame)
+{
+	struct json_object *event = event_create("oom_kill", &watch->source);
+
+	event_set_number(event, "kills", kills);
+	event_set_text(event, "limit", blame_name(blame));
+	return event;
+}
+
+static void set_size(struct json_object *event, const char *key, uint64_t bytes)
+{
+	if (bytes && bytes != NO_LIMIT)
+		event_set_number(event, key, bytes);
+}
+
+void oom_report_kill(const struct watch *watch, const struct kmsg_kill *victim,
+		     uint64_t kills, enum blame blame,
+		     const struct memory_usage *usage, bool is_first)
+{
+	struct json_object *event = create_event(watch, kills, blame);
+	struct text text = { 0 };
+
+	if (victim) {
+		text_add(&text, "%s (pid %d) was", victim->name, victim->pid);
+		event_set_text(event, "command", victim->name);
+		event_set_number(event, "pid", (uint64_t)victim->pid);
+	} else {
+		text_add(
+			&text, "%s",
+			count_word(kills, "process was", "processes were").str);
+	}
+	text_add(&text, " killed on %s: ", watch->source.node);
+	add_cause(&text, &watch->source, blame, usage);
+	add_figures(&text, &watch->source, blame, usage);
+	text_add(&text, " %s", advice(blame, usage));
+	if (is_first)
+		event_set_text(event, "action", add_policy(&text, watch));
+	set_size(event, "step_limit_bytes", usage->step_limit_bytes);
+	set_size(event, "job_limit_bytes", usage->job_limit_bytes);
+	set_size(event, "peak_bytes", usage->peak_bytes);
+	event_set_number(event, "shmem_bytes", usage->shmem_bytes);
+	report_incident(watch->reporter, event, text.str);
+}
+
+void oom_report_unlisted(const struct watch *watch, uint64_t kills,
+			 enum blame blame)
+{
+	struct json_object *event = create_event(watch, kills, blame);
+	struct text text = { 0 };
+
+	text_add(&text, "%s in step %s on %s %s not listed one by one.",
+		 count_word(kills, "more OOM kill", "more OOM kills").str,
+		 event_step_word(&watch->source).str, watch->source.node,
+		 kills == 1 ? "is" : "are");
+	if (watch_kills_step(watch))
+		report_event(watch->reporter, REPORT_INFO, event, text.str);
+	else
+		report_incident(watch->reporter, event, text.str);
+}

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Holding a step still for a time, unless somebody signals it. */
+#ifndef CGROUP2X_TASK_MONITOR_PAUSE_H
+#define CGROUP2X_TASK_MONITOR_PAUSE_H
+
+#include "plugins/task/cgroup2x/monitor/watch.h"
+
+/* Start from {0}. */
+struct pause {
+	int64_t until_ms; /* 0 while the step is not paused */
+	uint64_t pending; /* the signals that were pending at the start */
+};
+
+int pause_begin(struct pause *pause, const struct stepcg *cg, int64_t until_ms);
+
+/* Lift the pause if its time is up, or a signal is waiting for it to end. */
+void pause_attend(struct pause *pause, const struct stepcg *cg, int64_t now_ms);
+
+/* When to attend next, or NEVER_MS. */
+int64_t pause_next_look_ms(const struct pause *pause, int64_t now_ms);
+
+/* If thawing fails, it is tried again at the next pause_attend(). */
+void pause_lift(struct pause *pause, const struct stepcg *cg);
+
+#endif

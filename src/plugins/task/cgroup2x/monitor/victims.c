@@ -1,0 +1,183 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Putting names to the kills that the step's counter shows. */
+#include "plugins/task/cgroup2x/monitor/victims.h"
+
+#include <string.h>
+
+#include "common/util/clock.h"
+#include "common/util/text.h"
+
+#define LOG_LAG_MS 200
+/* After this, a record that nobody else can claim is taken for ours. */
+#define DOUBT_MS 20
+#define NAP_MS 2
+/* Records further apart than this are not of one look at the counter. */
+#define SAME_TIME_MS 1000
+
+enum owner {
+	OURS,
+	THEIRS,
+	DOUBTFUL
+};
+
+void victims_open(struct victims *victims, const struct stepcg *cg,
+		  bool killed_as_group)
+{
+	victims->cg = cg;
+	victims->killed_as_group = killed_as_group;
+	victims->log_fd = kmsg_open();
+	pthread_mutex_init(&victims->lock, NULL);
+}
+
+void victims_close(struct victims *victims)
+{
+	release_fd(&victims->log_fd);
+	pthread_mutex_destroy(&victims->lock);
+}
+
+void victims_expect(struct victims *victims, uint64_t kills,
+		    const struct pidlist *known)
+{
+	victims->wanted = kills;
+	victims->began_ms = clock_now_ms();
+	victims->known = known;
+	victims->doubtful_count = 0;
+}
+
+static enum owner owner_of(const struct victims *victims,
+			   const struct kmsg_kill *kill)
+{
+	scoped_close int proc_fd = -EBADF;
+	struct proc_status status;
+
+	if (*kill->cgroup)
+		return path_is_within(kill->cgroup, victims->cg->path) ? OURS :
+									 THEIRS;
+	proc_fd = proc_open(kill->pid);
+	/* Alive and well: an old record, whose pid has been used again. */
+	if (proc_status_at(proc_fd, &status) == 0 && !proc_is_dying(&status))
+		return THEIRS;
+	if (stepcg_holds(victims->cg, proc_fd) ||
+	    pidlist_has(victims->known, kill->pid))
+		return OURS;
+	/* v1 shows a process that is exiting in the root cgroup. */
+	return victims->cg->hierarchy == HIERARCHY_V2 &&
+			       proc_status_at(proc_fd, &status) == 0 ?
+		       THEIRS :
+		       DOUBTFUL;
+}
+
+static void keep_doubtful(struct victims *victims, const struct kmsg_kill *kill)
+{
+	struct kmsg_kill *kept = victims->doubtful;
+
+	while (victims->doubtful_count &&
+	       (victims->doubtful_count == VICTIMS_DOUBTFUL ||
+		kept[0].time_ms + SAME_TIME_MS < kill->time_ms))
+		memmove(kept, kept + 1,
+			--victims->doubtful_count * sizeof(*kept));
+	kept[victims->doubtful_count++] = *kill;
+}
+
+static bool find(struct victims *victims, struct kmsg_kill *victim)
+{
+	for (;;) {
+		int64_t waited_ms;
+
+		while (kmsg_next(victims->log_fd, &victims->parser, victim)) {
+			enum owner owner = owner_of(victims, victim);
+
+			if (owner == OURS)
+				return true;
+			if (owner == DOUBTFUL)
+				keep_doubtful(victims, victim);
+		}
+		waited_ms = clock_now_ms() - victims->began_ms;
+		if (waited_ms >= DOUBT_MS &&
+		    victims->doubtful_count >= victims->wanted) {
+			if (victims->doubtful_count > victims->wanted)
+				return false;
+			*victim = victims->doubtful[--victims->doubtful_count];
+			return true;
+		}
+		if (waited_ms >= LOG_LAG_MS)
+			return false;
+		clock_nap_ms(NAP_MS);
+	}
+}
+
+static bool has_pid(const struct victims *victims, pid_t pid)
+{
+	for (size_t i = 0; i < MIN(victims->named, VICTIMS_KEPT); i++)
+		if (victims->pids[i] == pid)
+			return true;
+	return false;
+}
+
+/* False if it has been named before. */
+static bool remember(struct victims *victims, pid_t pid)
+{
+	bool again;
+
+	pthread_mutex_lock(&victims->lock);
+	again = victims->killed_as_group && has_pid(victims, pid);
+	if (again)
+		victims->twice++;
+	else
+		victims->pids[victims->named++ % VICTIMS_KEPT] = pid;
+	pthread_mutex_unlock(&victims->lock);
+	return !again;
+}
+
+/* A job's directory is the one just above its step's. */
+static bool is_above_job(const struct stepcg *cg, const char *limit)
+{
+	const char *below = text_after(cg->path, limit);
+
+	return *limit && text_starts(below, "/") && strchr(below + 1, '/');
+}
+
+bool victims_next(struct victims *victims, struct kmsg_kill *victim)
+{
+	while (victims->wanted && victims->log_fd >= 0 &&
+	       find(victims, victim)) {
+		victims->wanted--;
+		if (is_above_job(victims->cg, victim->limit))
+			victim->origin = ORIGIN_ABOVE;
+		if (remember(victims, victim->pid))
+			return true;
+	}
+	return false;
+}
+
+uint64_t victims_give_up(struct victims *victims)
+{
+	uint64_t missing = victims->wanted;
+
+	victims->wanted = 0;
+	return missing;
+}
+
+enum victimhood victims_include(struct victims *victims, pid_t pid,
+				uint64_t kills)
+{
+	enum victimhood answer = VICTIM_NO;
+
+	pthread_mutex_lock(&victims->lock);
+	if (has_pid(victims, pid))
+		answer = VICTIM_YES;
+	else if (kills > MIN(victims->named, VICTIMS_KEPT) + victims->twice)
+		answer = VICTIM_MAYBE;
+	pthread_mutex_unlock(&victims->lock);
+	return answer;
+}
+
+uint64_t victims_counted_twice(struct victims *victims)
+{
+	uint64_t twice;
+
+	pthread_mutex_lock(&victims->lock);
+	twice = victims->twice;
+	pthread_mutex_unlock(&victims->lock);
+	return twice;
+}

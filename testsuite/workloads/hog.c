@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * hog [-b MS] [-a MS] [-n NAME] [-r FILE] [-c] MB
+ *
+ * Touch MB megabytes, and exit. -b and -a sleep before and after that, -n sets
+ * the command name, -r creates FILE once the memory is held, and -c ends with
+ * a core dump.
+ */
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include "workload.h"
+
+int main(int argc, char **argv)
+{
+	const char *ready = NULL;
+	size_t before_ms = 0;
+	size_t after_ms = 0;
+	int crash = 0;
+	int option;
+
+	while ((option = getopt(argc, argv, "a:b:cn:r:")) != -1) {
+		if (option == 'a')
+			after_ms = number(optarg);
+		else if (option == 'b')
+			before_ms = number(optarg);
+		else if (option == 'c')
+			crash = 1;
+		else if (option == 'n')
+			prctl(PR_SET_NAME, optarg);
+		else if (option == 'r')
+			ready = optarg;
+		else
+			return 2;
+	}
+	if (optind + 1 != argc)
+		errx(2,
+		     "usage: hog [-b MS] [-a MS] [-n NAME] [-r FILE] [-c] MB");
+	nap_ms(before_ms);
+	take_memory(number(argv[optind]) * MIB);
+	if (ready && close(creat(ready, 0644)) < 0)
+		err(1, "%s", ready);
+	nap_ms(after_ms);
+	if (crash)
+		abort();
+	return 0;
+}

@@ -1,0 +1,88 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * spawn [-m MB] [-n NAME] [-f FILE] [-w MS] COUNT
+ *
+ * Leave COUNT detached processes behind, or as many as can be had, and print
+ * the monotonic time in microseconds just before exiting. Each holds MB
+ * megabytes, has the command name NAME, and goes on to create FILE. -w waits
+ * before the exit. A COUNT of "bomb" makes a fork bomb that ignores SIGTERM.
+ */
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include "workload.h"
+
+#define LIFE_MS 600000
+
+struct orders {
+	size_t megabytes;
+	const char *name;
+	const char *file;
+};
+
+static void bomb(void)
+{
+	signal(SIGTERM, SIG_IGN);
+	for (int64_t until_ms = now_ms() + LIFE_MS; now_ms() < until_ms;)
+		if (fork() < 0)
+			nap_ms(1000);
+	exit(0);
+}
+
+/* Closing ready_fd tells the parent that this one is in place. */
+static void stay(const struct orders *orders, int ready_fd)
+{
+	setsid();
+	for (int fd = 0; fd <= STDERR_FILENO; fd++)
+		close(fd);
+	if (orders->name)
+		prctl(PR_SET_NAME, orders->name);
+	take_memory(orders->megabytes * MIB);
+	close(ready_fd);
+	if (orders->file)
+		close(creat(orders->file, 0644));
+	nap_ms(LIFE_MS);
+	_exit(0);
+}
+
+int main(int argc, char **argv)
+{
+	struct orders orders = { 0 };
+	struct timespec now;
+	size_t wait_ms = 0;
+	int ready[2];
+	int option;
+	char byte;
+
+	while ((option = getopt(argc, argv, "f:m:n:w:")) != -1) {
+		if (option == 'f')
+			orders.file = optarg;
+		else if (option == 'm')
+			orders.megabytes = number(optarg);
+		else if (option == 'n')
+			orders.name = optarg;
+		else if (option == 'w')
+			wait_ms = number(optarg);
+		else
+			return 2;
+	}
+	if (optind + 1 != argc || pipe(ready) < 0)
+		errx(2,
+		     "usage: spawn [-m MB] [-n NAME] [-f FILE] [-w MS] COUNT");
+	if (!strcmp(argv[optind], "bomb"))
+		bomb();
+	for (size_t left = number(argv[optind]); left; left--)
+		if (fork() == 0)
+			stay(&orders, ready[1]);
+	close(ready[1]);
+	if (read(ready[0], &byte, 1) < 0)
+		err(1, "read");
+	nap_ms(wait_ms);
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	printf("%ld%06ld\n", now.tv_sec, now.tv_nsec / 1000);
+	return 0;
+}
