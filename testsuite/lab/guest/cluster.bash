@@ -1,0 +1,262 @@
+# shellcheck shell=bash
+# A one-node Slurm cluster inside the guest, for the tests and the scripts.
+
+[[ -e /lab/environment ]] || {
+	echo "This starts daemons and memory hogs: it runs only in the lab's guest." >&2
+	exit 1
+}
+
+export SLURMD_LOG=/var/log/slurm/slurmd.log
+export SLURMCTLD_LOG=/var/log/slurm/slurmctld.log
+export EVENTS=/var/log/slurm/cgroup2x-events.jsonl
+export SPOOL=/var/spool/slurmd
+export CGROUP=/sys/fs/cgroup
+if [[ -e $CGROUP/cgroup.controllers ]]; then HIERARCHY=v2; else HIERARCHY=v1; fi
+export HIERARCHY
+[[ ${RELEASE:-} ]] || RELEASE=$(slurmd -V | grep -o '[0-9][0-9]\.[0-9][0-9]')
+export RELEASE
+
+# since RELEASE: whether this Slurm is that release or a later one.
+since() {
+	((10#${RELEASE/./} >= 10#${1/./}))
+}
+
+now_ms() {
+	local up
+	read -r up _ </proc/uptime
+	echo $((10#${up/./}0))
+}
+
+# within SECONDS COMMAND...: wait until the command succeeds.
+within() {
+	local limit=$1 until=$((SECONDS + $1))
+	shift
+	until "$@"; do
+		if ((SECONDS > until)); then
+			echo "not within $limit s: $*" >&2
+			return 1
+		fi
+		sleep 0.2
+	done
+}
+
+not() {
+	! "$@"
+}
+
+as_alice() {
+	setpriv --reuid=1000 --regid=1000 --clear-groups "$@"
+}
+
+# start_unit NAME COMMAND...: systemd gives slurmd the cgroup that it expects.
+start_unit() {
+	local unit=$1
+	shift
+	systemd-run --quiet --collect --unit="lab-$unit" -p Delegate=yes \
+		-p KillMode=process -p TasksMax=infinity -p LimitCORE=infinity \
+		-E SLURM_CONF="$SLURM_CONF" "$@"
+}
+
+slurmd_answers() {
+	scontrol show slurmd >/dev/null 2>&1
+}
+
+# slurmd_start [ARGUMENT...]: in the foreground of its unit by default.
+# SLURMD_UNIT has more arguments for systemd-run.
+slurmd_start() {
+	local unit
+	read -ra unit <<<"${SLURMD_UNIT:-}"
+	(($#)) || set -- -D
+	start_unit slurmd "${unit[@]}" "$LAB_PREFIX/sbin/slurmd" "$@"
+	within 30 slurmd_answers
+}
+
+slurmd_stop() {
+	systemctl stop lab-slurmd 2>/dev/null || true
+}
+
+slurmd_pid() {
+	systemctl show --value -p MainPID lab-slurmd
+}
+
+controller_answers() {
+	[[ $(scontrol ping) == *UP* ]]
+}
+
+controller_start() {
+	start_unit slurmctld "$LAB_PREFIX/sbin/slurmctld" -D -i
+	within 30 controller_answers
+}
+
+controller_stop() {
+	systemctl stop lab-slurmctld 2>/dev/null || true
+}
+
+node_state() {
+	sinfo -h -n "${1:-node1}" -o %T
+}
+
+node_reason() {
+	sinfo -h -n "${1:-node1}" -o %E
+}
+
+node_is_up() {
+	[[ $(node_state "$@") =~ ^(idle|mixed|allocated)$ ]]
+}
+
+node_is_drained() {
+	[[ $(node_state "$@") == drain* ]]
+}
+
+# render NAME KEY=VALUE...: set NAME to those lines. The last value of a key
+# wins, and an empty one leaves the key out.
+render() {
+	local -n into=$1
+	local -A values=()
+	local keys=() pair key
+	for pair in "${@:2}"; do
+		key=${pair%%=*}
+		[[ ${values[$key]+set} ]] || keys+=("$key")
+		values[$key]=${pair#*=}
+	done
+	into=''
+	for key in "${keys[@]}"; do
+		[[ -z ${values[$key]} ]] || into+="$key=${values[$key]}"$'\n'
+	done
+}
+
+# replace FILE CONTENT: succeeds if that changed the file.
+replace() {
+	local before=''
+	[[ ! -e $1 ]] || IFS= read -rd '' before <"$1" || true
+	[[ $before != "$2" || ! -e $1 ]] && printf %s "$2" >"$1"
+}
+
+# configure [SETTING...]: write the files, and set STALE to the daemons that
+# have to start again. A setting is KEY=VALUE for slurm.conf, cgroup:KEY=VALUE
+# for cgroup.conf, 2x:KEY=VALUE for cgroup2x.conf, or one of pair=, proctrack=
+# and task= with "stock" or "cgroup2x".
+configure() {
+	local proctrack=$LAB_PAIR task=$LAB_PAIR nodes=node1 setting text plugins
+	((LAB_NODES == 1)) || nodes='node[1-2]'
+	local ours=() cgroup=(ConstrainCores=yes ConstrainRAMSpace=yes
+		ConstrainSwapSpace=yes ConstrainDevices=yes)
+	local slurm=(ClusterName=lab SlurmctldHost=node1 SlurmUser=root
+		StateSaveLocation=/var/spool/slurmctld "SlurmdSpoolDir=$SPOOL"
+		SlurmdPidFile=/run/slurmd.pid SlurmctldPidFile=/run/slurmctld.pid
+		"SlurmdLogFile=$SLURMD_LOG" "SlurmctldLogFile=$SLURMCTLD_LOG"
+		SlurmdSyslogDebug=quiet SlurmctldSyslogDebug=quiet MpiDefault=none
+		DebugFlags=NO_CONF_HASH SelectType=select/cons_tres
+		SelectTypeParameters=CR_Core_Memory DefMemPerNode=100
+		'SchedulerParameters=batch_sched_delay=0,sched_interval=1,requeue_delay=1'
+		ReturnToService=2 MailProg=/bin/true KillWait=2
+		UnkillableStepTimeout=10 GresTypes=widget
+		"NodeName=$nodes CPUs=2 RealMemory=2200 Gres=widget:2"
+		'PartitionName=lab Nodes=ALL Default=YES OverSubscribe=FORCE:32')
+	for setting; do
+		case $setting in
+		pair=*) proctrack=${setting#*=} task=${setting#*=} ;;
+		proctrack=*) proctrack=${setting#*=} ;;
+		task=*) task=${setting#*=} ;;
+		cgroup:*) cgroup+=("${setting#*:}") ;;
+		2x:*) ours+=("${setting#*:}") ;;
+		*) slurm+=("$setting") ;;
+		esac
+	done
+	STALE=''
+	if [[ ! -e /dev/widget0 ]]; then
+		mkdir -p /var/spool/slurmctld "$SPOOL" /var/log/slurm /etc/slurm
+		mknod -m 666 /dev/widget0 c 1 5
+		mknod -m 666 /dev/widget1 c 1 7
+		echo 'Name=widget File=/dev/widget[0-1]' >/etc/slurm/gres.conf
+	fi
+	render text "${slurm[@]}"
+	! replace /run/lab-controller "$text" || STALE=controller
+	render plugins "ProctrackType=proctrack/${proctrack/stock/cgroup}" \
+		"TaskPlugin=task/${task/stock/cgroup},task/affinity"
+	! replace /etc/slurm/slurm.conf "$plugins$text" || STALE+=' slurmd'
+	render text "${cgroup[@]}"
+	! replace /etc/slurm/cgroup.conf "$text" || STALE+=' slurmd'
+	render text "${ours[@]}"
+	printf %s "$text" >/etc/slurm/cgroup2x.conf
+	# Each step reads the other settings for itself.
+	[[ $text =~ (AutoResume|TraceKills|EventLog) ]] || text=''
+	! replace /run/lab-slurmd "$text" || STALE+=' slurmd'
+}
+
+# cluster [SETTING...]: have the cluster up, with just these settings.
+cluster() {
+	configure "$@"
+	[[ $STALE ]] || return 0
+	slurmd_stop
+	if [[ $STALE == controller* ]]; then
+		controller_stop
+		controller_start
+	fi
+	slurmd_start
+	within 30 node_is_up
+}
+
+# Have the next "cluster" start slurmd anew.
+cluster_spoil() {
+	rm -f /run/lab-slurmd
+}
+
+# submit [SBATCH_ARGUMENT...] SCRIPT: print the id of a batch job of alice's,
+# whose output goes to /work/ID.out.
+submit() {
+	as_alice sbatch --parsable -o /work/%j.out "${@:1:$#-1}" --wrap "${*: -1}"
+}
+
+job_state() {
+	squeue -h -t all -j "$1" -o %T
+}
+
+job_is() {
+	[[ $(job_state "$1") == "$2" ]]
+}
+
+job_is_over() {
+	[[ $(job_state "$1") =~ ^(COMPLETED|FAILED|CANCELLED|TIMEOUT|OUT_OF_MEMORY|NODE_FAIL)$ ]]
+}
+
+queue_is_empty() {
+	[[ -z $(squeue -h) ]]
+}
+
+# Every job's directory, in every tree.
+job_cgroups() {
+	if [[ $HIERARCHY == v2 ]]; then
+		find $CGROUP/system.slice/*slurmstepd.scope -mindepth 1 -maxdepth 1 \
+			-type d ! -name system ! -name slurmd 2>/dev/null || true
+	else
+		find $CGROUP/*/slurm* -maxdepth 2 -name 'job_*' 2>/dev/null || true
+	fi
+}
+
+no_job_cgroups() {
+	[[ -z $(job_cgroups) ]]
+}
+
+# stepd_of JOB.STEP
+stepd_of() {
+	pgrep -f "^slurmstepd: \[$1[] ]"
+}
+
+alice_has_no_processes() {
+	! pgrep -u alice -r D,R,S,T,t >/dev/null
+}
+
+# The kernel's count of OOM kills since boot.
+oom_kills() {
+	sed -n 's/^oom_kill //p' /proc/vmstat
+}
+
+# While /scratch is frozen, a process that writes there cannot be killed.
+freeze() {
+	fsfreeze -f /scratch
+}
+
+thaw() {
+	fsfreeze -u /scratch 2>/dev/null || true
+}
