@@ -150,7 +150,7 @@ configure() {
 		SelectTypeParameters=CR_Core_Memory DefMemPerNode=100
 		'SchedulerParameters=batch_sched_delay=0,sched_interval=1,requeue_delay=1'
 		ReturnToService=2 MailProg=/bin/true KillWait=2
-		UnkillableStepTimeout=10 GresTypes=widget
+		UnkillableStepTimeout=6 MinJobAge=3600 GresTypes=widget
 		"NodeName=$nodes CPUs=2 RealMemory=2200 Gres=widget:2"
 		'PartitionName=lab Nodes=ALL Default=YES OverSubscribe=FORCE:32')
 	for setting; do
@@ -166,7 +166,7 @@ configure() {
 	STALE=''
 	if [[ ! -e /dev/widget0 ]]; then
 		mkdir -p /var/spool/slurmctld "$SPOOL" /var/log/slurm /etc/slurm
-		mknod -m 666 /dev/widget0 c 1 5
+		mknod -m 666 /dev/widget0 c 1 8
 		mknod -m 666 /dev/widget1 c 1 7
 		echo 'Name=widget File=/dev/widget[0-1]' >/etc/slurm/gres.conf
 	fi
@@ -221,7 +221,7 @@ job_is_over() {
 }
 
 queue_is_empty() {
-	[[ -z $(squeue -h) ]]
+	[[ -z $(squeue -h -u alice,root) ]]
 }
 
 # Every job's directory, in every tree.
@@ -234,8 +234,9 @@ job_cgroups() {
 	fi
 }
 
+# bob's job runs in the background of other tests.
 no_job_cgroups() {
-	[[ -z $(job_cgroups) ]]
+	[[ -z $(job_cgroups | grep -vFf <(cat /run/lab-bystander 2>/dev/null)) ]]
 }
 
 # stepd_of JOB.STEP

@@ -1,0 +1,180 @@
+# shellcheck shell=bash
+# What every test file loads. Tags choose where a test runs besides 24.11:
+# "v1" on cgroup v1, and "core" on Slurm 22.05 with v2 and no PSI.
+
+# shellcheck source=testsuite/lab/guest/cluster.bash
+. /lab/testsuite/lab/guest/cluster.bash
+
+[[ -z ${BATS_VERSION:-} ]] || bats_require_minimum_version 1.8.0
+
+srun() {
+	as_alice timeout -k 5 "${SRUN_LIMIT:-100}" srun "$@"
+}
+
+# For a job that makes cgroups of its own.
+srun_as_root() {
+	timeout -k 5 100 srun "$@"
+}
+
+# log_in COMMAND...: run it as a login that pam_slurm_adopt has adopted.
+log_in() {
+	local module=$LAB_PREFIX/lib/security/pam_slurm_adopt.so
+	[[ -e $module ]] || module=pam_slurm_adopt.so
+	printf 'account required %s\n' "$module" \
+		"pam_exec.so /usr/bin/env PATH=$PATH $*" >/etc/pam.d/sshd
+	pamtester sshd alice acct_mgmt
+}
+
+last_job() {
+	squeue -h -t all -u alice,root -S -i -o %i | sed -n 1p
+}
+
+events() {
+	jq -r "select(.user != \"bob\") | $1" "$EVENTS"
+}
+
+has_event() {
+	[[ $(events "select($1) | .event") ]]
+}
+
+# equal ACTUAL EXPECTED
+equal() {
+	[[ $1 == "$2" ]] || {
+		printf 'expected: %s\n  actual: %s\n' "$2" "$1" >&2
+		return 1
+	}
+}
+
+# matches TEXT REGEX
+matches() {
+	[[ $1 =~ $2 ]] || {
+		printf 'no match for: %s\n  in: %s\n' "$2" "$1" >&2
+		return 1
+	}
+}
+
+# lacks TEXT REGEX
+lacks() {
+	[[ ! $1 =~ $2 ]] || {
+		printf 'unwanted: %s\n  in: %s\n' "$2" "$1" >&2
+		return 1
+	}
+}
+
+# between LOW VALUE HIGH
+between() {
+	(($1 <= $2 && $2 <= $3)) || {
+		echo "$2 is not between $1 and $3" >&2
+		return 1
+	}
+}
+
+# count TEXT REGEX: the lines that match.
+count() {
+	grep -cE -- "$2" <<<"$1" || true
+}
+
+logged() {
+	grep -qE -- "$1" "$SLURMD_LOG"
+}
+
+log() {
+	cat "$SLURMD_LOG"
+}
+
+out() {
+	cat "/work/$1.out"
+}
+
+said() {
+	grep -qsE -- "$2" "/work/$1.out"
+}
+
+# Stock's line, in the words of this release.
+oom_line() {
+	if ! since 23.02; then
+		echo "error: Detected $1 oom-kill event\(s\) in StepId=$2\. Some of your processes may have been killed by the cgroup out-of-memory handler\."
+	else
+		echo "error: Detected $1 oom_kill event$([[ $1 == 1 ]] || echo s) in StepId=$2\. Some of the step tasks have been OOM Killed\."
+	fi
+}
+
+# cgroup_of PID [CONTROLLER]: its directory; on v1, in the memory tree.
+cgroup_of() {
+	if [[ $HIERARCHY == v2 ]]; then
+		echo "$CGROUP$(sed -n 's/^0:://p' "/proc/$1/cgroup")"
+	else
+		echo "$CGROUP/${2:-memory}$(sed -n "s/^[0-9]*:${2:-memory}://p" "/proc/$1/cgroup")"
+	fi
+}
+
+alice_runs() {
+	pgrep -u alice -x "$1" >/dev/null
+}
+
+is_stuck() {
+	[[ $(ps -L -u alice -o s=) == *D* ]]
+}
+
+is_gone() {
+	[[ ! -d /proc/$1 ]]
+}
+
+reason_is_ours() {
+	[[ $(node_reason) == 'Kill task failed: '* ]]
+}
+
+all_is_clean() {
+	queue_is_empty && alice_has_no_processes && no_job_cgroups
+}
+
+# An UnkillableStepProgram that adds a line to /work/program each time.
+export PROGRAM=UnkillableStepProgram=/lab/testsuite/cluster/unkillable-program
+
+# A worker that is started again at once, and killed 23 s later.
+start_slow_storm() {
+	local job
+	[[ ! -e /run/lab-slow-storm ]] || return 0
+	cluster
+	job=$(setpriv --reuid=1001 --regid=1001 --clear-groups sbatch --parsable \
+		--mem=40M -o /var/tmp/slow-storm.out \
+		--wrap 'until hog -b 23000 100; do :; done')
+	within 20 pgrep -u bob -x hog >/dev/null
+	cgroup_of "$(pgrep -u bob -x hog)" | sed -E 's|/step_.*||; s|.*/||' >/run/lab-bystander
+	echo "$job" >/run/lab-slow-storm
+}
+
+setup() {
+	cd /work || return
+	rm -rf /work/* /scratch/*
+	mkdir -p "${EVENTS%/*}"
+	: >"$SLURMD_LOG"
+	(umask 077 && : >"$EVENTS")
+}
+
+teardown() {
+	if [[ -z ${BATS_TEST_COMPLETED:-}${BATS_TEST_SKIPPED:-} ]]; then
+		grep -v 'task/affinity\|subset of cpus' "$SLURMD_LOG" | tail -n 30 | cut -c1-400
+		tail -n 15 /work/*.out 2>/dev/null | cut -c1-400
+		timeout 5 sinfo -h -o '%T %E'
+	fi
+	[[ $(type -t tidy_up) != function ]] || tidy_up
+	thaw
+	[[ ! -e /work/hangfs.pid ]] || kill "$(</work/hangfs.pid)" 2>/dev/null || true
+	umount -l /hung 2>/dev/null || true
+	[[ -e /run/lab-controller ]] || return 0
+	systemctl -q is-active lab-slurmctld || controller_start
+	if ! all_is_clean; then
+		scancel -u alice
+		scancel -u root
+		pkill -KILL -u alice || true
+		systemctl -q is-active lab-slurmd || slurmd_start
+		within 15 all_is_clean || remove_leftovers
+	fi
+	node_is_up || scontrol update NodeName=node1 State=RESUME 2>/dev/null || true
+}
+
+# What the stock pair leaks must not fail the next test.
+remove_leftovers() {
+	job_cgroups | xargs -r -I{} find {} -depth -type d -delete 2>/dev/null || true
+}

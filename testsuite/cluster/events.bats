@@ -1,0 +1,38 @@
+#!/usr/bin/env bats
+# The event record's file.
+
+load common
+
+tidy_up() {
+	umount /mnt 2>/dev/null || true
+}
+
+@test "concurrent steps write whole lines to a file that only root can read, across a rotation" {
+	cluster 2x:OomStormRounds=0
+	rm "$EVENTS"
+	for _ in 1 2 3; do
+		submit --mem=40M 'for i in 1 2 3 4 5 6; do hog 100; sleep 0.3; done'
+	done
+	within 15 test -s "$EVENTS"
+	equal "$(stat -c '%U %a' "$EVENTS")" 'root 600'
+	mv "$EVENTS" rotated
+	within 20 queue_is_empty
+	cat rotated >>"$EVENTS"
+	equal "$(events '[.version, .event, .kills] | @csv' | uniq -c | xargs)" '18 1,oom_kill,1'
+	matches "$(events .time)" '^20[0-9-]{8}T[0-9:]{8}\.[0-9]{3}Z'
+}
+
+@test "a full disk, or a link in the record's place, loses only the record" {
+	mount -t tmpfs -o size=4k full /mnt
+	head -c 4096 /dev/zero >/mnt/filler
+	cluster 2x:EventLog=/mnt/%n.jsonl
+	run -1 srun --mem=40M sh -c 'hog 100; hog 100'
+	equal "$(count "$output" 'cgroup2x: hog')" 2
+	lacks "$output" 'cannot record'
+	equal "$(count "$(log)" "\[$(last_job).0\].*cannot record events in /mnt/node1.jsonl: No space left")" 1
+	echo precious >target
+	ln -sf /work/target /mnt/node1.jsonl
+	run -1 srun --mem=40M hog 100
+	matches "$output" 'cgroup2x: hog'
+	equal "$(<target)" precious
+}

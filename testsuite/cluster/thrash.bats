@@ -1,0 +1,61 @@
+#!/usr/bin/env bats
+# Thrashing, and what only looks like it. The "core" run has no PSI.
+
+load common
+
+SWAP=(cgroup:ConstrainSwapSpace=no 2x:ThrashWindow=4)
+
+setup_file() {
+	swapon /dev/vdc
+	churn write 200 2 /var/tmp/big
+}
+
+teardown_file() {
+	swapoff /dev/vdc
+}
+
+drop_caches() {
+	sync
+	echo 1 >/proc/sys/vm/drop_caches
+}
+
+# bats test_tags=core,v1
+@test "a step that thrashes on swap is warned once, with the figures" {
+	cluster "${SWAP[@]}"
+	run -0 srun --mem=60M churn random 200 12
+	equal "$(count "$output" cgroup2x)" 1
+	matches "$output" 'is thrashing on node1: for [0-9]+ s .* [0-9]+ page faults a second.* under a limit of 60.0 MiB'
+	if [[ $HIERARCHY == v2 && $(</proc/cmdline) != *psi=0* ]]; then
+		matches "$output" 'stalled [0-9]+% of the time'
+	else
+		lacks "$output" stalled
+	fi
+}
+
+# bats test_tags=core,v1
+@test "a step that thrashes on a mapped file is ended if its job asks for that" {
+	cluster "${SWAP[@]}"
+	drop_caches
+	CGROUP2X_THRASH_ACTION='kill' run -1 srun --mem=60M churn mapped 200 40 /var/tmp/big
+	matches "$output" 'is thrashing.*It has been ended.*export CGROUP2X_THRASH_ACTION=warn'
+	lacks "$output" 'Detected|no OOM kill'
+	within 5 job_is "$(last_job)" OUT_OF_MEMORY
+}
+
+# bats test_tags=core,v1
+@test "streaming, slow I/O and unused memory in swap are not thrashing" {
+	cluster "${SWAP[@]}" 2x:ThrashAction=kill
+	drop_caches
+	for work in 'stream 200 10 /var/tmp/big' 'seek 200 10 /var/tmp/big' 'idle 120 10'; do
+		submit --mem=40M "churn $work && echo survived"
+	done
+	within 40 queue_is_empty
+	equal "$(cat ./*.out)" $'survived\nsurvived\nsurvived'
+}
+
+@test "with Enforce=no a thrashing step is only told what would have happened" {
+	cluster "${SWAP[@]}" 2x:ThrashAction=kill 2x:Enforce=no
+	job=$(submit --mem=60M 'churn random 120 60')
+	within 30 said "$job" 'is thrashing.*It would have been ended, but Enforce=no'
+	alice_runs churn
+}

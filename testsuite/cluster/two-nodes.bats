@@ -1,0 +1,55 @@
+#!/usr/bin/env bats
+# Steps that span two guests. node2 is configless unless a test says otherwise.
+# shellcheck disable=SC2016 # scripts in quotes are for the job's shell
+
+load common
+
+CENTRAL=(SlurmctldParameters=enable_configless)
+
+on_node2() {
+	local link
+	exec {link}<>/dev/tcp/node2/7000 || return
+	echo ". /lab/testsuite/cluster/common.bash; $1" >&"$link"
+	cat <&"$link"
+	exec {link}>&-
+}
+
+# two_nodes HOW SETTING...: HOW is "configless", or the pair in node2's files.
+two_nodes() {
+	cluster "${CENTRAL[@]}" "${@:2}"
+	within 60 on_node2 true 2>/dev/null
+	on_node2 "slurmd_stop; configure ${CENTRAL[*]} ${*:2} pair=${1/configless/$LAB_PAIR}; : >$SLURMD_LOG"
+	if [[ $1 == configless ]]; then
+		on_node2 'rm /etc/slurm/*.conf; systemd-run -q --collect --unit=lab-slurmd -p Delegate=yes -p KillMode=process $LAB_PREFIX/sbin/slurmd -D --conf-server node1' </dev/null
+	else
+		on_node2 'start_unit slurmd $LAB_PREFIX/sbin/slurmd -D'
+	fi
+	within 30 node2_has_registered
+	within 30 node_is_up node2
+}
+
+node2_has_registered() {
+	[[ $(on_node2 log) == *'slurmd started'* ]]
+}
+
+@test "kill-step, set centrally for a configless node, ends the step on both nodes" {
+	two_nodes configless LaunchParameters=cgroup2x.OomPolicy=kill-step
+	SRUN_LIMIT=30 run -1 srun -N2 --mem=40M sh -c \
+		'[ $SLURMD_NODENAME = node1 ] && exec sleep 600; sleep 1; hog 100; echo survived'
+	matches "$output" 'was killed on node2.*The whole step is ended'
+	lacks "$output" 'survived|no OOM kill'
+	within 10 job_is "$(last_job)" OUT_OF_MEMORY
+	within 5 all_is_clean
+	equal "$(on_node2 'within 5 no_job_cgroups; pgrep -u alice')" ''
+}
+
+@test "a storm on one node ends the step on both, although only that one has switched" {
+	two_nodes stock 2x:OomStormRounds=2
+	run -1 srun -w node2 --mem=40M hog 100
+	lacks "$output" cgroup2x
+	SRUN_LIMIT=30 run -1 srun -N2 --mem=40M sh -c \
+		'[ $SLURMD_NODENAME = node2 ] && exec sleep 600; until hog 100; do :; done'
+	matches "$output" 'on node1: 5 rounds.*It has been ended'
+	within 10 job_is "$(last_job)" OUT_OF_MEMORY
+	equal "$(on_node2 'within 5 no_job_cgroups; pgrep -u alice')" ''
+}
