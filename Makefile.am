@@ -18,7 +18,8 @@ check_PROGRAMS =
 EXTRA_PROGRAMS =
 TESTS =
 CLEANFILES =
-EXTRA_DIST = COPYING README.md
+EXTRA_DIST = COPYING README.md .clang-format .clang-tidy scripts \
+	testsuite/bench testsuite/cluster testsuite/lab testsuite/lint
 
 include src/common/Makefile.inc
 include src/plugins/Makefile.inc

@@ -30,5 +30,9 @@ AC_ARG_ENABLE([werror],
   [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
 AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
 
+# Last, so that it wins over a site's -z now: slurmd lacks some functions of
+# slurmstepd that the plugins refer to.
+LDFLAGS="$LDFLAGS -Wl,-z,lazy"
+
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

@@ -1,8 +1,7 @@
 plugin_LTLIBRARIES = proctrack_cgroup2x.la task_cgroup2x.la
 
-# lazy: some of Slurm's functions are in only one of the two daemons.
 # nodelete: a thread that is stuck in the kernel may outlive dlclose().
-plugin_ldflags = -module -avoid-version -shared -Wl,-z,lazy -Wl,-z,nodelete \
+plugin_ldflags = -module -avoid-version -shared -Wl,-z,nodelete \
 	-export-symbols-regex \
 	'^(init|fini|plugin_(name|type|version)|(proctrack|task)_p_.*)$$'
 plugin_libadd = libdaemon.la libparser.la libcommon.la

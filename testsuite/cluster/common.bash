@@ -153,6 +153,8 @@ setup() {
 }
 
 teardown() {
+	local -
+	set +T
 	if [[ -z ${BATS_TEST_COMPLETED:-}${BATS_TEST_SKIPPED:-} ]]; then
 		grep -v 'task/affinity\|subset of cpus' "$SLURMD_LOG" | tail -n 30 | cut -c1-400
 		tail -n 15 /work/*.out 2>/dev/null | cut -c1-400
@@ -163,7 +165,8 @@ teardown() {
 	[[ ! -e /work/hangfs.pid ]] || kill "$(</work/hangfs.pid)" 2>/dev/null || true
 	umount -l /hung 2>/dev/null || true
 	[[ -e /run/lab-controller ]] || return 0
-	systemctl -q is-active lab-slurmctld || controller_start
+	[[ -e $CGROUP/system.slice/lab-slurmctld.service || -e $CGROUP/systemd/system.slice/lab-slurmctld.service ]] ||
+		controller_start
 	if ! all_is_clean; then
 		scancel -u alice
 		scancel -u root

@@ -69,3 +69,17 @@ configure_in() {
 		exit
 	echo "$*" >"$dir/arguments"
 }
+
+# tap NAME COMMAND...: run one check, and show its output if it fails.
+tap() {
+	local output
+	TAP_COUNT=$((${TAP_COUNT:-0} + 1))
+	if output=$("${@:2}" 2>&1); then
+		echo "ok $TAP_COUNT $1"
+	else
+		echo "not ok $TAP_COUNT $1"
+		tail -n 200 <<<"$output" | sed 's/^/# /'
+		TAP_FAILED=1
+	fi
+}
+export TAP_FAILED=0

@@ -4,7 +4,8 @@ workloads = \
 	testsuite/workloads/churn \
 	testsuite/workloads/slippery \
 	testsuite/workloads/spawn \
-	testsuite/workloads/hangfs
+	testsuite/workloads/hangfs \
+	testsuite/workloads/stopwatch
 
 EXTRA_PROGRAMS += $(workloads)
 CLEANFILES += $(workloads) testsuite/workloads/oldkernel.so

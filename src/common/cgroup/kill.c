@@ -17,6 +17,7 @@
 #define POLL_CAP_MS 16
 /* A process can leave a cgroup without exiting, which a pidfd never shows. */
 #define PIDFD_SLEEP_MS 1000
+#define THAW_TRIES 3
 
 struct order {
 	int signal;
@@ -46,9 +47,11 @@ static int signal_one(const struct stepcg *cg, pid_t id,
 	/* An exiting thread can linger after its process has moved out. */
 	if (status.tgid == cg->stepd || (by_thread && !status.has_memory) ||
 	    (order->parent && status.parent != order->parent) ||
-	    ((order->flags & KILL_SPARE_DUMPING) && status.dumping) ||
-	    !stepcg_holds(cg, proc_fd))
+	    ((order->flags & KILL_SPARE_DUMPING) && status.dumping))
 		return 0;
+	rc = stepcg_holds(cg, proc_fd);
+	if (rc <= 0)
+		return rc;
 	return pidfd_signal(status.tgid == id ? proc_fd : -EBADF, status.tgid,
 			    order->signal);
 }
@@ -99,13 +102,16 @@ static int thaw_one(int dir_fd, void *data)
 }
 
 /* On v1 a frozen process does not die, and a job may freeze its own cgroups. */
-static void thaw(const struct stepcg *cg)
+static int thaw(const struct stepcg *cg)
 {
-	if (cg->hierarchy == HIERARCHY_V1)
-		tree_walk(cg->user_fd,
-			  &(struct tree_visitor){ .enter = thaw_one });
-	else
-		stepcg_suspend(cg, false);
+	const struct tree_visitor thawer = { .enter = thaw_one };
+	int rc = cg->user_fd < 0 ? 0 : -EAGAIN;
+
+	for (int i = 0; i < THAW_TRIES && rc < 0 && !tree_vanished(rc); i++)
+		rc = cg->hierarchy == HIERARCHY_V1 ?
+			     tree_walk(cg->user_fd, &thawer) :
+			     stepcg_suspend(cg, false);
+	return tree_vanished(rc) ? 0 : rc;
 }
 
 int stepcg_kill(const struct stepcg *cg, unsigned int flags)
@@ -123,7 +129,7 @@ int stepcg_kill(const struct stepcg *cg, unsigned int flags)
 	if (!dumping && file_write(cg->user_fd, "cgroup.kill", "1") < 0)
 		stepcg_suspend(cg, true);
 	rc = sweep(cg, &order);
-	thaw(cg);
+	keep_first_error(&rc, thaw(cg));
 	return rc;
 }
 

@@ -41,6 +41,16 @@ int backend_open_dir(const struct stepcg *cg, const char *controller,
 	return dir_open(AT_FDCWD, path);
 }
 
+int backend_check_dirs(const struct stepcg *cg)
+{
+	int rc = 0;
+
+	tree_note_error(&rc, cg->user_fd);
+	tree_note_error(&rc, cg->memory_fd);
+	tree_note_error(&rc, cg->job_memory_fd);
+	return rc;
+}
+
 int stepcg_open(struct stepcg **cg, enum hierarchy hierarchy, const char *mount,
 		const char *path)
 {
@@ -178,7 +188,7 @@ pid_t stepcg_find_stepd(const struct stepcg *cg)
 	return 0;
 }
 
-bool stepcg_holds(const struct stepcg *cg, int proc_fd)
+int stepcg_holds(const struct stepcg *cg, int proc_fd)
 {
 	scoped_free char *content = NULL;
 	char path[PATH_MAX];
@@ -186,9 +196,10 @@ bool stepcg_holds(const struct stepcg *cg, int proc_fd)
 
 	/* Only a job nests cgroups too deep for the kernel to name them. */
 	if (rc == -ENAMETOOLONG)
-		return true;
-	return rc == 0 &&
-	       !proc_cgroup_parse(content, cg->controller, path,
+		return 1;
+	if (rc < 0)
+		return rc;
+	return !proc_cgroup_parse(content, cg->controller, path,
 				  sizeof(path)) &&
 	       path_is_within(path, cg->path);
 }
@@ -226,21 +237,21 @@ int stepcg_pause(const struct stepcg *cg, bool pause)
 	const char *name;
 	int rc = 0;
 
-	if (!stepcg_can_pause(cg))
+	if (cg->hierarchy != HIERARCHY_V2 || (pause && !stepcg_can_pause(cg)))
 		return -EOPNOTSUPP;
 	user = dir_list(cg->user_fd);
-	if (!user)
-		return last_error();
 	while ((name = dir_next(user))) {
 		struct text file = { 0 };
 
 		if (!text_starts(name, "task_"))
 			continue;
 		text_add(&file, "%s/%s", name, cg->backend->freezer_file);
-		keep_first_error(&rc, file_write(cg->user_fd, file.str,
-						 pause ? "1" : "0"));
+		tree_note_error(&rc, file_write(cg->user_fd, file.str,
+						pause ? "1" : "0"));
 	}
-	return tree_vanished(rc) ? 0 : rc;
+	if (errno && cg->user_fd >= 0)
+		tree_note_error(&rc, last_error());
+	return rc;
 }
 
 bool stepcg_is_paused(const struct stepcg *cg)

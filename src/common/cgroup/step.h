@@ -64,8 +64,8 @@ int stepcg_threads(const struct stepcg *cg, enum stepcg_reach reach,
 /* A slurmstepd that sits where this step's would, or 0. */
 pid_t stepcg_find_stepd(const struct stepcg *cg);
 
-/* Whether the process or thread with this /proc directory is in the step. */
-bool stepcg_holds(const struct stepcg *cg, int proc_fd);
+/* 1 if the process or thread with this /proc directory is in the step. */
+int stepcg_holds(const struct stepcg *cg, int proc_fd);
 
 /* The freezer of "scontrol suspend". */
 int stepcg_suspend(const struct stepcg *cg, bool suspend);

@@ -34,7 +34,7 @@ static int open_dirs(struct stepcg *cg)
 	cg->user_fd = dir_open(cg->step_fd, ".");
 	cg->memory_fd = backend_open_dir(cg, "memory", "");
 	cg->job_memory_fd = backend_open_dir(cg, "memory", "/..");
-	return MIN(cg->user_fd, 0);
+	return backend_check_dirs(cg);
 }
 
 /* A step has a cpuacct cgroup only under jobacct_gather/cgroup. */

@@ -28,7 +28,7 @@ static int open_dirs(struct stepcg *cg)
 	cg->memory_fd = dir_open(cg->step_fd, "user");
 	cg->job_memory_fd = dir_open(cg->step_fd, "..");
 	/* A step that is half made or half removed has no "user". */
-	return tree_vanished(cg->user_fd) ? 0 : MIN(cg->user_fd, 0);
+	return backend_check_dirs(cg);
 }
 
 static int read_activity(const struct stepcg *cg, struct thrash_sample *sample)
@@ -57,12 +57,15 @@ static int open_local_events(int dir_fd)
 	return fd == -ENOENT ? file_open(dir_fd, EVENTS, O_RDONLY) : fd;
 }
 
-static uint64_t count_local_shortages(int dir_fd)
+static int add_local_shortages(int dir_fd, uint64_t *sum)
 {
 	scoped_close int fd = open_local_events(dir_fd);
 	scoped_free char *content = NULL;
+	int rc = fd < 0 ? fd : file_reread(fd, &content);
 
-	return file_reread(fd, &content) < 0 ? 0 : keyed_number(content, "oom");
+	if (rc == 0)
+		*sum += keyed_number(content, "oom");
+	return rc;
 }
 
 static uint64_t count_shortages_above(const struct stepcg *cg)
@@ -75,7 +78,7 @@ static uint64_t count_shortages_above(const struct stepcg *cg)
 	     i++) {
 		int parent = dir_open(fd, "..");
 
-		sum += count_local_shortages(fd);
+		add_local_shortages(fd, &sum);
 		release_fd(&fd);
 		fd = parent;
 	}
@@ -106,6 +109,7 @@ static int read_alarm(const struct stepcg *cg, struct alarm *alarm)
 	scoped_free char *step = NULL;
 	scoped_free char *job = NULL;
 	uint64_t kills = 0;
+	uint64_t own = 0;
 	uint64_t within;
 	int rc = cg->local_events ? memory_count_kills(cg, &kills) : 0;
 
@@ -113,16 +117,22 @@ static int read_alarm(const struct stepcg *cg, struct alarm *alarm)
 	keep_first_error(&rc, file_reread(alarm->fds[JOB_EVENTS], &job));
 	if (rc < 0)
 		return rc;
+	within = keyed_number(step, "oom");
+	if (within != alarm->notices[LEVEL_STEP] &&
+	    (rc = add_local_shortages(cg->memory_fd, &own)) < 0)
+		return rc;
 	if (!cg->local_events)
 		kills = keyed_number(step, "oom_kill");
-	if (kills != alarm->kills)
-		alarm->shortages[LEVEL_ABOVE] = count_shortages_above(cg);
+	if (kills != alarm->kills) {
+		uint64_t above = count_shortages_above(cg);
+
+		alarm->shortages[LEVEL_ABOVE] =
+			MAX(alarm->shortages[LEVEL_ABOVE], above);
+	}
 	alarm->kills = kills;
 	alarm->reclaims = count_reclaims(step) + count_reclaims(job);
 	alarm->shortages[LEVEL_JOB] = keyed_number(job, "oom");
-	within = keyed_number(step, "oom");
 	if (within != alarm->notices[LEVEL_STEP]) {
-		uint64_t own = count_local_shortages(cg->memory_fd);
 
 		alarm->notices[LEVEL_STEP] = within;
 		alarm->shortages[LEVEL_STEP] = own;

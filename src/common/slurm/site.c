@@ -26,10 +26,27 @@ static void copy_or_empty(char *to, size_t size, const char *from)
 	text_copy(to, size, from ? from : "");
 }
 
-int site_load(struct site *site)
+/*
+ * A configless node's slurm.conf is in a cache that never gets our file, so
+ * there we look where slurm.conf would otherwise be.
+ */
+static char *locate_settings(void)
 {
 	char name[] = SETTINGS_FILE;
 	char *path = get_extra_conf_path(name);
+	const char *slash = strrchr(default_slurm_config_file, '/');
+
+	if (!slash || !xstrstr(path, "/conf-cache/") || access(path, F_OK) == 0)
+		return path;
+	xfree(path);
+	return xstrdup_printf("%.*s/%s",
+			      (int)(slash - default_slurm_config_file),
+			      default_slurm_config_file, name);
+}
+
+int site_load(struct site *site)
+{
+	char *path = locate_settings();
 	struct text problem = { 0 };
 	const slurm_conf_t *slurm = slurm_conf_lock();
 	char *parameters = xstrdup(slurm->launch_params);

@@ -16,6 +16,9 @@ export HIERARCHY
 [[ ${RELEASE:-} ]] || RELEASE=$(slurmd -V | grep -o '[0-9][0-9]\.[0-9][0-9]')
 export RELEASE
 
+# bats traces every command, which is slow under emulation. Functions that
+# call others many times turn that off for them, with "local -; set +T".
+
 # since RELEASE: whether this Slurm is that release or a later one.
 since() {
 	((10#${RELEASE/./} >= 10#${1/./}))
@@ -29,7 +32,8 @@ now_ms() {
 
 # within SECONDS COMMAND...: wait until the command succeeds.
 within() {
-	local limit=$1 until=$((SECONDS + $1))
+	local - limit=$1 until=$((SECONDS + $1))
+	set +T
 	shift
 	until "$@"; do
 		if ((SECONDS > until)); then
@@ -186,6 +190,8 @@ configure() {
 
 # cluster [SETTING...]: have the cluster up, with just these settings.
 cluster() {
+	local -
+	set +T
 	configure "$@"
 	[[ $STALE ]] || return 0
 	slurmd_stop

@@ -2,6 +2,7 @@
 /* The step of this slurmstepd. */
 #include "plugins/proctrack/cgroup2x/container.h"
 
+#include <inttypes.h>
 #include <signal.h>
 #include <sys/syscall.h>
 
@@ -107,8 +108,12 @@ int container_wait(struct container *container)
 		return 0;
 	note_ending(container, NOTE_WAIT);
 	if (wait_for_step(cg, container->site.unkillable_ms, container->killed,
-			  container->reporter))
+			  container->reporter)) {
 		notes_mark(cg, NOTE_EMPTY);
+		report_log(container->reporter, REPORT_DEBUG,
+			   "the step was empty %" PRId64 " ms after SIGKILL",
+			   clock_wall_ms() - container->ending_wall_ms);
+	}
 	reporter_flush(container->reporter, clock_now_ms() + FLUSH_MS);
 	return 0;
 }
@@ -118,7 +123,7 @@ bool container_has(const struct container *container, pid_t pid)
 	const struct stepcg *cg = container->cg;
 	scoped_close int proc_fd = proc_open(pid);
 
-	return cg && stepcg_holds(cg, proc_fd);
+	return cg && stepcg_holds(cg, proc_fd) > 0;
 }
 
 /* After a core dump Slurm kills whatever is listed, so slurmstepd is not. */

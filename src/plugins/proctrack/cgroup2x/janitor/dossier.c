@@ -100,6 +100,8 @@ static void read_notes(struct dossier *dossier, const struct stepcg *cg,
 	ending->has_program = *site->unkillable_program;
 	if (!ending->killed_ms)
 		ending->killed_ms = notes_time_ms(cg, NOTE_KILL);
+	dossier->was_reported =
+		ending->killed_ms && notes_time_ms(cg, NOTE_REPORTED);
 	ending->waiting_ms = notes_time_ms(cg, NOTE_WAIT);
 	ending->emptied = ending->waiting_ms && notes_time_ms(cg, NOTE_EMPTY);
 }
@@ -257,7 +259,8 @@ static bool is_in_the_balance(const struct dossier *dossier, int64_t now_ms)
 	if (dossier->witness.overdue)
 		return dossier->witness.resisting && drain_ms != NEVER_MS &&
 		       now_ms <= drain_ms;
-	return dossier->witness.resisting || ending->job_over ||
+	return dossier->witness.resisting ||
+	       (ending->job_over && !dossier->told_of_helpers) ||
 	       (dossier->pulse.blocked_tid &&
 		now_ms - dossier->pulse.blocked_ms < ending->timeout_ms) ||
 	       dossier->pulse.straining_ms;
@@ -271,7 +274,10 @@ void dossier_add_to_agenda(const struct dossier *dossier,
 
 	agenda->alert =
 		agenda->alert || is_in_the_balance(dossier, office->round_ms);
-	agenda->stuck = agenda->stuck || witness->resisting;
+	/* After a restart, a stuck slurmstepd takes some rounds to be sure of.
+	 */
+	agenda->stuck = agenda->stuck || witness->resisting ||
+			(dossier->was_reported && dossier->pulse.blocked_tid);
 	agenda->must_drain = agenda->must_drain || dossier->must_drain;
 	if (awaits_last_view(dossier, office))
 		view_ms = dossier->stepd_gone_ms + LAST_VIEW_MS;

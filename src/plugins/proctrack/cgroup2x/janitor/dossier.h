@@ -31,6 +31,8 @@ struct dossier {
 	int64_t stepd_gone_ms;
 	int64_t next_kill_ms;
 	uint32_t kills;
+	bool was_reported; /* as unkillable, perhaps by an earlier slurmd */
+	bool told_of_helpers;
 	bool must_drain;
 	bool drained;
 	bool ran_program;

@@ -36,6 +36,7 @@ struct keeper {
 	int64_t not_before_ms;
 	bool unsettled; /* a write has not been seen to have worked */
 	bool resume_is_held;
+	bool told_would_resume; /* under Enforce=no */
 };
 
 struct keeper *keeper_create(struct office *office)
@@ -129,6 +130,16 @@ static void after_view(struct keeper *keeper, struct office *office,
 	enum drain_move move =
 		drain_decide(memory, &call->view, &need, clock_wall_ms());
 
+	keeper->told_would_resume =
+		move == DRAIN_UNDRAIN &&
+		!office->site.settings.value[SETTING_ENFORCE];
+	if (keeper->told_would_resume) {
+		report_log(office->reporter, REPORT_INFO,
+			   "nothing is stuck any more: %s would have been "
+			   "resumed, but Enforce=no",
+			   call->node);
+		move = DRAIN_NOTHING;
+	}
 	if (agenda->source && move != DRAIN_NOTHING && move != DRAIN_UNDRAIN)
 		keeper->state.source = *agenda->source;
 	store(keeper, office);
@@ -207,7 +218,8 @@ static int64_t due_ms(const struct keeper *keeper, const struct office *office,
 		      const struct agenda *agenda)
 {
 	const struct drain_memory *memory = &keeper->state.memory;
-	bool can_resume = !agenda->stuck && drain_is_resumable(memory) &&
+	bool can_resume = !agenda->stuck && !keeper->told_would_resume &&
+			  drain_is_resumable(memory) &&
 			  office->site.settings.value[SETTING_AUTO_RESUME];
 	bool outdated = agenda->reason_is_stuck && *memory->ours &&
 			strcmp(memory->ours, agenda->reason) != 0;

@@ -4,6 +4,7 @@
 
 #include "common/cgroup/kill.h"
 #include "common/cgroup/remove.h"
+#include "common/util/clock.h"
 #include "plugins/proctrack/cgroup2x/joblock.h"
 
 /* lock is negative if it could not be had, which a full disk can cause. */
@@ -79,6 +80,17 @@ int sweep_remove(struct dossier *dossier, const struct stepcg *cg,
 	if (faccessat(cg->step_fd, "cgroup.procs", F_OK, 0) < 0)
 		return 0;
 	rc = stepcg_remove(cg);
+	if (rc == -EBUSY && !dossier->told_of_helpers &&
+	    clock_now_ms() >
+		    dossier->stepd_gone_ms + dossier->ending.timeout_ms &&
+	    !stepcg_await_empty(cg, REACH_HELPERS_TOO, 0)) {
+		dossier->told_of_helpers = true;
+		report_log(office->reporter, REPORT_ERROR,
+			   "step %s has ended, but an epilog or other helper "
+			   "of its dead slurmstepd still runs in %s; it is "
+			   "left alone",
+			   event_step_word(&dossier->source).str, cg->path);
+	}
 	/* -EAGAIN is about the job's directory, which a later round gets. */
 	if (rc < 0 && rc != -EAGAIN)
 		return rc;

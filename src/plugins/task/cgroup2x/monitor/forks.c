@@ -30,9 +30,11 @@ static void tell(const struct watch *watch, uint64_t peak)
 		text_add(&text,
 			 "step %s reached its limit of %" PRIu64
 			 " processes and threads on %s, and can start no more "
-			 "until some exit. If it needs that many, ask for more "
-			 "CPUs.",
-			 step.str, watch->pids_cap, watch->source.node);
+			 "until some exit. %s",
+			 step.str, watch->pids_cap, watch->source.node,
+			 watch->pids_cap < pids_node_capacity() / 2 ?
+				 "If it needs that many, ask for more CPUs." :
+				 "That is half of what the node can have.");
 	else
 		text_add(&text,
 			 "step %s had %" PRIu64

@@ -4,9 +4,6 @@
 
 #include <inttypes.h>
 
-#define WITHIN_REQUEST \
-	"The job was within its request; tell your administrator."
-
 /* The limit that was reached, or NO_LIMIT if it is not the step's or job's. */
 static uint64_t limit_reached(enum blame blame,
 			      const struct memory_usage *usage)
@@ -86,7 +83,11 @@ static const char *advice(enum blame blame, const struct memory_usage *usage)
 		       "with --mem.";
 	case BLAME_ABOVE:
 	case BLAME_NODE:
-		return WITHIN_REQUEST;
+		return usage->job_limit_bytes == NO_LIMIT ?
+			       "The job has no memory limit here; compare the "
+			       "peak with its request." :
+			       "The job was within its request; tell your "
+			       "administrator.";
 	default:
 		return "Ask for more with --mem only if the peak is near the "
 		       "limit.";

@@ -57,7 +57,7 @@ static enum owner owner_of(const struct victims *victims,
 	/* Alive and well: an old record, whose pid has been used again. */
 	if (proc_status_at(proc_fd, &status) == 0 && !proc_is_dying(&status))
 		return THEIRS;
-	if (stepcg_holds(victims->cg, proc_fd) ||
+	if (stepcg_holds(victims->cg, proc_fd) > 0 ||
 	    pidlist_has(victims->known, kill->pid))
 		return OURS;
 	/* v1 shows a process that is exiting in the root cgroup. */
