@@ -60,7 +60,7 @@ static int push_children(int dir_fd, const char *skip, struct pending **stack)
 		memcpy(child->name, name, size);
 		*stack = child;
 	}
-	return 0;
+	return errno ? last_error() : 0;
 }
 
 static int enter(int dir_fd, const struct tree_visitor *visitor,

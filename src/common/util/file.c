@@ -39,13 +39,18 @@ DIR *dir_list(int dir_fd)
 
 const char *dir_next(DIR *dir)
 {
-	const struct dirent *entry;
+	while (dir) {
+		const struct dirent *entry;
 
-	while (dir && (entry = readdir(dir)))
+		errno = 0;
+		entry = readdir(dir);
+		if (!entry)
+			break;
 		if (entry->d_type == DT_DIR &&
 		    strcmp(entry->d_name, ".") != 0 &&
 		    strcmp(entry->d_name, "..") != 0)
 			return entry->d_name;
+	}
 	return NULL;
 }
 

@@ -11,7 +11,10 @@ int dir_open(int dir_fd, const char *name);
 /* List a directory without disturbing dir_fd. NULL and errno on failure. */
 DIR *dir_list(int dir_fd);
 
-/* The name of the next subdirectory, or NULL at the end. */
+/*
+ * The name of the next subdirectory, or NULL. errno is then 0 at the true end,
+ * and is left as it was if dir is NULL.
+ */
 const char *dir_next(DIR *dir);
 
 /* Returns a descriptor, which is closed on exec. */
