@@ -58,14 +58,17 @@ enum cause cause_of(const struct cause_clues *clues)
 {
 	if (clues->dumping)
 		return CAUSE_CORE_DUMP;
-	/* sb_start_write() is inlined into these. */
-	if (shows(clues, "percpu_rwsem_wait") &&
+	/*
+	 * sb_start_write() is inlined into these. A write to a cgroup's file
+	 * waits on another lock of the same kind.
+	 */
+	if (shows(clues, "percpu_rwsem_wait") && !shows(clues, "kernfs_") &&
 	    shows(clues, "vfs_ ext4_ xfs_ do_iter_write do_writev do_splice "
 			 "do_sys_ftruncate do_ftruncate do_page_mkwrite"))
 		return CAUSE_FROZEN_FS;
 	for (size_t i = 0; i < COUNT_OF(signs); i++)
 		if ((signs[i].cause != CAUSE_FROZEN_FS ||
-		     shows(clues, "percpu_ rwsem_")) &&
+		     shows(clues, "percpu_ __percpu_down_read rwsem_")) &&
 		    shows(clues, signs[i].prefixes))
 			return signs[i].cause;
 	/* An exiting thread gives up its memory map first, then empties it. */
