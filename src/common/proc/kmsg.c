@@ -38,11 +38,12 @@ static const char *parse_header(const char *record, int64_t *time_ms)
 	return text_after(strchr(at, ';'), ";");
 }
 
+/* A job can put a key into its cgroup's name; then neither one is believed. */
 static void copy_field(char *to, const char *message, const char *key)
 {
 	const char *value = text_after(strstr(message, key), key);
 
-	if (value)
+	if (value && !strstr(value, key))
 		text_copy(to, MIN(strcspn(value, ",") + 1, KMSG_PATH_SIZE),
 			  value);
 }
