@@ -189,6 +189,18 @@ static const char *look_up(char *const *environment, const char *name)
 	return NULL;
 }
 
+/* A script saved on Windows leaves a carriage return. */
+static void copy_trimmed(char *to, size_t size, const char *from)
+{
+	size_t length;
+
+	from += strspn(from, " \t");
+	length = strlen(from);
+	while (length && strchr(" \t\r\n", from[length - 1]))
+		length--;
+	text_copy(to, MIN(size, length + 1), from);
+}
+
 void settings_override(struct settings *settings, char *const *environment,
 		       struct text *warning)
 {
@@ -201,10 +213,7 @@ void settings_override(struct settings *settings, char *const *environment,
 
 		if (!value)
 			continue;
-		/* A script saved on Windows leaves a carriage return. */
-		text_copy(word, sizeof(word), value + strspn(value, " \t"));
-		while (*word && strchr(" \t\r\n", word[strlen(word) - 1]))
-			word[strlen(word) - 1] = '\0';
+		copy_trimmed(word, sizeof(word), value);
 		if (!*word || parse(settings, setting, word))
 			continue;
 		text_add(warning, "%s", warning->length ? " " : "");
