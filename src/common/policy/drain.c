@@ -56,7 +56,8 @@ enum drain_move drain_decide(struct drain_memory *memory,
 			     const struct drain_view *view,
 			     const struct drain_need *need, int64_t wall_ms)
 {
-	bool fresh = llabs(wall_ms - memory->seen_ms) <= VIEW_LIFE_MS;
+	bool fresh = memory->seen_ms >= wall_ms - VIEW_LIFE_MS &&
+		     memory->seen_ms <= wall_ms + VIEW_LIFE_MS;
 
 	memory->seen_ms = wall_ms;
 	if (view->drained && is_slurms(view->reason)) {
