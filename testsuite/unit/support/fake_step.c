@@ -1,0 +1,168 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* A step as ordinary files. */
+#include "fake_step.h"
+
+#include <inttypes.h>
+#include <signal.h>
+
+#include "calls.h"
+#include "common/proc/proc.h"
+#include "common/util/clock.h"
+#include "common/util/text.h"
+#include "scratch.h"
+
+#define PROCESSES_MAX 16
+#define EVENTS "max 0\noom %" PRIu64 "\noom_kill %" PRIu64 "\n"
+
+static struct fake_step {
+	bool v1;
+	size_t count;
+	struct fake_process processes[PROCESSES_MAX];
+	uint64_t shortages[LEVEL_COUNT + 1];
+	uint64_t kills;
+} step;
+
+/* Returns whether there is anybody in the list. */
+static bool list_in(const char *dir, bool helpers)
+{
+	struct text leaders = { 0 };
+	struct text threads = { 0 };
+
+	for (size_t i = 0; i < step.count; i++) {
+		const struct fake_process *process = &step.processes[i];
+
+		if (process->gone || process->helper != helpers)
+			continue;
+		if (!process->leader)
+			text_add(&leaders, "%d\n", process->pid);
+		text_add(&threads, "%d\n", process->pid);
+	}
+	put_live(dir, "cgroup.procs", "%s", leaders.str);
+	put_live(dir, step.v1 ? "tasks" : "cgroup.threads", "%s", threads.str);
+	return threads.length;
+}
+
+static void list_processes(void)
+{
+	if (step.v1) {
+		list_in(V1_STEP_DIR, false);
+		return;
+	}
+	list_in(STEP_DIR "/slurm", true);
+	put_live(USER_DIR, "cgroup.events", "populated %d\n",
+		 list_in(TASK_DIR, false));
+}
+
+static int take_signal(pid_t pid, int signal)
+{
+	for (size_t i = 0; i < step.count; i++) {
+		struct fake_process *process = &step.processes[i];
+
+		if (pid != (process->leader ? process->leader : process->pid))
+			continue;
+		process->signals++;
+		process->signalled_ms = clock_now_ms();
+		if (signal == SIGKILL && !process->stubborn && !process->gone)
+			fake_exit(process);
+		return 0;
+	}
+	abort();
+}
+
+struct stepcg *fake_step_create(enum hierarchy hierarchy)
+{
+	struct stepcg *cg = NULL;
+
+	step = (struct fake_step){ .v1 = hierarchy == HIERARCHY_V1 };
+	calls_reset();
+	calls_on_kill(take_signal);
+	proc_set_root("cgroup/proc");
+	list_processes();
+	if (step.v1) {
+		put(V1_STEP_DIR "/freezer.state", "THAWED");
+	} else {
+		put(USER_DIR "/cgroup.kill", "");
+		put(USER_DIR "/cgroup.freeze", "0");
+		put(TASK_DIR "/cgroup.freeze", "0");
+		put(USER_DIR "/memory.oom.group", "0");
+		put(USER_DIR "/memory.max", "1073741824\n");
+		put(USER_DIR "/memory.current", "1073741824\n");
+		put(JOB_DIR "/memory.max", "4294967296\n");
+		put(JOB_DIR "/memory.current", "4294967296\n");
+		fake_oom(LEVEL_COUNT, 0);
+	}
+	if (stepcg_open(&cg, hierarchy, "cgroup", STEP_PATH) < 0)
+		abort();
+	return cg;
+}
+
+void fake_step_destroy(struct stepcg *cg)
+{
+	calls_reset();
+	stepcg_close(cg);
+	remove_all("cgroup");
+}
+
+static struct text proc_dir(const struct fake_process *process)
+{
+	struct text dir = { 0 };
+
+	text_add(&dir, "cgroup/proc/%d", process->pid);
+	return dir;
+}
+
+struct fake_process *fake_spawn(const struct fake_process *traits)
+{
+	struct fake_process *process = &step.processes[step.count];
+	struct text dir;
+
+	*process = *traits;
+	process->pid = FIRST_FAKE_PID + (pid_t)step.count++;
+	dir = proc_dir(process);
+	put_live(dir.str, "status",
+		 "Name:\tworker\nState:\tD (disk sleep)\nTgid:\t%d\nPPid:\t%d\n"
+		 "VmSize:\t4 kB\nCoreDumping:\t%d\nThreads:\t1\n",
+		 process->leader ? process->leader : process->pid,
+		 process->parent, process->dumping);
+	put_live(dir.str, "stat",
+		 "%d (worker) D 1 1 1 0 -1 0 0 0 0 0 0 0 0 0 20 0 1 0 0 0\n",
+		 process->pid);
+	put_live(dir.str, "cgroup", "%s:%s\n", step.v1 ? "7:freezer" : "0:",
+		 process->cgroup ? process->cgroup : STEP_PATH);
+	list_processes();
+	return process;
+}
+
+void fake_exit(struct fake_process *process)
+{
+	process->gone = true;
+	remove_all(proc_dir(process).str);
+	list_processes();
+}
+
+/* In the kernel's order: the shortage first, and the kill last. */
+void fake_oom(enum oom_level level, uint64_t kills)
+{
+	const uint64_t none = 0;
+	uint64_t *shortages = step.shortages;
+
+	shortages[level] += kills;
+	step.kills += kills;
+	put_live(JOB_DIR, "memory.events.local", EVENTS, shortages[LEVEL_JOB],
+		 none);
+	put_live(USER_DIR, "memory.events.local", EVENTS, shortages[LEVEL_STEP],
+		 none);
+	put_live(USER_DIR, "memory.events", EVENTS,
+		 shortages[LEVEL_STEP] + shortages[LEVEL_INNER], step.kills);
+}
+
+bool fake_is_paused(void)
+{
+	return *get(TASK_DIR "/cgroup.freeze") == '1';
+}
+
+bool fake_is_suspended(void)
+{
+	return step.v1 ? *get(V1_STEP_DIR "/freezer.state") == 'F' :
+			 *get(USER_DIR "/cgroup.freeze") == '1';
+}

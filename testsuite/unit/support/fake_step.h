@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Step 17.0 as ordinary files in the scratch folder, with a /proc to match. */
+#ifndef CGROUP2X_UNIT_FAKE_STEP_H
+#define CGROUP2X_UNIT_FAKE_STEP_H
+
+#include <stdatomic.h>
+
+#include "common/cgroup/step.h"
+#include "common/policy/blame.h"
+
+#define STEP_PATH "/scope/job_17/step_0"
+#define JOB_DIR "cgroup/scope/job_17"
+#define STEP_DIR "cgroup" STEP_PATH
+#define USER_DIR STEP_DIR "/user"
+#define TASK_DIR USER_DIR "/task_0"
+#define V1_STEP_DIR "cgroup/freezer" STEP_PATH
+
+/* Beyond any kernel's pid_max, so no real process can be hit. */
+#define FIRST_FAKE_PID 5000000
+
+struct fake_process {
+	pid_t leader; /* not 0: a thread whose leader is not in the step */
+	pid_t parent;
+	const char *cgroup; /* not NULL: listed in the step, yet really here */
+	bool helper;
+	bool dumping;
+	bool stubborn; /* outlives SIGKILL */
+
+	pid_t pid;
+	atomic_bool gone;
+	atomic_int signals;
+	_Atomic int64_t signalled_ms;
+};
+
+/* An empty step. On v1 it has only a freezer. */
+struct stepcg *fake_step_create(enum hierarchy hierarchy);
+void fake_step_destroy(struct stepcg *cg);
+
+/* Add a process with these traits. Signalling any other pid aborts. */
+struct fake_process *fake_spawn(const struct fake_process *traits);
+void fake_exit(struct fake_process *process);
+
+/* Raise the counters. LEVEL_COUNT stands for the node. */
+void fake_oom(enum oom_level level, uint64_t kills);
+
+bool fake_is_paused(void);
+bool fake_is_suspended(void);
+
+#endif

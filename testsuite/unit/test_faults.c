@@ -1,0 +1,225 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Each system call and allocation of a path fails in turn: alone, and then
+ * with all that follow it. Leaked memory is for LeakSanitizer to find.
+ */
+#include <signal.h>
+
+#include "common/cgroup/kill.h"
+#include "common/cgroup/tree.h"
+#include "plugins/proctrack/cgroup2x/wait.h"
+#include "support/calls.h"
+#include "support/capture.h"
+#include "support/rig.h"
+#include "support/scratch.h"
+#include "support/unit.h"
+
+static struct {
+	uint64_t nth;
+	bool lasting;
+	const char *name; /* of the function that failed, once it has */
+} fault;
+
+#define insist(condition)                                              \
+	do {                                                           \
+		if (!(condition))                                      \
+			fail_msg("%s, with call %d%s failing (%s)",    \
+				 #condition, (int)fault.nth,           \
+				 fault.lasting ? " and the rest" : "", \
+				 fault.name ? fault.name : "none");    \
+	} while (0)
+
+static void begin_fault(void)
+{
+	calls_fail(fault.nth, fault.lasting ? UINT32_MAX : 1);
+}
+
+static void end_fault(void)
+{
+	calls_fail(0, 0);
+	fault.name = calls_failed();
+}
+
+/* Until the path is over before its fault is due. */
+static void with_each_fault(void (*path)(enum hierarchy hierarchy),
+			    enum hierarchy hierarchy)
+{
+	size_t descriptors = count_descriptors();
+
+	for (int lasting = 0; lasting <= 1; lasting++) {
+		fault.lasting = lasting;
+		fault.nth = 0;
+		do {
+			fault.nth++;
+			path(hierarchy);
+			insist(count_descriptors() == descriptors);
+		} while (fault.name);
+		assert_true(fault.nth > 10);
+	}
+}
+
+static void kill_step(enum hierarchy hierarchy)
+{
+	struct stepcg *cg = fake_step_create(hierarchy);
+	const struct fake_process *task =
+		fake_spawn(&(struct fake_process){ 0 });
+	const struct fake_process *stranger =
+		fake_spawn(&(struct fake_process){ .cgroup = "/" });
+
+	unlink(USER_DIR "/cgroup.kill");
+	begin_fault();
+	stepcg_kill(cg, KILL_SPARE_DUMPING | KILL_HELPERS);
+	end_fault();
+	insist(fault.lasting || !fake_is_suspended());
+	insist(stepcg_kill(cg, 0) == 0 && task->gone && !fake_is_suspended());
+	insist(!stranger->signals);
+	fake_step_destroy(cg);
+}
+
+TEST(a_kill_leaves_nothing_frozen_and_hits_no_stranger)
+{
+	with_each_fault(kill_step, HIERARCHY_V2);
+	with_each_fault(kill_step, HIERARCHY_V1);
+}
+
+static void signal_step(enum hierarchy hierarchy)
+{
+	struct stepcg *cg = fake_step_create(hierarchy);
+	const struct fake_process *task =
+		fake_spawn(&(struct fake_process){ 0 });
+	int rc;
+
+	begin_fault();
+	rc = stepcg_signal(cg, SIGTERM, 0);
+	end_fault();
+	insist(rc < 0 || task->signals == 1);
+	fake_step_destroy(cg);
+}
+
+TEST(a_signal_is_delivered_or_an_error_is_returned)
+{
+	with_each_fault(signal_step, HIERARCHY_V2);
+}
+
+static void sum_tree(enum hierarchy hierarchy)
+{
+	struct stepcg *cg = fake_step_create(hierarchy);
+	uint64_t sum = 0;
+	int rc;
+
+	put(USER_DIR "/a/b/count", "key 1\n");
+	put(USER_DIR "/c/count", "key 2\n");
+	begin_fault();
+	rc = tree_sum(cg->user_fd, "count", "key", &sum);
+	end_fault();
+	insist(rc < 0 || sum == 3);
+	fake_step_destroy(cg);
+}
+
+TEST(a_walk_is_complete_or_an_error_is_returned)
+{
+	with_each_fault(sum_tree, HIERARCHY_V2);
+}
+
+static void wait_on(enum hierarchy hierarchy, bool stubborn)
+{
+	struct stepcg *cg = fake_step_create(hierarchy);
+	const struct fake_process *task =
+		fake_spawn(&(struct fake_process){ .stubborn = stubborn });
+	int64_t start_ms;
+	bool empty;
+
+	calls_simulate_time(0, NULL);
+	start_ms = clock_now_ms();
+	begin_fault();
+	empty = wait_for_step(cg, 200, false, NULL);
+	end_fault();
+	insist(!empty || task->gone);
+	insist(empty || clock_now_ms() - start_ms > 1200);
+	insist(clock_now_ms() - start_ms < 5000);
+	insist(fault.lasting || (empty == !stubborn && !fake_is_suspended()));
+	fake_step_destroy(cg);
+}
+
+static void wait_on_mortal(enum hierarchy hierarchy)
+{
+	wait_on(hierarchy, false);
+}
+
+static void wait_on_survivor(enum hierarchy hierarchy)
+{
+	wait_on(hierarchy, true);
+}
+
+TEST(the_wait_ends_in_time_and_never_overlooks_a_survivor)
+{
+	with_each_fault(wait_on_mortal, HIERARCHY_V2);
+	with_each_fault(wait_on_mortal, HIERARCHY_V1);
+	with_each_fault(wait_on_survivor, HIERARCHY_V2);
+}
+
+static void run_monitor(enum hierarchy hierarchy)
+{
+	struct rig rig;
+
+	(void)hierarchy;
+	rig_open(&rig, NULL);
+	begin_fault();
+	if (monitor_create(&rig.monitor, &rig.watch) == 0)
+		monitor_start(rig.monitor);
+	fake_oom(LEVEL_STEP, 1);
+	AWAIT(monitor_stop(rig.monitor) == 0);
+	end_fault();
+	insist(!rig.monitor || monitor_kills(rig.monitor) == 1);
+	insist(!rig.task->signals);
+	rig_close(&rig);
+	insist(capture_sum("kills") <= 1);
+	insist(!count_in("events", "\"inner\"") &&
+	       !count_in("events", "\"limit\":\"node\""));
+}
+
+TEST(the_monitor_neither_miscounts_nor_misplaces_a_kill)
+{
+	with_each_fault(run_monitor, HIERARCHY_V2);
+}
+
+static void pause_storm(enum hierarchy hierarchy)
+{
+	struct rig rig;
+
+	(void)hierarchy;
+	rig_open(&rig, "cgroup2x.OomStormRounds=1");
+	insist(monitor_create(&rig.monitor, &rig.watch) == 0);
+	/* After a stop, the caller's thread takes each look, pause and all. */
+	fake_oom(LEVEL_STEP, 1);
+	monitor_stop(rig.monitor);
+	AWAIT(calls_threads() == 0);
+	fake_oom(LEVEL_STEP, 1);
+	begin_fault();
+	monitor_record_rest(rig.monitor);
+	end_fault();
+	insist(fault.lasting || !fake_is_paused());
+	rig_close(&rig);
+	insist(fault.name || count_in("events", "\"paused\"") == 1);
+}
+
+TEST(a_pause_is_lifted_whatever_fails)
+{
+	with_each_fault(pause_storm, HIERARCHY_V2);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		SCRATCH_TEST(a_kill_leaves_nothing_frozen_and_hits_no_stranger),
+		SCRATCH_TEST(a_signal_is_delivered_or_an_error_is_returned),
+		SCRATCH_TEST(a_walk_is_complete_or_an_error_is_returned),
+		SCRATCH_TEST(
+			the_wait_ends_in_time_and_never_overlooks_a_survivor),
+		SCRATCH_TEST(
+			the_monitor_neither_miscounts_nor_misplaces_a_kill),
+		SCRATCH_TEST(a_pause_is_lifted_whatever_fails),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,162 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Whom a step's signals reach, and whom they never do. */
+#include <signal.h>
+#include <sys/wait.h>
+
+#include "common/cgroup/kill.h"
+#include "common/proc/pidfd.h"
+#include "common/proc/proc.h"
+#include "support/calls.h"
+#include "support/fake_step.h"
+#include "support/scratch.h"
+#include "support/unit.h"
+
+#define spawn(...) fake_spawn(&(struct fake_process){ __VA_ARGS__ })
+
+TEST(a_kill_uses_cgroup_kill_and_a_sweep_and_thaws)
+{
+	scoped_stepcg struct stepcg *cg = fake_step_create(HIERARCHY_V2);
+	const struct fake_process *task = spawn(.parent = 1);
+
+	stepcg_suspend(cg, true);
+	assert_int_equal(stepcg_kill(cg, 0), 0);
+	assert_string_equal(get(USER_DIR "/cgroup.kill"), "1");
+	assert_true(task->gone);
+	assert_false(fake_is_suspended());
+}
+
+TEST(a_kill_on_v1_thaws_the_cgroups_that_the_job_froze)
+{
+	scoped_stepcg struct stepcg *cg = fake_step_create(HIERARCHY_V1);
+	const struct fake_process *task = spawn(.parent = 1);
+
+	put(V1_STEP_DIR "/a/b/freezer.state", "FROZEN");
+	assert_int_equal(stepcg_kill(cg, 0), 0);
+	assert_true(task->gone);
+	assert_false(fake_is_suspended());
+	assert_string_equal(get(V1_STEP_DIR "/a/b/freezer.state"), "THAWED");
+}
+
+TEST(pid_0_is_never_signalled)
+{
+	scoped_stepcg struct stepcg *cg = fake_step_create(HIERARCHY_V2);
+	const struct fake_process *task = spawn(.stubborn = true);
+
+	put("cgroup/proc/0/cgroup", "0::" STEP_PATH "\n");
+	put(USER_DIR "/cgroup.procs", "0\n-1\n4294967296\n0\n");
+	assert_int_equal(stepcg_kill(cg, 0), 0);
+	assert_int_equal(task->signals, 1);
+	assert_int_equal(pidfd_signal(-1, 0, SIGKILL), -EINVAL);
+	assert_int_equal(pidfd_signal(-1, -1, SIGKILL), -EINVAL);
+	assert_int_equal(pidfd_signal(-1, 1, SIGKILL), -EINVAL);
+}
+
+TEST(a_listed_pid_that_has_been_reused_elsewhere_is_not_signalled)
+{
+	scoped_stepcg struct stepcg *cg = fake_step_create(HIERARCHY_V2);
+	const struct fake_process *strangers[] = {
+		spawn(.cgroup = "/"),
+		spawn(.cgroup = STEP_PATH "1/user"),
+		spawn(.cgroup = "/scope/job_18/step_0/user" STEP_PATH),
+	};
+	const struct fake_process *nested = spawn(.cgroup = STEP_PATH "/a:b/c");
+
+	assert_int_equal(stepcg_kill(cg, KILL_BY_THREAD), 0);
+	assert_int_equal(stepcg_kill(cg, 0), 0);
+	assert_int_equal(stepcg_signal(cg, SIGTERM, 0), 0);
+	for (size_t i = 0; i < COUNT_OF(strangers); i++)
+		assert_int_equal(strangers[i]->signals, 0);
+	assert_true(nested->gone);
+}
+
+TEST(a_pinned_process_that_has_gone_is_not_signalled_by_its_pid)
+{
+	scoped_stepcg struct stepcg *cg = fake_step_create(HIERARCHY_V2);
+	const struct fake_process *heir = spawn(.parent = 1);
+	scoped_close int own_pidfd = pidfd_watch(getpid());
+	scoped_close int pinned = -EBADF;
+	pid_t child;
+
+	if (own_pidfd < 0)
+		skip();
+	child = fork();
+	if (child == 0)
+		_exit(0);
+	proc_set_root("/proc");
+	pinned = proc_open(child);
+	assert_int_equal(waitpid(child, NULL, 0), child);
+	assert_int_equal(pidfd_signal(pinned, heir->pid, SIGKILL), -ESRCH);
+	assert_int_equal(heir->signals, 0);
+}
+
+TEST(slurmstepd_is_never_signalled_and_its_helpers_only_on_request)
+{
+	scoped_stepcg struct stepcg *cg = fake_step_create(HIERARCHY_V2);
+	const struct fake_process *stepd = spawn(.helper = true);
+	const struct fake_process *epilog = spawn(.helper = true);
+
+	cg->stepd = stepd->pid;
+	spawn(.leader = stepd->pid);
+	assert_int_equal(stepcg_kill(cg, KILL_BY_THREAD), 0);
+	assert_false(epilog->gone);
+	assert_int_equal(stepcg_kill(cg, KILL_BY_THREAD | KILL_HELPERS), 0);
+	assert_true(epilog->gone);
+	assert_int_equal(stepd->signals, 0);
+}
+
+TEST(a_thread_without_its_leader_is_found_by_thread)
+{
+	scoped_stepcg struct stepcg *cg = fake_step_create(HIERARCHY_V2);
+	const struct fake_process *thread =
+		spawn(.leader = FIRST_FAKE_PID + 99);
+
+	assert_false(stepcg_await_empty(cg, REACH_JOB, 0));
+	assert_int_equal(stepcg_kill(cg, KILL_BY_THREAD), 0);
+	assert_true(thread->gone);
+	assert_true(stepcg_await_empty(cg, REACH_JOB, 0));
+}
+
+TEST(a_core_dump_can_be_spared_while_the_rest_is_killed)
+{
+	scoped_stepcg struct stepcg *cg = fake_step_create(HIERARCHY_V2);
+	const struct fake_process *dumper = spawn(.dumping = true);
+	const struct fake_process *other = spawn(.parent = 1);
+
+	assert_int_equal(stepcg_kill(cg, KILL_SPARE_DUMPING), 0);
+	assert_string_equal(get(USER_DIR "/cgroup.kill"), "");
+	assert_int_equal(dumper->signals, 0);
+	assert_true(other->gone);
+}
+
+TEST(a_signal_can_be_kept_to_the_children_of_one_process)
+{
+	scoped_stepcg struct stepcg *cg = fake_step_create(HIERARCHY_V2);
+	const struct fake_process *child = spawn(.parent = 40);
+	const struct fake_process *grandchild = spawn(.parent = child->pid);
+
+	assert_int_equal(stepcg_signal(cg, SIGUSR1, 40), 0);
+	assert_int_equal(child->signals, 1);
+	assert_int_equal(grandchild->signals, 0);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		SCRATCH_TEST(a_kill_uses_cgroup_kill_and_a_sweep_and_thaws),
+		SCRATCH_TEST(a_kill_on_v1_thaws_the_cgroups_that_the_job_froze),
+		SCRATCH_TEST(pid_0_is_never_signalled),
+		SCRATCH_TEST(
+			a_listed_pid_that_has_been_reused_elsewhere_is_not_signalled),
+		SCRATCH_TEST(
+			a_pinned_process_that_has_gone_is_not_signalled_by_its_pid),
+		SCRATCH_TEST(
+			slurmstepd_is_never_signalled_and_its_helpers_only_on_request),
+		SCRATCH_TEST(a_thread_without_its_leader_is_found_by_thread),
+		SCRATCH_TEST(
+			a_core_dump_can_be_spared_while_the_rest_is_killed),
+		SCRATCH_TEST(
+			a_signal_can_be_kept_to_the_children_of_one_process),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

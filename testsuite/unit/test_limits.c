@@ -1,0 +1,147 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The limits that a step is given, and thrashing under them. */
+#include "common/policy/limits.h"
+#include "common/policy/thrash.h"
+#include "support/unit.h"
+
+static const struct memory_rule defaults = {
+	.node_mb = 8192,
+	.min_ram_mb = 30,
+	.constrain_ram = true,
+	.allowed_ram_percent = 100,
+	.max_ram_percent = 100,
+	.max_swap_percent = 100,
+};
+
+static void expect_mb(const struct memory_rule *rule, uint64_t request,
+		      uint64_t hard, uint64_t soft, uint64_t with_swap)
+{
+	struct memory_limits limits = limits_for_memory(rule, request);
+
+	assert_int_equal(limits.hard_bytes, hard * MIB);
+	assert_int_equal(limits.soft_bytes, soft * MIB);
+	assert_int_equal(limits.with_swap_bytes, with_swap * MIB);
+}
+
+TEST(a_request_is_the_limit_between_the_floor_and_the_node)
+{
+	expect_mb(&defaults, 1000, 1000, 1000, 1000);
+	expect_mb(&defaults, 1, 30, 30, 30);
+	expect_mb(&defaults, 9000, 8192, 8192, 8192);
+	expect_mb(&defaults, 0, 8192, 8192, 8192);
+}
+
+TEST(percentages_scale_and_cap_a_request)
+{
+	struct memory_rule rule = defaults;
+
+	rule.allowed_ram_percent = 150;
+	rule.allowed_swap_percent = 25;
+	expect_mb(&rule, 1000, 1500, 1000, 1750);
+	rule.allowed_ram_percent = 50;
+	expect_mb(&rule, 1000, 500, 500, 750);
+	rule.max_ram_percent = 25;
+	rule.max_swap_percent = 12.5F;
+	expect_mb(&rule, 8000, 2048, 2048, 3072);
+}
+
+TEST(with_only_swap_constrained_the_sum_is_the_hard_limit)
+{
+	struct memory_rule rule = defaults;
+
+	rule.constrain_ram = false;
+	rule.allowed_ram_percent = 50;
+	rule.allowed_swap_percent = 50;
+	expect_mb(&rule, 1000, 1500, 1000, 1500);
+}
+
+TEST(kernel_memory_is_a_share_of_the_hard_limit)
+{
+	assert_int_equal(limit_for_kmem(GIB, -1, 100, 30), GIB);
+	assert_int_equal(limit_for_kmem(GIB, -1, 25, 30), 256 * MIB);
+	assert_int_equal(limit_for_kmem(GIB, 4096, 100, 30), 30 * MIB);
+}
+
+TEST(pids_go_by_cpus_up_to_half_of_the_node)
+{
+	assert_int_equal(limit_for_pids(4096, 2, 4194304), 8192);
+	assert_int_equal(limit_for_pids(4096, 0, 4194304), 4096);
+	assert_int_equal(limit_for_pids(4096, 64, 32768), 16384);
+	assert_int_equal(limit_for_pids(0, 64, 32768), 0);
+}
+
+/* What each kind of step adds to its counters in 2 s. */
+static const struct thrash_sample thrashing = { 2000,	 20000, 200000, 20000,
+						1800000, true,	true };
+static const struct thrash_sample computing = { 2000, 0,    0,	 2000000,
+						0,    true, true };
+static const struct thrash_sample rereading = { 2000,	0,    200000, 20000,
+						900000, true, true };
+static const struct thrash_sample mapping = { 2000, 20000, 0,	20000,
+					      0,    true,  true };
+
+/* The first of so many samples to raise the alarm, from 1; or 0. */
+static int alarm_at(struct thrash *thrash, const struct thrash_sample *growth,
+		    int samples)
+{
+	for (int i = 1; i <= samples; i++) {
+		struct thrash_sample next = *growth;
+
+		next.time_ms += thrash->last.time_ms;
+		next.major_faults += thrash->last.major_faults;
+		next.refaults += thrash->last.refaults;
+		next.user_us += thrash->last.user_us;
+		next.stall_us += thrash->last.stall_us;
+		if (thrash_add_sample(thrash, &next, 60000))
+			return i;
+	}
+	return 0;
+}
+
+TEST(thrashing_is_called_after_a_whole_window_with_or_without_psi)
+{
+	struct thrash_sample without_psi = thrashing;
+
+	without_psi.has_stall = false;
+	without_psi.stall_us = 0;
+	assert_int_equal(alarm_at(&(struct thrash){ 0 }, &thrashing, 99), 31);
+	assert_int_equal(alarm_at(&(struct thrash){ 0 }, &without_psi, 99), 31);
+}
+
+TEST(computing_and_streaming_are_not_thrashing)
+{
+	assert_int_equal(alarm_at(&(struct thrash){ 0 }, &computing, 99), 0);
+	assert_int_equal(alarm_at(&(struct thrash){ 0 }, &rereading, 99), 0);
+	assert_int_equal(alarm_at(&(struct thrash){ 0 }, &mapping, 99), 0);
+}
+
+TEST(a_short_lull_delays_the_alarm_and_a_long_one_starts_it_again)
+{
+	struct thrash thrash = { 0 };
+
+	assert_int_equal(alarm_at(&thrash, &thrashing, 21), 0);
+	assert_int_equal(alarm_at(&thrash, &computing, 1), 0);
+	assert_in_range(alarm_at(&thrash, &thrashing, 99), 10, 15);
+	alarm_at(&thrash, &computing, 40);
+	assert_int_equal(alarm_at(&thrash, &thrashing, 99), 30);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(
+			a_request_is_the_limit_between_the_floor_and_the_node),
+		cmocka_unit_test(percentages_scale_and_cap_a_request),
+		cmocka_unit_test(
+			with_only_swap_constrained_the_sum_is_the_hard_limit),
+		cmocka_unit_test(kernel_memory_is_a_share_of_the_hard_limit),
+		cmocka_unit_test(pids_go_by_cpus_up_to_half_of_the_node),
+		cmocka_unit_test(
+			thrashing_is_called_after_a_whole_window_with_or_without_psi),
+		cmocka_unit_test(computing_and_streaming_are_not_thrashing),
+		cmocka_unit_test(
+			a_short_lull_delays_the_alarm_and_a_long_one_starts_it_again),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

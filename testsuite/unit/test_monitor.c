@@ -1,0 +1,317 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The monitor's thread, on a fake step. An ordinary file never gives POLLPRI,
+ * so it is monitor_catch_up() that makes it look.
+ */
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include "support/calls.h"
+#include "support/capture.h"
+#include "support/rig.h"
+#include "support/scratch.h"
+#include "support/unit.h"
+
+#define THROTTLED "cgroup2x.OomStormRounds=1,cgroup2x.OomStormAction=throttle"
+
+static struct rig rig;
+
+static void launch(void)
+{
+	assert_int_equal(monitor_create(&rig.monitor, &rig.watch), 0);
+	assert_int_equal(monitor_start(rig.monitor), 0);
+}
+
+static void start(const char *parameters)
+{
+	rig_open(&rig, parameters);
+	launch();
+}
+
+/* Each of these is a round of its own: no member has gone. */
+static void kill_at(enum oom_level level, int times)
+{
+	for (int i = 0; i < times; i++) {
+		uint64_t recorded = capture_sum("kills");
+
+		fake_oom(level, 1);
+		monitor_catch_up(rig.monitor);
+		AWAIT(capture_sum("kills") > recorded);
+	}
+}
+
+/* On a loaded machine the first call may run out of time. */
+static void stop(void)
+{
+	AWAIT(monitor_stop(rig.monitor) == 0);
+}
+
+TEST(a_step_within_its_memory_costs_nothing_and_hears_nothing)
+{
+	uint64_t before;
+
+	rig_open(&rig, NULL);
+	assert_int_equal(monitor_create(&rig.monitor, &rig.watch), 0);
+	before = calls_made();
+	assert_int_equal(monitor_start(rig.monitor), 0);
+	/* An allocation, a thread and one poll; then a chance to do more. */
+	AWAIT(calls_made() >= before + 3);
+	clock_nap_ms(100);
+	assert_int_equal(calls_made(), before + 3);
+	rig_close(&rig);
+	assert_string_equal(get("log"), "");
+	assert_string_equal(get("events"), "");
+}
+
+TEST(a_kill_is_told_against_the_limit_that_was_reached)
+{
+	start("cgroup2x.OomStormRounds=0");
+	kill_at(LEVEL_STEP, 1);
+	assert_contains(get("events"),
+			"step 17.0 reached its memory limit of 1.0 GiB");
+	kill_at(LEVEL_JOB, 1);
+	assert_contains(get("events"), "other steps hold 3.0 GiB");
+	kill_at(LEVEL_INNER, 1);
+	assert_contains(get("events"), "\"limit\":\"inner\"");
+	kill_at(LEVEL_COUNT, 1);
+	assert_contains(get("events"), "the node ran out of memory");
+	assert_int_equal(monitor_kills(rig.monitor), 4);
+	rig_close(&rig);
+	assert_int_equal(capture_sum("kills"), 4);
+}
+
+TEST(the_victim_is_named_from_the_kernel_log)
+{
+	static const char record[] =
+		"3,9,5000,-;Memory cgroup out of memory: Killed process "
+		"5000000 (a\\x0ab) total-vm:4kB\n";
+	scoped_close int log = -EBADF;
+
+	assert_int_equal(mkfifo("kmsg", 0600), 0);
+	log = open("kmsg", O_RDWR);
+	start(NULL);
+	put("cgroup/proc/5000000/status",
+	    "Name:\ta\nState:\tZ (zombie)\nTgid:\t5000000\n");
+	assert_int_equal(write(log, record, strlen(record)), strlen(record));
+	kill_at(LEVEL_STEP, 1);
+	assert_int_equal(monitor_victimhood(rig.monitor, FIRST_FAKE_PID),
+			 VICTIM_YES);
+	assert_int_equal(monitor_victimhood(rig.monitor, 7), VICTIM_NO);
+	rig_close(&rig);
+	assert_contains(get("log"),
+			"a\\x0ab (pid 5000000) was killed on node1");
+}
+
+TEST(no_kill_is_missed_when_lines_are_left_out)
+{
+	uint64_t total = 0;
+	uint64_t seed = 1;
+
+	start("cgroup2x.OomStormAction=warn");
+	for (int i = 0; i < 200; i++) {
+		uint64_t kills = (uint64_t)draw(&seed, 0, 3);
+
+		fake_oom(LEVEL_STEP, kills);
+		total += kills;
+		monitor_catch_up(rig.monitor);
+	}
+	fake_oom(LEVEL_STEP, 1);
+	assert_int_equal(monitor_kills(rig.monitor), total + 1);
+	assert_false(rig.task->gone);
+	rig_close(&rig);
+	assert_int_equal(capture_sum("kills"), total + 1);
+	assert_in_range(count_in("log", "\n"), 1, 20);
+}
+
+TEST(the_kills_of_an_earlier_run_are_not_counted)
+{
+	rig_open(&rig, NULL);
+	fake_oom(LEVEL_STEP, 5);
+	launch();
+	assert_int_equal(monitor_kills(rig.monitor), 0);
+	rig_close(&rig);
+	assert_string_equal(get("events"), "");
+}
+
+TEST(a_storm_is_paused_and_then_ended)
+{
+	start("cgroup2x.OomStormRounds=1");
+	kill_at(LEVEL_STEP, 2);
+	AWAIT(count_in("events", "\"action\":\"paused\"") == 1);
+	AWAIT(!fake_is_paused());
+	assert_false(rig.task->gone);
+	kill_at(LEVEL_STEP, 1);
+	assert_true(rig.task->gone && rig.watch.ended);
+	rig_close(&rig);
+	assert_contains(get("log"), "It has been ended.");
+	assert_contains(get("log"), "export CGROUP2X_OOM_STORM_ACTION=warn");
+}
+
+TEST(workers_lost_to_one_shortage_are_no_storm)
+{
+	struct fake_process *workers[8];
+
+	rig_open(&rig,
+		 "cgroup2x.OomStormRounds=1,cgroup2x.OomStormAction=kill");
+	for (size_t i = 0; i < COUNT_OF(workers); i++)
+		workers[i] = fake_spawn(&(struct fake_process){ 0 });
+	assert_int_equal(monitor_create(&rig.monitor, &rig.watch), 0);
+	/* With no thread, no look can fall between an exit and its kill. */
+	stop();
+	for (size_t i = 0; i < COUNT_OF(workers); i++) {
+		fake_exit(workers[i]);
+		fake_oom(LEVEL_STEP, 1);
+		monitor_record_rest(rig.monitor);
+	}
+	assert_false(rig.task->gone);
+	rig_close(&rig);
+	assert_int_equal(capture_sum("kills"), 8);
+}
+
+static void expect_untouched(const char *parameters, bool is_extern,
+			     enum oom_level level)
+{
+	rig_open(&rig, parameters);
+	rig.watch.settings.value[SETTING_STORM_ROUNDS] = 1;
+	rig.watch.is_extern = is_extern;
+	launch();
+	kill_at(level, 4);
+	assert_false(fake_is_paused());
+	assert_int_equal(rig.task->signals, 0);
+	rig_close(&rig);
+}
+
+TEST(the_shortage_of_a_sibling_or_the_node_is_no_storm)
+{
+	expect_untouched(NULL, false, LEVEL_JOB);
+	expect_untouched(NULL, false, LEVEL_COUNT);
+}
+
+TEST(nothing_is_done_to_an_extern_step_or_without_enforce)
+{
+	expect_untouched("cgroup2x.OomPolicy=kill-step", true, LEVEL_STEP);
+	expect_untouched("cgroup2x.Enforce=no", false, LEVEL_STEP);
+	assert_contains(get("log"), "would have been ended, but Enforce=no");
+}
+
+TEST(kill_step_ends_the_step_at_its_first_kill)
+{
+	start("cgroup2x.OomPolicy=kill-step");
+	assert_string_equal(get(USER_DIR "/memory.oom.group"), "1");
+	kill_at(LEVEL_STEP, 1);
+	assert_true(rig.task->gone);
+	rig_close(&rig);
+}
+
+TEST(a_signal_lifts_a_pause)
+{
+	start(THROTTLED);
+	kill_at(LEVEL_STEP, 2);
+	assert_true(fake_is_paused());
+	assert_false(fake_is_suspended());
+	put_live("cgroup/proc/5000000", "status",
+		 "Name:\ta\nState:\tS\nTgid:\t5000000\nShdPnd:\t00004000\n");
+	AWAIT(!fake_is_paused());
+	rig_close(&rig);
+}
+
+TEST(a_stop_in_mid_storm_thaws_and_counts_the_last_kill)
+{
+	start(THROTTLED);
+	kill_at(LEVEL_STEP, 2);
+	assert_true(fake_is_paused());
+	fake_oom(LEVEL_STEP, 1);
+	stop();
+	assert_false(fake_is_paused());
+	rig_close(&rig);
+	assert_int_equal(capture_sum("kills"), 3);
+}
+
+TEST(a_second_stop_does_nothing)
+{
+	start(NULL);
+	fake_oom(LEVEL_STEP, 1);
+	stop();
+	assert_int_equal(monitor_stop(rig.monitor), 0);
+	rig_close(&rig);
+	assert_int_equal(capture_sum("kills"), 1);
+}
+
+TEST(a_stop_before_the_start_still_counts_and_is_final)
+{
+	rig_open(&rig, NULL);
+	assert_int_equal(monitor_create(&rig.monitor, &rig.watch), 0);
+	fake_oom(LEVEL_STEP, 2);
+	assert_int_equal(monitor_stop(rig.monitor), 0);
+	assert_int_equal(monitor_start(rig.monitor), -EINVAL);
+	rig_close(&rig);
+	assert_int_equal(capture_sum("kills"), 2);
+}
+
+TEST(a_stuck_monitor_holds_up_neither_the_count_nor_the_thaw)
+{
+	start(THROTTLED);
+	kill_at(LEVEL_STEP, 2);
+	calls_hold("memory.current");
+	fake_oom(LEVEL_STEP, 1);
+	AWAIT(calls_are_held());
+	assert_int_equal(monitor_stop(rig.monitor), -ETIMEDOUT);
+	assert_false(fake_is_paused());
+	assert_int_equal(monitor_kills(rig.monitor), 3);
+	monitor_destroy(rig.monitor);
+	rig.monitor = NULL;
+
+	calls_hold(NULL);
+	AWAIT(calls_threads() == 0);
+	assert_false(fake_is_paused());
+	rig_close(&rig);
+	assert_int_equal(capture_sum("kills"), 3);
+}
+
+TEST(removing_the_cgroup_is_no_kill_and_causes_no_spinning)
+{
+	size_t descriptors;
+	uint64_t before;
+
+	start(NULL);
+	kill_at(LEVEL_STEP, 1);
+	AWAIT(calls_threads() == 1);
+	descriptors = count_descriptors();
+	before = calls_made();
+	remove_all(JOB_DIR);
+	AWAIT(count_descriptors() <= descriptors - 3);
+	clock_nap_ms(100);
+	assert_in_range(calls_made() - before, 1, 5000);
+	assert_int_equal(monitor_kills(rig.monitor), 1);
+	rig_close(&rig);
+	assert_int_equal(capture_sum("kills"), 1);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		SCRATCH_TEST(
+			a_step_within_its_memory_costs_nothing_and_hears_nothing),
+		SCRATCH_TEST(a_kill_is_told_against_the_limit_that_was_reached),
+		SCRATCH_TEST(the_victim_is_named_from_the_kernel_log),
+		SCRATCH_TEST(no_kill_is_missed_when_lines_are_left_out),
+		SCRATCH_TEST(the_kills_of_an_earlier_run_are_not_counted),
+		SCRATCH_TEST(a_storm_is_paused_and_then_ended),
+		SCRATCH_TEST(workers_lost_to_one_shortage_are_no_storm),
+		SCRATCH_TEST(the_shortage_of_a_sibling_or_the_node_is_no_storm),
+		SCRATCH_TEST(
+			nothing_is_done_to_an_extern_step_or_without_enforce),
+		SCRATCH_TEST(kill_step_ends_the_step_at_its_first_kill),
+		SCRATCH_TEST(a_signal_lifts_a_pause),
+		SCRATCH_TEST(
+			a_stop_in_mid_storm_thaws_and_counts_the_last_kill),
+		SCRATCH_TEST(a_second_stop_does_nothing),
+		SCRATCH_TEST(a_stop_before_the_start_still_counts_and_is_final),
+		SCRATCH_TEST(
+			a_stuck_monitor_holds_up_neither_the_count_nor_the_thaw),
+		SCRATCH_TEST(
+			removing_the_cgroup_is_no_kill_and_causes_no_spinning),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
