@@ -49,7 +49,7 @@ stock plugins, and does nothing until slurm.conf names it.
 %build
 %configure --sysconfdir=%{slurm_sysconfdir} --docdir=%{_docdir}/%{name} \
     --with-slurm-source='%{slurm_source}' --with-slurm-build='%{slurm_build}' \
-    --with-plugindir=%{slurm_plugindir} LDFLAGS="$LDFLAGS -Wl,-z,lazy"
+    --with-plugindir=%{slurm_plugindir}
 %make_build
 
 %install
