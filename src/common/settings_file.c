@@ -29,25 +29,26 @@ static int read_source(struct source *source, struct text *problem);
 
 static int from_utf16(char **content, size_t *length)
 {
-	size_t room = 2 * *length;
-	scoped_free char *text = calloc(room + 1, 1);
 	iconv_t converter = iconv_open("UTF-8", "UTF-16");
+	size_t room = 2 * *length;
 	char *from = *content;
-	char *to = text;
-	bool failed;
+	char *text;
+	char *to;
+	int rc = 0;
 
 	if ((intptr_t)converter == -1)
 		return -EILSEQ;
-	failed = !text ||
-		 iconv(converter, &from, length, &to, &room) == (size_t)-1;
+	text = to = calloc(room + 1, 1);
+	if (!text)
+		rc = -ENOMEM;
+	else if (iconv(converter, &from, length, &to, &room) == (size_t)-1)
+		rc = -EILSEQ;
+	else
+		*length = (size_t)(to - text);
 	iconv_close(converter);
-	if (failed)
-		return -EILSEQ;
-	*length = (size_t)(to - text);
 	free(*content);
 	*content = text;
-	text = NULL;
-	return 0;
+	return rc;
 }
 
 /* The caller frees content, also on failure. */

@@ -43,6 +43,7 @@ const char *dir_next(DIR *dir)
 		const struct dirent *entry;
 
 		errno = 0;
+		/* cppcheck-suppress readdirCalled ; no stream is shared */
 		entry = readdir(dir);
 		if (!entry)
 			break;
