@@ -10,6 +10,7 @@ unit_tests = \
 	testsuite/unit/test_event \
 	testsuite/unit/test_evidence \
 	testsuite/unit/test_faults \
+	testsuite/unit/test_keeper \
 	testsuite/unit/test_kill \
 	testsuite/unit/test_limits \
 	testsuite/unit/test_monitor \
@@ -47,7 +48,8 @@ unit_ldflags = \
 	-Wl,--wrap=strdup,--wrap=openat,--wrap=pread,--wrap=__pread_chk \
 	-Wl,--wrap=write,--wrap=fstat,--wrap=faccessat,--wrap=unlinkat \
 	-Wl,--wrap=fdopendir,--wrap=readdir,--wrap=flock,--wrap=eventfd \
-	-Wl,--wrap=poll,--wrap=kill,--wrap=clock_gettime,--wrap=pthread_create
+	-Wl,--wrap=poll,--wrap=__poll_chk,--wrap=kill,--wrap=clock_gettime \
+	-Wl,--wrap=pthread_create
 unit_ldadd = testsuite/unit/libsupport.la $(CMOCKA_LIBS)
 
 testsuite_unit_test_backoff_LDADD = $(unit_ldadd)
@@ -64,6 +66,8 @@ testsuite_unit_test_evidence_LDADD = $(unit_ldadd)
 testsuite_unit_test_evidence_LDFLAGS = $(unit_ldflags)
 testsuite_unit_test_faults_LDADD = $(unit_ldadd)
 testsuite_unit_test_faults_LDFLAGS = $(unit_ldflags)
+testsuite_unit_test_keeper_LDADD = $(unit_ldadd)
+testsuite_unit_test_keeper_LDFLAGS = $(unit_ldflags)
 testsuite_unit_test_kill_LDADD = $(unit_ldadd)
 testsuite_unit_test_kill_LDFLAGS = $(unit_ldflags)
 testsuite_unit_test_limits_LDADD = $(unit_ldadd)

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Evidence on stuck threads, from a fake /proc. */
-#include <fcntl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 
@@ -107,16 +106,16 @@ TEST(only_the_details_name_the_file_and_its_mount)
 TEST(a_read_that_blocks_holds_up_no_caller_and_few_threads)
 {
 	scoped_pidlist struct pidlist tids = { 0 };
-	scoped_close int writer = -EBADF;
 
-	add_thread(&tids, 0, 'D', "fuse_flush", NULL);
-	assert_int_equal(mkfifo("100/stack", 0600), 0);
-	for (int i = 0; i < 20; i++) {
+	add_thread(&tids, 0, 'D', "fuse_flush", FUSE_STACK);
+	calls_hold("stack");
+	for (int i = 0; i < 20 || !calls_are_held(); i++) {
 		assert_int_equal(evidence_collect(&tids, 10, &evidence), 0);
+		assert_string_equal(evidence.groups[0].point.stack, "");
 		assert_int_equal(evidence.groups[0].cause, CAUSE_FUSE);
 	}
-	assert_in_range(calls_threads(), 1, 4);
-	writer = open("100/stack", O_RDWR);
+	AWAIT(calls_threads() <= 4);
+	calls_hold(NULL);
 	AWAIT(calls_threads() == 0);
 }
 

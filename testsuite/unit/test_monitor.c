@@ -133,6 +133,21 @@ TEST(the_kills_of_an_earlier_run_are_not_counted)
 	assert_string_equal(get("events"), "");
 }
 
+TEST(where_counters_do_not_add_up_a_removed_cgroup_keeps_its_kills)
+{
+	rig_open(&rig, NULL);
+	rig.cg->local_events = true;
+	put_live(TASK_DIR "/a", "memory.events", "oom_kill 0\n");
+	launch();
+	put_live(TASK_DIR "/a", "memory.events", "oom_kill 2\n");
+	monitor_catch_up(rig.monitor);
+	AWAIT(capture_sum("kills") == 2);
+	remove_all(TASK_DIR "/a");
+	assert_int_equal(monitor_kills(rig.monitor), 2);
+	rig_close(&rig);
+	assert_int_equal(capture_sum("kills"), 2);
+}
+
 TEST(a_storm_is_paused_and_then_ended)
 {
 	start("cgroup2x.OomStormRounds=1");
@@ -296,6 +311,8 @@ int main(void)
 		SCRATCH_TEST(the_victim_is_named_from_the_kernel_log),
 		SCRATCH_TEST(no_kill_is_missed_when_lines_are_left_out),
 		SCRATCH_TEST(the_kills_of_an_earlier_run_are_not_counted),
+		SCRATCH_TEST(
+			where_counters_do_not_add_up_a_removed_cgroup_keeps_its_kills),
 		SCRATCH_TEST(a_storm_is_paused_and_then_ended),
 		SCRATCH_TEST(workers_lost_to_one_shortage_are_no_storm),
 		SCRATCH_TEST(the_shortage_of_a_sibling_or_the_node_is_no_storm),

@@ -63,8 +63,7 @@ TEST(case_spaces_comments_and_line_ends_make_no_difference)
 		"OomStormRounds=7\nOomStormAction=kill\n",
 		"oomstormrounds=7 OOMSTORMACTION=Kill",
 		"\t OomStormRounds = 7 \n\n  OomStormAction=\"kill\"\t\n",
-		"# Enforce=no\nOomStormRounds=7# or 8\nOomStormAction=kill "
-		"#\\\n",
+		"# Enforce=no \\\nOomStormRounds=7# 8\nOomStormAction=kill",
 		"OomStormRounds=7\r\nOomStormAction=kill\r\n",
 		"\xef\xbb\xbfOomStormRounds=7\nOomStormAction=kill\n",
 		"OomStormRounds=\\\n7 OomStorm\\ \r\nAction=kill\n",

@@ -2,6 +2,7 @@
 /* The wait at the end of a step, in simulated time. */
 #include "plugins/proctrack/cgroup2x/wait.h"
 #include "support/calls.h"
+#include "support/capture.h"
 #include "support/fake_step.h"
 #include "support/scratch.h"
 #include "support/unit.h"
@@ -109,6 +110,20 @@ TEST(what_a_task_epilog_left_is_waited_for_too)
 	assert_true(leftover->gone);
 }
 
+TEST(each_repeat_logs_what_is_left_and_the_time_to_the_deadline)
+{
+	scoped_stepcg struct stepcg *cg = step_with(HIERARCHY_V2, &stuck, 0);
+	struct reporter *reporter = capture_open(-1, true);
+
+	assert_false(wait_for_step(cg, 20000, true, reporter));
+	capture_close(reporter);
+	assert_int_equal(count_in("log", "sent SIGKILL again"), 7);
+	assert_contains(get("log"),
+			"1 process left, such as pid 5000000 "
+			"(worker), state D; 4.1 s to the deadline\n");
+	assert_contains(get("log"), "gave up waiting after 20.0 s");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -122,6 +137,8 @@ int main(void)
 			a_process_that_dies_of_the_last_kill_is_no_survivor),
 		SCRATCH_TEST(a_core_dump_has_until_the_deadline),
 		SCRATCH_TEST(what_a_task_epilog_left_is_waited_for_too),
+		SCRATCH_TEST(
+			each_repeat_logs_what_is_left_and_the_time_to_the_deadline),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -230,6 +230,12 @@ WRAPPER(int, poll, (struct pollfd * fds, nfds_t count, int timeout_ms))
 	return __real_poll(fds, count, timeout_ms);
 }
 
+WRAPPER(int, __poll_chk,
+	(struct pollfd * fds, nfds_t count, int timeout_ms, size_t room))
+{
+	return __wrap_poll(fds, MIN(count, room / sizeof(*fds)), timeout_ms);
+}
+
 WRAPPER(int, clock_gettime, (clockid_t clock, struct timespec *now))
 {
 	if (!simulated.now_ms)

@@ -11,7 +11,7 @@
 #include <sys/stat.h>
 
 #define LIVE_BYTES 256
-#define DESCRIPTORS_MAX 256
+#define DESCRIPTORS_MAX 64
 
 static char folder[PATH_MAX];
 
@@ -44,17 +44,25 @@ int scratch_leave(void **state)
 	return 0;
 }
 
-static void store(const char *path, const void *bytes, size_t length, int flags)
+static void make_parents(const char *path)
 {
 	char parent[PATH_MAX];
-	int fd;
 
 	for (const char *end = path; (end = strchr(end, '/')); end++) {
 		snprintf(parent, sizeof(parent), "%.*s", (int)(end - path),
 			 path);
 		mkdir(parent, 0700);
 	}
-	fd = open(path, O_WRONLY | O_CREAT | flags, 0600);
+}
+
+static void store(const char *path, const void *bytes, size_t length, int flags)
+{
+	int fd = open(path, O_WRONLY | O_CREAT | flags, 0600);
+
+	if (fd < 0) {
+		make_parents(path);
+		fd = open(path, O_WRONLY | O_CREAT | flags, 0600);
+	}
 	need(fd >= 0 && pwrite(fd, bytes, length, 0) == (ssize_t)length, path);
 	close(fd);
 }
