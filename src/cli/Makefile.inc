@@ -1,1 +1,60 @@
 # The cgroup2x command.
+cli_cppflags = $(AM_CPPFLAGS) -DCGROUP2X_VERSION='"$(PACKAGE_VERSION)"' \
+	-DBUILT_FOR_SLURM='"$(SLURM_VERSION)"' -DPLUGINDIR='"$(plugindir)"' \
+	-DSYSCONFDIR='"$(sysconfdir)"'
+
+bin_PROGRAMS = cgroup2x
+cgroup2x_CPPFLAGS = $(cli_cppflags)
+cgroup2x_LDADD = libcli.la
+cgroup2x_SOURCES = src/cli/main.c
+
+# All but main(), so that the fuzzers can link it.
+noinst_LTLIBRARIES += libcli.la
+libcli_la_CPPFLAGS = $(cli_cppflags)
+libcli_la_LIBADD = libparser.la libcommon.la
+libcli_la_SOURCES = \
+	src/cli/check.c \
+	src/cli/commands.h \
+	src/cli/guard.c \
+	src/cli/guard.h \
+	src/cli/lines.c \
+	src/cli/lines.h \
+	src/cli/log/exits.c \
+	src/cli/log/exits.h \
+	src/cli/log/reader.c \
+	src/cli/log/reader.h \
+	src/cli/log/record.c \
+	src/cli/log/record.h \
+	src/cli/log/sources.c \
+	src/cli/log/sources.h \
+	src/cli/log/tally.c \
+	src/cli/log/tally.h \
+	src/cli/metrics.c \
+	src/cli/node/conf.c \
+	src/cli/node/conf.h \
+	src/cli/node/findings.c \
+	src/cli/node/findings.h \
+	src/cli/node/install.c \
+	src/cli/node/install.h \
+	src/cli/node/judge.c \
+	src/cli/node/judge.h \
+	src/cli/node/judge_kernel.c \
+	src/cli/node/judge_traps.c \
+	src/cli/node/node.c \
+	src/cli/node/node.h \
+	src/cli/node/snapshot.c \
+	src/cli/node/snapshot.h \
+	src/cli/options.c \
+	src/cli/options.h \
+	src/cli/output.c \
+	src/cli/output.h \
+	src/cli/report.c \
+	src/cli/status.c \
+	src/cli/summary.h \
+	src/cli/summary_json.c \
+	src/cli/summary_text.c \
+	src/cli/table.c \
+	src/cli/table.h \
+	src/cli/when.c \
+	src/cli/when.h \
+	src/cli/why.c

@@ -1,0 +1,116 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* cgroup2x check: is this node ready? */
+#include <stdio.h>
+
+#include "cli/commands.h"
+#include "cli/node/judge.h"
+#include "cli/output.h"
+#include "cli/table.h"
+
+static struct text setting_text(const struct node *node, enum setting setting)
+{
+	struct text text = { 0 };
+
+	if (setting == SETTING_EVENT_LOG && node->event_log.length)
+		return node->event_log;
+	settings_show(&node->settings, setting, &text);
+	return text;
+}
+
+static void print_settings(const struct node *node)
+{
+	struct table table;
+
+	table_start(&table, "ll", "SETTING VALUE");
+	for (enum setting setting = 0; setting < SETTING_COUNT; setting++) {
+		table_add(&table, "%s", setting_name(setting));
+		table_add(&table, "%s", setting_text(node, setting).str);
+	}
+	table_finish(&table);
+	putchar('\n');
+}
+
+static void print_text(const struct node *node, const struct findings *findings)
+{
+	const size_t *totals = findings->totals;
+	struct table table;
+
+	table_start(&table, "lll", "RESULT CHECK DETAIL");
+	for (size_t i = 0; i < findings->count; i++) {
+		const struct finding *finding = &findings->list[i];
+
+		table_add(&table, "%s", severity_name(finding->severity));
+		table_add(&table, "%s", finding->check);
+		table_add(&table, "%s", finding->message.str);
+		if (!finding->fix.length)
+			continue;
+		table_add(&table, " ");
+		table_add(&table, " ");
+		table_add(&table, "Fix: %s.", finding->fix.str);
+	}
+	table_finish(&table);
+	putchar('\n');
+	if (node->has_settings)
+		print_settings(node);
+	output_line("%s is %s: %s, %s.", node->name,
+		    totals[SEVERITY_ERROR] ? "not ready" : "ready",
+		    count_word(totals[SEVERITY_ERROR], "error", "errors").str,
+		    count_word(totals[SEVERITY_WARNING], "warning", "warnings")
+			    .str);
+}
+
+static struct json_object *settings_to_json(const struct node *node)
+{
+	struct json_object *object = json_object_new_object();
+
+	for (enum setting setting = 0; setting < SETTING_COUNT; setting++)
+		output_set_text(object, setting_name(setting),
+				setting_text(node, setting).str);
+	return object;
+}
+
+static void print_json(const struct node *node, const struct findings *findings)
+{
+	struct json_object *document = output_document();
+	struct json_object *list = json_object_new_array();
+
+	for (size_t i = 0; i < findings->count; i++) {
+		const struct finding *finding = &findings->list[i];
+		struct json_object *object = json_object_new_object();
+
+		event_set_text(object, "check", finding->check);
+		event_set_text(object, "result",
+			       severity_name(finding->severity));
+		output_set_text(object, "message", finding->message.str);
+		output_set_text(object, "fix", finding->fix.str);
+		event_append(list, object);
+	}
+	output_set_text(document, "node", node->name);
+	event_set_flag(document, "ready", !findings->totals[SEVERITY_ERROR]);
+	event_set_number(document, "errors", findings->totals[SEVERITY_ERROR]);
+	event_set_number(document, "warnings",
+			 findings->totals[SEVERITY_WARNING]);
+	event_set(document, "checks", list);
+	if (node->has_settings)
+		event_set(document, "settings", settings_to_json(node));
+	output_json(document);
+}
+
+enum outcome check_run(const struct options *options)
+{
+	scoped_free struct node *node = node_create(options);
+	scoped_free struct findings *findings =
+		must(calloc(1, sizeof(*findings)));
+
+	if (node_read_conf(node) == 0)
+		node_read_settings(node);
+	judge_node(node, findings);
+	if (options->json)
+		print_json(node, findings);
+	else
+		print_text(node, findings);
+	if (findings->totals[SEVERITY_ERROR] ||
+	    (options->strict && findings->totals[SEVERITY_WARNING]))
+		return OUTCOME_FINDING;
+	return OUTCOME_FINE;
+}

@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* How long steps took to go after SIGKILL, and what timeout would have done. */
+#ifndef CGROUP2X_CLI_LOG_EXITS_H
+#define CGROUP2X_CLI_LOG_EXITS_H
+
+#include "cli/log/record.h"
+
+#define EXIT_BUCKETS 10
+#define EXIT_ADVICE_MAX 3
+/* The largest UnkillableStepTimeout that Slurm takes as a number. */
+#define TIMEOUT_MAX_S 65533
+
+/* Steps, each as a hash of its node, job and name. */
+struct step_set {
+	uint64_t *hashes;
+	size_t count;
+};
+
+/* Start from zeroes. */
+struct exits {
+	uint64_t count;
+	int64_t longest_ms;
+	uint64_t buckets[EXIT_BUCKETS];
+	struct step_set unkillable; /* were there at the timeout */
+	struct step_set late; /* went after it */
+	uint64_t needing[TIMEOUT_MAX_S + 1]; /* late steps, by timeout */
+};
+
+struct exit_advice {
+	uint64_t overdue; /* steps that outlasted the timeout */
+	uint64_t unfinished; /* those of them with no exit on record */
+	uint64_t hopeless; /* and those that outlasted any timeout */
+	size_t count;
+	struct {
+		uint64_t timeout_s;
+		uint64_t steps; /* that would have gone in time */
+	} choices[EXIT_ADVICE_MAX]; /* for half, nine tenths and all */
+};
+
+/* Records may come in any order. Other kinds are passed over. */
+void exits_add(struct exits *exits, const struct record *record);
+
+void exits_advise(struct exits *exits, struct exit_advice *advice);
+void exits_clear(struct exits *exits);
+
+/* Where a bucket starts. It ends where the next does. */
+int64_t exits_bucket_ms(size_t bucket);
+
+#endif

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* One line of the event log, which anybody may have written. */
+#ifndef CGROUP2X_CLI_LOG_RECORD_H
+#define CGROUP2X_CLI_LOG_RECORD_H
+
+#include "common/event.h"
+
+#define RECORD_NAME_SIZE 72
+
+/* Text is scrubbed. What is missing, or of the wrong type, is 0 or "". */
+struct record {
+	struct json_object *json; /* everything, not scrubbed */
+	int64_t time_ms;
+	uint64_t job_id;
+	uint64_t kills; /* of an oom_kill */
+	int64_t duration_ms;
+	bool overdue;
+	char kind[RECORD_NAME_SIZE];
+	char node[RECORD_NAME_SIZE];
+	char step[RECORD_NAME_SIZE];
+	char user[RECORD_NAME_SIZE]; /* or else "uid 1000" */
+};
+
+/*
+ * False unless the line is one JSON object with a time and a kind. The caller
+ * releases record->json otherwise. The tokener is only lent, to save time.
+ */
+bool record_parse(struct json_tokener *tokener, const char *line, size_t length,
+		  struct record *record);
+
+bool record_is(const struct record *record, const char *kind);
+
+/* Any field of a record, or of an object in it. */
+void record_text(struct json_object *object, const char *key, char *to,
+		 size_t size);
+uint64_t record_number(struct json_object *object, const char *key);
+bool record_flag(struct json_object *object, const char *key);
+
+/* A deep copy, with every key and string scrubbed. */
+struct json_object *record_scrubbed(struct json_object *value);
+
+#endif

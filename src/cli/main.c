@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The cgroup2x command: see cgroup2x(8). */
+#include <stdio.h>
+#include <string.h>
+
+#include "cli/commands.h"
+#include "cli/guard.h"
+#include "cli/output.h"
+
+static const struct command {
+	const char *name;
+	command_t *run;
+	const char *letters; /* of the options that it takes */
+	bool looks_at_node; /* it takes no operands, and has a deadline */
+} commands[] = {
+	{ "check", check_run, "fNjs", true },
+	{ "status", status_run, "fNj", true },
+	{ "why", why_run, "fNjSE", false },
+	{ "report", report_run, "fNjSEt", false },
+	{ "metrics", metrics_run, "fNo", true },
+};
+
+static enum outcome run(const struct command *command,
+			const struct options *options)
+{
+	if (options_restrict(options, command->name, command->letters) < 0)
+		return OUTCOME_TROUBLE;
+	if (!command->looks_at_node)
+		return command->run(options);
+	if (!*options->operands)
+		return guard_run(command->run, options);
+	complain("%s takes no operand, but got \"%s\"", command->name,
+		 *options->operands);
+	return OUTCOME_TROUBLE;
+}
+
+static enum outcome dispatch(struct options *options)
+{
+	const char *name = *options->operands;
+
+	if (!name) {
+		complain("name a command: check, status, why, report or "
+			 "metrics; try --help");
+		return OUTCOME_TROUBLE;
+	}
+	options->operands++;
+	for (size_t i = 0; i < COUNT_OF(commands); i++)
+		if (!strcmp(commands[i].name, name))
+			return run(&commands[i], options);
+	complain("unknown command \"%s\"; try --help", name);
+	return OUTCOME_TROUBLE;
+}
+
+int main(int argc, char **argv)
+{
+	enum outcome outcome = OUTCOME_FINE;
+	struct options options;
+
+	if (options_parse(&options, argc, argv) < 0)
+		return OUTCOME_TROUBLE;
+	if (options.help)
+		options_print_help();
+	else if (options.version)
+		puts("cgroup2x " CGROUP2X_VERSION
+		     " (built for Slurm " BUILT_FOR_SLURM ")");
+	else
+		outcome = dispatch(&options);
+	return output_flush() < 0 ? OUTCOME_TROUBLE : (int)outcome;
+}

@@ -1,0 +1,169 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * cgroup2x metrics: Prometheus text. No label comes from a job or a record, so
+ * the set of series is small and fixed.
+ */
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "cli/commands.h"
+#include "cli/log/reader.h"
+#include "cli/node/judge.h"
+#include "cli/node/snapshot.h"
+#include "cli/output.h"
+#include "common/cgroup/features.h"
+#include "common/util/clock.h"
+
+#define PREFIX "cgroup2x_"
+
+static const char *const kinds[] = { "oom_kill",   "storm",   "thrash",
+				     "pids_limit", "sigkill", "slow_exit",
+				     "unkillable", "drain",   "resume",
+				     "sweep",	   "other" };
+
+struct counts {
+	uint64_t records[COUNT_OF(kinds)];
+	uint64_t kills;
+};
+
+static void describe(const char *name, const char *type, const char *help)
+{
+	printf("# HELP " PREFIX "%s %s\n# TYPE " PREFIX "%s %s\n", name, help,
+	       name, type);
+}
+
+static void single(const char *name, const char *type, const char *help,
+		   double value)
+{
+	describe(name, type, help);
+	printf(PREFIX "%s %.15g\n", name, value);
+}
+
+static void sample(const char *name, const char *label, const char *word,
+		   uint64_t value)
+{
+	printf(PREFIX "%s{%s=\"%s\"} %" PRIu64 "\n", name, label, word, value);
+}
+
+static void print_steps(const struct snapshot *snapshot)
+{
+	uint64_t states[STATE_COUNT] = { 0 };
+	uint64_t processes = 0;
+	uint64_t bytes = 0;
+	int64_t stuck_ms = 0;
+	int pressure = -1;
+
+	for (size_t i = 0; i < snapshot->count; i++) {
+		const struct step_view *step = &snapshot->steps[i];
+
+		states[step->state]++;
+		processes += step->processes;
+		bytes += step->memory.step_bytes;
+		pressure = MAX(pressure, step->pressure);
+		if (step->state == STATE_STUCK)
+			stuck_ms = MAX(stuck_ms, step->stuck_ms);
+	}
+	describe("steps", "gauge", "Steps on the node.");
+	for (enum step_state state = 0; state < STATE_COUNT; state++)
+		sample("steps", "state", step_state_name(state), states[state]);
+	single("processes", "gauge", "Processes in all steps.",
+	       (double)processes);
+	single("memory_bytes", "gauge", "Memory charged to all steps.",
+	       (double)bytes);
+	single("longest_stuck_seconds", "gauge",
+	       "The longest that a present step has resisted SIGKILL.",
+	       (double)stuck_ms / SECOND_MS);
+	if (pressure >= 0)
+		single("highest_memory_pressure_ratio", "gauge",
+		       "The largest share of the last 10 s that a step waited "
+		       "for memory.",
+		       pressure / 10000.0);
+}
+
+static void print_checks(const struct node *node)
+{
+	scoped_free struct findings *findings =
+		must(calloc(1, sizeof(*findings)));
+	const char *mount = node_mount(node);
+	enum hierarchy hierarchy = hierarchy_at(mount);
+
+	judge_node(node, findings);
+	describe("check_findings", "gauge", "Findings of cgroup2x check.");
+	for (enum severity level = SEVERITY_NOTE; level < SEVERITY_COUNT;
+	     level++)
+		sample("check_findings", "result", severity_name(level),
+		       findings->totals[level]);
+	describe("kernel_feature", "gauge", "Whether the kernel offers it.");
+	for (enum feature feature = 0; feature < FEATURE_COUNT; feature++)
+		sample("kernel_feature", "feature", feature_info(feature)->key,
+		       feature_is_present(feature, hierarchy, mount));
+}
+
+static void count(const struct record *record, void *data)
+{
+	struct counts *counts = data;
+	size_t kind = 0;
+
+	while (kind + 1 < COUNT_OF(kinds) && !record_is(record, kinds[kind]))
+		kind++;
+	counts->records[kind]++;
+	counts->kills += record->kills;
+}
+
+/*
+ * Only the live file is counted. Its rotation then looks like a restart, which
+ * Prometheus allows for; the loss of an old file from a sum would not.
+ */
+static int print_events(const char *log)
+{
+	struct counts counts = { 0 };
+	struct reader reader = { .visit = count,
+				 .data = &counts,
+				 .since_ms = INT64_MIN,
+				 .until_ms = NEVER_MS };
+	int rc = 0;
+
+	if (access(log, F_OK) == 0 || errno != ENOENT)
+		rc = reader_read_file(&reader, log);
+	if (rc < 0)
+		return rc;
+	describe("events_total", "counter", "Records in the live event log.");
+	for (size_t i = 0; i < COUNT_OF(kinds); i++)
+		sample("events_total", "kind", kinds[i], counts.records[i]);
+	single("oom_kills_total", "counter",
+	       "Processes killed for lack of memory, in the live event log.",
+	       (double)counts.kills);
+	single("skipped_lines_total", "counter",
+	       "Damaged or overlong lines in the live event log.",
+	       (double)reader.skipped);
+	return 0;
+}
+
+enum outcome metrics_run(const struct options *options)
+{
+	scoped_free struct node *node = node_create(options);
+	struct snapshot snapshot;
+	int rc = 0;
+
+	if (node_read_conf(node) < 0 || node_read_settings(node) < 0) {
+		complain("%s", node->problem.str);
+		rc = -EIO;
+	}
+	describe("build_info", "gauge", "The version, and the Slurm it fits.");
+	puts(PREFIX "build_info{version=\"" CGROUP2X_VERSION
+		    "\",slurm=\"" BUILT_FOR_SLURM "\"} 1");
+	print_checks(node);
+	if (snapshot_take(&snapshot, node_mount(node), options->node) == 0)
+		print_steps(&snapshot);
+	else
+		rc = -EIO;
+	snapshot_clear(&snapshot);
+	if (node->has_settings && node->event_log.length)
+		keep_first_error(&rc, print_events(node->event_log.str));
+	single("collection_success", "gauge",
+	       "Whether everything could be read.", rc == 0);
+	single("collection_timestamp_seconds", "gauge",
+	       "When these figures were taken.",
+	       (double)clock_wall_ms() / SECOND_MS);
+	return rc < 0 ? OUTCOME_TROUBLE : OUTCOME_FINE;
+}

@@ -1,0 +1,153 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* This node's configuration. */
+#include "cli/node/node.h"
+
+#include <string.h>
+
+#include "cli/output.h"
+#include "common/settings_file.h"
+#include "common/slurm/parser.h"
+#include "common/util/clock.h"
+#include "common/util/errand.h"
+
+#define READ_MS 4000
+
+static const char *given(const char *option, const char *variable,
+			 const char *otherwise)
+{
+	const char *value = option ? option : getenv(variable);
+
+	return value && *value ? value : otherwise;
+}
+
+struct node *node_create(const struct options *options)
+{
+	struct node *node = must(calloc(1, sizeof(*node)));
+
+	gethostname(node->host, sizeof(node->host) - 1);
+	node->host[strcspn(node->host, ".")] = '\0';
+	text_copy(node->name, sizeof(node->name),
+		  given(options->node, "SLURMD_NODENAME", node->host));
+	text_add(&node->conf_path, "%s",
+		 given(options->config, "SLURM_CONF", ""));
+	return node;
+}
+
+const char *node_mount(const struct node *node)
+{
+	return conf_get(&node->conf, CONF_CGROUP_MOUNT, "/sys/fs/cgroup");
+}
+
+const char *node_plugin_dirs(const struct node *node)
+{
+	return conf_get(&node->conf, CONF_PLUGIN_DIR, PLUGINDIR);
+}
+
+static bool is_missing(const char *path)
+{
+	return access(path, F_OK) < 0 && errno == ENOENT;
+}
+
+static bool find_conf(struct node *node)
+{
+	/* The last is where a slurmd without files of its own keeps them. */
+	static const char *const dirs[] = { SYSCONFDIR, "/etc/slurm",
+					    "/etc/slurm-llnl", "/usr/local/etc",
+					    "/run/slurm/conf" };
+
+	for (size_t i = 0; i < COUNT_OF(dirs); i++) {
+		struct text path = { 0 };
+
+		text_add(&path, "%s/slurm.conf", dirs[i]);
+		if (!is_missing(path.str)) {
+			node->conf_path = path;
+			return true;
+		}
+	}
+	text_add(&node->problem, "found no slurm.conf in " SYSCONFDIR
+				 ", in the usual places or in /run/slurm/conf");
+	return false;
+}
+
+static struct text beside_conf(const struct node *node, const char *name)
+{
+	const char *conf = node->conf_path.str;
+	const char *slash = strrchr(conf, '/');
+	struct text path = { 0 };
+
+	text_add(&path, "%.*s%s", slash ? (int)(slash + 1 - conf) : 0, conf,
+		 name);
+	return path;
+}
+
+static void read_conf(void *data)
+{
+	struct node *node = data;
+	struct text path;
+
+	if ((!node->conf_path.length && !find_conf(node)) ||
+	    conf_read(&node->conf, node->conf_path.str, &node->problem) < 0)
+		return;
+	path = beside_conf(node, "cgroup.conf");
+	node->has_conf = is_missing(path.str) ||
+			 conf_read(&node->conf, path.str, &node->problem) == 0;
+}
+
+static void read_settings(void *data)
+{
+	struct node *node = data;
+	const struct conf *conf = &node->conf;
+	const char *const names[] = { node->name, node->host };
+	struct text path = beside_conf(node, SETTINGS_FILE);
+	struct text pattern = { 0 };
+	settings_splitter_t *split;
+
+	install_inspect(&node->install, node_plugin_dirs(node));
+	node->has_install = true;
+	/* Another release's parser may want its options in another layout. */
+	split = node->install.is_ours ? parser_split : conf_split_settings;
+	node->has_settings =
+		settings_load(&node->settings,
+			      conf->value[CONF_LAUNCH_PARAMETERS], path.str,
+			      split, &node->problem) == 0;
+	settings_event_log(
+		&node->settings, conf_get(conf, CONF_SLURMD_LOG, NULL),
+		conf_get(conf, CONF_SPOOL_DIR, "/var/spool/slurmd"), &pattern);
+	conf_expand(&node->event_log, pattern.str, "nh", names);
+}
+
+static void read_in_time(struct node *node, void (*work)(void *data),
+			 const char *what)
+{
+	struct node *copy = must(malloc(sizeof(*copy)));
+	struct errand *errand = NULL;
+	int rc;
+
+	*copy = *node;
+	rc = errand_start(&errand, work, free, copy);
+	if (rc < 0) {
+		text_add(&node->problem, "cannot start a thread: %s",
+			 error_word(rc).str);
+		free(copy);
+	} else if (errand_wait(errand, clock_now_ms() + READ_MS)) {
+		*node = *copy;
+	} else {
+		text_add(&node->problem,
+			 "could not read %s within %s: a file system may be "
+			 "hung",
+			 what, span_word(READ_MS).str);
+	}
+	errand_drop(errand);
+}
+
+int node_read_conf(struct node *node)
+{
+	read_in_time(node, read_conf, "slurm.conf and cgroup.conf");
+	return node->has_conf ? 0 : -EIO;
+}
+
+int node_read_settings(struct node *node)
+{
+	read_in_time(node, read_settings, "PluginDir and " SETTINGS_FILE);
+	return node->has_settings ? 0 : -EIO;
+}

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* This node's configuration, from its own files and with no daemon's help. */
+#ifndef CGROUP2X_CLI_NODE_NODE_H
+#define CGROUP2X_CLI_NODE_NODE_H
+
+#include "cli/node/conf.h"
+#include "cli/node/install.h"
+#include "cli/options.h"
+#include "common/settings.h"
+
+/* It holds no pointers, so that a thread can work on a copy. */
+struct node {
+	char name[256];
+	char host[256];
+	struct text conf_path; /* of slurm.conf */
+	struct text problem; /* of the read that failed */
+	/* From node_read_conf(). */
+	bool has_conf;
+	struct conf conf;
+	/* From node_read_settings(). */
+	bool has_install;
+	bool has_settings;
+	struct install install;
+	struct settings settings;
+	struct text event_log; /* "" if it is off */
+};
+
+/* The caller frees it. */
+struct node *node_create(const struct options *options);
+
+/*
+ * In this order. Each gives up after a few seconds. After a stall, the second
+ * may have left the dynamic loader locked, so that no thread can be started.
+ */
+int node_read_conf(struct node *node);
+int node_read_settings(struct node *node);
+
+/* With Slurm's defaults, which also serve if the files could not be read. */
+const char *node_mount(const struct node *node);
+const char *node_plugin_dirs(const struct node *node);
+
+#endif

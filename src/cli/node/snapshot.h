@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The steps of this node at one moment. */
+#ifndef CGROUP2X_CLI_NODE_SNAPSHOT_H
+#define CGROUP2X_CLI_NODE_SNAPSHOT_H
+
+#include "common/cgroup/memory.h"
+#include "common/cgroup/scan.h"
+#include "common/event.h"
+#include "common/proc/evidence.h"
+
+enum step_state {
+	STATE_RUNNING,
+	STATE_SUSPENDED,
+	STATE_PAUSED, /* for a storm */
+	STATE_ENDING,
+	STATE_STUCK, /* something has outlived SIGKILL */
+	STATE_LEFT_OVER, /* its slurmstepd is gone */
+	STATE_COUNT,
+};
+
+struct step_view {
+	char *path;
+	struct step_name name;
+	uid_t uid; /* or NO_UID */
+	char user[64]; /* or "" */
+	bool has_notes;
+	pid_t stepd; /* 0 if it is gone */
+	enum step_state state;
+	size_t processes;
+	bool has_memory;
+	struct memory_usage memory;
+	uint64_t kills;
+	int pressure; /* in hundredths of a percent, or -1 */
+	int64_t killed_ms; /* by when SIGKILL was sent, or 0 if it was not */
+	int64_t stuck_ms; /* for how long it has been resisted, at least */
+	struct pidlist suspects; /* the threads to get evidence of */
+	struct evidence *evidence; /* or NULL */
+};
+
+struct snapshot {
+	enum hierarchy hierarchy;
+	struct step_view *steps; /* by job and step */
+	size_t count;
+};
+
+/*
+ * node is NULL for every node name. This takes 2 s longer if a step may be
+ * stuck or left over. On failure it complains, and steps may be missing.
+ */
+int snapshot_take(struct snapshot *snapshot, const char *mount,
+		  const char *node);
+
+/* For the steps that are stuck or left over. */
+void snapshot_add_evidence(struct snapshot *snapshot);
+
+void snapshot_clear(struct snapshot *snapshot);
+
+bool step_is_troubled(const struct step_view *step);
+
+/* The step's own limit, or the job's if that is lower; or NO_LIMIT. */
+uint64_t step_limit_bytes(const struct step_view *step);
+
+const char *step_state_name(enum step_state state);
+
+#endif

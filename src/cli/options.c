@@ -1,0 +1,165 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The command line. */
+#include "cli/options.h"
+
+#include <getopt.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "cli/output.h"
+#include "cli/when.h"
+#include "common/util/clock.h"
+
+#define TOP_ROWS 10
+#define SHORT_OPTIONS ":E:f:hN:o:S:V"
+
+static const struct option known[] = {
+	{ "config", required_argument, NULL, 'f' },
+	{ "help", no_argument, NULL, 'h' },
+	{ "json", no_argument, NULL, 'j' },
+	{ "node", required_argument, NULL, 'N' },
+	{ "output", required_argument, NULL, 'o' },
+	{ "since", required_argument, NULL, 'S' },
+	{ "strict", no_argument, NULL, 's' },
+	{ "top", required_argument, NULL, 't' },
+	{ "until", required_argument, NULL, 'E' },
+	{ "version", no_argument, NULL, 'V' },
+	{ 0 },
+};
+
+void options_print_help(void)
+{
+	puts("Usage: cgroup2x COMMAND [OPTION...] [OPERAND...]\n"
+	     "Check a node for the cgroup2x plugins, and see what they did.\n"
+	     "\n"
+	     "Commands:\n"
+	     "  check                     is this node ready?\n"
+	     "  status                    the steps here, and what is stuck\n"
+	     "  why JOB[.STEP] [FILE...]  what happened to a job\n"
+	     "  report [FILE...]          incidents by kind, user and wait "
+	     "point\n"
+	     "  metrics                   Prometheus text for node_exporter\n"
+	     "\n"
+	     "A FILE holds event records and may be compressed; - is standard "
+	     "input.\n"
+	     "Without one, this node's log is read, with its rotated files.\n"
+	     "\n"
+	     "Options:\n"
+	     "  -f, --config=FILE  the path of slurm.conf\n"
+	     "  -N, --node=NAME    this node's NodeName, if not its host name\n"
+	     "      --json         print JSON (not metrics)\n"
+	     "      --strict       check: fail on warnings too\n"
+	     "  -S, --since=TIME   why, report: leave out earlier records\n"
+	     "  -E, --until=TIME   why, report: leave out later records\n"
+	     "      --top=COUNT    report: rows a table; 0 is all [10]\n"
+	     "  -o, --output=FILE  metrics: replace FILE in one step\n"
+	     "  -h, --help         print this help\n"
+	     "  -V, --version      print the version\n"
+	     "\n"
+	     "TIME is " WHEN_FORMS ".\n"
+	     "\n"
+	     "Exit status: 0 all is well; 1 check found an error, status a "
+	     "stuck or left-over\n"
+	     "step, or why no record; 2 bad usage, or something could not be "
+	     "read.");
+}
+
+static const char *name_of(int letter)
+{
+	const struct option *option = known;
+
+	while (option->name && option->val != letter)
+		option++;
+	return option->name ? option->name : "";
+}
+
+static int take_time(int letter, const char *value, int64_t *time_ms)
+{
+	if (when_parse(value, clock_wall_ms(), time_ms))
+		return 0;
+	complain("--%s cannot be \"%s\"; it takes " WHEN_FORMS, name_of(letter),
+		 value);
+	return -EINVAL;
+}
+
+static int take_top(const char *value, size_t *top)
+{
+	uint64_t number = 0;
+	const char *end = text_number(value, 10, &number);
+
+	if (!end || *end) {
+		complain("--top cannot be \"%s\"; it takes a whole number",
+			 value);
+		return -EINVAL;
+	}
+	*top = number ? (size_t)number : SIZE_MAX;
+	return 0;
+}
+
+static int take(struct options *options, int letter, const char *value)
+{
+	if (!strchr(options->given, letter))
+		options->given[strlen(options->given)] = (char)letter;
+	if (letter == 'S')
+		return take_time(letter, value, &options->since_ms);
+	if (letter == 'E')
+		return take_time(letter, value, &options->until_ms);
+	if (letter == 't')
+		return take_top(value, &options->top);
+	if (letter == 'f')
+		options->config = value;
+	else if (letter == 'N')
+		options->node = value;
+	else if (letter == 'o')
+		options->output = value;
+	options->json |= letter == 'j';
+	options->strict |= letter == 's';
+	options->help |= letter == 'h';
+	options->version |= letter == 'V';
+	return 0;
+}
+
+static int refuse(int letter, const char *word)
+{
+	if (letter == ':')
+		complain("--%s needs a value", name_of(optopt));
+	else if (letter != '?')
+		complain("--%s cannot be empty", name_of(letter));
+	else if (optopt && !text_starts(word, "--"))
+		complain("unknown option -%c; try --help", optopt);
+	else
+		complain("unknown option %s; try --help", word);
+	return -EINVAL;
+}
+
+int options_parse(struct options *options, int argc, char **argv)
+{
+	int letter;
+
+	*options = (struct options){ .since_ms = INT64_MIN,
+				     .until_ms = NEVER_MS,
+				     .top = TOP_ROWS };
+	while ((letter = getopt_long(argc, argv, SHORT_OPTIONS, known, NULL)) !=
+	       -1) {
+		if (letter == '?' || letter == ':' || (optarg && !*optarg))
+			return refuse(letter, argv[optind - 1]);
+		if (take(options, letter, optarg) < 0)
+			return -EINVAL;
+	}
+	options->operands = argv + optind;
+	if (options->since_ms <= options->until_ms)
+		return 0;
+	complain("--since is later than --until");
+	return -EINVAL;
+}
+
+int options_restrict(const struct options *options, const char *command,
+		     const char *letters)
+{
+	char stray = options->given[strspn(options->given, letters)];
+
+	if (!stray)
+		return 0;
+	complain("%s does not take --%s", command, name_of(stray));
+	return -EINVAL;
+}

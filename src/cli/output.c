@@ -1,0 +1,133 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What the command prints. */
+#include "cli/output.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "cli/options.h"
+
+#define DOCUMENT_VERSION 1
+
+void *must(void *allocated)
+{
+	if (allocated)
+		return allocated;
+	fputs("cgroup2x: out of memory\n", stderr);
+	exit(OUTCOME_TROUBLE);
+}
+
+char *must_print(const char *format, ...)
+{
+	char *text = NULL;
+	va_list args;
+	int length;
+
+	va_start(args, format);
+	length = vasprintf(&text, format, args);
+	va_end(args);
+	return must(length < 0 ? NULL : text);
+}
+
+/* The room doubles whenever count reaches a power of two. */
+void *must_grow(void *array, size_t count, size_t item_size)
+{
+	if (count & (count - 1))
+		return array;
+	return must(reallocarray(array, count ? 2 * count : 1, item_size));
+}
+
+static bool is_punctuation(char byte)
+{
+	return byte == '\\' || byte == '"' || byte == '\'' || byte == '|';
+}
+
+void scrub(char *to, size_t size, const char *from, size_t length)
+{
+	const char *end = from + length;
+	size_t used = 0;
+
+	/* With less room than a character may need, a gap could be left. */
+	while (from < end && used + 4 < size) {
+		const char *stop = from;
+
+		if (is_punctuation(*from)) {
+			to[used++] = *from++;
+			continue;
+		}
+		while (stop < end && !is_punctuation(*stop))
+			stop++;
+		text_clean(to + used, size - used, from, (size_t)(stop - from));
+		used += strlen(to + used);
+		from = stop;
+	}
+	to[used] = '\0';
+}
+
+void output_set_text(struct json_object *object, const char *key,
+		     const char *value)
+{
+	char clean[2 * TEXT_SIZE];
+
+	scrub(clean, sizeof(clean), value, strlen(value));
+	event_set_text(object, key, clean);
+}
+
+static void print_line(FILE *stream, const char *prefix, const char *format,
+		       va_list args) PRINTF_LIKE(3, 0);
+
+static void print_line(FILE *stream, const char *prefix, const char *format,
+		       va_list args)
+{
+	char line[2 * TEXT_SIZE] = "";
+	char clean[4 * TEXT_SIZE];
+
+	vsnprintf(line, sizeof(line), format, args);
+	scrub(clean, sizeof(clean), line, strlen(line));
+	fprintf(stream, "%s%s\n", prefix, clean);
+}
+
+void complain(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	print_line(stderr, "cgroup2x: ", format, args);
+	va_end(args);
+}
+
+void output_line(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	print_line(stdout, "", format, args);
+	va_end(args);
+}
+
+struct json_object *output_document(void)
+{
+	struct json_object *document = must(json_object_new_object());
+
+	event_set_number(document, "version", DOCUMENT_VERSION);
+	return document;
+}
+
+void output_json(struct json_object *document)
+{
+	const char *text = json_object_to_json_string_ext(
+		document, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED |
+				  JSON_C_TO_STRING_NOSLASHESCAPE);
+
+	puts(must((void *)text));
+	json_object_put(document);
+}
+
+int output_flush(void)
+{
+	int rc = fflush(stdout) == 0 && !ferror(stdout) ? 0 : last_error();
+
+	if (rc < 0)
+		complain("cannot write the output: %s", error_word(rc).str);
+	return rc;
+}

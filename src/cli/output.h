@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What the command prints, made safe for a terminal. */
+#ifndef CGROUP2X_CLI_OUTPUT_H
+#define CGROUP2X_CLI_OUTPUT_H
+
+#include "common/event.h"
+#include "common/util/text.h"
+
+/* The command has nothing to undo, so it exits when memory is short. */
+void *must(void *allocated) __attribute__((returns_nonnull));
+char *must_print(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* Make room for one more in an array of count items that only this grows. */
+void *must_grow(void *array, size_t count, size_t item_size);
+
+/*
+ * text_clean() for what should have been through it already: sentences keep
+ * their quotes, and an escape is not escaped again.
+ */
+void scrub(char *to, size_t size, const char *from, size_t length);
+
+/* Add a string, scrubbed, to a JSON object. "" leaves the field out. */
+void output_set_text(struct json_object *object, const char *key,
+		     const char *value);
+
+/* One scrubbed line, on stderr and on stdout. */
+void complain(const char *format, ...) PRINTF_LIKE(1, 2);
+void output_line(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* The top of a JSON answer, which output_json() prints and takes over. */
+struct json_object *output_document(void);
+void output_json(struct json_object *document);
+
+/* Complains if any output was lost. */
+int output_flush(void);
+
+#endif

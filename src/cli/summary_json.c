@@ -1,0 +1,96 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The report, for scripts. */
+#include "cli/output.h"
+#include "cli/summary.h"
+#include "cli/when.h"
+
+static struct json_object *row_to_json(const struct tally_row *row)
+{
+	struct json_object *object = json_object_new_object();
+
+	event_set_text(object, "name", row->name);
+	event_set_number(object, "records", row->records);
+	event_set_number(object, "oom_kills", row->kills);
+	event_set_number(object, "slow_exits", row->slow_exits);
+	event_set_number(object, "unkillable", row->unkillable);
+	event_set_number(object, "longest_ms", (uint64_t)row->longest_ms);
+	return object;
+}
+
+static struct json_object *tally_to_json(const struct tally *tally)
+{
+	struct json_object *object = json_object_new_object();
+	struct json_object *rows = json_object_new_array();
+
+	for (size_t i = 0; i < tally->count; i++)
+		event_append(rows, row_to_json(&tally->rows[i]));
+	event_set_flag(object, "exact", !tally->overflowed);
+	event_set(object, "rows", rows);
+	event_set(object, "others", row_to_json(&tally->rest));
+	return object;
+}
+
+static struct json_object *exits_to_json(const struct exits *exits)
+{
+	struct json_object *object = json_object_new_object();
+	struct json_object *buckets = json_object_new_array();
+
+	for (size_t i = 0; i < EXIT_BUCKETS; i++) {
+		struct json_object *bucket = json_object_new_object();
+
+		event_set_number(bucket, "from_ms",
+				 (uint64_t)exits_bucket_ms(i));
+		event_set_number(bucket, "steps", exits->buckets[i]);
+		event_append(buckets, bucket);
+	}
+	event_set_number(object, "steps", exits->count);
+	event_set_number(object, "longest_ms", (uint64_t)exits->longest_ms);
+	event_set(object, "histogram", buckets);
+	return object;
+}
+
+static struct json_object *advice_to_json(const struct exit_advice *advice)
+{
+	struct json_object *object = json_object_new_object();
+	struct json_object *choices = json_object_new_array();
+
+	for (size_t i = 0; i < advice->count; i++) {
+		struct json_object *choice = json_object_new_object();
+
+		event_set_number(choice, "timeout_s",
+				 advice->choices[i].timeout_s);
+		event_set_number(choice, "steps", advice->choices[i].steps);
+		event_append(choices, choice);
+	}
+	event_set_number(object, "steps", advice->overdue);
+	event_set_number(object, "without_exit", advice->unfinished);
+	event_set_number(object, "beyond_any_timeout", advice->hopeless);
+	event_set(object, "enough", choices);
+	return object;
+}
+
+void summary_print_json(const struct summary *summary)
+{
+	static const char *const keys[GROUPING_COUNT] = { "by_kind", "by_user",
+							  "by_node",
+							  "by_wait_point" };
+	struct json_object *document = output_document();
+
+	event_set_number(document, "files", summary->files);
+	event_set_number(document, "records", summary->records);
+	event_set_number(document, "skipped_lines", summary->skipped);
+	if (summary->records) {
+		event_set_text(document, "first",
+			       when_utc_word(summary->first_ms).str);
+		event_set_text(document, "last",
+			       when_utc_word(summary->last_ms).str);
+	}
+	event_set_number(document, "oom_kills", summary->kills);
+	event_set_number(document, "drains", summary->drains);
+	for (enum grouping by = 0; by < GROUPING_COUNT; by++)
+		event_set(document, keys[by],
+			  tally_to_json(&summary->tallies[by]));
+	event_set(document, "slow_exits", exits_to_json(&summary->exits));
+	event_set(document, "overdue", advice_to_json(&summary->advice));
+	output_json(document);
+}

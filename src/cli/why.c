@@ -1,0 +1,230 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* cgroup2x why: what happened to a job, as a timeline. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "cli/commands.h"
+#include "cli/log/sources.h"
+#include "cli/output.h"
+#include "cli/table.h"
+#include "cli/when.h"
+#include "common/policy/drain.h"
+
+/* Of a longer story, the start and the end are kept. */
+#define ENTRIES_MAX ((size_t)4096)
+
+struct entry {
+	struct record record;
+	uint64_t serial;
+};
+
+struct story {
+	uint64_t job_id;
+	const char *step; /* NULL for all */
+	uint64_t records;
+	uint64_t kills;
+	size_t count;
+	struct entry entries[ENTRIES_MAX];
+};
+
+static bool parse_target(const char *text, struct story *story)
+{
+	const char *end = text_number(text, 10, &story->job_id);
+
+	story->step = text_after(end, ".");
+	return end && story->job_id && story->job_id <= UINT32_MAX &&
+	       (story->step ? *story->step : !*end);
+}
+
+/* A drain or a resume is about the node, and names a step in its reason. */
+static void take_step_from_reason(struct record *record)
+{
+	char reason[128];
+	const char *at;
+
+	record_text(record->json, "reason", reason, sizeof(reason));
+	at = text_after(reason, DRAIN_PREFIX ": step ");
+	at = text_after(text_number(at, 10, &record->job_id), ".");
+	if (at)
+		text_copy(record->step,
+			  MIN(strcspn(at, " ") + 1, sizeof(record->step)), at);
+}
+
+static int by_time(const void *left, const void *right)
+{
+	const struct entry *a = left;
+	const struct entry *b = right;
+
+	if (a->record.time_ms != b->record.time_ms)
+		return a->record.time_ms < b->record.time_ms ? -1 : 1;
+	return a->serial < b->serial ? -1 : 1;
+}
+
+static void drop_middle(struct story *story)
+{
+	const size_t quarter = ENTRIES_MAX / 4;
+	struct entry *entries = story->entries;
+
+	qsort(entries, story->count, sizeof(*entries), by_time);
+	for (size_t i = quarter; i < 3 * quarter; i++)
+		json_object_put(entries[i].record.json);
+	memmove(entries + quarter, entries + 3 * quarter,
+		quarter * sizeof(*entries));
+	story->count = 2 * quarter;
+}
+
+static void collect(const struct record *record, void *data)
+{
+	struct story *story = data;
+	struct entry entry = { .record = *record, .serial = story->records };
+
+	if (!record->job_id)
+		take_step_from_reason(&entry.record);
+	if (entry.record.job_id != story->job_id ||
+	    (story->step && strcmp(entry.record.step, story->step) != 0))
+		return;
+	if (story->count == ENTRIES_MAX)
+		drop_middle(story);
+	json_object_get(record->json);
+	story->entries[story->count++] = entry;
+	story->records++;
+	story->kills += record->kills;
+}
+
+static void add_field(struct text *text, struct json_object *group,
+		      const char *key, const char *before, const char *after)
+{
+	char value[TEXT_SIZE];
+
+	record_text(group, key, value, sizeof(value));
+	if (*value)
+		text_add(text, "%s%s%s", before, value, after);
+}
+
+static void add_remark(struct table *table, const struct text *remark)
+{
+	if (!remark->length)
+		return;
+	for (size_t i = 1; i < strlen(table->layout); i++)
+		table_add(table, " ");
+	table_add(table, "  %s", remark->str);
+}
+
+static void add_evidence(struct table *table, struct json_object *record)
+{
+	struct json_object *groups = NULL;
+
+	json_object_object_get_ex(record, "stuck", &groups);
+	if (!json_object_is_type(groups, json_type_array))
+		return;
+	for (size_t i = 0; i < json_object_array_length(groups); i++) {
+		struct json_object *group =
+			json_object_array_get_idx(groups, i);
+		struct text details = { 0 };
+		struct text stack = { 0 };
+
+		if (!json_object_is_type(group, json_type_object))
+			continue;
+		text_add(&details, "thread %" PRIu64,
+			 record_number(group, "tid"));
+		add_field(&details, group, "command", " (", ")");
+		add_field(&details, group, "state", ", state ", "");
+		add_field(&details, group, "wchan", " in ", "");
+		add_field(&details, group, "syscall", ", system call ", "");
+		add_field(&details, group, "file", " on \"", "\"");
+		add_field(&details, group, "mount", ", mount \"", "\"");
+		add_field(&details, group, "fs_type", " (", ")");
+		add_remark(table, &details);
+		add_field(&stack, group, "stack", "stack: ", "");
+		add_remark(table, &stack);
+	}
+}
+
+static void print_text(const struct story *story)
+{
+	struct table table;
+
+	table_start(&table, "lllll", "TIME NODE STEPID EVENT WHAT");
+	for (size_t i = 0; i < story->count; i++) {
+		const struct record *record = &story->entries[i].record;
+		char message[TEXT_SIZE];
+
+		record_text(record->json, "message", message, sizeof(message));
+		table_add(&table, "%s", when_local_word(record->time_ms).str);
+		table_add(&table, "%s", record->node);
+		table_add(&table, "%" PRIu64 "%s%s", record->job_id,
+			  *record->step ? "." : "", record->step);
+		table_add(&table, "%s", record->kind);
+		table_add(&table, "%s", message);
+		add_evidence(&table, record->json);
+	}
+	table_finish(&table);
+	if (story->kills || story->records > story->count)
+		putchar('\n');
+	if (story->records > story->count)
+		output_line("%" PRIu64 " records from the middle are left out; "
+			    "--since and --until bring them back.",
+			    story->records - story->count);
+	if (story->kills)
+		output_line("In all, %s killed for lack of memory.",
+			    count_word(story->kills, "process was",
+				       "processes were")
+				    .str);
+}
+
+static void print_json(const struct story *story, const struct reader *reader)
+{
+	struct json_object *document = output_document();
+	struct json_object *events = json_object_new_array();
+
+	for (size_t i = 0; i < story->count; i++)
+		event_append(events,
+			     record_scrubbed(story->entries[i].record.json));
+	event_set_number(document, "job", story->job_id);
+	output_set_text(document, "step", story->step ? story->step : "");
+	event_set_number(document, "oom_kills", story->kills);
+	event_set_number(document, "left_out", story->records - story->count);
+	event_set_number(document, "skipped_lines", reader->skipped);
+	event_set(document, "events", events);
+	output_json(document);
+}
+
+enum outcome why_run(const struct options *options)
+{
+	scoped_free struct story *story = must(calloc(1, sizeof(*story)));
+	struct reader reader = { .visit = collect, .data = story };
+	const char *target = options->operands[0];
+	int rc;
+
+	if (!target) {
+		complain("why needs a JOB or JOB.STEP");
+		return OUTCOME_TROUBLE;
+	}
+	if (!parse_target(target, story)) {
+		complain("\"%s\" is not a JOB or JOB.STEP, such as 17, 17.0 or "
+			 "17.batch%s",
+			 target,
+			 strpbrk(target, "_+") ?
+				 "; use the JobIDRaw that sacct shows" :
+				 "");
+		return OUTCOME_TROUBLE;
+	}
+	rc = sources_read(&reader, options, options->operands + 1);
+	if (rc < 0 && !reader.files)
+		return OUTCOME_TROUBLE;
+	qsort(story->entries, story->count, sizeof(*story->entries), by_time);
+	if (options->json)
+		print_json(story, &reader);
+	else if (story->count)
+		print_text(story);
+	else
+		output_line("No record of %s %s. A step that runs and ends "
+			    "without incident leaves none.",
+			    story->step ? "step" : "job", target);
+	for (size_t i = 0; i < story->count; i++)
+		json_object_put(story->entries[i].record.json);
+	if (rc < 0)
+		return OUTCOME_TROUBLE;
+	return story->count ? OUTCOME_FINE : OUTCOME_FINDING;
+}
