@@ -58,3 +58,26 @@ libcli_la_SOURCES = \
 	src/cli/when.c \
 	src/cli/when.h \
 	src/cli/why.c
+
+dist_man8_MANS = doc/cgroup2x.8
+alerts_exampledir = $(docdir)/examples
+dist_alerts_example_DATA = etc/cgroup2x-alerts.yml
+
+# bash looks a completion up by the command's name, which the program has here.
+completiondir = $(datadir)/bash-completion/completions
+completion_DATA = completion/cgroup2x
+CLEANFILES += completion/cgroup2x
+completion/cgroup2x: etc/cgroup2x.bash
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && cat $< >$@
+
+TESTS += testsuite/cli/run
+EXTRA_DIST += etc/cgroup2x.bash testsuite/cli/command.bats testsuite/cli/run
+
+# Built as those of testsuite/fuzz are.
+cli_fuzzers = testsuite/cli/fuzz_conf testsuite/cli/fuzz_record
+EXTRA_PROGRAMS += $(cli_fuzzers)
+CLEANFILES += $(cli_fuzzers)
+testsuite_cli_fuzz_conf_LDADD = libcli.la
+testsuite_cli_fuzz_conf_LDFLAGS = -fsanitize=fuzzer
+testsuite_cli_fuzz_record_LDADD = libcli.la
+testsuite_cli_fuzz_record_LDFLAGS = -fsanitize=fuzzer

@@ -10,6 +10,7 @@
 #include "common/util/clock.h"
 #include "common/util/errand.h"
 
+#define CACHE_DIR "/run/slurm/conf"
 #define READ_MS 4000
 
 static const char *given(const char *option, const char *variable,
@@ -53,7 +54,7 @@ static bool find_conf(struct node *node)
 	/* The last is where a slurmd without files of its own keeps them. */
 	static const char *const dirs[] = { SYSCONFDIR, "/etc/slurm",
 					    "/etc/slurm-llnl", "/usr/local/etc",
-					    "/run/slurm/conf" };
+					    CACHE_DIR };
 
 	for (size_t i = 0; i < COUNT_OF(dirs); i++) {
 		struct text path = { 0 };
@@ -65,7 +66,7 @@ static bool find_conf(struct node *node)
 		}
 	}
 	text_add(&node->problem, "found no slurm.conf in " SYSCONFDIR
-				 ", in the usual places or in /run/slurm/conf");
+				 ", in the usual places or in " CACHE_DIR);
 	return false;
 }
 
@@ -77,6 +78,19 @@ static struct text beside_conf(const struct node *node, const char *name)
 
 	text_add(&path, "%.*s%s", slash ? (int)(slash + 1 - conf) : 0, conf,
 		 name);
+	return path;
+}
+
+/* The cache of a configless slurmd never gets our file. */
+static struct text locate_settings(const struct node *node)
+{
+	struct text path = beside_conf(node, SETTINGS_FILE);
+
+	if (!is_missing(path.str) || (!strstr(path.str, "/conf-cache/") &&
+				      !text_starts(path.str, CACHE_DIR "/")))
+		return path;
+	path.length = 0;
+	text_add(&path, SYSCONFDIR "/" SETTINGS_FILE);
 	return path;
 }
 
@@ -98,7 +112,7 @@ static void read_settings(void *data)
 	struct node *node = data;
 	const struct conf *conf = &node->conf;
 	const char *const names[] = { node->name, node->host };
-	struct text path = beside_conf(node, SETTINGS_FILE);
+	struct text path = locate_settings(node);
 	struct text pattern = { 0 };
 	settings_splitter_t *split;
 

@@ -1,0 +1,30 @@
+# shellcheck shell=bash
+# Completion for cgroup2x(8).
+
+_cgroup2x() {
+	local current=$2 previous=$3 word command='' words='--config --node --help'
+	COMPREPLY=()
+	[[ $previous != = ]] || previous=${COMP_WORDS[COMP_CWORD - 2]}
+	for word in "${COMP_WORDS[@]:1:COMP_CWORD-1}"; do
+		[[ ! $word =~ ^(check|status|why|report|metrics)$ ]] || : "${command:=$word}"
+	done
+	case $command in
+	check) words+=' --json --strict' ;;
+	status) words+=' --json' ;;
+	why) words+=' --json --since --until' ;;
+	report) words+=' --json --since --until --top' ;;
+	metrics) words+=' --output' ;;
+	*) words='check status why report metrics --help --version' ;;
+	esac
+	# With no reply, bash offers file names.
+	case $previous in
+	-f | --config | -o | --output) return 0 ;;
+	-S | --since | -E | --until) words='today yesterday 1h 1d 7d 30d' ;;
+	-N | --node) words=${HOSTNAME%%.*} ;;
+	--top) words='0 10 100' ;;
+	*) [[ $current == -* || ! $command =~ ^(why|report)$ ]] || return 0 ;;
+	esac
+	mapfile -t COMPREPLY < <(compgen -W "$words" -- "$current")
+}
+
+complete -o default -F _cgroup2x cgroup2x

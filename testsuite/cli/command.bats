@@ -1,0 +1,81 @@
+#!/usr/bin/env bats
+# The command, on made-up files: no Slurm and no cgroups.
+
+setup() {
+	cd "$BATS_TEST_TMPDIR" || return
+	export SLURM_CONF=$PWD/slurm.conf TZ=UTC
+	echo "PluginDir=$PWD SlurmdLogFile=$PWD/slurmd.log" >slurm.conf
+	echo "CgroupMountpoint=$PWD/cg" >cgroup.conf
+	mkdir -p cg/{freezer,memory}
+}
+
+# record DAY KIND JOB [FIELDS]
+record() {
+	echo "{\"time\":\"2026-01-0$1T00:00:00.000Z\",\"event\":\"$2\",\"job\":$3,\"step\":\"0\"${4:+,$4}}"
+}
+
+@test "bad usage exits with 2 and names the cause" {
+	for words in nonsense 'why 17_3' 'report --since 2026-02-30' 'status --strict'; do
+		read -ra arguments <<<"$words"
+		run "$CGROUP2X" "${arguments[@]}"
+		[[ $status == 2 && $output == *"${arguments[-1]}"* ]]
+	done
+}
+
+@test "check follows Include, and gives each trap its fix" {
+	echo 'Include more.conf # here' >>slurm.conf
+	printf '%s\n' TaskPlugin=affinity,task/cgroup UnkillableStepTimeout=49 \
+		SelectTypeParameters=CR_Core LaunchParameters=cgroup2x.PidsPerCpu=7 \
+		'PartitionName=p SelectTypeParameters=CR_Core_Memory' >more.conf
+	run "$CGROUP2X" check
+	[[ $status == 1 && $output == *TaskPlugin=task/cgroup2x,affinity* ]]
+	[[ $output == *'not a consumable'*'UnkillableStepTimeout=50 or more'* ]]
+	"$CGROUP2X" check --json | jq -e '.settings.PidsPerCpu == "7"'
+}
+
+@test "status shows a left-over step" {
+	mkdir -p cg/freezer/slurm/uid_1/job_17/step_0
+	echo $$ | tee cg/freezer/slurm/uid_1/job_17/step_0/{tasks,cgroup.procs}
+	run "$CGROUP2X" status
+	[[ $status == 1 && $output == *"17.0 is left over"*"pid $$ "* ]]
+}
+
+@test "status outlasts a slurm.conf that hangs" {
+	mkfifo hung.conf
+	run timeout 15 "$CGROUP2X" status -f hung.conf
+	[[ $status != 124 && $output == *'may be hung'*STEPID* ]]
+}
+
+@test "why reads rotated files in time order, and cleans their text" {
+	record 1 oom_kill 17 '"kills":2,"message":"a\u001b[2J"' | gzip >cgroup2x-events.jsonl-20260102.gz
+	record 2 storm 18 >cgroup2x-events.jsonl.1
+	record 3 drain 0 '"reason":"Kill task failed: step 17.0 has 1"' >cgroup2x-events.jsonl
+	run "$CGROUP2X" why 17
+	[[ $status == 0 && $output == *'a\x1b[2J'*drain*'2 processes'* && $output != *storm* ]]
+	run "$CGROUP2X" why 17.1
+	((status == 1))
+}
+
+@test "report skips bad lines and advises a timeout" {
+	{
+		record 1 storm 1
+		record 2 unkillable 2
+		record 2 unkillable 3
+		printf '{"cut\n%0200000d\n' 0
+		record 3 slow_exit 2 '"overdue":true,"duration_ms":90500'
+	} | "$CGROUP2X" report --json --since 2026-01-02 - |
+		jq -e '.records == 3 and .skipped_lines == 2 and .overdue.without_exit == 1
+			and .overdue.enough == [{timeout_s: 92, steps: 1}]'
+}
+
+@test "a packed file that is cut short is trouble" {
+	record 1 storm 1 | gzip | head -c 30 >cut.gz
+	run "$CGROUP2X" report cut.gz
+	[[ $status == 2 && $output == *'cut short'* ]]
+}
+
+@test "metrics sums the kills" {
+	record 1 oom_kill 1 '"kills":3' >cgroup2x-events.jsonl
+	"$CGROUP2X" metrics -o out.prom
+	grep -x 'cgroup2x_oom_kills_total 3' out.prom
+}
