@@ -5,10 +5,9 @@
  * Leave COUNT detached processes behind, or as many as can be had, and print
  * the monotonic time in microseconds just before exiting. Each holds MB
  * megabytes, has the command name NAME, and goes on to create FILE. -w waits
- * before the exit. A COUNT of "bomb" makes a fork bomb that ignores SIGTERM.
+ * before the exit. A COUNT of "bomb" makes a fork bomb.
  */
 #include <fcntl.h>
-#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -26,7 +25,6 @@ struct orders {
 
 static void bomb(void)
 {
-	signal(SIGTERM, SIG_IGN);
 	for (int64_t until_ms = now_ms() + LIFE_MS; now_ms() < until_ms;)
 		if (fork() < 0)
 			nap_ms(1000);

@@ -116,8 +116,12 @@ static int thaw(const struct stepcg *cg)
 
 int stepcg_kill(const struct stepcg *cg, unsigned int flags)
 {
-	struct order order = { .signal = SIGKILL, .flags = flags };
 	bool dumping = (flags & KILL_SPARE_DUMPING) && stepcg_is_dumping(cg);
+	struct order order = {
+		.signal = SIGKILL,
+		.flags = dumping ? flags :
+				   flags & ~(unsigned int)KILL_SPARE_DUMPING,
+	};
 	int rc;
 
 	/*

@@ -93,6 +93,8 @@ static int descend(const struct scan *scan, const char *path, enum level level)
 					      visit_step(scan, child) :
 					      descend(scan, child, level + 1));
 	}
+	if (errno && !tree_vanished(last_error()))
+		return last_error();
 	if (level == STEP && bare && scan->bare_job)
 		scan->bare_job(path, scan->data);
 	return rc;
