@@ -72,16 +72,9 @@ static int copy(int from_fd, int to_fd)
 static int replace(int from_fd, const char *path)
 {
 	scoped_free char *draft = must_print("%s.XXXXXX", path);
-	scoped_close int fd = -EBADF;
-	struct stat status;
-	int rc;
+	scoped_close int fd = mkostemp(draft, O_CLOEXEC);
+	int rc = fd < 0 ? last_error() : copy(from_fd, fd);
 
-	if (lstat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
-		complain("cannot replace %s: not a regular file", path);
-		return -EINVAL;
-	}
-	fd = mkostemp(draft, O_CLOEXEC);
-	rc = fd < 0 ? last_error() : copy(from_fd, fd);
 	if (rc == 0 && (fchmod(fd, 0644) < 0 || rename(draft, path) < 0))
 		rc = last_error();
 	if (rc < 0 && fd >= 0)
@@ -93,8 +86,14 @@ static int replace(int from_fd, const char *path)
 
 static int deliver(int out_fd, const char *path)
 {
-	int rc = path ? replace(out_fd, path) : copy(out_fd, STDOUT_FILENO);
+	struct stat status;
+	int rc;
 
+	if (path && lstat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+		complain("cannot replace %s: not a regular file", path);
+		return -EINVAL;
+	}
+	rc = path ? replace(out_fd, path) : copy(out_fd, STDOUT_FILENO);
 	if (rc < 0 && !path)
 		complain("cannot write the output: %s", error_word(rc).str);
 	return rc;
