@@ -31,7 +31,6 @@ Source0:        %{name}-%{version}.tar.gz
 BuildRequires:  gcc
 BuildRequires:  make
 BuildRequires:  pkgconfig(json-c) >= 0.13
-BuildRequires:  pkgconfig(zlib)
 Requires:       slurm-slurmd = %{slurm_version}
 
 %description
