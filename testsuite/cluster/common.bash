@@ -121,7 +121,7 @@ is_gone() {
 }
 
 reason_is_ours() {
-	[[ $(node_reason) == 'Kill task failed: '* ]]
+	[[ $(sinfo -h -n node1 -o '%T %E') == drain*' Kill task failed: '* ]]
 }
 
 all_is_clean() {

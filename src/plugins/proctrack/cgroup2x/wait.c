@@ -19,7 +19,10 @@ static void describe_survivors(const struct stepcg *cg, struct text *text)
 	scoped_pidlist struct pidlist list = { 0 };
 	scoped_free struct evidence *evidence = malloc(sizeof(*evidence));
 
-	stepcg_processes(cg, REACH_HELPERS_TOO, &list);
+	/* A helper may be the UnkillableStepProgram, and no survivor. */
+	stepcg_processes(cg, REACH_JOB, &list);
+	if (!list.count)
+		stepcg_processes(cg, REACH_HELPERS_TOO, &list);
 	text_add(text, "%s left",
 		 count_word(list.count, "process", "processes").str);
 	list.count = MIN(list.count, EVIDENCE_PIDS);
