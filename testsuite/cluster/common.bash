@@ -156,7 +156,7 @@ teardown() {
 	local -
 	set +T
 	if [[ -z ${BATS_TEST_COMPLETED:-}${BATS_TEST_SKIPPED:-} ]]; then
-		grep -v 'task/affinity\|subset of cpus' "$SLURMD_LOG" | tail -n 30 | cut -c1-400
+		grep -vE 'task/(affinity|cgroup:)|subset of cpus|lacks|mpi|MPI|CPU' "$SLURMD_LOG" | tail -n 20 | cut -c1-400
 		tail -n 15 /work/*.out 2>/dev/null | cut -c1-400
 		timeout 5 sinfo -h -o '%T %E'
 	fi
@@ -165,13 +165,12 @@ teardown() {
 	[[ ! -e /work/hangfs.pid ]] || kill "$(</work/hangfs.pid)" 2>/dev/null || true
 	umount -l /hung 2>/dev/null || true
 	[[ -e /run/lab-controller ]] || return 0
-	[[ -e $CGROUP/system.slice/lab-slurmctld.service || -e $CGROUP/systemd/system.slice/lab-slurmctld.service ]] ||
-		controller_start
+	[[ -e /run/lab-unit-slurmctld ]] || controller_start
 	if ! all_is_clean; then
 		scancel -u alice
 		scancel -u root
 		pkill -KILL -u alice || true
-		systemctl -q is-active lab-slurmd || slurmd_start
+		unit_runs slurmd || slurmd_start
 		within 15 all_is_clean || remove_leftovers
 	fi
 	node_is_up || scontrol update NodeName=node1 State=RESUME 2>/dev/null || true

@@ -33,8 +33,8 @@ snapshot() {
 	cluster PrologFlags=Contain "$@" >&2
 	rm -rf probe
 	install -d -m 1777 probe
-	job=$(submit -n"${TASKS:-2}" --mem="$memory" --gres=widget:"${TASKS:-2}" \
-		"srun -n1 --exact --mem=120M --gres=widget:1 $PROBE normal hold &
+	job=$(submit -n"${TASKS:-2}" --mem="$memory" --gres=nic:"${TASKS:-2}" \
+		"srun -n1 --exact --mem=120M --gres=nic:1 $PROBE normal hold &
 		$PROBE batch hold")
 	within 20 test -e probe/normal0 -a -e probe/batch0
 	srun --jobid="$job" --interactive "$PROBE" interactive

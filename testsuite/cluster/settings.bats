@@ -21,7 +21,7 @@ STORM=(--mem=40M sh -c 'for i in 1 2 3 4; do hog 100; done; echo survived')
 	while IFS='|' read -r line cause; do
 		printf '# a comment\nEnforce=yes\n%s\n' "$line" >$CONF
 		start_unit slurmd "$LAB_PREFIX/sbin/slurmd" -D </dev/null
-		within 10 not systemctl -q is-active lab-slurmd
+		within 10 not unit_runs slurmd
 		matches "$(log)" "$CONF, line 3: $cause"
 	done <<-'END'
 		OomStormRound=5|unknown key "OomStormRound"

@@ -86,7 +86,7 @@ is_dumping() {
 	slurmd_stop
 	slurmd_start
 	kill -KILL "$(slurmd_pid)"
-	within 5 not systemctl -q is-active lab-slurmd
+	within 5 not unit_runs slurmd
 	slurmd_start
 	job_is "$job" RUNNING
 	touch go

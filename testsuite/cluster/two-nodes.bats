@@ -20,7 +20,7 @@ two_nodes() {
 	within 60 on_node2 true 2>/dev/null
 	on_node2 "slurmd_stop; configure ${CENTRAL[*]} ${*:2} pair=${1/configless/$LAB_PAIR}; : >$SLURMD_LOG"
 	if [[ $1 == configless ]]; then
-		on_node2 'rm /etc/slurm/*.conf; systemd-run -q --collect --unit=lab-slurmd -p Delegate=yes -p KillMode=process $LAB_PREFIX/sbin/slurmd -D --conf-server node1' </dev/null
+		on_node2 'rm /etc/slurm/*.conf; start_unit slurmd env -u SLURM_CONF $LAB_PREFIX/sbin/slurmd -D --conf-server node1'
 	else
 		on_node2 'start_unit slurmd $LAB_PREFIX/sbin/slurmd -D'
 	fi

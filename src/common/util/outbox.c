@@ -78,7 +78,7 @@ static void *deliver_all(void *data)
 	struct outbox *outbox = data;
 	struct letter *letter;
 
-	thread_name("cg2x-outbox");
+	thread_name(OUTBOX_THREAD);
 	pthread_mutex_lock(&outbox->lock);
 	while ((letter = take(outbox))) {
 		pthread_mutex_unlock(&outbox->lock);

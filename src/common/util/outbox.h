@@ -8,6 +8,8 @@
 
 #include "common/util/base.h"
 
+#define OUTBOX_THREAD "cg2x-outbox"
+
 struct outbox;
 
 /* lost is how many lines were dropped, for want of room, before this one. */

@@ -53,12 +53,24 @@ as_alice() {
 }
 
 # start_unit NAME COMMAND...: systemd gives slurmd the cgroup that it expects.
+# Each start is a new unit, since on v1 running steps keep the old one loaded.
 start_unit() {
-	local unit=$1
+	local unit=lab-$1-$SRANDOM
+	echo "$unit" >"/run/lab-unit-$1"
 	shift
-	systemd-run --quiet --collect --unit="lab-$unit" -p Delegate=yes \
+	systemd-run --quiet --collect --unit="$unit" -p Delegate=yes \
 		-p KillMode=process -p TasksMax=infinity -p LimitCORE=infinity \
 		-E SLURM_CONF="$SLURM_CONF" "$@"
+}
+
+unit_runs() {
+	[[ -e /run/lab-unit-$1 ]] && systemctl -q is-active "$(<"/run/lab-unit-$1")"
+}
+
+stop_unit() {
+	[[ -e /run/lab-unit-$1 ]] || return 0
+	systemctl stop "$(<"/run/lab-unit-$1")" 2>/dev/null || true
+	rm "/run/lab-unit-$1"
 }
 
 slurmd_answers() {
@@ -76,11 +88,11 @@ slurmd_start() {
 }
 
 slurmd_stop() {
-	systemctl stop lab-slurmd 2>/dev/null || true
+	stop_unit slurmd
 }
 
 slurmd_pid() {
-	systemctl show --value -p MainPID lab-slurmd
+	systemctl show --value -p MainPID "$(</run/lab-unit-slurmd)"
 }
 
 controller_answers() {
@@ -93,7 +105,7 @@ controller_start() {
 }
 
 controller_stop() {
-	systemctl stop lab-slurmctld 2>/dev/null || true
+	stop_unit slurmctld
 }
 
 node_state() {
@@ -154,8 +166,8 @@ configure() {
 		SelectTypeParameters=CR_Core_Memory DefMemPerNode=100
 		'SchedulerParameters=batch_sched_delay=0,sched_interval=1,requeue_delay=1'
 		ReturnToService=2 MailProg=/bin/true KillWait=2
-		UnkillableStepTimeout=6 MinJobAge=3600 GresTypes=widget
-		"NodeName=$nodes CPUs=2 RealMemory=2200 Gres=widget:2"
+		UnkillableStepTimeout=6 MinJobAge=3600 GresTypes=nic
+		"NodeName=$nodes CPUs=2 RealMemory=2200 Gres=nic:2"
 		'PartitionName=lab Nodes=ALL Default=YES OverSubscribe=FORCE:32')
 	for setting; do
 		case $setting in
@@ -172,7 +184,7 @@ configure() {
 		mkdir -p /var/spool/slurmctld "$SPOOL" /var/log/slurm /etc/slurm
 		mknod -m 666 /dev/widget0 c 1 8
 		mknod -m 666 /dev/widget1 c 1 7
-		echo 'Name=widget File=/dev/widget[0-1]' >/etc/slurm/gres.conf
+		echo 'Name=nic File=/dev/widget[0-1]' >/etc/slurm/gres.conf
 	fi
 	render text "${slurm[@]}"
 	! replace /run/lab-controller "$text" || STALE=controller

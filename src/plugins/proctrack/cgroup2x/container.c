@@ -12,6 +12,7 @@
 #include "common/proc/proc.h"
 #include "common/slurm/compat.h"
 #include "common/util/clock.h"
+#include "plugins/proctrack/cgroup2x/janitor/pulse.h"
 #include "plugins/proctrack/cgroup2x/joblock.h"
 #include "plugins/proctrack/cgroup2x/wait.h"
 
@@ -157,6 +158,12 @@ int container_destroy(struct container *container)
 	/* Only Slurm's kill timer comes here on another thread. */
 	if (cg && !is_main_thread())
 		notes_mark(cg, NOTE_PROGRAM);
+	/*
+	 * A slurmstepd with a stuck thread will not exit, and the janitor knows
+	 * of it only through its cgroup. It removes that when the time comes.
+	 */
+	if (cg && is_main_thread() && pulse_own_is_stuck(cg))
+		return SLURM_SUCCESS;
 	/* After a drain, a later run of the job may have taken the cgroup. */
 	if (cg &&
 	    (notes_read_owner(cg, &owner) < 0 || owner.stepd == cg->stepd))

@@ -2,13 +2,18 @@
 /* Whether a slurmstepd can still do its work. */
 #include "plugins/proctrack/cgroup2x/janitor/pulse.h"
 
+#include <string.h>
+
 #include "common/cgroup/memory.h"
 #include "common/proc/proc.h"
+#include "common/util/clock.h"
 #include "common/util/file.h"
+#include "common/util/outbox.h"
 #include "common/util/text.h"
 
 #define STUCK_MS 1500
 #define STARVED_MS 700
+#define SECOND_LOOK_MS 100
 
 static bool job_is_full(const struct stepcg *cg)
 {
@@ -51,7 +56,10 @@ void pulse_take(struct pulse *pulse, pid_t stepd, const struct stepcg *cg,
 		struct proc_status status;
 		pid_t tid = 0;
 
-		if (!text_pid(name, &tid) || proc_status_read(tid, &status) < 0)
+		/* A message of ours that hangs holds nothing up. */
+		if (!text_pid(name, &tid) ||
+		    proc_status_read(tid, &status) < 0 ||
+		    !strcmp(status.name, OUTBOX_THREAD))
 			continue;
 		restless = restless || status.state == 'R' ||
 			   is_blocked(status.state);
@@ -71,6 +79,16 @@ void pulse_take(struct pulse *pulse, pid_t stepd, const struct stepcg *cg,
 bool pulse_is_stuck(const struct pulse *pulse, int64_t now_ms)
 {
 	return pulse->blocked_tid && now_ms - pulse->blocked_ms >= STUCK_MS;
+}
+
+bool pulse_own_is_stuck(const struct stepcg *cg)
+{
+	struct pulse pulse = { 0 };
+
+	pulse_take(&pulse, getpid(), cg, clock_now_ms());
+	if (pulse.blocked_tid)
+		clock_nap_ms(SECOND_LOOK_MS);
+	return is_unmoved(&pulse);
 }
 
 bool pulse_is_failing(const struct pulse *pulse, int64_t now_ms)

@@ -22,6 +22,9 @@ void pulse_take(struct pulse *pulse, pid_t stepd, const struct stepcg *cg,
 /* A thread has not moved for some time. */
 bool pulse_is_stuck(const struct pulse *pulse, int64_t now_ms);
 
+/* For slurmstepd, of itself. Takes a moment if some thread is blocked. */
+bool pulse_own_is_stuck(const struct stepcg *cg);
+
 /* Stuck, or starved under the job's memory limit. */
 bool pulse_is_failing(const struct pulse *pulse, int64_t now_ms);
 
