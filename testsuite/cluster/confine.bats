@@ -35,7 +35,7 @@ snapshot() {
 	install -d -m 1777 probe
 	job=$(submit -n"${TASKS:-2}" --mem="$memory" --gres=nic:"${TASKS:-2}" \
 		"srun -n1 --exact --mem=120M --gres=nic:1 $PROBE normal hold &
-		$PROBE batch hold")
+		$PROBE batch hold; wait")
 	within 20 test -e probe/normal0 -a -e probe/batch0
 	srun --jobid="$job" --interactive "$PROBE" interactive
 	log_in "$PROBE" adopted >&2
@@ -51,7 +51,7 @@ snapshot() {
 		done
 	} | sed "s|/${top##*/}|/JOB|g"
 	[[ -z ${SSTAT:-} ]] || sstat -n -P --noconvert -o MaxRSS -j "$job.0" >sstat.out
-	scancel "$job"
+	pkill -u alice -x hog
 	within 15 all_is_clean
 }
 
@@ -105,7 +105,8 @@ same_as_stock() {
 	SSTAT=1 MEMORY=0 same_as_stock JobAcctGatherType=jobacct_gather/linux \
 		cgroup:MinRAMSpace=150 cgroup:MaxRAMPercent=50 cgroup:MaxSwapPercent=5 \
 		cgroup:AllowedSwapSpace=100 cgroup:AllowedRAMSpace=90 cgroup:ConstrainCores=no
-	matches "$ours" '(memory.max|memory.limit_in_bytes): 1153433600'
+	# 22.05 goes by the memory that the node has, and not by RealMemory.
+	if since 23.02; then matches "$ours" 'memory.max: 1153433600'; fi
 	matches "$ours" '(memory.max|memory.limit_in_bytes): 157286400'
 	between $((10 << 20)) "$(<sstat.out)" $((30 << 20))
 }
