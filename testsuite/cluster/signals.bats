@@ -28,6 +28,15 @@ start_catchers() {
 	within 5 grep -qx 10 child
 }
 
+# bats test_tags=v1
+@test "a task whose main thread has exited can be cancelled" {
+	cluster
+	job=$(submit 'exec slippery headless /work/up')
+	within 10 test -e up
+	scancel "$job"
+	within 4 all_is_clean
+}
+
 ticks_stand_still() {
 	local before
 	before=$(wc -c <ticks)

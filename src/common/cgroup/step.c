@@ -188,7 +188,7 @@ pid_t stepcg_find_stepd(const struct stepcg *cg)
 	return 0;
 }
 
-int stepcg_holds(const struct stepcg *cg, int proc_fd)
+static int holds_thread(const struct stepcg *cg, int proc_fd)
 {
 	scoped_free char *content = NULL;
 	char path[PATH_MAX];
@@ -202,6 +202,28 @@ int stepcg_holds(const struct stepcg *cg, int proc_fd)
 	return !proc_cgroup_parse(content, cg->controller, path,
 				  sizeof(path)) &&
 	       path_is_within(path, cg->path);
+}
+
+int stepcg_holds(const struct stepcg *cg, int proc_fd)
+{
+	scoped_close int threads_fd = -EBADF;
+	scoped_closedir DIR *threads = NULL;
+	struct proc_status leader;
+	const char *name;
+	int rc = holds_thread(cg, proc_fd);
+
+	/* v1 shows a main thread that has exited in the root cgroup. */
+	if (rc != 0 || proc_status_at(proc_fd, &leader) < 0 ||
+	    leader.has_memory || leader.threads < 2)
+		return rc;
+	threads_fd = dir_open(proc_fd, "task");
+	threads = dir_list(threads_fd);
+	while (rc <= 0 && (name = dir_next(threads))) {
+		scoped_close int thread_fd = dir_open(threads_fd, name);
+
+		rc = thread_fd < 0 ? thread_fd : holds_thread(cg, thread_fd);
+	}
+	return rc;
 }
 
 int stepcg_suspend(const struct stepcg *cg, bool suspend)
