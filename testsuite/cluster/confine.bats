@@ -124,7 +124,7 @@ same_as_stock() {
 
 @test "a running job's memory limit can be lowered" {
 	since 26.05 || skip "Slurm has this from 26.05"
-	cluster
+	cluster PrologFlags=Contain
 	job=$(submit --mem=300M 'hog -a 600000 10')
 	within 10 alice_runs hog
 	dir=$(cgroup_of "$(pgrep -u alice -x hog)")

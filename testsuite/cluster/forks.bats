@@ -1,6 +1,8 @@
 #!/usr/bin/env bats
 # PidsPerCpu, and fork bombs.
 
+# shellcheck disable=SC2016 # scripts in quotes are for the job's shell
+
 load common
 
 # bats test_tags=core
@@ -22,21 +24,27 @@ load common
 	lacks "$output" cgroup2x
 }
 
-bomb_has_grown() {
-	said "$1" 'reached its limit of|was killed'
+has_hit_a_limit() {
+	grep -qE '^(max|oom) [1-9]' "$1/pids.events" "${1%/step_*}/memory.events"
 }
 
+# With Slurm's own defaults for both times.
 bomb() {
-	cluster UnkillableStepTimeout=60
+	cluster KillWait=30 UnkillableStepTimeout=60
 	neighbour=$(submit 'while sleep 0.2; do echo >>/work/ticks; done')
-	job=$(submit --mem="$1" 'exec spawn bomb')
-	within 90 bomb_has_grown "$job"
-	sleep 1
+	job=$(submit --mem="$1" 'echo $$ >/work/pid; sleep 1; exec spawn bomb')
+	within 10 test -s pid
+	# Later, ps and pgrep would wait for the bomb's processes.
+	stepd=$(stepd_of "$job.batch")
+	dir=$(cgroup_of "$stepd")/../user
+	within 90 has_hit_a_limit "$(realpath "$dir")"
+	sleep 3
+	between 1 "$(<"$dir/pids.current")" 4096
 	start=$(now_ms)
 	scancel "$job"
-	within 60 not stepd_of "$job.batch" >/dev/null
-	between 0 $(($(now_ms) - start)) 10000
+	within 60 not grep -qs 'populated 1' "$dir/cgroup.events"
 	echo "# gone $(($(now_ms) - start)) ms after scancel" >&3
+	between 0 $(($(now_ms) - start)) 10000
 	within 10 not alice_runs spawn
 	job_is "$neighbour" RUNNING
 	rm ticks

@@ -47,11 +47,29 @@ static void stay(const struct orders *orders, int ready_fd)
 	_exit(0);
 }
 
+/* A child that was killed on its way to the file would never get stuck. */
+static void await_rest(pid_t child)
+{
+	char path[32];
+	char stat[128] = ") R";
+
+	snprintf(path, sizeof(path), "/proc/%d/stat", child);
+	while (strstr(stat, ") R")) {
+		int fd = open(path, O_RDONLY);
+
+		if (read(fd, stat, sizeof(stat) - 1) < 0)
+			err(1, "%s", path);
+		close(fd);
+	}
+}
+
 int main(int argc, char **argv)
 {
 	struct orders orders = { 0 };
 	struct timespec now;
 	size_t wait_ms = 0;
+	pid_t *children;
+	size_t count;
 	int ready[2];
 	int option;
 	char byte;
@@ -73,12 +91,19 @@ int main(int argc, char **argv)
 		     "usage: spawn [-m MB] [-n NAME] [-f FILE] [-w MS] COUNT");
 	if (!strcmp(argv[optind], "bomb"))
 		bomb();
-	for (size_t left = number(argv[optind]); left; left--)
-		if (fork() == 0)
+	count = number(argv[optind]);
+	children = calloc(count + 1, sizeof(*children));
+	if (!children)
+		err(1, "calloc");
+	for (size_t i = 0; i < count; i++)
+		if ((children[i] = fork()) == 0)
 			stay(&orders, ready[1]);
 	close(ready[1]);
 	if (read(ready[0], &byte, 1) < 0)
 		err(1, "read");
+	for (size_t i = 0; orders.file && i < count; i++)
+		await_rest(children[i]);
+	free(children);
 	nap_ms(wait_ms);
 	clock_gettime(CLOCK_MONOTONIC, &now);
 	printf("%ld%06ld\n", now.tv_sec, now.tv_nsec / 1000);

@@ -2,6 +2,8 @@
 /* A step's memory, in what the two back ends have in common. */
 #include "common/cgroup/memory.h"
 
+#include <inttypes.h>
+
 #include "common/cgroup/backend.h"
 #include "common/cgroup/features.h"
 #include "common/cgroup/tree.h"
@@ -11,6 +13,7 @@
 
 /* v1 shows "no limit" as the largest number of whole pages. */
 #define LIMIT_MAX (UINT64_C(1) << 62)
+#define STEPD_ROOM_BYTES (UINT64_C(64) << 20)
 
 bool memory_probe(struct stepcg *cg)
 {
@@ -95,6 +98,25 @@ int memory_read_activity(const struct stepcg *cg, struct thrash_sample *sample)
 int memory_kill_as_group(const struct stepcg *cg)
 {
 	return file_write(cg->memory_fd, "memory.oom.group", "1");
+}
+
+int memory_make_room_for_stepd(const struct stepcg *cg)
+{
+	struct memory_usage usage;
+	struct text limit = { 0 };
+	int rc;
+
+	memory_read_sizes(cg, &usage);
+	if (cg->hierarchy != HIERARCHY_V2 ||
+	    usage.job_limit_bytes == NO_LIMIT ||
+	    usage.step_limit_bytes == NO_LIMIT)
+		return -EOPNOTSUPP;
+	text_add(&limit, "%" PRIu64,
+		 usage.job_limit_bytes + STEPD_ROOM_BYTES +
+			 growth(usage.step_bytes, usage.job_bytes));
+	rc = file_write(cg->job_memory_fd, "memory.high", limit.str);
+	return rc < 0 ? rc :
+			file_write(cg->job_memory_fd, "memory.max", limit.str);
 }
 
 int alarm_open(const struct stepcg *cg, struct alarm *alarm)

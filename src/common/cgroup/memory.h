@@ -58,6 +58,12 @@ int memory_read_activity(const struct stepcg *cg, struct thrash_sample *sample);
 /* Have the kernel kill the whole step when it kills any part of it. */
 int memory_kill_as_group(const struct stepcg *cg);
 
+/*
+ * Raise the job's limit until the step's own is reached first, which leaves
+ * slurmstepd room to work. v2 only: on v1 it is under the step's limit too.
+ */
+int memory_make_room_for_stepd(const struct stepcg *cg);
+
 /* Opens the descriptors and takes the first reading. */
 int alarm_open(const struct stepcg *cg, struct alarm *alarm);
 

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "common/cgroup/kill.h"
+#include "common/cgroup/memory.h"
 #include "common/policy/backoff.h"
 #include "common/util/clock.h"
 #include "plugins/proctrack/cgroup2x/janitor/program.h"
@@ -13,6 +14,7 @@
 /* A step that is being made or removed has no slurmstepd for a moment. */
 #define ORPHAN_MS 1500
 /* How far apart the controller is asked, at most. */
+#define ASK_STARVED_MS 1000
 #define ASK_FAILING_MS 3000
 #define ASK_OTHERWISE_MS 15000
 /* A step that is older than its job's run by this is of an earlier run. */
@@ -123,7 +125,8 @@ static int64_t ask_interval_ms(const struct dossier *dossier,
 	const struct ending *ending = &dossier->ending;
 
 	if (ending->stepd_failing)
-		return ASK_FAILING_MS;
+		return dossier->pulse.straining_ms ? ASK_STARVED_MS :
+						     ASK_FAILING_MS;
 	if (ending->waiting_ms)
 		return 0;
 	if (!ending->stepd_lives)
@@ -164,6 +167,22 @@ static void learn_of_job(struct dossier *dossier, const struct stepcg *cg,
 		dossier->ending.job_over = true;
 		dossier->ending.job_ended_ms = job->started_ms;
 	}
+}
+
+/* With room, it can pass the SIGTERM on, and nobody waits for KillWait. */
+static void feed_stepd(struct dossier *dossier, const struct stepcg *cg,
+		       struct office *office)
+{
+	if (dossier->fed || !dossier->ending.job_over ||
+	    !dossier->ending.stepd_failing || !dossier->pulse.straining_ms)
+		return;
+	dossier->fed = true;
+	if (memory_make_room_for_stepd(cg) == 0)
+		report_log(office->reporter, REPORT_INFO,
+			   "the slurmstepd of step %s is starved of memory and "
+			   "its job has ended; raised the job's limit to make "
+			   "room for it",
+			   event_step_word(&dossier->source).str);
 }
 
 static void kill_when_due(struct dossier *dossier, const struct stepcg *cg,
@@ -215,6 +234,7 @@ void dossier_review(struct dossier *dossier, const struct stepcg *cg,
 	read_notes(dossier, cg, &office->site);
 	if (!ending->job_over)
 		learn_of_job(dossier, cg, office, now_ms);
+	feed_stepd(dossier, cg, office);
 	if (now_ms >= ending_kill_ms(ending))
 		kill_when_due(dossier, cg, office, now_ms);
 	witness_observe(

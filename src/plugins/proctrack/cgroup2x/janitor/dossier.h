@@ -33,6 +33,7 @@ struct dossier {
 	uint32_t kills;
 	bool was_reported; /* as unkillable, perhaps by an earlier slurmd */
 	bool told_of_helpers;
+	bool fed;
 	bool must_drain;
 	bool drained;
 	bool ran_program;
