@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # What every test file loads. Tags choose where a test runs besides 24.11:
-# "v1" on cgroup v1, and "core" on Slurm 22.05 with v2 and no PSI.
+# "v1" on cgroup v1, and "core" on Slurm 22.05 with v2 and no PSI. There, a
+# whole run of scripts/check leaves out the "long" ones.
 
 # shellcheck source=testsuite/lab/guest/cluster.bash
 . /lab/testsuite/lab/guest/cluster.bash

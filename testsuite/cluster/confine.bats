@@ -76,7 +76,7 @@ same_as_stock() {
 	not logged 'oom.kill event'
 }
 
-# bats test_tags=v1
+# bats test_tags=v1,long
 @test "each plugin confines the same beside the other's stock counterpart" {
 	export TASKS=1
 	snapshot pair=stock >stock.txt
@@ -100,7 +100,7 @@ same_as_stock() {
 	between $((10 << 20)) "$(<sstat.out)" $((30 << 20))
 }
 
-# bats test_tags=v1
+# bats test_tags=v1,long
 @test "floors and ceilings are applied as by stock, also to a whole node" {
 	SSTAT=1 MEMORY=0 same_as_stock JobAcctGatherType=jobacct_gather/linux \
 		cgroup:MinRAMSpace=150 cgroup:MaxRAMPercent=50 cgroup:MaxSwapPercent=5 \

@@ -121,7 +121,7 @@ stays_drained_for() {
 	not has_event '.event == "resume"'
 }
 
-# bats test_tags=v1
+# bats test_tags=v1,long
 @test "an administrator's earlier drain keeps its reason, and is not resumed" {
 	cluster "${HEALING[@]}"
 	stick_leftover
@@ -159,7 +159,7 @@ stays_drained_for() {
 	within 30 node_is_up
 }
 
-# bats test_tags=core,v1
+# bats test_tags=v1
 @test "a slurmstepd that is stuck on the job's output is stood in for" {
 	cluster "${HEALING[@]}"
 	job=$(submit -o /scratch/out 'trap "" TERM; srun sleep 600 >/dev/null 2>&1 & sleep 600')

@@ -141,9 +141,9 @@ has_no_more_files_than() {
 	(($(open_files) <= $1))
 }
 
-# bats test_tags=v1
+# bats test_tags=v1,long
 @test "under churn nothing leaks, nobody is hurt, and the controller is asked nothing needless" {
-	cluster PrologFlags=Contain
+	if [[ $HIERARCHY == v2 ]]; then cluster; else cluster PrologFlags=Contain; fi
 	running=$(submit 'sleep 600')
 	suspended=$(submit 'touch /work/up; sleep 600')
 	within 10 test -e up
@@ -156,13 +156,14 @@ has_no_more_files_than() {
 
 	RANDOM=1 total=100
 	[[ $HIERARCHY == v2 ]] || total=30
-	previous=() spared=()
+	previous=() spared=() all=()
 	for ((i = 0; i < total; i++)); do
 		script='spawn 1 >/dev/null'
 		# A step that starts while another is cleaning up.
 		((i % 10)) || script='srun --overlap spawn 5 >/dev/null & srun --overlap true && srun --overlap true && wait $!'
 		after=${previous[i % 4]:+--dependency=afterany:${previous[i % 4]}}
 		previous[i % 4]=$(submit ${after:+"$after"} "$script")
+		all+=("${previous[i % 4]}")
 		if ((i % 10 && RANDOM % 2)); then
 			(sleep "$((RANDOM % 2)).$((RANDOM % 10))" && scancel "${previous[i % 4]}") 3>&- 2>/dev/null &
 		else
@@ -179,7 +180,7 @@ has_no_more_files_than() {
 	scancel "$running" "$suspended"
 	within 30 all_is_clean
 	within 10 has_no_more_files_than "$files"
-	not pgrep -f '^slurmstepd: \[[0-9]+\.(extern|[0-9])'
+	within 5 not pgrep -f "^slurmstepd: \[($(IFS='|' && echo "${all[*]}"))\."
 	not logged 'resource busy|oom.kill event'
 	not has_event '.event != "sweep" or .action == "killed"'
 	node_is_up

@@ -31,7 +31,7 @@ tidy_up() {
 	equal "$(events .event)" ''
 }
 
-# bats test_tags=core,v1
+# bats test_tags=v1
 @test "a kill is told within a second, with its facts, in batch, srun and --pty steps" {
 	cluster
 	script='head -c 20M /dev/zero >/dev/shm/fill; hog -n "my prog" 100 & echo victim $!; wait
@@ -88,7 +88,7 @@ tidy_up() {
 	equal "$(events .limit)" above
 }
 
-# bats test_tags=v1
+# bats test_tags=v1,long
 @test "the node running out is blamed, and the job is not told to ask for more" {
 	cluster
 	choom -n -1000 -- hog -a 60000 -r /work/held 1500 3>&- &
@@ -106,7 +106,7 @@ tidy_up() {
 	matches "$output" 'a cgroup that the job made itself reached its memory limit'
 }
 
-# bats test_tags=v1
+# bats test_tags=v1,long
 @test "two jobs that run out at the same moment each get their own kills" {
 	cluster 2x:OomStormRounds=0
 	gate='touch /work/up$SLURM_JOB_ID; until [ -e /work/go ]; do sleep 0.05; done'

@@ -9,7 +9,7 @@ start_job() {
 	within 10 test -e "$1"
 }
 
-# bats test_tags=v1
+# bats test_tags=v1,long
 @test "a running step keeps its plugins across a switch and back, and new steps get the new ones" {
 	cluster pair=stock
 	start_job old

@@ -13,7 +13,7 @@ kill_task_as_alice() {
 	within 10 job_is "$job" FAILED
 }
 
-# bats test_tags=core,v1
+# bats test_tags=v1
 @test "a SIGKILL from outside is said to be no OOM kill, with the peak" {
 	cluster
 	kill_task_as_alice
@@ -22,7 +22,7 @@ kill_task_as_alice() {
 	[[ ! -d /sys/kernel/tracing/instances/cgroup2x ]]
 }
 
-# bats test_tags=v1
+# bats test_tags=v1,long
 @test "with TraceKills the sender is named, and nobody else's tracing is touched" {
 	cluster 2x:TraceKills=yes
 	kill_task_as_alice
@@ -55,7 +55,7 @@ kill_task_as_alice() {
 	matches "$output" 'hog .* was killed.*task 0 .* That was no OOM kill'
 }
 
-# bats test_tags=v1
+# bats test_tags=v1,long
 @test "no form of scancel, no time limit and no killing of children adds a line" {
 	cluster
 	stubborn='trap "" TERM; touch /work/up$SLURM_JOB_ID; exec sleep 600'

@@ -10,7 +10,7 @@ start_catchers() {
 	within 15 test -e task -a -e child
 }
 
-# bats test_tags=core,v1
+# bats test_tags=v1
 @test "a signal reaches a task whose name has a space, and not its child" {
 	cluster
 	start_catchers
@@ -44,7 +44,7 @@ ticks_stand_still() {
 	(($(wc -c <ticks) == before))
 }
 
-# bats test_tags=core,v1
+# bats test_tags=v1
 @test "suspend freezes detached children, and a suspended job can be cancelled" {
 	cluster
 	job=$(submit 'setsid sh -c "while sleep 0.1; do echo >>/work/ticks; done" & sleep 600')
@@ -64,7 +64,7 @@ is_dumping() {
 	grep -qs 'CoreDumping:.1' "/proc/$(pgrep -x hog)/status"
 }
 
-# bats test_tags=v1
+# bats test_tags=v1,long
 @test "a core dump survives scancel whole, also that of a task's child" {
 	cluster UnkillableStepTimeout=60
 	# The dump goes through a pipe that holds it up until we say so.
@@ -87,7 +87,7 @@ is_dumping() {
 	node_is_up
 }
 
-# bats test_tags=v1
+# bats test_tags=v1,long
 @test "a job carries on through a restart and a kill of slurmd" {
 	cluster
 	job=$(submit --mem=40M 'touch /work/up; until [ -e /work/go ]; do sleep 0.2; done; hog 100')

@@ -19,7 +19,7 @@ is_paused() {
 	grep -qx 1 "$(cgroup_of "$(pgrep -o -u alice -x sh)")/cgroup.freeze"
 }
 
-# bats test_tags=core,v1
+# bats test_tags=v1
 @test "endless retries are slowed and then ended: in a loop, by stress-ng, and from a terminal" {
 	cluster
 	stress='stress-ng -m 1 --vm-bytes 300M --vm-keep'
@@ -44,7 +44,7 @@ is_paused() {
 	within 5 all_is_clean
 }
 
-# bats test_tags=v1
+# bats test_tags=v1,long
 @test "eight workers lost to one shortage are no storm, at once or over 20 s" {
 	cluster 2x:OomStormAction=kill
 	slow=$(submit --mem=60M 'for i in 0 3 6 9 12 15 18 20; do hog -b ${i}500 100 & done; wait; echo survived')

@@ -42,7 +42,7 @@ drop_caches() {
 	within 5 job_is "$(last_job)" OUT_OF_MEMORY
 }
 
-# bats test_tags=core,v1
+# bats test_tags=core,v1,long
 @test "streaming, slow I/O and unused memory in swap are not thrashing" {
 	cluster "${SWAP[@]}" 2x:ThrashAction=kill
 	drop_caches
