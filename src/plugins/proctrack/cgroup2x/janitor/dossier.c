@@ -229,7 +229,7 @@ void dossier_review(struct dossier *dossier, const struct stepcg *cg,
 	dossier->seen_ms = office->round_ms;
 	look_at_stepd(dossier, cg, now_ms);
 	/* It may have died while it had its storm paused. */
-	if (dossier->stepd_gone_ms == now_ms)
+	if (!ending->stepd_lives && stepcg_is_paused(cg))
 		stepcg_pause(cg, false);
 	read_notes(dossier, cg, &office->site);
 	if (!ending->job_over)

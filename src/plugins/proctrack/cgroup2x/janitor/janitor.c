@@ -24,6 +24,7 @@ struct janitor {
 	LIST_HEAD(dossiers, dossier) dossiers;
 	enum hierarchy hierarchy;
 	int64_t steps;
+	bool missed_one;
 };
 
 static void destroy(void *state)
@@ -83,8 +84,10 @@ static void visit_step(const struct stepcg *cg, void *data)
 		break;
 	if (!dossier) {
 		dossier = dossier_create(cg, &identity, &janitor->office);
-		if (!dossier)
+		if (!dossier) {
+			janitor->missed_one = true;
 			return;
+		}
 		LIST_INSERT_HEAD(&janitor->dossiers, dossier, link);
 	}
 	dossier_review(dossier, cg, &janitor->office);
@@ -110,6 +113,7 @@ static int64_t run_round(void *state)
 		configure(janitor);
 	office->round_ms = clock_now_ms();
 	janitor->steps = 0;
+	janitor->missed_one = false;
 	complete = scan_steps(&(struct scan){ .hierarchy = janitor->hierarchy,
 					      .mount = office->site.mount,
 					      .node = office->site.node,
@@ -117,7 +121,7 @@ static int64_t run_round(void *state)
 					      .bare_job = visit_bare_job,
 					      .data = janitor }) == 0;
 	/* A step that we could not look at may be a stuck one. */
-	agenda.stuck = !complete;
+	agenda.stuck = !complete || janitor->missed_one;
 	for (struct dossier *dossier = LIST_FIRST(&janitor->dossiers); dossier;
 	     dossier = next) {
 		next = LIST_NEXT(dossier, link);
