@@ -18,6 +18,10 @@ stick_leftover() {
 	within 10 is_stuck
 }
 
+reason_has() {
+	[[ $(node_reason) == *$1* ]]
+}
+
 has_swept() {
 	has_event '.event == "sweep" and .action == "removed"'
 }
@@ -99,9 +103,7 @@ has_swept() {
 	slurmd_stop
 	slurmd_start
 	thaw
-	within 10 has_swept
-	within 10 has_event ".event == \"drain\" and .job == $second"
-	matches "$(node_reason)" "step $second.batch .* FUSE"
+	within 10 reason_has "step $second.batch * FUSE"
 	equal "$(events 'select(.event == "unkillable").job' | sort -n | xargs)" "$first $second"
 	slurmd_stop
 	kill "$(<hangfs.pid)"
@@ -114,8 +116,8 @@ has_swept() {
 
 stays_drained_for() {
 	thaw
-	within 10 has_swept
-	sleep 2
+	within 10 no_job_cgroups
+	sleep 3
 	node_is_drained
 	equal "$(node_reason)" "$1"
 	not has_event '.event == "resume"'

@@ -6,6 +6,7 @@
 #include <poll.h>
 #include <signal.h>
 
+#include "common/cgroup/memory.h"
 #include "common/cgroup/tree.h"
 #include "common/policy/backoff.h"
 #include "common/proc/pidfd.h"
@@ -18,11 +19,18 @@
 /* A process can leave a cgroup without exiting, which a pidfd never shows. */
 #define PIDFD_SLEEP_MS 1000
 #define THAW_TRIES 3
+/*
+ * A killed process that is in the middle of an allocation reclaims over and
+ * over before it gives up. With this many, as in a fork bomb, that is most of
+ * the time that they take to die.
+ */
+#define CROWD 200
 
 struct order {
 	int signal;
 	pid_t parent;
 	unsigned int flags;
+	bool all_are_killed; /* already, by cgroup.kill */
 };
 
 /*
@@ -65,6 +73,8 @@ static int sweep(const struct stepcg *cg, const struct order *order)
 			    stepcg_threads(cg, reach, &list) :
 			    stepcg_processes(cg, reach, &list);
 
+	if (order->all_are_killed && list.count >= CROWD)
+		memory_lift_step_limit(cg);
 	for (size_t i = 0; i < list.count; i++) {
 		int rc = signal_one(cg, list.pids[i], order);
 
@@ -130,7 +140,9 @@ int stepcg_kill(const struct stepcg *cg, unsigned int flags)
 	 * needed all the same: cgroup.kill misses a process whose main thread
 	 * has exited.
 	 */
-	if (!dumping && file_write(cg->user_fd, "cgroup.kill", "1") < 0)
+	order.all_are_killed =
+		!dumping && file_write(cg->user_fd, "cgroup.kill", "1") == 0;
+	if (!dumping && !order.all_are_killed)
 		stepcg_suspend(cg, true);
 	rc = sweep(cg, &order);
 	keep_first_error(&rc, thaw(cg));

@@ -100,23 +100,30 @@ int memory_kill_as_group(const struct stepcg *cg)
 	return file_write(cg->memory_fd, "memory.oom.group", "1");
 }
 
+static int set_limit(int dir_fd, const char *value)
+{
+	int rc = file_write(dir_fd, "memory.high", value);
+
+	return rc < 0 ? rc : file_write(dir_fd, "memory.max", value);
+}
+
+void memory_lift_step_limit(const struct stepcg *cg)
+{
+	set_limit(cg->memory_fd, "max");
+}
+
 int memory_make_room_for_stepd(const struct stepcg *cg)
 {
 	struct memory_usage usage;
 	struct text limit = { 0 };
-	int rc;
 
 	memory_read_sizes(cg, &usage);
-	if (cg->hierarchy != HIERARCHY_V2 ||
-	    usage.job_limit_bytes == NO_LIMIT ||
-	    usage.step_limit_bytes == NO_LIMIT)
+	if (cg->hierarchy != HIERARCHY_V2 || usage.job_limit_bytes == NO_LIMIT)
 		return -EOPNOTSUPP;
 	text_add(&limit, "%" PRIu64,
 		 usage.job_limit_bytes + STEPD_ROOM_BYTES +
 			 growth(usage.step_bytes, usage.job_bytes));
-	rc = file_write(cg->job_memory_fd, "memory.high", limit.str);
-	return rc < 0 ? rc :
-			file_write(cg->job_memory_fd, "memory.max", limit.str);
+	return set_limit(cg->job_memory_fd, limit.str);
 }
 
 int alarm_open(const struct stepcg *cg, struct alarm *alarm)

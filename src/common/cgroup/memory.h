@@ -64,6 +64,9 @@ int memory_kill_as_group(const struct stepcg *cg);
  */
 int memory_make_room_for_stepd(const struct stepcg *cg);
 
+/* For a step whose processes have all been killed. The job's limit stays. */
+void memory_lift_step_limit(const struct stepcg *cg);
+
 /* Opens the descriptors and takes the first reading. */
 int alarm_open(const struct stepcg *cg, struct alarm *alarm);
 

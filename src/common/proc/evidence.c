@@ -90,8 +90,14 @@ static void open_group(struct evidence_group *group,
 		       const struct suspect *suspect,
 		       const struct waitpoint *point)
 {
+	struct proc_status leader;
+
 	group->tid = suspect->tid;
 	group->status = suspect->status;
+	/* A thread's own name, like "worker", may not say whose it is. */
+	if (suspect->tid != suspect->status.tgid &&
+	    proc_status_read(suspect->status.tgid, &leader) == 0)
+		memcpy(group->status.name, leader.name, sizeof(leader.name));
 	group->point = *point;
 	memcpy(group->wchan, suspect->wchan, sizeof(group->wchan));
 	group->cause = cause_of(&(struct cause_clues){

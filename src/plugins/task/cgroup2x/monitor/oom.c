@@ -8,6 +8,7 @@
 void oom_open(struct oom *oom, struct watch *watch)
 {
 	oom->watch = watch;
+	memory_read_sizes(watch->cg, &oom->initial);
 	storms_open(&oom->storms, watch);
 	victims_open(&oom->victims, watch->cg, watch_kills_step(watch));
 }
@@ -59,6 +60,12 @@ static void report_kills(struct oom *oom, uint64_t kills, enum blame blame,
 	struct kmsg_kill victim;
 
 	memory_read_usage(oom->watch->cg, &usage);
+	/* Limits are raised only to end a step, which is not what it reached.
+	 */
+	usage.step_limit_bytes =
+		MIN(usage.step_limit_bytes, oom->initial.step_limit_bytes);
+	usage.job_limit_bytes =
+		MIN(usage.job_limit_bytes, oom->initial.job_limit_bytes);
 	victims_expect(&oom->victims, kills, &oom->storms.members);
 	while (victims_next(&oom->victims, &victim))
 		report(oom, &victim, 1, blame, &usage, now_ms);

@@ -12,6 +12,7 @@ struct oom {
 	struct watch *watch;
 	struct storms storms;
 	struct victims victims;
+	struct memory_usage initial;
 	struct blame_ledger ledger;
 	struct ratelimit limit;
 	uint64_t unlisted; /* kills that have had no line yet */
