@@ -14,7 +14,7 @@ hang_fuse() {
 
 stick_leftover() {
 	freeze
-	job=$(submit --no-requeue "$@" 'spawn -f /scratch/x 1')
+	job=$(submit --no-requeue 'spawn -f /scratch/x 1')
 	within 10 is_stuck
 }
 
@@ -82,7 +82,7 @@ has_swept() {
 @test "5,000 stuck processes make a short report" {
 	cluster 2x:PidsPerCpu=0
 	freeze
-	job=$(submit --no-requeue --mem=1500M 'spawn -f /scratch/x 5000')
+	submit --no-requeue --mem=1500M 'spawn -f /scratch/x 5000'
 	within 90 reason_is_ours
 	matches "$(node_reason)" 'has 5000 stuck processes'
 	between 4 "$(count "$(log)" cgroup2x:)" 16
@@ -136,7 +136,7 @@ stays_drained_for() {
 	cluster "${HEALING[@]}"
 	stick_leftover
 	within 20 reason_is_ours
-	within 10 job_is_over "$job"
+	within 10 queue_is_empty
 	scontrol update NodeName=node1 State=DRAIN Reason='NHC: scratch is hung'
 	stays_drained_for 'NHC: scratch is hung'
 }

@@ -13,7 +13,7 @@ without() {
 }
 
 tidy_up() {
-	[[ -z ${options:-} ]] || mount -o "remount,$options" --options-mode=ignore cgroup2 $CGROUP
+	[[ -z ${options:-} ]] || mount -o "remount,$options" --options-mode=ignore cgroup2 "$CGROUP"
 }
 
 @test "without cgroup.kill, pidfds, memory.peak and PSI, only what is said is lost" {
@@ -37,8 +37,8 @@ tidy_up() {
 }
 
 @test "with memory_localevents every kill is still counted, told and blamed" {
-	options=$(findmnt -n -o OPTIONS $CGROUP)
-	mount -o "remount,$options,memory_localevents" --options-mode=ignore cgroup2 $CGROUP
+	options=$(findmnt -n -o OPTIONS "$CGROUP")
+	mount -o "remount,$options,memory_localevents" --options-mode=ignore cgroup2 "$CGROUP"
 	cluster_spoil
 	cluster 2x:OomStormAction=kill 2x:OomStormRounds=3
 	logged 'lacks OOM counters that add up'

@@ -77,9 +77,9 @@ tidy_up() {
 @test "a limit above the job is blamed, and the job is not told to ask for more" {
 	cluster
 	if [[ $HIERARCHY == v2 ]]; then
-		ceiling=$(echo $CGROUP/system.slice/*slurmstepd.scope/memory.max) unlimited=max
+		ceiling=$(echo "$CGROUP"/system.slice/*slurmstepd.scope/memory.max) unlimited=max
 	else
-		ceiling=$(echo $CGROUP/memory/slurm*/memory.limit_in_bytes) unlimited=-1
+		ceiling=$(echo "$CGROUP"/memory/slurm*/memory.limit_in_bytes) unlimited=-1
 	fi
 	echo $((250 << 20)) >"$ceiling"
 	run -1 srun --mem=1000M hog 600

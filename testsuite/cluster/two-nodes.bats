@@ -25,7 +25,7 @@ two_nodes() {
 		on_node2 'start_unit slurmd $LAB_PREFIX/sbin/slurmd -D'
 	fi
 	within 30 node2_has_registered
-	within 30 node_is_up node2
+	NODE=node2 within 30 node_is_up
 }
 
 node2_has_registered() {

@@ -22,7 +22,7 @@ load common
 		slippery headless /work/headless </dev/null >/dev/null 2>&1 &
 		until [ -e /work/headless ]; do sleep 0.1; done'
 	within 3 all_is_clean
-	equal "$(ps -L -u alice -o s= | grep -v Z)" ''
+	lacks "$(ps -L -u alice -o s=)" '[DRST]'
 	kill $!
 	node_is_up
 }

@@ -40,9 +40,11 @@ int main(int argc, char **argv)
 
 	if (argc != 2)
 		errx(2, "usage: hangfs DIRECTORY");
+	if (fd < 0)
+		err(1, "/dev/fuse");
 	snprintf(options, sizeof(options),
 		 "fd=%d,rootmode=40000,user_id=0,group_id=0,allow_other", fd);
-	if (fd < 0 || mount("hangfs", argv[1], "fuse.hangfs", 0, options) < 0)
+	if (mount("hangfs", argv[1], "fuse.hangfs", 0, options) < 0)
 		err(1, "%s", argv[1]);
 	while (read(fd, &request, sizeof(request)) > 0)
 		if (request.header.opcode == FUSE_INIT)

@@ -57,7 +57,7 @@ static void ask_release(void *library, struct word *release)
 	if (!child) {
 		if (dup2(fd, STDOUT_FILENO) >= 0)
 			print();
-		_exit(fflush(stdout) != 0);
+		_exit(fflush(stdout) ? EXIT_FAILURE : EXIT_SUCCESS);
 	}
 	waitpid(child, NULL, 0);
 	if (file_reread(fd, &answer) < 0)

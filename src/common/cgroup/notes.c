@@ -87,7 +87,7 @@ int notes_read_owner(const struct stepcg *cg, struct step_owner *owner)
 bool notes_owner_lives(const struct step_owner *owner)
 {
 	struct proc_status status;
-	struct proc_stat stat;
+	struct proc_stat stat = { 0 };
 	int rc = proc_status_read(owner->stepd, &status);
 
 	/* The name comes first: reading the stat of a stranger could block. */

@@ -54,12 +54,12 @@ int backend_check_dirs(const struct stepcg *cg)
 int stepcg_open(struct stepcg **cg, enum hierarchy hierarchy, const char *mount,
 		const char *path)
 {
-	scoped_stepcg struct stepcg *new = malloc(sizeof(*new));
+	struct stepcg *made = malloc(sizeof(*made));
 	int rc;
 
-	if (!new)
+	if (!made)
 		return -ENOMEM;
-	*new = (struct stepcg){
+	*made = (struct stepcg){
 		.hierarchy = hierarchy,
 		.backend = backend_for(hierarchy),
 		.mount = strdup(mount),
@@ -69,12 +69,12 @@ int stepcg_open(struct stepcg **cg, enum hierarchy hierarchy, const char *mount,
 		.memory_fd = -EBADF,
 		.job_memory_fd = -EBADF,
 	};
-	rc = new->mount &&new->path ? new->backend->open(new) : -ENOMEM;
+	rc = made->mount && made->path ? made->backend->open(made) : -ENOMEM;
 	if (rc < 0)
-		return rc;
-	*cg = new;
-	new = NULL;
-	return 0;
+		stepcg_close(made);
+	else
+		*cg = made;
+	return rc;
 }
 
 /* slurmstepd is in its step's directory, below it, or (v1) just above. */

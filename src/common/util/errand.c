@@ -104,21 +104,21 @@ static void *run_errand(void *data)
 int errand_start(struct errand **errand, void (*work)(void *data),
 		 void (*release)(void *data), void *data)
 {
-	struct errand *new = calloc(1, sizeof(*new));
+	struct errand *made = calloc(1, sizeof(*made));
 	int rc;
 
-	if (!new)
+	if (!made)
 		return -ENOMEM;
-	pthread_mutex_init(&new->lock, NULL);
-	condition_init(&new->changed);
-	new->work = work;
-	new->release = release;
-	new->data = data;
-	rc = thread_spawn(run_errand, new);
+	pthread_mutex_init(&made->lock, NULL);
+	condition_init(&made->changed);
+	made->work = work;
+	made->release = release;
+	made->data = data;
+	rc = thread_spawn(run_errand, made);
 	if (rc < 0)
-		destroy(new);
+		destroy(made);
 	else
-		*errand = new;
+		*errand = made;
 	return rc;
 }
 

@@ -109,19 +109,19 @@ controller_stop() {
 }
 
 node_state() {
-	sinfo -h -n "${1:-node1}" -o %T
+	sinfo -h -n "${NODE:-node1}" -o %T
 }
 
 node_reason() {
-	sinfo -h -n "${1:-node1}" -o %E
+	sinfo -h -n "${NODE:-node1}" -o %E
 }
 
 node_is_up() {
-	[[ $(node_state "$@") =~ ^(idle|mixed|allocated)$ ]]
+	[[ $(node_state) =~ ^(idle|mixed|allocated)$ ]]
 }
 
 node_is_drained() {
-	[[ $(node_state "$@") == drain* ]]
+	[[ $(node_state) == drain* ]]
 }
 
 # render NAME KEY=VALUE...: set NAME to those lines. The last value of a key
@@ -254,7 +254,7 @@ job_cgroups() {
 
 # bob's job runs in the background of other tests.
 no_job_cgroups() {
-	[[ -z $(job_cgroups | grep -vFf <(cat /run/lab-bystander 2>/dev/null)) ]]
+	! grep -qvFf <(cat /run/lab-bystander 2>/dev/null) <(job_cgroups)
 }
 
 # stepd_of JOB.STEP

@@ -160,7 +160,7 @@ static bool conclude(struct oversight *oversight, stepd_step_rec_t *step)
 	if (termination)
 		errand_wait(termination,
 			    clock_now_ms() +
-				    2 * slurm_conf.msg_timeout * SECOND_MS);
+				    2 * SECOND_MS * slurm_conf.msg_timeout);
 	reporter_flush(watch->reporter, clock_now_ms() + FLUSH_MS);
 	kills = monitor_kills(oversight->monitor);
 	if (kills && !oversight->printed)

@@ -90,9 +90,9 @@ static struct inquiry *find(const struct inquiries *inquiries, const char *job)
 {
 	struct inquiry *inquiry;
 
-	LIST_FOREACH(inquiry, &inquiries->list, link)
-	if (!strcmp(inquiry->job, job))
-		break;
+	LIST_FOREACH (inquiry, &inquiries->list, link)
+		if (!strcmp(inquiry->job, job))
+			break;
 	return inquiry;
 }
 

@@ -75,13 +75,12 @@ static void visit_step(const struct stepcg *cg, void *data)
 {
 	struct janitor *janitor = data;
 	struct step_identity identity;
-	struct dossier *dossier;
+	struct dossier *dossier = LIST_FIRST(&janitor->dossiers);
 
 	janitor->steps++;
 	dossier_identify(cg, &identity);
-	LIST_FOREACH(dossier, &janitor->dossiers, link)
-	if (dossier_matches(dossier, &identity))
-		break;
+	while (dossier && !dossier_matches(dossier, &identity))
+		dossier = LIST_NEXT(dossier, link);
 	if (!dossier) {
 		dossier = dossier_create(cg, &identity, &janitor->office);
 		if (!dossier) {

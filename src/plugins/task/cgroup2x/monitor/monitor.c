@@ -70,29 +70,29 @@ static void release(void *data)
 
 int monitor_create(struct monitor **monitor, struct watch *watch)
 {
-	struct monitor *new = calloc(1, sizeof(*new));
+	struct monitor *made = calloc(1, sizeof(*made));
 	int rc;
 
-	if (!new)
+	if (!made)
 		return -ENOMEM;
-	new->watch = watch;
-	pthread_mutex_init(&new->lock, NULL);
-	condition_init(&new->looked);
-	oom_open(&new->oom, watch);
-	forks_open(&new->forks, watch);
-	rc = alarm_open(watch->cg, &new->alarm);
-	new->call_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-	if (new->call_fd < 0)
+	made->watch = watch;
+	pthread_mutex_init(&made->lock, NULL);
+	condition_init(&made->looked);
+	oom_open(&made->oom, watch);
+	forks_open(&made->forks, watch);
+	rc = alarm_open(watch->cg, &made->alarm);
+	made->call_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+	if (made->call_fd < 0)
 		rc = last_error();
 	if (rc < 0) {
-		release(new);
+		release(made);
 		return rc;
 	}
 	/* A requeued job may be in the cgroup of its last run. */
-	new->baseline = new->alarm.kills;
+	made->baseline = made->alarm.kills;
 	if (watch_kills_step(watch))
 		memory_kill_as_group(watch->cg);
-	*monitor = new;
+	*monitor = made;
 	return 0;
 }
 
