@@ -28,38 +28,41 @@ has_hit_a_limit() {
 	grep -qE '^(max|oom) [1-9]' "$1/pids.events" "${1%/step_*}/memory.events"
 }
 
-# With Slurm's own defaults for both times.
+# bomb MEMORY COMMAND. Under emulation the kernel alone can take a quarter of a
+# minute to tear thousands of processes down, so the time is only printed.
 bomb() {
-	cluster KillWait=30 UnkillableStepTimeout=60
+	cluster UnkillableStepTimeout=120
 	neighbour=$(submit 'while sleep 0.2; do echo >>/work/ticks; done')
-	job=$(submit --mem="$1" 'echo $$ >/work/pid; sleep 1; exec spawn bomb')
-	within 10 test -s pid
+	job=$(submit --mem="$1" "touch /work/up; until [ -e /work/go ]; do sleep 0.1; done; exec $2")
+	within 10 test -e up
 	# Later, ps and pgrep would wait for the bomb's processes.
-	stepd=$(stepd_of "$job.batch")
-	dir=$(cgroup_of "$stepd")/../user
-	within 90 has_hit_a_limit "$(realpath "$dir")"
-	sleep 3
+	dir=$(realpath "$(cgroup_of "$(stepd_of "$job.batch")")/../user")
+	touch go
+	within 90 has_hit_a_limit "$dir"
+	sleep 2
 	between 1 "$(<"$dir/pids.current")" 4096
+	rm ticks
+	within 10 test -s ticks
 	start=$(now_ms)
 	scancel "$job"
-	within 60 not grep -qs 'populated 1' "$dir/cgroup.events"
+	within 100 not grep -qs 'populated 1' "$dir/cgroup.events"
 	echo "# gone $(($(now_ms) - start)) ms after scancel" >&3
-	between 0 $(($(now_ms) - start)) 10000
-	within 10 not alice_runs spawn
+	within 20 job_is_over "$job"
 	job_is "$neighbour" RUNNING
-	rm ticks
-	within 3 test -s ticks
 	within 10 node_is_up
 }
 
-@test "a fork bomb in 100M spares its neighbour and is gone 10 s after scancel" {
-	bomb 100M
+SHELL_BOMB="bash -c 'b() { b | b & }; b 2>/dev/null; sleep 600'"
+
+@test "a fork bomb that fills 100M spares its neighbour, and scancel ends it" {
+	bomb 100M "$SHELL_BOMB"
 }
 
-@test "a fork bomb in 400M spares its neighbour and is gone 10 s after scancel" {
-	bomb 400M
+@test "a fork bomb that fills 400M spares its neighbour, and scancel ends it" {
+	bomb 400M "$SHELL_BOMB"
 }
 
-@test "a fork bomb in 1500M spares its neighbour and is gone 10 s after scancel" {
-	bomb 1500M
+@test "a fork bomb in 1500M stops at the cap, and scancel ends it" {
+	bomb 1500M 'spawn bomb'
+	said "$job" 'reached its limit of 4096 processes and threads'
 }

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
+#include <sys/wait.h>
 
 #include "common/cgroup/memory.h"
 #include "common/cgroup/tree.h"
@@ -64,6 +65,17 @@ static int signal_one(const struct stepcg *cg, pid_t id,
 			    order->signal);
 }
 
+/* One system call, where /proc takes several; a fork bomb has thousands. */
+static bool is_surely_no_child(pid_t pid, const struct order *order)
+{
+	siginfo_t unused;
+
+	return order->parent == getpid() &&
+	       waitid(P_PID, (id_t)pid, &unused,
+		      WEXITED | WNOHANG | WNOWAIT | __WALL) < 0 &&
+	       errno == ECHILD;
+}
+
 static int sweep(const struct stepcg *cg, const struct order *order)
 {
 	scoped_pidlist struct pidlist list = { 0 };
@@ -76,7 +88,9 @@ static int sweep(const struct stepcg *cg, const struct order *order)
 	if (order->all_are_killed && list.count >= CROWD)
 		memory_lift_step_limit(cg);
 	for (size_t i = 0; i < list.count; i++) {
-		int rc = signal_one(cg, list.pids[i], order);
+		int rc = is_surely_no_child(list.pids[i], order) ?
+				 0 :
+				 signal_one(cg, list.pids[i], order);
 
 		if (rc != -ENOENT && rc != -ESRCH)
 			keep_first_error(&first, rc);
