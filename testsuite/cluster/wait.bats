@@ -17,13 +17,14 @@ load common
 @test "detached processes, however slippery, are gone when srun returns" {
 	cluster
 	sleep 60 3>&- &
+	outsider=$!
 	run -0 srun --mem=400M sh -c 'spawn -m 200 1; spawn -n "a) R 1 (" 50
 		slippery hop </dev/null >/dev/null 2>&1
 		slippery headless /work/headless </dev/null >/dev/null 2>&1 &
 		until [ -e /work/headless ]; do sleep 0.1; done'
 	within 3 all_is_clean
 	lacks "$(ps -L -u alice -o s=)" '[DRST]'
-	kill $!
+	kill "$outsider"
 	node_is_up
 }
 
