@@ -132,7 +132,8 @@ start_paused_job() {
 		start_paused_job
 		kill -KILL "$(stepd_of "$job.batch")"
 		within 8 not is_paused
-		pkill -KILL -u alice
+		alice_runs sh
+		pkill -KILL -u alice -x sh
 		scancel "$job"
 		cluster
 		within 20 all_is_clean

@@ -185,10 +185,10 @@ void storms_report(struct storms *storms)
 	event = event_create("storm", &watch->source);
 	text_add(&text,
 		 "step %s keeps starting processes that are killed for lack of "
-		 "memory on %s: %u rounds within %s, where %u are allowed.",
+		 "memory on %s: %u rounds within %s, where %s allowed.",
 		 event_step_word(&watch->source).str, watch->source.node,
 		 verdict->rounds, span_word(storms->rule.window_ms).str,
-		 storms->rule.rounds);
+		 count_word(storms->rule.rounds, "is", "are").str);
 	event_set_text(event, "action", add_action(storms, &text));
 	text_add(&text, " Ask for more with --mem, or stop retrying.");
 	if (watch_enforces(watch) && (verdict->end || verdict->pause_ms ||
