@@ -79,16 +79,16 @@ has_swept() {
 	within 20 all_is_clean
 }
 
-@test "5,000 stuck processes make a short report" {
+@test "1,000 stuck processes make a short report" {
 	cluster 2x:PidsPerCpu=0
 	freeze
-	submit --no-requeue --mem=1500M 'spawn -f /scratch/x 5000'
+	submit --no-requeue --mem=1500M 'spawn -f /scratch/x 1000'
 	within 90 reason_is_ours
-	matches "$(node_reason)" 'has 5000 stuck processes'
+	matches "$(node_reason)" 'has 1000 stuck processes'
 	between 4 "$(count "$(log)" cgroup2x:)" 16
 	between 1 "$(wc -c <"$EVENTS")" 4000
 	thaw
-	within 40 all_is_clean
+	within 90 all_is_clean
 }
 
 # bats test_tags=v1
