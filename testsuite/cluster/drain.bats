@@ -178,7 +178,10 @@ stays_drained_for() {
 	matches "$(node_reason)" "pid $(stepd_of "$job.batch") \(slurmstepd\), state D in percpu_rwsem_wait; looks like a frozen"
 	within 3 test -s program
 	thaw
-	within 30 node_is_up
-	within 10 all_is_clean
+	within 15 has_event '.event == "resume"'
+	not node_is_drained
+	within 10 no_job_cgroups
+	# If the controller's request has timed out, it asks again in a minute.
+	within 150 all_is_clean
 	equal "$(<program)" "$job 4294967291"
 }

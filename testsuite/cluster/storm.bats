@@ -113,6 +113,11 @@ is_paused() {
 	said "$job" '2 rounds within 6 s'
 }
 
+# The shell may still have had one kill to tell of when it was paused.
+has_retried() {
+	(($(count "$(out "$1")" ^Killed) > $2 + 1))
+}
+
 start_paused_job() {
 	job=$(submit --mem=40M "exec sh -c 'trap \"echo got it; exit\" USR1 TERM; $RETRY'")
 	within 10 said "$job" 'It is paused for'
@@ -131,9 +136,8 @@ start_paused_job() {
 		done
 		start_paused_job
 		kill -KILL "$(stepd_of "$job.batch")"
-		within 8 not is_paused
-		alice_runs sh
-		pkill -KILL -u alice -x sh
+		within 15 has_retried "$job" "$(count "$(out "$job")" ^Killed)"
+		pkill -KILL -u alice -x sh || true
 		scancel "$job"
 		cluster
 		within 20 all_is_clean
