@@ -257,9 +257,9 @@ no_job_cgroups() {
 	! grep -qvFf <(cat /run/lab-bystander 2>/dev/null) <(job_cgroups)
 }
 
-# stepd_of JOB.STEP
+# stepd_of JOB.STEP: the oldest, since a task has that name until its exec.
 stepd_of() {
-	pgrep -f "^slurmstepd: \[$1[] ]"
+	pgrep -o -f "^slurmstepd: \[$1[] ]"
 }
 
 alice_has_no_processes() {
