@@ -5,7 +5,6 @@
 
 #include "common/cgroup/memory.h"
 #include "common/cgroup/step.h"
-#include "common/cgroup/tree.h"
 
 struct backend {
 	/* Every tree that a step has a directory in, ending with NULL. */
@@ -35,13 +34,6 @@ extern const struct backend backend_v1;
 extern const struct backend backend_v2;
 
 const struct backend *backend_for(enum hierarchy hierarchy);
-
-/* Like keep_first_error(), but a cgroup that is not there is no error. */
-static inline void tree_note_error(int *first, int rc)
-{
-	if (!tree_vanished(rc))
-		keep_first_error(first, rc);
-}
 
 /* The first error, other than absence, among the handle's directories. */
 int backend_check_dirs(const struct stepcg *cg);

@@ -20,7 +20,7 @@ bool tree_vanished(int rc)
 	return rc == -ENOENT || rc == -ENODEV;
 }
 
-static void note(int *first, int rc)
+void tree_note_error(int *first, int rc)
 {
 	if (!tree_vanished(rc))
 		keep_first_error(first, rc);
@@ -69,8 +69,8 @@ static int enter(int dir_fd, const struct tree_visitor *visitor,
 	int rc = 0;
 
 	if (visitor->enter)
-		note(&rc, visitor->enter(dir_fd, visitor->data));
-	note(&rc, push_children(dir_fd, skip, stack));
+		tree_note_error(&rc, visitor->enter(dir_fd, visitor->data));
+	tree_note_error(&rc, push_children(dir_fd, skip, stack));
 	return rc;
 }
 
@@ -90,7 +90,7 @@ int tree_walk(int top_fd, const struct tree_visitor *visitor)
 		if (next < 0) {
 			bool lost = stack->entered;
 
-			note(&rc, next);
+			tree_note_error(&rc, next);
 			do
 				pop(&stack);
 			while (lost && stack);
@@ -100,12 +100,13 @@ int tree_walk(int top_fd, const struct tree_visitor *visitor)
 		here = next;
 		if (!stack->entered) {
 			stack->entered = true;
-			note(&rc, enter(here, visitor, NULL, &stack));
+			tree_note_error(&rc,
+					enter(here, visitor, NULL, &stack));
 			continue;
 		}
 		if (visitor->leave)
-			note(&rc,
-			     visitor->leave(here, stack->name, visitor->data));
+			tree_note_error(&rc, visitor->leave(here, stack->name,
+							    visitor->data));
 		pop(&stack);
 	}
 	return rc;

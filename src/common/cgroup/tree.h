@@ -34,4 +34,7 @@ int tree_prune(int top_fd, const char *skip);
 /* Whether an error means only that a cgroup has been removed. */
 bool tree_vanished(int rc);
 
+/* Like keep_first_error(), but a cgroup that is not there is no error. */
+void tree_note_error(int *first, int rc);
+
 #endif
