@@ -3,6 +3,8 @@ noinst_LTLIBRARIES += libcommon.la
 libcommon_la_LIBADD = $(JSON_C_LIBS)
 libcommon_la_SOURCES = \
 	src/common/cgroup/backend.h \
+	src/common/cgroup/crowd.c \
+	src/common/cgroup/crowd.h \
 	src/common/cgroup/features.c \
 	src/common/cgroup/features.h \
 	src/common/cgroup/kill.c \

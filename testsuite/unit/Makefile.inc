@@ -6,6 +6,7 @@ unit_tests = \
 	testsuite/unit/test_backoff \
 	testsuite/unit/test_blame \
 	testsuite/unit/test_cause \
+	testsuite/unit/test_crowd \
 	testsuite/unit/test_drain \
 	testsuite/unit/test_event \
 	testsuite/unit/test_evidence \
@@ -58,6 +59,8 @@ testsuite_unit_test_blame_LDADD = $(unit_ldadd)
 testsuite_unit_test_blame_LDFLAGS = $(unit_ldflags)
 testsuite_unit_test_cause_LDADD = $(unit_ldadd)
 testsuite_unit_test_cause_LDFLAGS = $(unit_ldflags)
+testsuite_unit_test_crowd_LDADD = $(unit_ldadd)
+testsuite_unit_test_crowd_LDFLAGS = $(unit_ldflags)
 testsuite_unit_test_drain_LDADD = $(unit_ldadd)
 testsuite_unit_test_drain_LDFLAGS = $(unit_ldflags)
 testsuite_unit_test_event_LDADD = $(unit_ldadd)

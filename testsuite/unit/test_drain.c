@@ -127,6 +127,19 @@ TEST(a_running_job_is_left_alone_with_or_without_its_slurmstepd)
 	}
 }
 
+TEST(a_fork_bomb_is_killed_when_its_job_ends_and_drains_no_sooner)
+{
+	struct ending ending = running;
+
+	ending.forfeits_grace = true;
+	assert_int_equal(ending_kill_ms(&ending), NEVER_MS);
+	ending.job_over = true;
+	ending.job_ended_ms = 100000;
+	assert_int_equal(ending_kill_ms(&ending), 100000);
+	ending.killed_ms = 100000;
+	assert_int_equal(ending_drain_ms(&ending), 195000);
+}
+
 TEST(an_ended_job_keeps_its_kill_wait_while_slurmstepd_lives)
 {
 	struct ending ending = running;
@@ -237,6 +250,8 @@ int main(void)
 			a_running_job_is_left_alone_with_or_without_its_slurmstepd),
 		SCRATCH_TEST(
 			an_ended_job_keeps_its_kill_wait_while_slurmstepd_lives),
+		cmocka_unit_test(
+			a_fork_bomb_is_killed_when_its_job_ends_and_drains_no_sooner),
 		SCRATCH_TEST(a_step_that_has_emptied_is_not_drained_for),
 		SCRATCH_TEST(the_node_is_read_on_both_sides_of_slurms_timer),
 		SCRATCH_TEST(a_state_of_version_1_is_read_and_written_back),

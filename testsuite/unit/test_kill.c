@@ -17,12 +17,25 @@ TEST(a_kill_uses_cgroup_kill_and_a_sweep_and_thaws)
 {
 	scoped_stepcg struct stepcg *cg = fake_step_create(HIERARCHY_V2);
 	const struct fake_process *task = spawn(.parent = 1);
+	const struct fake_process *missed = spawn(.headless = true);
 
 	stepcg_suspend(cg, true);
 	assert_int_equal(stepcg_kill(cg, 0), 0);
 	assert_string_equal(get(USER_DIR "/cgroup.kill"), "1");
 	assert_true(task->gone);
+	assert_true(missed->gone);
 	assert_false(fake_is_suspended());
+}
+
+TEST(the_sweep_passes_over_what_cgroup_kill_has_reached)
+{
+	scoped_stepcg struct stepcg *cg = fake_step_create(HIERARCHY_V2);
+	const struct fake_process *slow = spawn(.stubborn = true);
+
+	assert_int_equal(stepcg_kill(cg, 0), 0);
+	assert_int_equal(slow->signals, 1);
+	assert_int_equal(stepcg_kill(cg, KILL_BY_THREAD), 0);
+	assert_int_equal(slow->signals, 2);
 }
 
 TEST(a_kill_on_v1_thaws_the_cgroups_that_the_job_froze)
@@ -42,6 +55,7 @@ TEST(pid_0_is_never_signalled)
 	scoped_stepcg struct stepcg *cg = fake_step_create(HIERARCHY_V2);
 	const struct fake_process *task = spawn(.stubborn = true);
 
+	unlink(USER_DIR "/cgroup.kill");
 	put("cgroup/proc/0/cgroup", "0::" STEP_PATH "\n");
 	put(USER_DIR "/cgroup.procs", "0\n-1\n4294967296\n0\n");
 	assert_int_equal(stepcg_kill(cg, 0), 0);
@@ -61,6 +75,7 @@ TEST(a_listed_pid_that_has_been_reused_elsewhere_is_not_signalled)
 	};
 	const struct fake_process *nested = spawn(.cgroup = STEP_PATH "/a:b/c");
 
+	unlink(USER_DIR "/cgroup.kill");
 	assert_int_equal(stepcg_kill(cg, KILL_BY_THREAD), 0);
 	assert_int_equal(stepcg_kill(cg, 0), 0);
 	assert_int_equal(stepcg_signal(cg, SIGTERM, 0), 0);
@@ -143,6 +158,8 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		SCRATCH_TEST(a_kill_uses_cgroup_kill_and_a_sweep_and_thaws),
+		SCRATCH_TEST(
+			the_sweep_passes_over_what_cgroup_kill_has_reached),
 		SCRATCH_TEST(a_kill_on_v1_thaws_the_cgroups_that_the_job_froze),
 		SCRATCH_TEST(pid_0_is_never_signalled),
 		SCRATCH_TEST(

@@ -7,6 +7,7 @@
 #include <signal.h>
 #include <sys/wait.h>
 
+#include "common/cgroup/crowd.h"
 #include "common/cgroup/memory.h"
 #include "common/cgroup/tree.h"
 #include "common/policy/backoff.h"
@@ -20,12 +21,6 @@
 /* A process can leave a cgroup without exiting, which a pidfd never shows. */
 #define PIDFD_SLEEP_MS 1000
 #define THAW_TRIES 3
-/*
- * A killed process that is in the middle of an allocation reclaims over and
- * over before it gives up. With this many, as in a fork bomb, that is most of
- * the time that they take to die.
- */
-#define CROWD 200
 
 struct order {
 	int signal;
@@ -76,17 +71,37 @@ static bool is_surely_no_child(pid_t pid, const struct order *order)
 	       errno == ECHILD;
 }
 
+/*
+ * cgroup.kill reaches a process through its main thread, and such a one is
+ * listed both as a process and as a thread. To visit each of those again would
+ * take the CPU from them as they exit.
+ */
+static void drop_killed(const struct stepcg *cg, bool by_thread,
+			struct pidlist *list)
+{
+	scoped_pidlist struct pidlist other = { 0 };
+
+	/* A killed process in the middle of an allocation goes on reclaiming.
+	 */
+	if (list->count >= CROWD)
+		memory_lift_step_limit(cg);
+	tree_list(cg->user_fd, by_thread ? "cgroup.procs" : "cgroup.threads",
+		  NULL, &other);
+	pidlist_settle(&other, 0);
+	pidlist_subtract(list, &other);
+}
+
 static int sweep(const struct stepcg *cg, const struct order *order)
 {
 	scoped_pidlist struct pidlist list = { 0 };
 	enum stepcg_reach reach =
 		order->flags & KILL_HELPERS ? REACH_HELPERS_TOO : REACH_JOB;
-	int first = order->flags & KILL_BY_THREAD ?
-			    stepcg_threads(cg, reach, &list) :
-			    stepcg_processes(cg, reach, &list);
+	bool by_thread = order->flags & KILL_BY_THREAD;
+	int first = by_thread ? stepcg_threads(cg, reach, &list) :
+				stepcg_processes(cg, reach, &list);
 
-	if (order->all_are_killed && list.count >= CROWD)
-		memory_lift_step_limit(cg);
+	if (order->all_are_killed && list.count)
+		drop_killed(cg, by_thread, &list);
 	for (size_t i = 0; i < list.count; i++) {
 		int rc = is_surely_no_child(list.pids[i], order) ?
 				 0 :

@@ -41,6 +41,14 @@ int pids_set_cap(const struct stepcg *cg, uint64_t cap)
 	return rc < 0 ? rc : file_write(cg->user_fd, "pids.max", value.str);
 }
 
+uint64_t pids_cap(const struct stepcg *cg)
+{
+	uint64_t cap = UINT64_MAX;
+
+	file_read_number(cg->user_fd, "pids.max", &cap);
+	return cap;
+}
+
 int pids_open_events(const struct stepcg *cg)
 {
 	return file_open(cg->user_fd, "pids.events", O_RDONLY);
@@ -61,11 +69,19 @@ int pids_were_refused(const struct stepcg *cg, int events_fd)
 	return refusals != 0;
 }
 
+uint64_t pids_current(const struct stepcg *cg)
+{
+	uint64_t count = 0;
+
+	file_read_number(cg->user_fd, "pids.current", &count);
+	return count;
+}
+
 uint64_t pids_peak(const struct stepcg *cg)
 {
 	uint64_t count = 0;
 
 	if (file_read_number(cg->user_fd, "pids.peak", &count) < 0)
-		file_read_number(cg->user_fd, "pids.current", &count);
+		return pids_current(cg);
 	return count;
 }

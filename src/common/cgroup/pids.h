@@ -11,6 +11,12 @@ uint64_t pids_node_capacity(void);
 /* slurmstepd stays outside the cap. */
 int pids_set_cap(const struct stepcg *cg, uint64_t cap);
 
+/* UINT64_MAX if there is none. */
+uint64_t pids_cap(const struct stepcg *cg);
+
+/* Processes and threads, with the zombies; 0 without the controller. */
+uint64_t pids_current(const struct stepcg *cg);
+
 /*
  * Only count: the controller is enabled, so that pids_peak() works, but with
  * no cap.

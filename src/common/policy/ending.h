@@ -21,6 +21,7 @@ struct ending {
 	bool emptied; /* and found the step empty */
 	bool job_over;
 	int64_t job_ended_ms;
+	bool forfeits_grace; /* a fork bomb that has no use for KillWait */
 };
 
 /* Since when whatever is left has been resisting SIGKILL, or 0. */

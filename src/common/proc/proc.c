@@ -80,6 +80,7 @@ int proc_status_parse(const char *content, struct proc_status *status)
 		.threads = keyed_number(content, "Threads:"),
 		.pending = signal_mask(content, "SigPnd:") |
 			   signal_mask(content, "ShdPnd:"),
+		.caught = signal_mask(content, "SigCgt:"),
 		.switches =
 			keyed_number(content, "voluntary_ctxt_switches:") +
 			keyed_number(content, "nonvoluntary_ctxt_switches:"),
@@ -142,6 +143,20 @@ int proc_stat_read(pid_t pid, struct proc_stat *stat)
 	int rc = proc_read(pid, "stat", &content);
 
 	return rc < 0 ? rc : proc_stat_parse(content, stat);
+}
+
+int proc_children(pid_t pid, struct pidlist *children)
+{
+	scoped_free char *content = NULL;
+	struct text file = { 0 };
+	int rc;
+
+	text_add(&file, "task/%d/children", pid);
+	rc = proc_read(pid, file.str, &content);
+	if (rc == 0)
+		rc = pidlist_parse(children, content);
+	pidlist_settle(children, 0);
+	return rc;
 }
 
 bool proc_is_dying(const struct proc_status *status)

@@ -3,7 +3,7 @@
 #ifndef CGROUP2X_PROC_PROC_H
 #define CGROUP2X_PROC_PROC_H
 
-#include "common/util/base.h"
+#include "common/util/pidlist.h"
 
 /* A command name of 15 bytes, all of them escaped. */
 #define PROC_NAME_SIZE 64
@@ -20,6 +20,7 @@ struct proc_status {
 	bool has_memory; /* false once a thread is well into its exit */
 	uint64_t threads;
 	uint64_t pending; /* signals, the thread's and the process's */
+	uint64_t caught; /* signals that it has a handler for */
 	uint64_t switches;
 	char name[PROC_NAME_SIZE]; /* through text_clean() */
 };
@@ -45,6 +46,9 @@ int proc_status_read(pid_t pid, struct proc_status *status);
 
 int proc_stat_parse(const char *content, struct proc_stat *stat);
 int proc_stat_read(pid_t pid, struct proc_stat *stat);
+
+/* Those that its main thread forked, as a settled list. */
+int proc_children(pid_t pid, struct pidlist *children);
 
 /* Has been sent SIGKILL, or is a zombie with no thread left. */
 bool proc_is_dying(const struct proc_status *status);

@@ -4,7 +4,6 @@
 
 #include <poll.h>
 #include <sys/eventfd.h>
-#include <sys/syscall.h>
 
 #include "common/slurm/compat.h"
 #include "common/util/clock.h"
@@ -57,7 +56,7 @@ static int launch(void)
 
 static void before_fork(void)
 {
-	forking_on_main = syscall(SYS_gettid) == getpid();
+	forking_on_main = thread_is_main();
 }
 
 /*

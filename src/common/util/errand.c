@@ -4,6 +4,7 @@
 
 #include <signal.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <time.h>
 
 #include "common/util/clock.h"
@@ -39,6 +40,11 @@ int thread_spawn(void *(*run)(void *data), void *data)
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
 	pthread_attr_destroy(&attributes);
 	return -rc;
+}
+
+bool thread_is_main(void)
+{
+	return syscall(SYS_gettid) == getpid();
 }
 
 void thread_name(const char *name)

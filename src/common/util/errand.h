@@ -33,6 +33,7 @@ int thread_spawn(void *(*run)(void *data), void *data);
 
 /* Name the calling thread, for ps and top. */
 void thread_name(const char *name);
+bool thread_is_main(void);
 
 /* Conditions on the monotonic clock. The wait is false once time is up. */
 void condition_init(pthread_cond_t *condition);

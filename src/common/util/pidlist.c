@@ -29,11 +29,11 @@ int pidlist_add(struct pidlist *list, pid_t pid)
 
 int pidlist_parse(struct pidlist *list, const char *content)
 {
-	for (const char *line = content; line; line = strchr(line, '\n')) {
+	for (const char *word = content; word; word = strpbrk(word, " \n")) {
 		pid_t pid = 0;
 
-		line += *line == '\n';
-		if (text_pid(line, &pid) && pidlist_add(list, pid) < 0)
+		word += strspn(word, " \n");
+		if (text_pid(word, &pid) && pidlist_add(list, pid) < 0)
 			return -ENOMEM;
 	}
 	return 0;
@@ -54,6 +54,16 @@ void pidlist_settle(struct pidlist *list, pid_t without)
 	for (size_t i = 0; i < list->count; i++)
 		if (list->pids[i] != without &&
 		    (!kept || list->pids[i] != list->pids[kept - 1]))
+			list->pids[kept++] = list->pids[i];
+	list->count = kept;
+}
+
+void pidlist_subtract(struct pidlist *list, const struct pidlist *others)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < list->count; i++)
+		if (!pidlist_has(others, list->pids[i]))
 			list->pids[kept++] = list->pids[i];
 	list->count = kept;
 }

@@ -26,6 +26,9 @@ int pidlist_parse(struct pidlist *list, const char *content);
 /* Sort, and drop repeats and every mention of one id. */
 void pidlist_settle(struct pidlist *list, pid_t without);
 
+/* Drop the ids that are in others, which must be settled. */
+void pidlist_subtract(struct pidlist *list, const struct pidlist *others);
+
 /* The list must be settled. */
 bool pidlist_has(const struct pidlist *list, pid_t pid);
 

@@ -44,6 +44,8 @@ static const char *_Atomic held_name;
 static atomic_bool held;
 static atomic_int threads;
 static int (*on_kill)(pid_t pid, int signal);
+static void (*on_cgroup_kill)(void);
+static _Thread_local bool opened_cgroup_kill; /* last of all */
 
 static struct {
 	int64_t now_ms; /* 0 while time is real */
@@ -57,6 +59,7 @@ void calls_reset(void)
 	calls_hold(NULL);
 	failed = NULL;
 	on_kill = NULL;
+	on_cgroup_kill = NULL;
 	memset(&simulated, 0, sizeof(simulated));
 }
 
@@ -95,6 +98,11 @@ int calls_threads(void)
 void calls_on_kill(int (*handler)(pid_t pid, int signal))
 {
 	on_kill = handler;
+}
+
+void calls_on_cgroup_kill(void (*handler)(void))
+{
+	on_cgroup_kill = handler;
 }
 
 void calls_simulate_time(int64_t after_ms, void (*change)(void))
@@ -136,9 +144,19 @@ FALLIBLE(int, unlinkat, -1, ENOMEM, (int fd, const char *name, int flags),
 FALLIBLE(int, eventfd, -1, EMFILE, (unsigned int count, int flags),
 	 (count, flags))
 FALLIBLE(int, flock, -1, ENOLCK, (int fd, int operation), (fd, operation))
-FALLIBLE(ssize_t, write, -1, ENOMEM, (int fd, const void *from, size_t size),
-	 (fd, from, size))
 /* clang-format on */
+
+WRAPPER(ssize_t, write, (int fd, const void *from, size_t size))
+{
+	bool kills = opened_cgroup_kill;
+
+	opened_cgroup_kill = false;
+	if (fails("write", ENOMEM))
+		return -1;
+	if (kills && on_cgroup_kill)
+		on_cgroup_kill();
+	return __real_write(fd, from, size);
+}
 
 static bool is_removed(int fd)
 {
@@ -172,8 +190,10 @@ WRAPPER(int, openat, (int fd, const char *name, int flags, ...))
 	hold_up(name);
 	if (fails("openat", EMFILE))
 		return -1;
-	return __real_openat(fd, strcmp(name, "/dev/kmsg") ? name : "kmsg",
-			     flags, mode);
+	fd = __real_openat(fd, strcmp(name, "/dev/kmsg") ? name : "kmsg", flags,
+			   mode);
+	opened_cgroup_kill = fd >= 0 && !strcmp(name, "cgroup.kill");
+	return fd;
 }
 
 WRAPPER(ssize_t, pread, (int fd, void *to, size_t size, off_t offset))

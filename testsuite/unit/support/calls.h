@@ -32,6 +32,9 @@ int calls_threads(void);
 /* What happens in place of kill(2). */
 void calls_on_kill(int (*handler)(pid_t pid, int signal));
 
+/* What follows a write to a file named cgroup.kill. */
+void calls_on_cgroup_kill(void (*handler)(void));
+
 /*
  * For one thread only: from now on, time passes only in poll(2), and at once.
  * change, which may be NULL, is called after_ms from now, and wakes a poll that

@@ -35,7 +35,9 @@ static bool list_in(const char *dir, bool helpers)
 			continue;
 		if (!process->leader)
 			text_add(&leaders, "%d\n", process->pid);
-		text_add(&threads, "%d\n", process->pid);
+		text_add(&threads, "%d\n",
+			 process->pid +
+				 (process->headless ? PROCESSES_MAX : 0));
 	}
 	put_live(dir, "cgroup.procs", "%s", leaders.str);
 	put_live(dir, step.v1 ? "tasks" : "cgroup.threads", "%s", threads.str);
@@ -69,6 +71,18 @@ static int take_signal(pid_t pid, int signal)
 	abort();
 }
 
+/* As the kernel does, it goes by main threads. */
+static void take_cgroup_kill(void)
+{
+	for (size_t i = 0; i < step.count; i++) {
+		const struct fake_process *process = &step.processes[i];
+
+		if (!process->gone && !process->helper && !process->leader &&
+		    !process->headless && !process->cgroup)
+			take_signal(process->pid, SIGKILL);
+	}
+}
+
 struct stepcg *fake_step_create(enum hierarchy hierarchy)
 {
 	struct stepcg *cg = NULL;
@@ -76,6 +90,7 @@ struct stepcg *fake_step_create(enum hierarchy hierarchy)
 	step = (struct fake_step){ .v1 = hierarchy == HIERARCHY_V1 };
 	calls_reset();
 	calls_on_kill(take_signal);
+	calls_on_cgroup_kill(take_cgroup_kill);
 	proc_set_root("cgroup/proc");
 	list_processes();
 	if (step.v1) {
@@ -121,9 +136,11 @@ struct fake_process *fake_spawn(const struct fake_process *traits)
 	dir = proc_dir(process);
 	put_live(dir.str, "status",
 		 "Name:\tworker\nState:\tD (disk sleep)\nTgid:\t%d\nPPid:\t%d\n"
-		 "VmSize:\t4 kB\nCoreDumping:\t%d\nThreads:\t1\n",
+		 "VmSize:\t4 kB\nCoreDumping:\t%d\nThreads:\t1\n"
+		 "SigCgt:\t%016" PRIx64 "\n",
 		 process->leader ? process->leader : process->pid,
-		 process->parent, process->dumping);
+		 process->parent, process->dumping,
+		 process->catches_term ? SIGNAL_BIT(SIGTERM) : 0);
 	put_live(dir.str, "stat",
 		 "%d (worker) D 1 1 1 0 -1 0 0 0 0 0 0 0 0 0 20 0 1 0 0 0\n",
 		 process->pid);

@@ -23,6 +23,8 @@ struct fake_process {
 	pid_t parent;
 	const char *cgroup; /* not NULL: listed in the step, yet really here */
 	bool helper;
+	bool headless; /* its main thread has exited */
+	bool catches_term;
 	bool dumping;
 	bool stubborn; /* outlives SIGKILL */
 

@@ -4,7 +4,6 @@
 
 #include <inttypes.h>
 #include <signal.h>
-#include <sys/syscall.h>
 
 #include "common/cgroup/kill.h"
 #include "common/cgroup/notes.h"
@@ -12,6 +11,7 @@
 #include "common/proc/proc.h"
 #include "common/slurm/compat.h"
 #include "common/util/clock.h"
+#include "common/util/errand.h"
 #include "plugins/proctrack/cgroup2x/janitor/pulse.h"
 #include "plugins/proctrack/cgroup2x/joblock.h"
 #include "plugins/proctrack/cgroup2x/wait.h"
@@ -143,11 +143,6 @@ int container_list(const struct container *container, pid_t **pids, int *count)
 	return 0;
 }
 
-static bool is_main_thread(void)
-{
-	return syscall(SYS_gettid) == getpid();
-}
-
 int container_destroy(struct container *container)
 {
 	const struct stepcg *cg = container->cg;
@@ -156,13 +151,13 @@ int container_destroy(struct container *container)
 	if (!container->created)
 		return SLURM_SUCCESS;
 	/* Only Slurm's kill timer comes here on another thread. */
-	if (cg && !is_main_thread())
+	if (cg && !thread_is_main())
 		notes_mark(cg, NOTE_PROGRAM);
 	/*
 	 * A slurmstepd with a stuck thread will not exit, and the janitor knows
 	 * of it only through its cgroup. It removes that when the time comes.
 	 */
-	if (cg && is_main_thread() && pulse_own_is_stuck(cg))
+	if (cg && thread_is_main() && pulse_own_is_stuck(cg))
 		return SLURM_SUCCESS;
 	/* After a drain, a later run of the job may have taken the cgroup. */
 	if (cg &&
@@ -181,7 +176,7 @@ void container_notice_fork(const struct container *container)
 	const struct stepcg *cg = container->cg;
 	int64_t ending_ms = container->ending_wall_ms;
 
-	if (cg && ending_ms && !is_main_thread() &&
+	if (cg && ending_ms && !thread_is_main() &&
 	    clock_wall_ms() - ending_ms >= container->site.unkillable_ms / 2)
 		notes_mark(cg, NOTE_PROGRAM);
 }

@@ -4,6 +4,7 @@
 
 #include <sys/stat.h>
 
+#include "common/cgroup/crowd.h"
 #include "common/cgroup/kill.h"
 #include "common/cgroup/memory.h"
 #include "common/policy/backoff.h"
@@ -108,6 +109,25 @@ static void read_notes(struct dossier *dossier, const struct stepcg *cg,
 	ending->emptied = ending->waiting_ms && notes_time_ms(cg, NOTE_EMPTY);
 }
 
+/*
+ * In a fork bomb, a task can take many seconds to get the CPU and die of its
+ * SIGTERM, and a starved slurmstepd as long to send it.
+ */
+static void look_for_bomb(struct dossier *dossier, const struct stepcg *cg)
+{
+	struct ending *ending = &dossier->ending;
+	bool starved = dossier->fed ||
+		       (ending->stepd_failing && dossier->pulse.straining_ms);
+
+	dossier->is_bomb = !ending->killed_ms && crowd_is_bomb(cg, starved);
+	if (!ending->killed_ms)
+		ending->forfeits_grace =
+			dossier->is_bomb && dossier->identity.has_owner &&
+			ending->stepd_lives &&
+			(starved || notes_time_ms(cg, NOTE_TERM)) &&
+			!crowd_needs_grace(dossier->identity.owner.stepd);
+}
+
 /* Slurm holds its SIGKILL back for a core dump, but not its timer. */
 static bool dumps_past_kill_wait(const struct dossier *dossier,
 				 const struct stepcg *cg, int64_t now_ms)
@@ -129,6 +149,8 @@ static int64_t ask_interval_ms(const struct dossier *dossier,
 						     ASK_FAILING_MS;
 	if (ending->waiting_ms)
 		return 0;
+	if (ending->forfeits_grace)
+		return ASK_FAILING_MS;
 	if (!ending->stepd_lives)
 		return now_ms - dossier->stepd_gone_ms >= ORPHAN_MS ?
 			       ASK_OTHERWISE_MS :
@@ -232,6 +254,7 @@ void dossier_review(struct dossier *dossier, const struct stepcg *cg,
 	if (!ending->stepd_lives && stepcg_is_paused(cg))
 		stepcg_pause(cg, false);
 	read_notes(dossier, cg, &office->site);
+	look_for_bomb(dossier, cg);
 	if (!ending->job_over)
 		learn_of_job(dossier, cg, office, now_ms);
 	feed_stepd(dossier, cg, office);
@@ -283,7 +306,7 @@ static bool is_in_the_balance(const struct dossier *dossier, int64_t now_ms)
 	       (ending->job_over && !dossier->told_of_helpers) ||
 	       (dossier->pulse.blocked_tid &&
 		now_ms - dossier->pulse.blocked_ms < ending->timeout_ms) ||
-	       dossier->pulse.straining_ms;
+	       dossier->pulse.straining_ms || dossier->is_bomb;
 }
 
 void dossier_add_to_agenda(const struct dossier *dossier,

@@ -33,7 +33,9 @@ struct dossier {
 	uint32_t kills;
 	bool was_reported; /* as unkillable, perhaps by an earlier slurmd */
 	bool told_of_helpers;
+	bool is_bomb;
 	bool fed;
+	bool sparing; /* the last kill found a core dump */
 	bool must_drain;
 	bool drained;
 	bool ran_program;

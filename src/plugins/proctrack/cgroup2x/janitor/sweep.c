@@ -34,6 +34,16 @@ static void report(const struct dossier *dossier, struct office *office,
 	report_event(office->reporter, REPORT_INFO, event, message);
 }
 
+static const char *why_killed(const struct ending *ending)
+{
+	if (!ending->stepd_lives)
+		return "its slurmstepd is gone";
+	if (ending->forfeits_grace)
+		return "it looks like a fork bomb";
+	return ending->stepd_failing ? "its slurmstepd is stuck or starved" :
+				       "its slurmstepd has not killed them";
+}
+
 int sweep_kill(struct dossier *dossier, const struct stepcg *cg,
 	       struct office *office)
 {
@@ -45,23 +55,22 @@ int sweep_kill(struct dossier *dossier, const struct stepcg *cg,
 
 	if (!is_still_ours(dossier, cg, lock))
 		return -EAGAIN;
-	stepcg_processes(cg, REACH_JOB, &found);
+	if (!dossier->kills &&
+	    (!ending_since_ms(ending) || ending->stepd_failing))
+		stepcg_processes(cg, REACH_JOB, &found);
 	notes_mark(cg, NOTE_KILL);
-
-	stepcg_kill(cg, KILL_SPARE_DUMPING |
+	/* The search takes long in a crowd, and the killed start no dump. */
+	dossier->sparing =
+		(dossier->kills ? dossier->sparing : !ending->forfeits_grace) &&
+		stepcg_is_dumping(cg);
+	stepcg_kill(cg, (dossier->sparing ? KILL_SPARE_DUMPING : 0) |
 				(dossier->kills > 2 ? KILL_BY_THREAD : 0));
-	if (ending_since_ms(ending) && !ending->stepd_failing)
-		return 0;
-	if (dossier->kills || !found.count)
+	if (!found.count)
 		return 0;
 	text_add(&message,
-		 "sent SIGKILL to %s of step %s: its job has ended, and its "
-		 "slurmstepd %s",
+		 "sent SIGKILL to %s of step %s: its job has ended, and %s",
 		 count_word(found.count, "process", "processes").str,
-		 event_step_word(&dossier->source).str,
-		 !ending->stepd_lives  ? "is gone" :
-		 ending->stepd_failing ? "is stuck or starved" :
-					 "has not killed them");
+		 event_step_word(&dossier->source).str, why_killed(ending));
 	report(dossier, office, "killed", found.count, message.str);
 	return 0;
 }

@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "common/cgroup/crowd.h"
 #include "common/cgroup/memory.h"
 #include "common/cgroup/notes.h"
 #include "common/cgroup/survivors.h"
@@ -153,6 +154,16 @@ static bool testify(struct witness *witness, const struct stepcg *cg,
 	return true;
 }
 
+/* To examine a crowd that is going would only hold it up. */
+static int64_t first_evidence_ms(const struct ending *ending, size_t before,
+				 size_t now)
+{
+	int64_t latest_ms = ending->timeout_ms / 2;
+
+	return now >= CROWD && now < before ? latest_ms :
+					      MIN(FIRST_EVIDENCE_MS, latest_ms);
+}
+
 void witness_observe(struct witness *witness, const struct stepcg *cg,
 		     const struct ending *ending,
 		     const struct event_source *source, pid_t stepd_tid,
@@ -161,6 +172,7 @@ void witness_observe(struct witness *witness, const struct stepcg *cg,
 	scoped_pidlist struct pidlist survivors = { 0 };
 	int64_t since_ms = ending_since_ms(ending);
 	int64_t waited_ms = clock_now_ms() - since_ms;
+	size_t before = witness->survivors;
 	int rc = 0;
 
 	if (since_ms && waited_ms >= SLOW_MS) {
@@ -170,6 +182,7 @@ void witness_observe(struct witness *witness, const struct stepcg *cg,
 			keep_first_error(&rc,
 					 pidlist_add(&survivors, stepd_tid));
 	}
+	witness->survivors = survivors.count;
 	if (!survivors.count) {
 		if (rc == 0)
 			witness_conclude(witness, notes_time_ms(cg, NOTE_EMPTY),
@@ -187,7 +200,8 @@ void witness_observe(struct witness *witness, const struct stepcg *cg,
 		witness->overdue = testify(witness, cg, &survivors, true,
 					   source, reporter);
 	else if (!witness->overdue && !witness->testified &&
-		 waited_ms >= MIN(FIRST_EVIDENCE_MS, ending->timeout_ms / 2))
+		 waited_ms >=
+			 first_evidence_ms(ending, before, survivors.count))
 		witness->testified = testify(witness, cg, &survivors, false,
 					     source, reporter);
 	if (waited_ms >= ending->timeout_ms - NEAR_MS)

@@ -22,6 +22,7 @@ struct witness {
 	bool overdue; /* and again, at the deadline */
 	int64_t since_ms;
 	struct vitals vitals;
+	size_t survivors; /* at the last look */
 	char wchan[64];
 	const char *cause;
 	char summary[256];

@@ -1,0 +1,101 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Which steps count as fork bombs, and which of those keep their KillWait. */
+#include <stdio.h>
+
+#include "common/cgroup/crowd.h"
+#include "support/fake_step.h"
+#include "support/scratch.h"
+#include "support/unit.h"
+
+#define STEPD 40
+
+static void fill(const char *cap, int processes, int threads, int refusals)
+{
+	char pids[8192] = "";
+	size_t length = 0;
+
+	for (int i = 0; i < processes; i++)
+		length += (size_t)snprintf(pids + length, sizeof(pids) - length,
+					   "%d\n", FIRST_FAKE_PID + i);
+	put(USER_DIR "/cgroup.procs", pids);
+	put(USER_DIR "/pids.max", cap);
+	put_live(USER_DIR, "pids.current", "%d\n", processes + threads);
+	put_live(USER_DIR, "pids.events", "max %d\n", refusals);
+}
+
+TEST(a_bomb_has_hit_its_cap_or_starves_slurmstepd)
+{
+	scoped_stepcg struct stepcg *cg = fake_step_create(HIERARCHY_V2);
+
+	fill("4096", 256, 0, 0);
+	assert_false(crowd_is_bomb(cg, false));
+	assert_true(crowd_is_bomb(cg, true));
+	fill("4096", 256, 0, 1);
+	assert_true(crowd_is_bomb(cg, false));
+}
+
+TEST(few_processes_for_its_cpus_make_no_bomb)
+{
+	scoped_stepcg struct stepcg *cg = fake_step_create(HIERARCHY_V2);
+
+	fill("4096", 255, 3841, 1);
+	assert_false(crowd_is_bomb(cg, true));
+	fill("524288", 900, 0, 0);
+	assert_false(crowd_is_bomb(cg, true));
+	fill("199", 199, 0, 1);
+	assert_false(crowd_is_bomb(cg, true));
+}
+
+TEST(a_step_without_a_cap_is_no_bomb)
+{
+	scoped_stepcg struct stepcg *cg = fake_step_create(HIERARCHY_V2);
+
+	assert_false(crowd_is_bomb(cg, true));
+	fill("max", 900, 0, 1);
+	assert_false(crowd_is_bomb(cg, true));
+}
+
+static bool needs_grace_with(const struct fake_process *second_task)
+{
+	struct stepcg *cg = fake_step_create(HIERARCHY_V2);
+	pid_t first = fake_spawn(&(struct fake_process){ 0 })->pid;
+	bool needs;
+
+	/* No task, and so of no account. */
+	fake_spawn(&(struct fake_process){ .catches_term = true });
+	put_live("cgroup/proc/40/task/40", "children", "%d %d ", first,
+		 fake_spawn(second_task)->pid);
+	needs = crowd_needs_grace(STEPD);
+	fake_step_destroy(cg);
+	return needs;
+}
+
+TEST(any_task_with_a_handler_or_a_core_dump_needs_grace)
+{
+	assert_false(needs_grace_with(&(struct fake_process){ 0 }));
+	assert_true(needs_grace_with(
+		&(struct fake_process){ .catches_term = true }));
+	assert_true(
+		needs_grace_with(&(struct fake_process){ .dumping = true }));
+}
+
+TEST(tasks_that_cannot_be_listed_need_grace)
+{
+	scoped_stepcg struct stepcg *cg = fake_step_create(HIERARCHY_V2);
+
+	assert_true(crowd_needs_grace(STEPD));
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		SCRATCH_TEST(a_bomb_has_hit_its_cap_or_starves_slurmstepd),
+		SCRATCH_TEST(few_processes_for_its_cpus_make_no_bomb),
+		SCRATCH_TEST(a_step_without_a_cap_is_no_bomb),
+		SCRATCH_TEST(
+			any_task_with_a_handler_or_a_core_dump_needs_grace),
+		SCRATCH_TEST(tasks_that_cannot_be_listed_need_grace),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
