@@ -30,6 +30,8 @@ kill_task_as_alice() {
 	equal "$(events '[.sender_command, .sender_uid] | @csv')" '"the killer",1000'
 	grep -q "pid=$pid grp" /sys/kernel/tracing/instances/cgroup2x/trace
 	equal "$(</sys/kernel/tracing/set_event)" ''
+	run -137 srun sh -c 'printf "a\nb" >/proc/self/comm; kill -KILL $$'
+	matches "$output" 'It was sent by a.x0ab \(pid'
 	run -137 srun sh -c 'ulimit -t 1; while :; do :; done'
 	matches "$output" 'no OOM kill.*The kernel sent it\.'
 	run -1 srun --mem=40M hog 100

@@ -175,6 +175,21 @@ TEST(a_trace_names_the_sender_of_a_recent_kill)
 	assert_int_equal(find_kill(trace, 42, 46000, &kill), -ENOENT);
 }
 
+TEST(a_newline_in_a_name_hides_no_kill_from_the_trace)
+{
+	static const char *const traces[] = {
+		SIGKILL_LINE("             a\nb", "0", "c"),
+		SIGKILL_LINE("             a\nb", "0", "\n"),
+		SIGKILL_LINE("             a\nb", "0", "012345678\n comm"),
+	};
+	struct trace_kill kill;
+
+	for (size_t i = 0; i < COUNT_OF(traces); i++) {
+		assert_int_equal(find_kill(traces[i], 42, 0, &kill), 0);
+		assert_string_equal(kill.name, "a\\x0ab");
+	}
+}
+
 TEST(a_trace_tells_an_oom_kill)
 {
 	struct trace_kill kill;
@@ -251,6 +266,8 @@ int main(void)
 			a_cgroups_name_cannot_pin_a_kill_on_another_job),
 		cmocka_unit_test(a_log_record_that_a_program_wrote_is_no_kill),
 		cmocka_unit_test(a_trace_names_the_sender_of_a_recent_kill),
+		cmocka_unit_test(
+			a_newline_in_a_name_hides_no_kill_from_the_trace),
 		cmocka_unit_test(a_trace_tells_an_oom_kill),
 		cmocka_unit_test(
 			names_and_forged_siginfo_cannot_mislead_the_trace),

@@ -4,8 +4,8 @@
  *
  *     sender-123  [001] d..1. 45.678: event: fields
  *
- * The sender's name fills the first 16 columns and may hold anything. A
- * newline in it cuts the line, whose rest then has no column 16 to match.
+ * The sender's name fills the first 16 columns, with at least one blank before
+ * it. It may hold anything, newlines too, and so may the name after "comm=".
  */
 #include "common/proc/trace.h"
 
@@ -15,6 +15,7 @@
 #include "common/util/text.h"
 
 #define NAME_COLUMNS 16
+#define VICTIM_KEY " comm="
 
 struct line {
 	const char *start;
@@ -22,6 +23,25 @@ struct line {
 	int64_t time_ms;
 	const char *event;
 };
+
+/* Like strsep(), but a newline within a name ends no line. */
+static const char *next_line(char **rest)
+{
+	char *line = *rest;
+	char *end = line;
+	char *name;
+
+	if (!line)
+		return NULL;
+	if (*line == ' ')
+		end += strnlen(line, NAME_COLUMNS);
+	name = memmem(end, strcspn(end, "\n"), VICTIM_KEY, strlen(VICTIM_KEY));
+	/* More than a name's length of other fields always follows. */
+	*rest = name ? name + strnlen(name, strlen(VICTIM_KEY) + NAME_COLUMNS) :
+		       end;
+	strsep(rest, "\n");
+	return line;
+}
 
 static bool split(const char *text, struct line *line)
 {
@@ -87,7 +107,7 @@ int trace_parse(char *content, pid_t victim, int64_t since_ms,
 	const char *text;
 
 	*kill = (struct trace_kill){ 0 };
-	while ((text = strsep(&content, "\n"))) {
+	while ((text = next_line(&content))) {
 		struct line line;
 		const char *fields;
 		pid_t pid = 0;
