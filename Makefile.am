@@ -19,7 +19,8 @@ EXTRA_PROGRAMS =
 TESTS =
 CLEANFILES =
 EXTRA_DIST = COPYING README.md .clang-format .clang-tidy scripts \
-	testsuite/bench testsuite/cluster testsuite/lab testsuite/lint
+	testsuite/bench testsuite/cluster testsuite/lab testsuite/lint \
+	testsuite/soak
 
 include src/common/Makefile.inc
 include src/plugins/Makefile.inc

@@ -1,0 +1,99 @@
+# shellcheck shell=bash
+# The soak's batch jobs, each with its right outcome. Only one runs at a time,
+# since there is one file system to freeze, and one node to drain.
+
+# shellcheck disable=SC2034 # with their weights, for the driver
+JOB_KINDS=(job-oom:2 job-cancelled:2 job-cancelled-at-once:3
+	job-cancelled-in-suspension:2 stepd-killed:3 stuck-briefly:3 stuck:2)
+
+# start_job SCRIPT: returns once the script has run, and the job sleeps.
+start_job() {
+	job=$(submit --no-requeue "$1; echo >$mark.up; exec sleep 600")
+	await up
+}
+
+finish_job() {
+	within 60 job_is_over "$job"
+	output=$(cat "/work/$job.out" 2>/dev/null)
+	judge_state "$(job_state "$job")" "$1"
+}
+
+finish_job_quietly() {
+	finish_job "$1"
+	judge_kills 0
+	judge_words
+}
+
+run_job_oom() {
+	job=$(submit --mem=40M 'hog 100; true')
+	finish_job OUT_OF_MEMORY
+	judge_kills 1
+	judge_words 'was killed on node1: .* reached its memory limit of 40' oom_kill
+}
+
+run_job_cancelled() {
+	start_job 'trap "" TERM; spawn -n left 5'
+	scancel "$job"
+	finish_job_quietly CANCELLED
+}
+
+run_job_cancelled_at_once() {
+	job=$(submit 'spawn -n left 5; exec sleep 600')
+	sleep "$((RANDOM % 2)).$((RANDOM % 10))"
+	scancel "$job"
+	finish_job_quietly CANCELLED
+}
+
+run_job_cancelled_in_suspension() {
+	start_job 'spawn -n left 2'
+	scontrol suspend "$job"
+	within 20 is_frozen || fault state 'it was never frozen'
+	scancel "$job"
+	finish_job_quietly CANCELLED
+}
+
+job_has_no_cgroup() {
+	! compgen -G "$CGROUP/system.slice/*slurmstepd.scope/job_$job" >/dev/null
+}
+
+# What is left after the 30 s that are promised is counted at the round's end.
+run_stepd_killed() {
+	start_job 'spawn -n left 2'
+	kill -KILL "$(stepd_of "$job.batch")"
+	scancel "$job"
+	finish_job_quietly CANCELLED
+	within 30 job_has_no_cgroup 2>/dev/null
+}
+
+stick() {
+	freeze
+	job=$(submit --no-requeue "spawn -n left -f /scratch/x 1; echo >$mark.up")
+	await up
+}
+
+run_stuck_briefly() {
+	stick
+	sleep $((1 + RANDOM % 8))
+	thaw
+	finish_job_quietly COMPLETED
+}
+
+reason_names_the_process() {
+	[[ $(node_reason) == "Kill task failed: step $job.batch "*'(left)'* ]]
+}
+
+run_stuck() {
+	judge_drains
+	stick
+	within 40 node_is_drained || fault drain 'missing'
+	within 10 reason_names_the_process 2>/dev/null || fault unexplained "$(node_reason)"
+	expect_record unkillable
+	thaw
+	within 60 job_is_over "$job" || fault state "it stays $(job_state "$job")"
+	if [[ $PAIR == stock ]]; then
+		scontrol update NodeName=node1 State=RESUME
+	else
+		within 30 node_is_up || fault drain 'never lifted'
+	fi
+	accept_drains
+}

@@ -1,0 +1,166 @@
+# shellcheck shell=bash
+# The soak's steps, each with its right outcome. Files of a lane's own begin
+# with $mark.
+# shellcheck disable=SC2016 # scripts in quotes are for the job's shell
+
+# shellcheck disable=SC2034 # with their weights, for the driver
+STEP_KINDS=(clean:24 failing:4 two-tasks:4 full-cache:2 kills-its-child:3
+	oom:8 oom-of-child:4 oom-after-exit:3 kill-step:3 storm:3
+	leftovers:18 slippery:4 own-cgroup:3
+	sigkill:4 cancelled:8 signalled:3 suspended:2)
+
+mark=''
+
+# start [SRUN_ARGUMENT...] SCRIPT: the script has $mark as $0. It waits for the
+# file that HOLD names.
+start() {
+	local script=${*: -1}
+	[[ -z ${HOLD:-} ]] ||
+		script=": >\$0.held; until [ -e $HOLD ]; do sleep 0.3; done; $script"
+	((step++))
+	as_alice timeout -k 5 120 srun --jobid="$job" -n1 --mem=30M \
+		"${@:1:$#-1}" sh -c "$script" "$mark" >"$mark.out" 2>&1 &
+}
+
+# finish STATE: OOM, or srun's exit status.
+finish() {
+	local state=0
+	wait $! || state=$?
+	output=$(<"$mark.out")
+	[[ $output != *'Out Of Memory'* ]] || state=OOM
+	judge_state "$state" "$1"
+}
+
+finish_quietly() {
+	finish "$1"
+	judge_kills 0
+	judge_words
+}
+
+finish_with_one_kill() {
+	finish OOM
+	judge_kills 1
+	judge_words "cgroup2x: [^:]* was killed on node1: step $job.$step reached its memory limit of 30" oom_kill
+}
+
+await() {
+	within 60 test -s "$mark.$1"
+}
+
+run_clean() {
+	start true
+	finish_quietly 0
+}
+
+run_failing() {
+	start 'exit 3'
+	finish_quietly 3
+}
+
+run_two_tasks() {
+	start -n2 true
+	finish_quietly 0
+}
+
+run_full_cache() {
+	start 'exec dd if=/dev/zero of=$0.data bs=64k count=700 status=none'
+	finish_quietly 0
+}
+
+run_kills_its_child() {
+	start 'sleep 600 & kill -KILL $!; wait'
+	finish_quietly 0
+}
+
+run_oom() {
+	start 'exec hog 100'
+	finish_with_one_kill
+}
+
+run_oom_of_child() {
+	start 'hog 100; true'
+	finish_with_one_kill
+}
+
+run_oom_after_exit() {
+	start -n2 '[ $SLURM_PROCID = 0 ] || { hog -b 1000 100; true; }'
+	finish_with_one_kill
+}
+
+# Slurm's own option, so that stock can do it too.
+run_kill_step() {
+	start --oom-kill-step=1 'hog 100; : >$0.success'
+	finish OOM
+	[[ ! -e $mark.success ]] || fault state 'it went on after the kill'
+	judge_kills 1 3
+	judge_words 'The whole step is ended' oom_kill
+}
+
+# With two rounds allowed, the fifth ends it.
+run_storm() {
+	start 'for try in 1 2 3 4 5 6 7 8 9 10 11 12; do hog 100; done; : >$0.success'
+	finish OOM
+	[[ ! -e $mark.success ]] || fault state 'the storm ran to its end'
+	judge_kills 5 12
+	judge_words 'keeps starting processes.* It has been ended' oom_kill storm
+}
+
+run_leftovers() {
+	start "exec spawn -n left $((1 + RANDOM % 20))"
+	finish_quietly 0
+}
+
+run_slippery() {
+	start 'exec </dev/null >/dev/null 2>&1; slippery headless $0.up &
+		until [ -e $0.up ]; do sleep 0.1; done; slippery hop'
+	finish_quietly 0
+}
+
+# The driver stands in for a site that delegates cgroups to its jobs.
+run_own_cgroup() {
+	local dir
+	start 'setsid hog -n left -a 600000 0 </dev/null >/dev/null 2>&1 &
+		echo $! >$0.pid; until [ -e $0.go ]; do sleep 0.3; done'
+	await pid
+	dir=$CGROUP$(cut -d: -f3 "/proc/$(<"$mark.pid")/cgroup")/own
+	mkdir "$dir" && cat "$mark.pid" >"$dir/cgroup.procs" && touch "$mark.go"
+	finish_quietly 0
+}
+
+run_sigkill() {
+	start 'echo $$ >$0.pid; exec sleep 600'
+	await pid && kill -KILL "$(<"$mark.pid")"
+	finish 137
+	judge_kills 0
+	judge_words 'That was no OOM kill' sigkill
+}
+
+run_cancelled() {
+	start 'spawn -n left 2; echo >$0.up; exec sleep 600'
+	await up
+	scancel "$job.$step"
+	finish_quietly 137
+}
+
+run_signalled() {
+	start 'exec slippery catch "my task" $0.signals'
+	within 60 test -e "$mark.signals"
+	scancel -s USR1 "$job.$step"
+	within 5 test -s "$mark.signals" 2>/dev/null || fault state 'the signal never came'
+	scancel "$job.$step"
+	finish_quietly 137
+}
+
+is_frozen() {
+	grep -q 'frozen 1' "$CGROUP"/system.slice/*slurmstepd.scope/"job_$job/step_$step/user/cgroup.events"
+}
+
+run_suspended() {
+	start 'spawn -n left 1; echo >$0.up; until [ -e $0.go ]; do sleep 0.3; done'
+	await up
+	scontrol suspend "$job"
+	within 20 is_frozen || fault state 'it was never frozen'
+	scontrol resume "$job"
+	touch "$mark.go"
+	finish_quietly 0
+}
