@@ -50,7 +50,11 @@ unit_ldflags = \
 	-Wl,--wrap=write,--wrap=fstat,--wrap=faccessat,--wrap=unlinkat \
 	-Wl,--wrap=fdopendir,--wrap=readdir,--wrap=flock,--wrap=eventfd \
 	-Wl,--wrap=poll,--wrap=__poll_chk,--wrap=kill,--wrap=clock_gettime \
-	-Wl,--wrap=pthread_create
+	-Wl,--wrap=pthread_create,--wrap=read,--wrap=lseek,--wrap=fchmod \
+	-Wl,--wrap=waitid,--wrap=fgetxattr,--wrap=fsetxattr,--wrap=syscall \
+	-Wl,--wrap=asprintf,--wrap=json_object_new_object \
+	-Wl,--wrap=json_object_new_string,--wrap=json_object_new_int64 \
+	-Wl,--wrap=json_object_object_add,--wrap=json_object_to_json_string_ext
 unit_ldadd = testsuite/unit/libsupport.la $(CMOCKA_LIBS)
 
 testsuite_unit_test_backoff_LDADD = $(unit_ldadd)

@@ -3,11 +3,15 @@
  * Each system call and allocation of a path fails in turn: alone, and then
  * with all that follow it. Leaked memory is for LeakSanitizer to find.
  */
+#include <fcntl.h>
 #include <signal.h>
+#include <sys/stat.h>
 
 #include "common/cgroup/kill.h"
 #include "common/cgroup/tree.h"
 #include "plugins/proctrack/cgroup2x/wait.h"
+#include "plugins/task/cgroup2x/monitor/forks.h"
+#include "plugins/task/cgroup2x/monitor/thrashing.h"
 #include "support/calls.h"
 #include "support/capture.h"
 #include "support/rig.h"
@@ -80,6 +84,28 @@ TEST(a_kill_leaves_nothing_frozen_and_hits_no_stranger)
 {
 	with_each_fault(kill_step, HIERARCHY_V2);
 	with_each_fault(kill_step, HIERARCHY_V1);
+}
+
+static void press_kill_button(enum hierarchy hierarchy)
+{
+	struct stepcg *cg = fake_step_create(hierarchy);
+	const struct fake_process *task =
+		fake_spawn(&(struct fake_process){ 0 });
+	const struct fake_process *missed =
+		fake_spawn(&(struct fake_process){ .headless = true });
+	int rc;
+
+	begin_fault();
+	rc = stepcg_kill(cg, KILL_HELPERS);
+	end_fault();
+	insist(fault.lasting || (task->gone && !fake_is_suspended()));
+	insist(rc < 0 || (task->gone && missed->gone));
+	fake_step_destroy(cg);
+}
+
+TEST(a_kill_is_complete_or_an_error_is_returned)
+{
+	with_each_fault(press_kill_button, HIERARCHY_V2);
 }
 
 static void signal_step(enum hierarchy hierarchy)
@@ -160,9 +186,16 @@ TEST(the_wait_ends_in_time_and_never_overlooks_a_survivor)
 
 static void run_monitor(enum hierarchy hierarchy)
 {
+	static const char record[] =
+		"3,9,5000,-;Memory cgroup out of memory: Killed process 7 (a) "
+		"total-vm:4kB\n";
+	scoped_close int log = -EBADF;
 	struct rig rig;
 
 	(void)hierarchy;
+	mkfifo("kmsg", 0600);
+	log = open("kmsg", O_RDWR);
+	assert_int_equal(write(log, record, strlen(record)), strlen(record));
 	rig_open(&rig, NULL);
 	begin_fault();
 	if (monitor_create(&rig.monitor, &rig.watch) == 0)
@@ -174,6 +207,7 @@ static void run_monitor(enum hierarchy hierarchy)
 	insist(!rig.task->signals);
 	rig_close(&rig);
 	insist(capture_sum("kills") <= 1);
+	insist(fault.name || count_in("log", "a (pid 7) was killed") == 1);
 	insist(!count_in("events", "\"inner\"") &&
 	       !count_in("events", "\"limit\":\"node\""));
 }
@@ -208,10 +242,68 @@ TEST(a_pause_is_lifted_whatever_fails)
 	with_each_fault(pause_storm, HIERARCHY_V2);
 }
 
+static void end_thrashing(enum hierarchy hierarchy)
+{
+	struct thrashing thrashing = { 0 };
+	struct rig rig;
+
+	(void)hierarchy;
+	rig_open(&rig, "cgroup2x.ThrashAction=kill,cgroup2x.ThrashWindow=2");
+	put(USER_DIR "/cpu.stat", "user_usec 0\n");
+	begin_fault();
+	for (int i = 1; i <= 4; i++) {
+		put_live(USER_DIR, "memory.stat", "pgmajfault %d\n", 9999 * i);
+		thrashing_check(&thrashing, &rig.watch);
+		thrashing.detector.last.time_ms -= THRASH_SAMPLE_MS;
+		thrashing.detector.first.time_ms -= THRASH_SAMPLE_MS;
+	}
+	AWAIT(calls_threads() == 0);
+	end_fault();
+	insist(fault.lasting || (rig.task->gone && !fake_is_suspended()));
+	rig_close(&rig);
+	insist(fault.name || count_in("events", "\"ended\"") == 1);
+}
+
+TEST(a_thrashing_step_is_ended_whatever_fails)
+{
+	with_each_fault(end_thrashing, HIERARCHY_V2);
+}
+
+static void refuse_forks(enum hierarchy hierarchy)
+{
+	struct forks forks;
+	struct rig rig;
+
+	(void)hierarchy;
+	rig_open(&rig, NULL);
+	rig.watch.pids_cap = 10;
+	put_live(USER_DIR, "pids.events", "max 0\n");
+	begin_fault();
+	forks_open(&forks, &rig.watch);
+	forks_check(&forks, &rig.watch);
+	AWAIT(calls_threads() == 0);
+	insist(!count_in("log", "reached its limit"));
+	put_live(USER_DIR, "pids.events", "max 1\n");
+	forks_check(&forks, &rig.watch);
+	forks_check(&forks, &rig.watch);
+	AWAIT(calls_threads() == 0);
+	end_fault();
+	forks_close(&forks);
+	rig_close(&rig);
+	insist(count_in("log", "reached its limit") == 1 ||
+	       (fault.name && !count_in("log", "reached its limit")));
+}
+
+TEST(the_cap_is_never_told_falsely_or_twice)
+{
+	with_each_fault(refuse_forks, HIERARCHY_V2);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		SCRATCH_TEST(a_kill_leaves_nothing_frozen_and_hits_no_stranger),
+		SCRATCH_TEST(a_kill_is_complete_or_an_error_is_returned),
 		SCRATCH_TEST(a_signal_is_delivered_or_an_error_is_returned),
 		SCRATCH_TEST(a_walk_is_complete_or_an_error_is_returned),
 		SCRATCH_TEST(
@@ -219,6 +311,8 @@ int main(void)
 		SCRATCH_TEST(
 			the_monitor_neither_miscounts_nor_misplaces_a_kill),
 		SCRATCH_TEST(a_pause_is_lifted_whatever_fails),
+		SCRATCH_TEST(a_thrashing_step_is_ended_whatever_fails),
+		SCRATCH_TEST(the_cap_is_never_told_falsely_or_twice),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

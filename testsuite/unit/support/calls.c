@@ -3,15 +3,20 @@
 #include "calls.h"
 
 #include <fcntl.h>
+#include <json.h>
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/eventfd.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <sys/xattr.h>
 #include <time.h>
 
 #include "common/util/clock.h"
@@ -144,7 +149,54 @@ FALLIBLE(int, unlinkat, -1, ENOMEM, (int fd, const char *name, int flags),
 FALLIBLE(int, eventfd, -1, EMFILE, (unsigned int count, int flags),
 	 (count, flags))
 FALLIBLE(int, flock, -1, ENOLCK, (int fd, int operation), (fd, operation))
+FALLIBLE(ssize_t, read, -1, ENOMEM, (int fd, void *to, size_t size),
+	 (fd, to, size))
+FALLIBLE(off_t, lseek, -1, EIO, (int fd, off_t offset, int whence),
+	 (fd, offset, whence))
+FALLIBLE(int, fchmod, -1, ENOMEM, (int fd, mode_t mode), (fd, mode))
+FALLIBLE(int, waitid, -1, EINTR,
+	 (idtype_t type, id_t id, siginfo_t *info, int flags),
+	 (type, id, info, flags))
+FALLIBLE(ssize_t, fgetxattr, -1, ENOMEM,
+	 (int fd, const char *name, void *to, size_t size),
+	 (fd, name, to, size))
+FALLIBLE(int, fsetxattr, -1, ENOMEM,
+	 (int fd, const char *name, const void *from, size_t size, int flags),
+	 (fd, name, from, size, flags))
+FALLIBLE(struct json_object *, json_object_new_object, NULL, ENOMEM, (void), ())
+FALLIBLE(struct json_object *, json_object_new_string, NULL, ENOMEM,
+	 (const char *text), (text))
+FALLIBLE(struct json_object *, json_object_new_int64, NULL, ENOMEM,
+	 (int64_t number), (number))
+FALLIBLE(int, json_object_object_add, -1, ENOMEM,
+	 (struct json_object *object, const char *key,
+	  struct json_object *value),
+	 (object, key, value))
+FALLIBLE(const char *, json_object_to_json_string_ext, NULL, ENOMEM,
+	 (struct json_object *object, int flags), (object, flags))
 /* clang-format on */
+
+/* No call of ours has more arguments, and gettid cannot fail. */
+WRAPPER(long, syscall, (long number, long a, long b, long c, long d))
+{
+	if (number != SYS_gettid && fails("syscall", ENOMEM))
+		return -1;
+	return __real_syscall(number, a, b, c, d);
+}
+
+int __wrap_asprintf(char **text, const char *format, ...) PRINTF_LIKE(2, 3);
+WRAPPER(int, asprintf, (char **text, const char *format, ...))
+{
+	va_list args;
+	int length;
+
+	if (fails("asprintf", ENOMEM))
+		return -1;
+	va_start(args, format);
+	length = vasprintf(text, format, args);
+	va_end(args);
+	return length;
+}
 
 WRAPPER(ssize_t, write, (int fd, const void *from, size_t size))
 {
