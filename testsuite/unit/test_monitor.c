@@ -4,6 +4,7 @@
  * so it is monitor_catch_up() that makes it look.
  */
 #include <fcntl.h>
+#include <sys/inotify.h>
 #include <sys/stat.h>
 
 #include "support/calls.h"
@@ -80,17 +81,20 @@ TEST(a_kill_is_told_against_the_limit_that_was_reached)
 	assert_int_equal(capture_sum("kills"), 4);
 }
 
+#define VICTIM_DIR "cgroup/proc/5000000"
+
+static const char record[] =
+	"3,9,5000,-;Memory cgroup out of memory: Killed process "
+	"5000000 (a\\x0ab) total-vm:4kB\n";
+
 TEST(the_victim_is_named_from_the_kernel_log)
 {
-	static const char record[] =
-		"3,9,5000,-;Memory cgroup out of memory: Killed process "
-		"5000000 (a\\x0ab) total-vm:4kB\n";
 	scoped_close int log = -EBADF;
 
 	assert_int_equal(mkfifo("kmsg", 0600), 0);
 	log = open("kmsg", O_RDWR);
 	start(NULL);
-	put("cgroup/proc/5000000/status",
+	put(VICTIM_DIR "/status",
 	    "Name:\ta\nState:\tZ (zombie)\nTgid:\t5000000\n");
 	assert_int_equal(write(log, record, strlen(record)), strlen(record));
 	kill_at(LEVEL_STEP, 1);
@@ -100,6 +104,44 @@ TEST(the_victim_is_named_from_the_kernel_log)
 	rig_close(&rig);
 	assert_contains(get("log"),
 			"a\\x0ab (pid 5000000) was killed on node1");
+}
+
+static int victim_reads;
+static bool was_left_alone;
+
+static void let_victim_exit(void)
+{
+	char events[4096];
+
+	was_left_alone = read(victim_reads, events, sizeof(events)) < 0;
+	unlink(VICTIM_DIR "/exe");
+}
+
+TEST(nothing_of_a_victim_is_read_until_its_memory_is_free)
+{
+	scoped_close int log = -EBADF;
+	scoped_close int reads = inotify_init1(IN_NONBLOCK);
+
+	assert_int_equal(mkfifo("kmsg", 0600), 0);
+	log = open("kmsg", O_RDWR);
+	rig_open(&rig, NULL);
+	capture_close(rig.watch.reporter);
+	rig.watch.reporter = NULL;
+	assert_int_equal(monitor_create(&rig.monitor, &rig.watch), 0);
+	put(VICTIM_DIR "/status", "Name:\ta\nState:\tR\nTgid:\t5000000\n"
+				  "SigPnd:\t0000000000000100\n");
+	assert_int_equal(symlink("/a", VICTIM_DIR "/exe"), 0);
+	assert_true(inotify_add_watch(reads, VICTIM_DIR, IN_ACCESS) >= 0);
+	victim_reads = reads;
+	assert_int_equal(write(log, record, strlen(record)), strlen(record));
+	fake_oom(LEVEL_STEP, 1);
+	calls_simulate_time(50, let_victim_exit);
+	/* Without a thread of its own, the monitor takes its look here. */
+	monitor_stop(rig.monitor);
+	assert_true(was_left_alone);
+	assert_int_equal(monitor_victimhood(rig.monitor, FIRST_FAKE_PID),
+			 VICTIM_YES);
+	rig_close(&rig);
 }
 
 TEST(no_kill_is_missed_when_lines_are_left_out)
@@ -309,6 +351,8 @@ int main(void)
 			a_step_within_its_memory_costs_nothing_and_hears_nothing),
 		SCRATCH_TEST(a_kill_is_told_against_the_limit_that_was_reached),
 		SCRATCH_TEST(the_victim_is_named_from_the_kernel_log),
+		SCRATCH_TEST(
+			nothing_of_a_victim_is_read_until_its_memory_is_free),
 		SCRATCH_TEST(no_kill_is_missed_when_lines_are_left_out),
 		SCRATCH_TEST(the_kills_of_an_earlier_run_are_not_counted),
 		SCRATCH_TEST(

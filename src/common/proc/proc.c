@@ -145,6 +145,13 @@ int proc_stat_read(pid_t pid, struct proc_stat *stat)
 	return rc < 0 ? rc : proc_stat_parse(content, stat);
 }
 
+bool proc_has_memory(int proc_fd)
+{
+	char unused;
+
+	return readlinkat(proc_fd, "exe", &unused, 1) >= 0;
+}
+
 int proc_children(pid_t pid, struct pidlist *children)
 {
 	scoped_free char *content = NULL;

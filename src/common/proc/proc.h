@@ -47,6 +47,13 @@ int proc_status_read(pid_t pid, struct proc_status *status);
 int proc_stat_parse(const char *content, struct proc_stat *stat);
 int proc_stat_read(pid_t pid, struct proc_stat *stat);
 
+/*
+ * Reading "status" or "stat" borrows a process's memory for a moment. If it
+ * exits just then, the reader is left to free that memory, and its parent goes
+ * on before there is room. This tells the same as has_memory without borrowing.
+ */
+bool proc_has_memory(int proc_fd);
+
 /* Those that its main thread forked, as a settled list. */
 int proc_children(pid_t pid, struct pidlist *children);
 

@@ -84,7 +84,11 @@ static enum blame assign_blame(struct oom *oom, uint64_t kills, int64_t now_ms)
 			   sizes.job_limit_bytes, now_ms);
 }
 
-/* Act first, and write afterwards. */
+/*
+ * Reports are only queued, so they hold up no action. They come before the
+ * storm limiter, which looks at every process and must not catch a victim in
+ * the middle of its exit.
+ */
 void oom_after_reading(struct oom *oom, const struct alarm *before,
 		       const struct alarm *after, int64_t now_ms)
 {
@@ -98,11 +102,11 @@ void oom_after_reading(struct oom *oom, const struct alarm *before,
 			   growth(before->shortages[level],
 				  after->shortages[level]),
 			   now_ms);
-	if (kills)
+	if (kills) {
 		blame = assign_blame(oom, kills, now_ms);
-	storms_after_reading(&oom->storms, kills, blame_is_own(blame), now_ms);
-	if (kills)
 		report_kills(oom, kills, blame, now_ms);
+	}
+	storms_after_reading(&oom->storms, kills, blame_is_own(blame), now_ms);
 	if (oom->unlisted && !oom->watch->ended && !kills &&
 	    ratelimit_take(&oom->limit, now_ms))
 		list_the_rest(oom);

@@ -44,16 +44,26 @@ void victims_expect(struct victims *victims, uint64_t kills,
 	victims->doubtful_count = 0;
 }
 
+/* Or else a look at it can cause the next kill: see proc_has_memory(). */
+static void let_exit(const struct victims *victims, int proc_fd)
+{
+	while (proc_has_memory(proc_fd) &&
+	       clock_now_ms() < victims->began_ms + LOG_LAG_MS)
+		clock_nap_ms(NAP_MS);
+}
+
 static enum owner owner_of(const struct victims *victims,
 			   const struct kmsg_kill *kill)
 {
 	scoped_close int proc_fd = -EBADF;
 	struct proc_status status;
 
-	if (*kill->cgroup)
-		return path_is_within(kill->cgroup, victims->cg->path) ? OURS :
-									 THEIRS;
+	if (*kill->cgroup && !path_is_within(kill->cgroup, victims->cg->path))
+		return THEIRS;
 	proc_fd = proc_open(kill->pid);
+	let_exit(victims, proc_fd);
+	if (*kill->cgroup)
+		return OURS;
 	/* Alive and well: an old record, whose pid has been used again. */
 	if (proc_status_at(proc_fd, &status) == 0 && !proc_is_dying(&status))
 		return THEIRS;

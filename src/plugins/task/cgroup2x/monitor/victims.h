@@ -47,7 +47,10 @@ void victims_close(struct victims *victims);
 void victims_expect(struct victims *victims, uint64_t kills,
 		    const struct pidlist *known);
 
-/* The next of them. Waits briefly, since the log lags behind the counter. */
+/*
+ * The next of them. Waits briefly for the log, which lags behind the counter,
+ * and for the victim to let go of its memory.
+ */
 bool victims_next(struct victims *victims, struct kmsg_kill *victim);
 
 /* End the search, and return how many were not found. */
