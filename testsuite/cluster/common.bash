@@ -100,15 +100,6 @@ oom_line() {
 	fi
 }
 
-# cgroup_of PID [CONTROLLER]: its directory; on v1, in the memory tree.
-cgroup_of() {
-	if [[ $HIERARCHY == v2 ]]; then
-		echo "$CGROUP$(sed -n 's/^0:://p' "/proc/$1/cgroup")"
-	else
-		echo "$CGROUP/${2:-memory}$(sed -n "s/^[0-9]*:${2:-memory}://p" "/proc/$1/cgroup")"
-	fi
-}
-
 alice_runs() {
 	pgrep -u alice -x "$1" >/dev/null
 }

@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # The soak's batch jobs, each with its right outcome. Only one runs at a time,
 # since there is one file system to freeze, and one node to drain.
+# shellcheck disable=SC2154 # the driver sets mark
 
 # shellcheck disable=SC2034 # with their weights, for the driver
 JOB_KINDS=(job-oom:2 job-cancelled:2 job-cancelled-at-once:3

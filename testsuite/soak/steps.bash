@@ -2,14 +2,13 @@
 # The soak's steps, each with its right outcome. Files of a lane's own begin
 # with $mark.
 # shellcheck disable=SC2016 # scripts in quotes are for the job's shell
+# shellcheck disable=SC2154 # the driver sets job and mark
 
 # shellcheck disable=SC2034 # with their weights, for the driver
 STEP_KINDS=(clean:24 failing:4 two-tasks:4 full-cache:2 kills-its-child:3
 	oom:8 oom-of-child:4 oom-after-exit:3 kill-step:3 storm:3
 	leftovers:18 slippery:4 own-cgroup:3
 	sigkill:4 cancelled:8 signalled:3 suspended:2)
-
-mark=''
 
 # start [SRUN_ARGUMENT...] SCRIPT: the script has $mark as $0. It waits for the
 # file that HOLD names.
@@ -122,7 +121,7 @@ run_own_cgroup() {
 	start 'setsid hog -n left -a 600000 0 </dev/null >/dev/null 2>&1 &
 		echo $! >$0.pid; until [ -e $0.go ]; do sleep 0.3; done'
 	await pid
-	dir=$CGROUP$(cut -d: -f3 "/proc/$(<"$mark.pid")/cgroup")/own
+	dir=$(cgroup_of "$(<"$mark.pid")")/own
 	mkdir "$dir" && cat "$mark.pid" >"$dir/cgroup.procs" && touch "$mark.go"
 	finish_quietly 0
 }

@@ -252,6 +252,15 @@ job_cgroups() {
 	fi
 }
 
+# cgroup_of PID [CONTROLLER]: its directory; on v1, in the memory tree.
+cgroup_of() {
+	if [[ $HIERARCHY == v2 ]]; then
+		echo "$CGROUP$(sed -n 's/^0:://p' "/proc/$1/cgroup")"
+	else
+		echo "$CGROUP/${2:-memory}$(sed -n "s/^[0-9]*:${2:-memory}://p" "/proc/$1/cgroup")"
+	fi
+}
+
 # bob's job runs in the background of other tests.
 no_job_cgroups() {
 	! grep -qvFf <(cat /run/lab-bystander 2>/dev/null) <(job_cgroups)
