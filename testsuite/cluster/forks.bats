@@ -1,9 +1,11 @@
 #!/usr/bin/env bats
 # PidsPerCpu, and fork bombs.
 
-# shellcheck disable=SC2016 # scripts in quotes are for the job's shell
+# shellcheck disable=SC2030,SC2031 # light_bomb sets job in the test that calls it
 
 load common
+# shellcheck source=testsuite/lab/guest/bomb.bash
+. /lab/testsuite/lab/guest/bomb.bash
 
 # bats test_tags=core
 @test "the cap counts by CPU, leaves slurmstepd out, and is told once" {
@@ -24,45 +26,50 @@ load common
 	lacks "$output" cgroup2x
 }
 
-has_hit_a_limit() {
-	grep -qE '^(max|oom) [1-9]' "$1/pids.events" "${1%/step_*}/memory.events"
-}
+PATIENT=(KillWait=300 UnkillableStepTimeout=60)
 
-# bomb MEMORY COMMAND. Under emulation the kernel alone can take a quarter of a
-# minute to tear thousands of processes down, so the time is only printed.
+# bomb MEMORY KIND: it must not get its KillWait. scripts/bench has the times.
 bomb() {
-	cluster UnkillableStepTimeout=120
+	cluster "${PATIENT[@]}"
 	neighbour=$(submit 'while sleep 0.2; do echo >>/work/ticks; done')
-	job=$(submit --mem="$1" "touch /work/up; until [ -e /work/go ]; do sleep 0.1; done; exec $2")
-	within 10 test -e up
-	# Later, ps and pgrep would wait for the bomb's processes.
-	dir=$(realpath "$(cgroup_of "$(stepd_of "$job.batch")")/../user")
-	touch go
-	within 90 has_hit_a_limit "$dir"
-	sleep 2
+	light_bomb "$@"
 	between 1 "$(<"$dir/pids.current")" 4096
 	rm ticks
 	within 10 test -s ticks
-	start=$(now_ms)
 	scancel "$job"
-	within 100 not grep -qs 'populated 1' "$dir/cgroup.events"
-	echo "# gone $(($(now_ms) - start)) ms after scancel" >&3
+	within 55 bomb_is_gone
 	within 20 job_is_over "$job"
 	job_is "$neighbour" RUNNING
 	within 10 node_is_up
 }
 
-SHELL_BOMB="bash -c 'b() { b | b & }; b 2>/dev/null; sleep 600'"
-
 @test "a fork bomb that fills 100M spares its neighbour, and scancel ends it" {
-	bomb 100M "$SHELL_BOMB"
+	bomb 100M bash
 }
 
 @test "a fork bomb that fills 400M spares its neighbour, and scancel ends it" {
-	bomb 400M "$SHELL_BOMB"
+	bomb 400M bash
 }
 
 @test "a fork bomb in 1500M stops at the cap, and scancel ends it" {
-	bomb 1500M 'spawn bomb'
+	bomb 1500M c
 	said "$job" 'reached its limit of 4096 processes and threads'
+}
+
+@test "a step at its cap keeps its KillWait only if a task has a handler" {
+	cluster "${PATIENT[@]}" 2x:PidsPerCpu=210
+	mkfifo -m 666 gate
+	deaf=$(submit --mem=200M 'trap "" TERM; exec spawn -w 600000 220')
+	saver=$(submit --mem=200M 'trap "read _ </work/gate; echo saved; exit" TERM
+		spawn -w 600000 220 & wait')
+	for job in "$deaf" "$saver"; do
+		within 20 said "$job" 'reached its limit of 210'
+	done
+	scancel "$saver"
+	sleep 2
+	scancel "$deaf"
+	within 20 job_is "$deaf" CANCELLED
+	within 3 logged "sent SIGKILL to 210 processes of step $deaf.batch: its job has ended, and it looks like a fork bomb"
+	timeout 5 sh -c 'echo >gate'
+	within 10 said "$saver" saved
 }
