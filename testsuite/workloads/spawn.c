@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * spawn [-m MB] [-n NAME] [-f FILE] [-w MS] COUNT
+ * spawn [-m MB] [-H] [-n NAME] [-f FILE] [-w MS] COUNT
  *
  * Leave COUNT detached processes behind, or as many as can be had, and print
  * the monotonic time in microseconds just before exiting. Each holds MB
- * megabytes, has the command name NAME, and goes on to create FILE. -w waits
- * before the exit. A COUNT of "bomb" makes a fork bomb.
+ * megabytes, has the command name NAME, and goes on to create FILE. -H allows
+ * huge pages. -w waits before the exit. A COUNT of "bomb" makes a fork bomb.
  */
 #include <fcntl.h>
 #include <stdio.h>
@@ -19,6 +19,7 @@
 
 struct orders {
 	size_t megabytes;
+	int advice;
 	const char *name;
 	const char *file;
 };
@@ -39,7 +40,7 @@ static void stay(const struct orders *orders, int ready_fd)
 		close(fd);
 	if (orders->name)
 		prctl(PR_SET_NAME, orders->name);
-	take_memory(orders->megabytes * MIB);
+	take_pages(orders->megabytes * MIB, orders->advice);
 	close(ready_fd);
 	if (orders->file)
 		close(creat(orders->file, 0644));
@@ -65,7 +66,7 @@ static void await_rest(pid_t child)
 
 int main(int argc, char **argv)
 {
-	struct orders orders = { 0 };
+	struct orders orders = { .advice = MADV_NOHUGEPAGE };
 	struct timespec now;
 	size_t wait_ms = 0;
 	pid_t *children;
@@ -74,9 +75,11 @@ int main(int argc, char **argv)
 	int option;
 	char byte;
 
-	while ((option = getopt(argc, argv, "f:m:n:w:")) != -1) {
+	while ((option = getopt(argc, argv, "f:Hm:n:w:")) != -1) {
 		if (option == 'f')
 			orders.file = optarg;
+		else if (option == 'H')
+			orders.advice = MADV_NORMAL;
 		else if (option == 'm')
 			orders.megabytes = number(optarg);
 		else if (option == 'n')
@@ -87,8 +90,8 @@ int main(int argc, char **argv)
 			return 2;
 	}
 	if (optind + 1 != argc || pipe(ready) < 0)
-		errx(2,
-		     "usage: spawn [-m MB] [-n NAME] [-f FILE] [-w MS] COUNT");
+		errx(2, "usage: spawn [-m MB] [-H] [-n NAME] [-f FILE] [-w MS] "
+			"COUNT");
 	if (!strcmp(argv[optind], "bomb"))
 		bomb();
 	count = number(argv[optind]);

@@ -39,18 +39,24 @@ static inline void nap_ms(size_t span_ms)
 	nanosleep(&span, NULL);
 }
 
-/* Private memory, in small pages, every one of them written to. */
-static inline volatile char *take_memory(size_t size)
+/* Private memory, all of it written to. advice is for madvise(2). */
+static inline volatile char *take_pages(size_t size, int advice)
 {
 	char *memory = mmap(NULL, size + PAGE, PROT_READ | PROT_WRITE,
 			    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 
 	if (memory == MAP_FAILED)
 		err(1, "mmap");
-	madvise(memory, size, MADV_NOHUGEPAGE);
+	madvise(memory, size, advice);
 	for (size_t at = 0; at < size; at += PAGE)
 		((volatile char *)memory)[at] = 1;
 	return memory;
+}
+
+/* In small pages. */
+static inline volatile char *take_memory(size_t size)
+{
+	return take_pages(size, MADV_NOHUGEPAGE);
 }
 
 #endif
