@@ -112,9 +112,10 @@ static bool was_left_alone;
 static void let_victim_exit(void)
 {
 	char events[4096];
+	ssize_t length = read(victim_reads, events, sizeof(events));
 
-	was_left_alone = read(victim_reads, events, sizeof(events)) < 0;
-	unlink(VICTIM_DIR "/exe");
+	was_left_alone = !memmem(events, (size_t)MAX(length, 0), "stat", 4);
+	fake_exit(rig.task);
 }
 
 TEST(nothing_of_a_victim_is_read_until_its_memory_is_free)

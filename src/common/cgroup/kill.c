@@ -81,8 +81,7 @@ static void drop_killed(const struct stepcg *cg, bool by_thread,
 {
 	scoped_pidlist struct pidlist other = { 0 };
 
-	/* A killed process in the middle of an allocation goes on reclaiming.
-	 */
+	/* One that is in the middle of an allocation would go on reclaiming. */
 	if (list->count >= CROWD)
 		memory_lift_step_limit(cg);
 	tree_list(cg->user_fd, by_thread ? "cgroup.procs" : "cgroup.threads",

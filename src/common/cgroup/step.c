@@ -188,7 +188,7 @@ pid_t stepcg_find_stepd(const struct stepcg *cg)
 	return 0;
 }
 
-static int holds_thread(const struct stepcg *cg, int proc_fd)
+int stepcg_holds_thread(const struct stepcg *cg, int proc_fd)
 {
 	scoped_free char *content = NULL;
 	char path[PATH_MAX];
@@ -210,7 +210,7 @@ int stepcg_holds(const struct stepcg *cg, int proc_fd)
 	scoped_closedir DIR *threads = NULL;
 	struct proc_status leader;
 	const char *name;
-	int rc = holds_thread(cg, proc_fd);
+	int rc = stepcg_holds_thread(cg, proc_fd);
 
 	/* v1 shows a main thread that has exited in the root cgroup. */
 	if (rc != 0 || proc_status_at(proc_fd, &leader) < 0 ||
@@ -221,7 +221,8 @@ int stepcg_holds(const struct stepcg *cg, int proc_fd)
 	while (rc <= 0 && (name = dir_next(threads))) {
 		scoped_close int thread_fd = dir_open(threads_fd, name);
 
-		rc = thread_fd < 0 ? thread_fd : holds_thread(cg, thread_fd);
+		rc = thread_fd < 0 ? thread_fd :
+				     stepcg_holds_thread(cg, thread_fd);
 	}
 	return rc;
 }

@@ -67,6 +67,9 @@ pid_t stepcg_find_stepd(const struct stepcg *cg);
 /* 1 if the process or thread with this /proc directory is in the step. */
 int stepcg_holds(const struct stepcg *cg, int proc_fd);
 
+/* The same of just that thread, for which only its "cgroup" file is read. */
+int stepcg_holds_thread(const struct stepcg *cg, int proc_fd);
+
 /* The freezer of "scontrol suspend". */
 int stepcg_suspend(const struct stepcg *cg, bool suspend);
 bool stepcg_is_suspended(const struct stepcg *cg);

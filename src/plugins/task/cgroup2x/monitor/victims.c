@@ -57,24 +57,25 @@ static enum owner owner_of(const struct victims *victims,
 {
 	scoped_close int proc_fd = -EBADF;
 	struct proc_status status;
+	int held;
 
 	if (*kill->cgroup && !path_is_within(kill->cgroup, victims->cg->path))
 		return THEIRS;
 	proc_fd = proc_open(kill->pid);
+	/* Afterwards it may have been reaped. */
+	held = stepcg_holds_thread(victims->cg, proc_fd);
 	let_exit(victims, proc_fd);
 	if (*kill->cgroup)
 		return OURS;
 	/* Alive and well: an old record, whose pid has been used again. */
 	if (proc_status_at(proc_fd, &status) == 0 && !proc_is_dying(&status))
 		return THEIRS;
-	if (stepcg_holds(victims->cg, proc_fd) > 0 ||
+	if (held > 0 || stepcg_holds(victims->cg, proc_fd) > 0 ||
 	    pidlist_has(victims->known, kill->pid))
 		return OURS;
 	/* v1 shows a process that is exiting in the root cgroup. */
-	return victims->cg->hierarchy == HIERARCHY_V2 &&
-			       proc_status_at(proc_fd, &status) == 0 ?
-		       THEIRS :
-		       DOUBTFUL;
+	return victims->cg->hierarchy == HIERARCHY_V2 && held == 0 ? THEIRS :
+								     DOUBTFUL;
 }
 
 static void keep_doubtful(struct victims *victims, const struct kmsg_kill *kill)
