@@ -37,9 +37,11 @@ static const char *next_line(char **rest)
 		end += strnlen(line, NAME_COLUMNS);
 	name = memmem(end, strcspn(end, "\n"), VICTIM_KEY, strlen(VICTIM_KEY));
 	/* More than a name's length of other fields always follows. */
-	*rest = name ? name + strnlen(name, strlen(VICTIM_KEY) + NAME_COLUMNS) :
-		       end;
-	strsep(rest, "\n");
+	if (name)
+		end = name + strnlen(name, strlen(VICTIM_KEY) + NAME_COLUMNS);
+	end = strchrnul(end, '\n');
+	*rest = *end ? end + 1 : NULL;
+	*end = '\0';
 	return line;
 }
 
