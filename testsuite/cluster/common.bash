@@ -76,11 +76,14 @@ count() {
 }
 
 logged() {
-	grep -qE -- "$1" "$SLURMD_LOG"
+	grep -qE -- "$1" <(log)
 }
 
+# Without the lines of bob's job, which runs in the background of other tests.
 log() {
-	cat "$SLURMD_LOG"
+	local bystander=none
+	[[ ! -e /run/lab-slow-storm ]] || read -r bystander </run/lab-slow-storm
+	grep -vF "[$bystander.batch]" "$SLURMD_LOG" || true
 }
 
 out() {
