@@ -17,6 +17,8 @@ libcommon_la_SOURCES = \
 	src/common/cgroup/pids.h \
 	src/common/cgroup/remove.c \
 	src/common/cgroup/remove.h \
+	src/common/cgroup/room.c \
+	src/common/cgroup/room.h \
 	src/common/cgroup/scan.c \
 	src/common/cgroup/scan.h \
 	src/common/cgroup/step.c \

@@ -44,6 +44,17 @@ is_paused() {
 	within 5 all_is_clean
 }
 
+@test "the monitor does not join in the shortage of a job whose limit it shares" {
+	cluster 2x:OomStormAction=warn
+	dmesg -C
+	job=$(submit --mem=40M 'for try in $(seq 40); do hog 100; done')
+	within 40 job_is_over "$job"
+	# The kernel logs whose allocation failed, for ten kills in 5 s.
+	askers=$(dmesg | grep 'invoked oom-killer')
+	matches "$askers" 'hog invoked'
+	between 0 "$(count "$askers" cg2x)" $(($(count "$askers" hog) / 4))
+}
+
 # bats test_tags=v1,long
 @test "eight workers lost to one shortage are no storm, at once or over 20 s" {
 	cluster 2x:OomStormAction=kill

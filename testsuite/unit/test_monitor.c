@@ -145,6 +145,19 @@ TEST(nothing_of_a_victim_is_read_until_its_memory_is_free)
 	rig_close(&rig);
 }
 
+TEST(a_look_waits_for_room_in_a_full_job_but_not_for_ever)
+{
+	int64_t start_ms;
+
+	rig_open(&rig, NULL);
+	put(JOB_DIR "/memory.current", "4294967296\n");
+	launch();
+	start_ms = clock_now_ms();
+	kill_at(LEVEL_JOB, 1);
+	assert_true(clock_now_ms() - start_ms >= 300);
+	rig_close(&rig);
+}
+
 TEST(no_kill_is_missed_when_lines_are_left_out)
 {
 	uint64_t total = 0;
@@ -354,6 +367,8 @@ int main(void)
 		SCRATCH_TEST(the_victim_is_named_from_the_kernel_log),
 		SCRATCH_TEST(
 			nothing_of_a_victim_is_read_until_its_memory_is_free),
+		SCRATCH_TEST(
+			a_look_waits_for_room_in_a_full_job_but_not_for_ever),
 		SCRATCH_TEST(no_kill_is_missed_when_lines_are_left_out),
 		SCRATCH_TEST(the_kills_of_an_earlier_run_are_not_counted),
 		SCRATCH_TEST(

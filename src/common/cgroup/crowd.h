@@ -2,6 +2,7 @@
 /* Steps with very many processes, and the fork bombs among them. */
 #ifndef CGROUP2X_CGROUP_CROWD_H
 #define CGROUP2X_CGROUP_CROWD_H
+
 #include "common/cgroup/step.h"
 
 /* Processes, at least. */

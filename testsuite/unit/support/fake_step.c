@@ -103,7 +103,7 @@ struct stepcg *fake_step_create(enum hierarchy hierarchy)
 		put(USER_DIR "/memory.max", "1073741824\n");
 		put(USER_DIR "/memory.current", "1073741824\n");
 		put(JOB_DIR "/memory.max", "4294967296\n");
-		put(JOB_DIR "/memory.current", "4294967296\n");
+		put(JOB_DIR "/memory.current", "4286578688\n");
 		fake_oom(LEVEL_COUNT, 0);
 	}
 	if (stepcg_open(&cg, hierarchy, "cgroup", STEP_PATH) < 0)

@@ -6,7 +6,9 @@
 #include <sys/eventfd.h>
 
 #include "common/cgroup/memory.h"
+#include "common/cgroup/room.h"
 #include "common/cgroup/tree.h"
+#include "common/policy/backoff.h"
 #include "common/util/clock.h"
 #include "common/util/errand.h"
 #include "plugins/task/cgroup2x/monitor/forks.h"
@@ -24,6 +26,9 @@
 /* After this many wake-ups for mere reclaim, look only this often. */
 #define RESTLESS_WAKES 25
 #define RESTLESS_NAP_MS 400
+/* A job that stays full for this long is reclaiming, not running out. */
+#define ROOM_WAIT_MS 300
+#define ROOM_NAP_CAP_MS 8
 
 enum {
 	FD_CALL,
@@ -47,6 +52,7 @@ struct monitor {
 
 	/* The thread's own, until it has stopped. */
 	struct alarm alarm;
+	struct room room;
 	struct oom oom;
 	struct thrashing thrashing;
 	struct forks forks;
@@ -60,6 +66,7 @@ static void release(void *data)
 	struct monitor *monitor = data;
 
 	alarm_close(&monitor->alarm);
+	room_close(&monitor->room);
 	oom_close(&monitor->oom);
 	forks_close(&monitor->forks);
 	release_fd(&monitor->call_fd);
@@ -78,6 +85,7 @@ int monitor_create(struct monitor **monitor, struct watch *watch)
 	made->watch = watch;
 	pthread_mutex_init(&made->lock, NULL);
 	condition_init(&made->looked);
+	room_open(&made->room, watch->cg);
 	oom_open(&made->oom, watch);
 	forks_open(&made->forks, watch);
 	rc = alarm_open(watch->cg, &made->alarm);
@@ -188,6 +196,27 @@ static bool doze(struct monitor *monitor)
 	return fds[FD_FORKS].revents;
 }
 
+/*
+ * A look allocates, and so joins in any shortage of the job's. If it asks again
+ * while the victim is half gone, the kernel kills a second process for it.
+ */
+static void await_room(struct monitor *monitor)
+{
+	int64_t until_ms = clock_now_ms() + ROOM_WAIT_MS;
+
+	if (monitor->idle_wakes >= RESTLESS_WAKES ||
+	    watch_kills_step(monitor->watch))
+		return;
+	for (uint32_t attempt = 0;
+	     !monitor->stopping && !room_is_left(&monitor->room); attempt++) {
+		if (clock_now_ms() >= until_ms) {
+			monitor->idle_wakes = RESTLESS_WAKES;
+			return;
+		}
+		clock_nap_ms(backoff_interval_ms(1, ROOM_NAP_CAP_MS, attempt));
+	}
+}
+
 static void finish(struct monitor *monitor)
 {
 	look(monitor);
@@ -203,6 +232,7 @@ static void run(void *data)
 	for (;;) {
 		bool fork_refused = doze(monitor);
 
+		await_room(monitor);
 		if (monitor->stopping)
 			break;
 		look(monitor);

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Whether slurmstepd can allocate without reaching a limit that it shares with
+ * the job. Asking allocates nothing, in the kernel either.
+ */
+#ifndef CGROUP2X_CGROUP_ROOM_H
+#define CGROUP2X_CGROUP_ROOM_H
+
+#include "common/cgroup/step.h"
+
+/* The job's limit, and on v1 the step's. */
+#define ROOM_LIMITS 2
+
+struct room {
+	struct gauge {
+		int usage_fd;
+		int limit_fd;
+	} gauges[ROOM_LIMITS];
+};
+
+/* A limit that cannot be read counts as leaving room. */
+void room_open(struct room *room, const struct stepcg *cg);
+void room_close(struct room *room);
+
+bool room_is_left(const struct room *room);
+
+#endif
