@@ -76,14 +76,14 @@ count() {
 }
 
 logged() {
-	grep -qE -- "$1" <(log)
+	grep -aqE -- "$1" <(log)
 }
 
 # Without the lines of bob's job, which runs in the background of other tests.
 log() {
 	local bystander=none
 	[[ ! -e /run/lab-slow-storm ]] || read -r bystander </run/lab-slow-storm
-	grep -vF "[$bystander.batch]" "$SLURMD_LOG" || true
+	grep -avF "[$bystander.batch]" "$SLURMD_LOG" || true
 }
 
 out() {
