@@ -4,6 +4,8 @@
  *
  * stopwatch since COMMAND...  from the time that COMMAND prints to its exit
  * stopwatch floor CGROUP      from a write to its cgroup.kill until it is empty
+ * stopwatch empty CGROUP COMMAND...
+ *                             from the start of COMMAND until it is empty
  * stopwatch thaw DIRECTORY    thaw that file system; prints the time of day
  *                             just before
  */
@@ -19,6 +21,8 @@
 
 #include "workload.h"
 
+#define PATIENCE_MS 120000
+
 static int64_t read_us(clockid_t clock)
 {
 	struct timespec now;
@@ -27,28 +31,46 @@ static int64_t read_us(clockid_t clock)
 	return now.tv_sec * 1000000 + now.tv_nsec / 1000;
 }
 
+static pid_t start(char **command, int output_fd)
+{
+	pid_t pid = fork();
+
+	if (pid == 0) {
+		dup2(output_fd, STDOUT_FILENO);
+		execvp(command[0], command);
+	}
+	if (pid <= 0)
+		err(1, "%s", command[0]);
+	return pid;
+}
+
+static void await_success(pid_t pid, const char *name)
+{
+	int status = 0;
+
+	if (waitpid(pid, &status, 0) < 0 || status)
+		errx(1, "%s failed", name);
+}
+
 static int64_t since(char **command)
 {
 	char line[32] = "";
 	int output[2];
-	int status = 0;
+	pid_t pid;
 
 	if (pipe(output) < 0)
 		err(1, "pipe");
-	if (fork() == 0) {
-		dup2(output[1], STDOUT_FILENO);
-		execvp(command[0], command);
-		err(1, "%s", command[0]);
-	}
+	pid = start(command, output[1]);
 	close(output[1]);
-	if (read(output[0], line, sizeof(line) - 1) <= 0 || wait(&status) < 0 ||
-	    status)
-		errx(1, "%s failed", command[0]);
+	if (read(output[0], line, sizeof(line) - 1) <= 0)
+		errx(1, "%s printed no time", command[0]);
+	await_success(pid, command[0]);
 	line[strcspn(line, "\n")] = '\0';
 	return read_us(CLOCK_MONOTONIC) - (int64_t)number(line);
 }
 
-static int64_t floor_of(int dir)
+/* Without a command, the cgroup is killed directly. */
+static int64_t until_empty(int dir, char **command)
 {
 	struct pollfd events = { .fd = openat(dir, "cgroup.events", O_RDONLY),
 				 .events = POLLPRI };
@@ -56,11 +78,16 @@ static int64_t floor_of(int dir)
 	int64_t start_us = read_us(CLOCK_MONOTONIC);
 	char text[64] = "";
 
-	if (write(button, "1", 1) < 0)
+	if (events.fd < 0)
+		err(1, "cgroup.events");
+	if (command)
+		await_success(start(command, STDERR_FILENO), command[0]);
+	else if (write(button, "1", 1) < 0)
 		err(1, "cgroup.kill");
 	while (pread(events.fd, text, sizeof(text) - 1, 0) > 0 &&
 	       strstr(text, "populated 1"))
-		poll(&events, 1, -1);
+		if (poll(&events, 1, PATIENCE_MS) == 0)
+			errx(1, "the cgroup does not empty");
 	return read_us(CLOCK_MONOTONIC) - start_us;
 }
 
@@ -80,12 +107,14 @@ int main(int argc, char **argv)
 	if (argc >= 3 && !strcmp(argv[1], "since"))
 		result_us = since(argv + 2);
 	else if (argc == 3 && !strcmp(argv[1], "floor"))
-		result_us = floor_of(open(argv[2], O_RDONLY));
+		result_us = until_empty(open(argv[2], O_RDONLY), NULL);
+	else if (argc >= 4 && !strcmp(argv[1], "empty"))
+		result_us = until_empty(open(argv[2], O_RDONLY), argv + 3);
 	else if (argc == 3 && !strcmp(argv[1], "thaw"))
 		result_us = thaw(open(argv[2], O_RDONLY));
 	else
 		errx(2, "usage: stopwatch since COMMAND... | floor CGROUP | "
-			"thaw DIRECTORY");
+			"empty CGROUP COMMAND... | thaw DIRECTORY");
 	printf("%" PRId64 "\n", result_us);
 	return 0;
 }
