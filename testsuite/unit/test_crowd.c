@@ -23,15 +23,21 @@ static void fill(const char *cap, int processes, int threads, int refusals)
 	put_live(USER_DIR, "pids.events", "max %d\n", refusals);
 }
 
+static bool is_bomb(const struct stepcg *cg, bool starves_stepd)
+{
+	return crowd_may_be_bomb(cg, starves_stepd) && crowd_bomb_size(cg);
+}
+
 TEST(a_bomb_has_hit_its_cap_or_starves_slurmstepd)
 {
 	scoped_stepcg struct stepcg *cg = fake_step_create(HIERARCHY_V2);
 
 	fill("4096", 256, 0, 0);
-	assert_false(crowd_is_bomb(cg, false));
-	assert_true(crowd_is_bomb(cg, true));
+	assert_false(is_bomb(cg, false));
+	assert_true(is_bomb(cg, true));
 	fill("4096", 256, 0, 1);
-	assert_true(crowd_is_bomb(cg, false));
+	assert_true(is_bomb(cg, false));
+	assert_int_equal(crowd_bomb_size(cg), 256);
 }
 
 TEST(few_processes_for_its_cpus_make_no_bomb)
@@ -39,20 +45,20 @@ TEST(few_processes_for_its_cpus_make_no_bomb)
 	scoped_stepcg struct stepcg *cg = fake_step_create(HIERARCHY_V2);
 
 	fill("4096", 255, 3841, 1);
-	assert_false(crowd_is_bomb(cg, true));
+	assert_false(is_bomb(cg, true));
 	fill("524288", 900, 0, 0);
-	assert_false(crowd_is_bomb(cg, true));
+	assert_false(is_bomb(cg, true));
 	fill("199", 199, 0, 1);
-	assert_false(crowd_is_bomb(cg, true));
+	assert_false(is_bomb(cg, true));
 }
 
 TEST(a_step_without_a_cap_is_no_bomb)
 {
 	scoped_stepcg struct stepcg *cg = fake_step_create(HIERARCHY_V2);
 
-	assert_false(crowd_is_bomb(cg, true));
+	assert_false(is_bomb(cg, true));
 	fill("max", 900, 0, 1);
-	assert_false(crowd_is_bomb(cg, true));
+	assert_false(is_bomb(cg, true));
 }
 
 static bool needs_grace_with(const struct fake_process *second_task)

@@ -135,7 +135,7 @@ TEST(a_fork_bomb_is_killed_when_its_job_ends_and_drains_no_sooner)
 	assert_int_equal(ending_kill_ms(&ending), NEVER_MS);
 	ending.job_over = true;
 	ending.job_ended_ms = 100000;
-	assert_int_equal(ending_kill_ms(&ending), 100000);
+	assert_int_equal(ending_kill_ms(&ending), 0);
 	ending.killed_ms = 100000;
 	assert_int_equal(ending_drain_ms(&ending), 195000);
 }

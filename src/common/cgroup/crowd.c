@@ -17,15 +17,24 @@ static bool has_hit_cap(const struct stepcg *cg)
 	return pids_were_refused(cg, events_fd) > 0;
 }
 
-bool crowd_is_bomb(const struct stepcg *cg, bool starves_stepd)
+/* Most steps are no crowd, and their cap is then not read. */
+static bool is_enough(const struct stepcg *cg, uint64_t count)
+{
+	return count >= CROWD && count >= pids_cap(cg) / BOMB_SHARE_OF_CAP;
+}
+
+bool crowd_may_be_bomb(const struct stepcg *cg, bool starves_stepd)
+{
+	return is_enough(cg, pids_current(cg)) &&
+	       (starves_stepd || has_hit_cap(cg));
+}
+
+size_t crowd_bomb_size(const struct stepcg *cg)
 {
 	scoped_pidlist struct pidlist processes = { 0 };
-	uint64_t least = MAX(CROWD, pids_cap(cg) / BOMB_SHARE_OF_CAP);
 
-	if (pids_current(cg) < least || (!starves_stepd && !has_hit_cap(cg)))
-		return false;
 	stepcg_processes(cg, REACH_JOB, &processes);
-	return processes.count >= least;
+	return is_enough(cg, processes.count) ? processes.count : 0;
 }
 
 /* A blocked SIGTERM says nothing: shells and the C library block it to fork. */

@@ -9,10 +9,14 @@
 #define CROWD 200
 
 /*
- * A crowd with at least a sixteenth of the processes that its cap allows, which
- * has hit the cap or starves its slurmstepd. A step without a cap is none.
+ * A fork bomb is a crowd with at least a sixteenth of the processes that its
+ * cap allows, which has hit the cap or starves its slurmstepd. A step without a
+ * cap is none. This goes by counters alone, to which a thread is a process.
  */
-bool crowd_is_bomb(const struct stepcg *cg, bool starves_stepd);
+bool crowd_may_be_bomb(const struct stepcg *cg, bool starves_stepd);
+
+/* Lists such a step. How many processes it has, or 0 if too few for a bomb. */
+size_t crowd_bomb_size(const struct stepcg *cg);
 
 /* Whether a task has a handler for SIGTERM or dumps core; true if in doubt. */
 bool crowd_needs_grace(pid_t stepd);

@@ -40,8 +40,9 @@ int64_t ending_kill_ms(const struct ending *ending)
 		return ending->job_over || ending->waiting_ms ? 0 : NEVER_MS;
 	if (!ending->job_over || ending->emptied)
 		return NEVER_MS;
+	/* Not job_ended_ms, which can be later than the start of this round. */
 	if (ending->forfeits_grace)
-		return ending->job_ended_ms;
+		return 0;
 	if (ending->stepd_failing)
 		return ending->job_ended_ms + ending->kill_wait_ms;
 	/* slurmd itself may be waiting for a stuck step of the same job. */

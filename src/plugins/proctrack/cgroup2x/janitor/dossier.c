@@ -115,17 +115,28 @@ static void read_notes(struct dossier *dossier, const struct stepcg *cg,
  */
 static void look_for_bomb(struct dossier *dossier, const struct stepcg *cg)
 {
-	struct ending *ending = &dossier->ending;
+	const struct ending *ending = &dossier->ending;
 	bool starved = dossier->fed ||
 		       (ending->stepd_failing && dossier->pulse.straining_ms);
 
-	dossier->is_bomb = !ending->killed_ms && crowd_is_bomb(cg, starved);
-	if (!ending->killed_ms)
-		ending->forfeits_grace =
-			dossier->is_bomb && dossier->identity.has_owner &&
-			ending->stepd_lives &&
-			(starved || notes_time_ms(cg, NOTE_TERM)) &&
-			!crowd_needs_grace(dossier->identity.owner.stepd);
+	dossier->may_be_bomb =
+		!ending->killed_ms && crowd_may_be_bomb(cg, starved);
+	dossier->needs_no_grace =
+		dossier->may_be_bomb && dossier->identity.has_owner &&
+		ending->stepd_lives &&
+		(starved || notes_time_ms(cg, NOTE_TERM)) &&
+		!crowd_needs_grace(dossier->identity.owner.stepd);
+}
+
+/* To list thousands takes long, so that is left until all else is known. */
+static void confirm_bomb(struct dossier *dossier, const struct stepcg *cg)
+{
+	struct ending *ending = &dossier->ending;
+
+	if (!dossier->needs_no_grace || !ending->job_over)
+		return;
+	dossier->bomb_size = crowd_bomb_size(cg);
+	ending->forfeits_grace = dossier->bomb_size != 0;
 }
 
 /* Slurm holds its SIGKILL back for a core dump, but not its timer. */
@@ -149,7 +160,7 @@ static int64_t ask_interval_ms(const struct dossier *dossier,
 						     ASK_FAILING_MS;
 	if (ending->waiting_ms)
 		return 0;
-	if (ending->forfeits_grace)
+	if (dossier->needs_no_grace)
 		return ASK_FAILING_MS;
 	if (!ending->stepd_lives)
 		return now_ms - dossier->stepd_gone_ms >= ORPHAN_MS ?
@@ -257,6 +268,7 @@ void dossier_review(struct dossier *dossier, const struct stepcg *cg,
 	look_for_bomb(dossier, cg);
 	if (!ending->job_over)
 		learn_of_job(dossier, cg, office, now_ms);
+	confirm_bomb(dossier, cg);
 	feed_stepd(dossier, cg, office);
 	if (now_ms >= ending_kill_ms(ending))
 		kill_when_due(dossier, cg, office, now_ms);
@@ -306,7 +318,7 @@ static bool is_in_the_balance(const struct dossier *dossier, int64_t now_ms)
 	       (ending->job_over && !dossier->told_of_helpers) ||
 	       (dossier->pulse.blocked_tid &&
 		now_ms - dossier->pulse.blocked_ms < ending->timeout_ms) ||
-	       dossier->pulse.straining_ms || dossier->is_bomb;
+	       dossier->pulse.straining_ms;
 }
 
 void dossier_add_to_agenda(const struct dossier *dossier,
@@ -317,6 +329,7 @@ void dossier_add_to_agenda(const struct dossier *dossier,
 
 	agenda->alert =
 		agenda->alert || is_in_the_balance(dossier, office->round_ms);
+	agenda->bomb = agenda->bomb || dossier->may_be_bomb;
 	/* After a restart, a stuck slurmstepd takes some rounds to be sure of.
 	 */
 	agenda->stuck = agenda->stuck || witness->resisting ||

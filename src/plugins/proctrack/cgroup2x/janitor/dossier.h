@@ -30,10 +30,12 @@ struct dossier {
 	int64_t seen_ms; /* the last round in which its cgroup was there */
 	int64_t stepd_gone_ms;
 	int64_t next_kill_ms;
+	size_t bomb_size; /* in processes, as its job ended; 0 if it was none */
 	uint32_t kills;
 	bool was_reported; /* as unkillable, perhaps by an earlier slurmd */
 	bool told_of_helpers;
-	bool is_bomb;
+	bool may_be_bomb;
+	bool needs_no_grace; /* if it is one, and its job is over */
 	bool fed;
 	bool sparing; /* the last kill found a core dump */
 	bool must_drain;

@@ -10,12 +10,13 @@
 #include "plugins/proctrack/cgroup2x/janitor/dossier.h"
 #include "plugins/proctrack/cgroup2x/janitor/keeper.h"
 
-/* While something is in the balance. */
-#define ALERT_INTERVAL_MS 400
-/* Otherwise the interval grows with the work of a round, between these. */
+/* The interval grows with the work of a round, between bounds. */
+#define INTERVAL_MS_PER_STEP 30
+#define BOMB_INTERVAL_MIN_MS 100
 #define CALM_INTERVAL_MIN_MS 1000
 #define CALM_INTERVAL_MAX_MS 4000
-#define CALM_MS_PER_STEP 30
+/* While something is in the balance, and the most with a fork bomb. */
+#define ALERT_INTERVAL_MS 400
 #define FLUSH_MS 200
 
 struct janitor {
@@ -100,6 +101,18 @@ static void visit_bare_job(const char *path, void *data)
 			    path);
 }
 
+static int64_t interval_ms(int64_t steps, const struct agenda *agenda)
+{
+	int64_t work_ms = steps * INTERVAL_MS_PER_STEP;
+
+	if (agenda->bomb)
+		return MAX(BOMB_INTERVAL_MIN_MS,
+			   MIN(work_ms, ALERT_INTERVAL_MS));
+	if (agenda->alert)
+		return ALERT_INTERVAL_MS;
+	return MAX(CALM_INTERVAL_MIN_MS, MIN(work_ms, CALM_INTERVAL_MAX_MS));
+}
+
 static int64_t run_round(void *state)
 {
 	struct janitor *janitor = state;
@@ -132,10 +145,9 @@ static int64_t run_round(void *state)
 		}
 	}
 	inquiries_tidy(office->inquiries, office->round_ms);
-	if (keeper_attend(janitor->keeper, office, &agenda) || agenda.alert)
-		return ALERT_INTERVAL_MS;
-	return MAX(CALM_INTERVAL_MIN_MS, MIN(janitor->steps * CALM_MS_PER_STEP,
-					     CALM_INTERVAL_MAX_MS));
+	if (keeper_attend(janitor->keeper, office, &agenda))
+		agenda.alert = true;
+	return interval_ms(janitor->steps, &agenda);
 }
 
 const struct service_work janitor_work = {

@@ -20,6 +20,7 @@ struct office {
 /* What the steps of a round, taken together, mean for the node. */
 struct agenda {
 	bool alert; /* look again soon */
+	bool bomb; /* and sooner still, so as not to miss its job's end */
 	bool stuck;
 	bool must_drain;
 	int64_t view_due_ms;

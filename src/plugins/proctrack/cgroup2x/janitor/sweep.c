@@ -44,20 +44,34 @@ static const char *why_killed(const struct ending *ending)
 				       "its slurmstepd has not killed them";
 }
 
+/* How many processes this kill is reported with; 0 if it is no news. */
+static size_t count_for_report(const struct dossier *dossier,
+			       const struct stepcg *cg)
+{
+	const struct ending *ending = &dossier->ending;
+	scoped_pidlist struct pidlist found = { 0 };
+
+	if (dossier->kills ||
+	    (ending_since_ms(ending) && !ending->stepd_failing))
+		return 0;
+	if (ending->forfeits_grace)
+		return dossier->bomb_size;
+	stepcg_processes(cg, REACH_JOB, &found);
+	return found.count;
+}
+
 int sweep_kill(struct dossier *dossier, const struct stepcg *cg,
 	       struct office *office)
 {
 	const struct ending *ending = &dossier->ending;
 	scoped_close int lock = joblock_for_sweep(office->site.spool_dir,
 						  dossier->source.job_id);
-	scoped_pidlist struct pidlist found = { 0 };
 	struct text message = { 0 };
+	size_t found;
 
 	if (!is_still_ours(dossier, cg, lock))
 		return -EAGAIN;
-	if (!dossier->kills &&
-	    (!ending_since_ms(ending) || ending->stepd_failing))
-		stepcg_processes(cg, REACH_JOB, &found);
+	found = count_for_report(dossier, cg);
 	notes_mark(cg, NOTE_KILL);
 	/* The search takes long in a crowd, and the killed start no dump. */
 	dossier->sparing =
@@ -65,13 +79,13 @@ int sweep_kill(struct dossier *dossier, const struct stepcg *cg,
 		stepcg_is_dumping(cg);
 	stepcg_kill(cg, (dossier->sparing ? KILL_SPARE_DUMPING : 0) |
 				(dossier->kills > 2 ? KILL_BY_THREAD : 0));
-	if (!found.count)
+	if (!found)
 		return 0;
 	text_add(&message,
 		 "sent SIGKILL to %s of step %s: its job has ended, and %s",
-		 count_word(found.count, "process", "processes").str,
+		 count_word(found, "process", "processes").str,
 		 event_step_word(&dossier->source).str, why_killed(ending));
-	report(dossier, office, "killed", found.count, message.str);
+	report(dossier, office, "killed", found, message.str);
 	return 0;
 }
 
