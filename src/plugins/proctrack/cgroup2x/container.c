@@ -132,12 +132,18 @@ int container_list(const struct container *container, pid_t **pids, int *count)
 {
 	const struct stepcg *cg = container->cg;
 	scoped_pidlist struct pidlist list = { 0 };
-	int rc = cg ? stepcg_processes(cg, REACH_HELPERS_TOO, &list) : 0;
+	int rc;
 
 	*pids = NULL;
-	*count = (int)list.count;
+	*count = 0;
+	if (!cg)
+		return 0;
+	/* Slurm reads /proc for each, on the CPUs that they need to exit. */
+	wait_for_bomb(cg, container->site.unkillable_ms);
+	rc = stepcg_processes(cg, REACH_HELPERS_TOO, &list);
 	if (!list.count)
 		return rc;
+	*count = (int)list.count;
 	*pids = xcalloc(list.count, sizeof(pid_t));
 	memcpy(*pids, list.pids, list.count * sizeof(pid_t));
 	return 0;

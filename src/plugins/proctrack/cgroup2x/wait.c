@@ -2,8 +2,10 @@
 /* The wait at the end of a step. */
 #include "plugins/proctrack/cgroup2x/wait.h"
 
+#include "common/cgroup/crowd.h"
 #include "common/cgroup/kill.h"
 #include "common/cgroup/notes.h"
+#include "common/cgroup/pids.h"
 #include "common/policy/backoff.h"
 #include "common/proc/evidence.h"
 #include "common/util/clock.h"
@@ -12,6 +14,10 @@
 #define LAST_LOOK_MS 100
 /* Slurm's timer fires up to a second after the timeout. */
 #define OUTLAST_MS 2000
+/* From SIGTERM, for the janitor to learn that a bomb's job is over. */
+#define BOMB_KILL_MS 500
+/* For some of a killed bomb to have gone. */
+#define BOMB_LOOK_MS 1000
 
 /* How many are left, and one of them. Reads nothing that can block. */
 static void describe_survivors(const struct stepcg *cg, struct text *text)
@@ -99,4 +105,35 @@ bool wait_for_step(const struct stepcg *cg, int64_t timeout_ms, bool killed,
 		   (double)(now_ms - start_ms) / SECOND_MS, survivors.str);
 	return stepcg_await_empty(cg, REACH_HELPERS_TOO,
 				  deadline_ms + OUTLAST_MS);
+}
+
+/* When a fork bomb was killed, or 0. Its SIGTERM may be about to bring that. */
+static int64_t await_bomb_kill(const struct stepcg *cg)
+{
+	int64_t term_ms = notes_time_ms(cg, NOTE_TERM);
+
+	if (term_ms && !notes_time_ms(cg, NOTE_KILL) &&
+	    crowd_may_be_bomb(cg, false))
+		stepcg_await_empty(cg, REACH_JOB, term_ms + BOMB_KILL_MS);
+	return notes_time_ms(cg, NOTE_KILL);
+}
+
+void wait_for_bomb(const struct stepcg *cg, int64_t timeout_ms)
+{
+	int64_t killed_ms =
+		crowd_may_be_bomb(cg, true) ? await_bomb_kill(cg) : 0;
+	/* Slurm's timer may be running, and the evidence is due at half. */
+	int64_t until_ms = killed_ms + timeout_ms / 4;
+	uint64_t before = UINT64_MAX;
+
+	while (killed_ms && clock_now_ms() < until_ms) {
+		uint64_t left = pids_current(cg);
+
+		if (left >= before ||
+		    stepcg_await_empty(
+			    cg, REACH_JOB,
+			    MIN(clock_now_ms() + BOMB_LOOK_MS, until_ms)))
+			return;
+		before = left;
+	}
 }

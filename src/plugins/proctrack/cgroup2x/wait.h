@@ -18,4 +18,10 @@
 bool wait_for_step(const struct stepcg *cg, int64_t timeout_ms, bool killed,
 		   struct reporter *reporter);
 
+/*
+ * If the step is as large as a fork bomb and has been killed, wait for as long
+ * as it shrinks, and until a quarter of timeout_ms after the kill at most.
+ */
+void wait_for_bomb(const struct stepcg *cg, int64_t timeout_ms);
+
 #endif
