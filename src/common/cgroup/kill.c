@@ -81,9 +81,6 @@ static void drop_killed(const struct stepcg *cg, bool by_thread,
 {
 	scoped_pidlist struct pidlist other = { 0 };
 
-	/* One that is in the middle of an allocation would go on reclaiming. */
-	if (list->count >= CROWD)
-		memory_lift_step_limit(cg);
 	tree_list(cg->user_fd, by_thread ? "cgroup.procs" : "cgroup.threads",
 		  NULL, &other);
 	pidlist_settle(&other, 0);
@@ -99,6 +96,9 @@ static int sweep(const struct stepcg *cg, const struct order *order)
 	int first = by_thread ? stepcg_threads(cg, reach, &list) :
 				stepcg_processes(cg, reach, &list);
 
+	/* One that is in the middle of an allocation would go on reclaiming. */
+	if (order->all_are_killed && list.count >= CROWD)
+		memory_lift_step_limit(cg);
 	if (order->all_are_killed && list.count)
 		drop_killed(cg, by_thread, &list);
 	for (size_t i = 0; i < list.count; i++) {

@@ -62,11 +62,13 @@ static enum owner owner_of(const struct victims *victims,
 	if (*kill->cgroup && !path_is_within(kill->cgroup, victims->cg->path))
 		return THEIRS;
 	proc_fd = proc_open(kill->pid);
+	if (*kill->cgroup) {
+		let_exit(victims, proc_fd);
+		return OURS;
+	}
 	/* Afterwards it may have been reaped. */
 	held = stepcg_holds_thread(victims->cg, proc_fd);
 	let_exit(victims, proc_fd);
-	if (*kill->cgroup)
-		return OURS;
 	/* Alive and well: an old record, whose pid has been used again. */
 	if (proc_status_at(proc_fd, &status) == 0 && !proc_is_dying(&status))
 		return THEIRS;
