@@ -7,6 +7,7 @@
 #include <sys/inotify.h>
 #include <sys/stat.h>
 
+#include "common/cgroup/notes.h"
 #include "support/calls.h"
 #include "support/capture.h"
 #include "support/rig.h"
@@ -239,6 +240,27 @@ TEST(workers_lost_to_one_shortage_are_no_storm)
 	assert_int_equal(capture_sum("kills"), 8);
 }
 
+TEST(the_kills_of_a_killed_step_are_told_and_its_processes_left_alone)
+{
+	scoped_close int reads = inotify_init1(IN_NONBLOCK);
+	char events[4096];
+
+	rig_open(&rig,
+		 "cgroup2x.OomStormRounds=1,cgroup2x.OomStormAction=kill");
+	assert_int_equal(monitor_create(&rig.monitor, &rig.watch), 0);
+	/* Without a thread, a look is over when the call returns. */
+	fake_oom(LEVEL_STEP, 1);
+	stop();
+	assert_int_equal(notes_mark(rig.cg, NOTE_KILL), 0);
+	assert_true(inotify_add_watch(reads, VICTIM_DIR, IN_ACCESS) >= 0);
+	fake_oom(LEVEL_STEP, 1);
+	monitor_record_rest(rig.monitor);
+	assert_int_equal(read(reads, events, sizeof(events)), -1);
+	rig_close(&rig);
+	assert_int_equal(capture_sum("kills"), 2);
+	assert_int_equal(count_in("events", "\"storm\""), 0);
+}
+
 static void expect_untouched(const char *parameters, bool is_extern,
 			     enum oom_level level)
 {
@@ -375,6 +397,8 @@ int main(void)
 			where_counters_do_not_add_up_a_removed_cgroup_keeps_its_kills),
 		SCRATCH_TEST(a_storm_is_paused_and_then_ended),
 		SCRATCH_TEST(workers_lost_to_one_shortage_are_no_storm),
+		SCRATCH_TEST(
+			the_kills_of_a_killed_step_are_told_and_its_processes_left_alone),
 		SCRATCH_TEST(the_shortage_of_a_sibling_or_the_node_is_no_storm),
 		SCRATCH_TEST(
 			nothing_is_done_to_an_extern_step_or_without_enforce),

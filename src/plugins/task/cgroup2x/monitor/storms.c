@@ -4,6 +4,7 @@
 
 #include <fcntl.h>
 
+#include "common/cgroup/notes.h"
 #include "common/proc/proc.h"
 #include "common/util/clock.h"
 #include "common/util/file.h"
@@ -31,6 +32,15 @@ void storms_close(struct storms *storms)
 	release_fd(&storms->suspend_fd);
 }
 
+/*
+ * A killed step retries nothing. This is asked again for each process, because
+ * to go on examining thousands would take the CPU that they need to exit.
+ */
+static bool is_killed(const struct storms *storms)
+{
+	return notes_time_ms(storms->watch->cg, NOTE_KILL) != 0;
+}
+
 static bool is_doomed(pid_t pid)
 {
 	struct proc_status status;
@@ -52,6 +62,7 @@ static uint64_t drop_members(struct storms *storms, bool closely)
 	for (size_t i = 0; i < before; i++) {
 		pid_t pid = members->pids[i];
 
+		closely = closely && !is_killed(storms);
 		if (pidlist_has(&present, pid) && !(closely && is_doomed(pid)))
 			members->pids[members->count++] = pid;
 	}
@@ -67,7 +78,7 @@ static void enrol_members(struct storms *storms, int64_t now_ms)
 	stepcg_processes(storms->watch->cg, REACH_JOB, members);
 	listed = members->count;
 	members->count = 0;
-	for (size_t i = 0; i < listed; i++) {
+	for (size_t i = 0; i < listed && !is_killed(storms); i++) {
 		pid_t pid = members->pids[i];
 		struct proc_stat stat;
 
@@ -136,7 +147,7 @@ void storms_after_reading(struct storms *storms, uint64_t kills, bool own,
 		keep_time(storms, now_ms);
 	if (round_opens(&storms->tally, kills, storms->gone,
 			kills ? drop_members(storms, true) : 0) &&
-	    own)
+	    own && !is_killed(storms))
 		open_round(storms, now_ms);
 	storms->read_ms = now_ms;
 }
