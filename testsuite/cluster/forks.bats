@@ -28,6 +28,10 @@ load common
 
 PATIENT=(KillWait=300 UnkillableStepTimeout=60)
 
+bomb_is_gone() {
+	! grep -qs 'populated 1' "$dir/cgroup.events"
+}
+
 # bomb MEMORY KIND: it must not get its KillWait. scripts/bench has the times.
 bomb() {
 	cluster "${PATIENT[@]}"

@@ -21,7 +21,3 @@ light_bomb() {
 	within 90 bomb_has_hit_a_limit
 	sleep 2
 }
-
-bomb_is_gone() {
-	! grep -qs 'populated 1' "$dir/cgroup.events"
-}
