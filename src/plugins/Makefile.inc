@@ -37,6 +37,8 @@ task_cgroup2x_la_SOURCES = \
 # The parts of each plugin that need no Slurm header.
 noinst_LTLIBRARIES += libjanitor.la libmonitor.la
 libjanitor_la_SOURCES = \
+	src/plugins/proctrack/cgroup2x/janitor/bomb.c \
+	src/plugins/proctrack/cgroup2x/janitor/bomb.h \
 	src/plugins/proctrack/cgroup2x/janitor/dossier.c \
 	src/plugins/proctrack/cgroup2x/janitor/dossier.h \
 	src/plugins/proctrack/cgroup2x/janitor/inquiry.c \

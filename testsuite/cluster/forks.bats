@@ -60,6 +60,28 @@ bomb() {
 	said "$job" 'reached its limit of 4096 processes and threads'
 }
 
+@test "a fork bomb that fills its job has its kills told, and its step can be cancelled" {
+	cluster "${PATIENT[@]}"
+	light_bomb 100M bash 0
+	within 40 said "$job" 'killed on node1'
+	within 10 logged "step $job.0 may be a fork bomb"
+	equal "$(<"$dir/memory.max")" $((100 << 20))
+	equal "$(<"$dir/../../memory.max")" $((164 << 20))
+	scancel "$job.0"
+	within 55 bomb_is_gone
+	job_is "$job" RUNNING
+}
+
+@test "without a cap, a fork bomb that fills its job is still ended by scancel" {
+	cluster UnkillableStepTimeout=60 2x:PidsPerCpu=0
+	light_bomb 100M bash
+	equal "$(<"$dir/../../memory.max")" $((100 << 20))
+	scancel "$job"
+	within 55 bomb_is_gone
+	within 20 job_is_over "$job"
+	within 10 node_is_up
+}
+
 @test "a step at its cap keeps its KillWait only if a task has a handler" {
 	cluster "${PATIENT[@]}" 2x:PidsPerCpu=210
 	mkfifo -m 666 gate

@@ -8,6 +8,7 @@
  * huge pages. -w waits before the exit. A COUNT of "bomb" makes a fork bomb.
  */
 #include <fcntl.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -24,11 +25,29 @@ struct orders {
 	const char *file;
 };
 
+static void prefer_as_victim(void)
+{
+	int fd = open("/proc/self/oom_score_adj", O_WRONLY);
+
+	if (write(fd, "1000", 4) < 0)
+		err(1, "oom_score_adj");
+	close(fd);
+}
+
+/* The first process is the OOM killer's last choice. */
 static void bomb(void)
 {
-	for (int64_t until_ms = now_ms() + LIFE_MS; now_ms() < until_ms;)
-		if (fork() < 0)
+	bool is_first = true;
+
+	for (int64_t until_ms = now_ms() + LIFE_MS; now_ms() < until_ms;) {
+		pid_t pid = fork();
+
+		if (pid < 0)
 			nap_ms(1000);
+		if (pid == 0 && is_first)
+			prefer_as_victim();
+		is_first = is_first && pid != 0;
+	}
 	exit(0);
 }
 

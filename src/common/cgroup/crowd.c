@@ -4,6 +4,7 @@
 
 #include <signal.h>
 
+#include "common/cgroup/memory.h"
 #include "common/cgroup/pids.h"
 #include "common/proc/proc.h"
 
@@ -17,6 +18,14 @@ static bool has_hit_cap(const struct stepcg *cg)
 	return pids_were_refused(cg, events_fd) > 0;
 }
 
+static bool fills_its_memory(const struct stepcg *cg)
+{
+	struct memory_usage usage;
+
+	memory_read_sizes(cg, &usage);
+	return memory_fills(usage.step_bytes, usage.step_limit_bytes);
+}
+
 /* Most steps are no crowd, and their cap is then not read. */
 static bool is_enough(const struct stepcg *cg, uint64_t count)
 {
@@ -26,7 +35,7 @@ static bool is_enough(const struct stepcg *cg, uint64_t count)
 bool crowd_may_be_bomb(const struct stepcg *cg, bool starves_stepd)
 {
 	return is_enough(cg, pids_current(cg)) &&
-	       (starves_stepd || has_hit_cap(cg));
+	       (starves_stepd || has_hit_cap(cg) || fills_its_memory(cg));
 }
 
 size_t crowd_bomb_size(const struct stepcg *cg)

@@ -10,8 +10,9 @@
 
 /*
  * A fork bomb is a crowd with at least a sixteenth of the processes that its
- * cap allows, which has hit the cap or starves its slurmstepd. A step without a
- * cap is none. This goes by counters alone, to which a thread is a process.
+ * cap allows, which has hit the cap, fills its memory or starves its
+ * slurmstepd. A step without a cap is none. This goes by counters alone, to
+ * which a thread is a process.
  */
 bool crowd_may_be_bomb(const struct stepcg *cg, bool starves_stepd);
 

@@ -43,6 +43,11 @@ void memory_read_sizes(const struct stepcg *cg, struct memory_usage *usage)
 	file_read_number(cg->job_memory_fd, file, &usage->job_bytes);
 }
 
+bool memory_fills(uint64_t bytes, uint64_t limit_bytes)
+{
+	return bytes >= limit_bytes / 10 * 9;
+}
+
 void memory_read_usage(const struct stepcg *cg, struct memory_usage *usage)
 {
 	memory_read_sizes(cg, usage);
@@ -112,18 +117,39 @@ void memory_lift_step_limit(const struct stepcg *cg)
 	set_limit(cg->memory_fd, "max");
 }
 
+static int set_job_limit(const struct stepcg *cg, uint64_t bytes)
+{
+	struct text limit = { 0 };
+
+	if (cg->hierarchy != HIERARCHY_V2)
+		return -EOPNOTSUPP;
+	text_add(&limit, "%" PRIu64, bytes);
+	return set_limit(cg->job_memory_fd, limit.str);
+}
+
 int memory_make_room_for_stepd(const struct stepcg *cg)
 {
 	struct memory_usage usage;
-	struct text limit = { 0 };
 
 	memory_read_sizes(cg, &usage);
-	if (cg->hierarchy != HIERARCHY_V2 || usage.job_limit_bytes == NO_LIMIT)
+	if (usage.job_limit_bytes == NO_LIMIT)
 		return -EOPNOTSUPP;
-	text_add(&limit, "%" PRIu64,
-		 usage.job_limit_bytes + STEPD_ROOM_BYTES +
-			 growth(usage.step_bytes, usage.job_bytes));
-	return set_limit(cg->job_memory_fd, limit.str);
+	return set_job_limit(cg,
+			     usage.job_limit_bytes + STEPD_ROOM_BYTES +
+				     growth(usage.step_bytes, usage.job_bytes));
+}
+
+int memory_keep_room_beside_step(const struct stepcg *cg)
+{
+	struct memory_usage usage;
+
+	memory_read_sizes(cg, &usage);
+	/* A step whose limit is above its job's would take the room itself. */
+	if (!memory_fills(usage.step_bytes, usage.step_limit_bytes) ||
+	    usage.job_limit_bytes < usage.step_limit_bytes ||
+	    usage.job_limit_bytes >= usage.step_limit_bytes + STEPD_ROOM_BYTES)
+		return -EALREADY;
+	return set_job_limit(cg, usage.step_limit_bytes + STEPD_ROOM_BYTES);
 }
 
 int alarm_open(const struct stepcg *cg, struct alarm *alarm)

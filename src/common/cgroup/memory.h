@@ -47,6 +47,9 @@ void memory_read_usage(const struct stepcg *cg, struct memory_usage *usage);
 /* Only the sizes and limits, which cost far less. */
 void memory_read_sizes(const struct stepcg *cg, struct memory_usage *usage);
 
+/* Whether that is nine tenths of the limit, or more. */
+bool memory_fills(uint64_t bytes, uint64_t limit_bytes);
+
 /* The peak of a cgroup below the step's, or 0. */
 uint64_t memory_task_peak(const struct stepcg *cg, uint32_t task_id);
 
@@ -63,6 +66,12 @@ int memory_kill_as_group(const struct stepcg *cg);
  * slurmstepd room to work. v2 only: on v1 it is under the step's limit too.
  */
 int memory_make_room_for_stepd(const struct stepcg *cg);
+
+/*
+ * The same for a job that goes on, so it never adds up: only for a step that
+ * fills its own limit, and to a fixed amount above that. 0 if it was raised.
+ */
+int memory_keep_room_beside_step(const struct stepcg *cg);
 
 /* For a step whose processes have all been killed. The job's limit stays. */
 void memory_lift_step_limit(const struct stepcg *cg);

@@ -1,21 +1,27 @@
 # shellcheck shell=bash
 # Fork bombs, for the tests and the benchmark. Needs cluster.bash.
 
-# shellcheck disable=SC2034 # for those who source this
-declare -gA BOMBS=([bash]="bash -c 'b() { b | b & }; b 2>/dev/null; sleep 600'" [c]='spawn bomb')
+# The OOM killer is steered away from the task, whose death would end the step.
+declare -gA BOMBS=(
+	[bash]="bash -c 'b() { b | b & }; (echo 1000 >/proc/self/oom_score_adj; b) 2>/dev/null; sleep 600'"
+	[c]='spawn bomb'
+)
 
 bomb_has_hit_a_limit() {
-	grep -qE '^(max|oom) [1-9]' "$dir/pids.events" "${dir%/step_*}/memory.events"
+	grep -qsE '^(max|oom) [1-9]' "$dir/pids.events" "${dir%/step_*}/memory.events"
 }
 
-# light_bomb MEMORY KIND: set job, its stepd and the dir of its processes, and
-# return once the bomb can grow no more.
+# light_bomb MEMORY KIND [0]: in the batch step, or in step 0. Set job, the
+# stepd and the dir of its processes, and return once it can grow no more.
 light_bomb() {
+	local script='exec sh /work/bomb'
+	[[ -z ${3:-} ]] || script='srun sh /work/bomb; sleep 600'
 	rm -f /work/up /work/go
-	job=$(submit --mem="$1" "touch /work/up; until [ -e /work/go ]; do sleep 0.1; done; exec ${BOMBS[$2]}")
-	within 10 test -e /work/up
+	echo "touch /work/up; until [ -e /work/go ]; do sleep 0.1; done; exec ${BOMBS[$2]}" >/work/bomb
+	job=$(submit --mem="$1" "$script")
+	within 20 test -e /work/up
 	# Later, ps and pgrep would wait for the bomb's processes.
-	stepd=$(stepd_of "$job.batch")
+	stepd=$(stepd_of "$job.${3:-batch}")
 	dir=$(realpath "$(cgroup_of "$stepd")/../user")
 	touch /work/go
 	within 90 bomb_has_hit_a_limit

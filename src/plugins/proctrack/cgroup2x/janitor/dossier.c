@@ -4,11 +4,11 @@
 
 #include <sys/stat.h>
 
-#include "common/cgroup/crowd.h"
 #include "common/cgroup/kill.h"
 #include "common/cgroup/memory.h"
 #include "common/policy/backoff.h"
 #include "common/util/clock.h"
+#include "plugins/proctrack/cgroup2x/janitor/bomb.h"
 #include "plugins/proctrack/cgroup2x/janitor/program.h"
 #include "plugins/proctrack/cgroup2x/janitor/sweep.h"
 
@@ -107,36 +107,6 @@ static void read_notes(struct dossier *dossier, const struct stepcg *cg,
 		ending->killed_ms && notes_time_ms(cg, NOTE_REPORTED);
 	ending->waiting_ms = notes_time_ms(cg, NOTE_WAIT);
 	ending->emptied = ending->waiting_ms && notes_time_ms(cg, NOTE_EMPTY);
-}
-
-/*
- * In a fork bomb, a task can take many seconds to get the CPU and die of its
- * SIGTERM, and a starved slurmstepd as long to send it.
- */
-static void look_for_bomb(struct dossier *dossier, const struct stepcg *cg)
-{
-	const struct ending *ending = &dossier->ending;
-	bool starved = dossier->fed ||
-		       (ending->stepd_failing && dossier->pulse.straining_ms);
-
-	dossier->may_be_bomb =
-		!ending->killed_ms && crowd_may_be_bomb(cg, starved);
-	dossier->needs_no_grace =
-		dossier->may_be_bomb && dossier->identity.has_owner &&
-		ending->stepd_lives &&
-		(starved || notes_time_ms(cg, NOTE_TERM)) &&
-		!crowd_needs_grace(dossier->identity.owner.stepd);
-}
-
-/* To list thousands takes long, so that is left until all else is known. */
-static void confirm_bomb(struct dossier *dossier, const struct stepcg *cg)
-{
-	struct ending *ending = &dossier->ending;
-
-	if (!dossier->needs_no_grace || !ending->job_over)
-		return;
-	dossier->bomb_size = crowd_bomb_size(cg);
-	ending->forfeits_grace = dossier->bomb_size != 0;
 }
 
 /* Slurm holds its SIGKILL back for a core dump, but not its timer. */
@@ -265,10 +235,10 @@ void dossier_review(struct dossier *dossier, const struct stepcg *cg,
 	if (!ending->stepd_lives && stepcg_is_paused(cg))
 		stepcg_pause(cg, false);
 	read_notes(dossier, cg, &office->site);
-	look_for_bomb(dossier, cg);
+	bomb_watch(dossier, cg, office);
 	if (!ending->job_over)
 		learn_of_job(dossier, cg, office, now_ms);
-	confirm_bomb(dossier, cg);
+	bomb_judge(dossier, cg);
 	feed_stepd(dossier, cg, office);
 	if (now_ms >= ending_kill_ms(ending))
 		kill_when_due(dossier, cg, office, now_ms);
@@ -329,7 +299,7 @@ void dossier_add_to_agenda(const struct dossier *dossier,
 
 	agenda->alert =
 		agenda->alert || is_in_the_balance(dossier, office->round_ms);
-	agenda->bomb = agenda->bomb || dossier->may_be_bomb;
+	agenda->bomb = agenda->bomb || dossier->is_bomb;
 	/* After a restart, a stuck slurmstepd takes some rounds to be sure of.
 	 */
 	agenda->stuck = agenda->stuck || witness->resisting ||

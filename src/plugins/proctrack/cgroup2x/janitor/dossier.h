@@ -34,8 +34,8 @@ struct dossier {
 	uint32_t kills;
 	bool was_reported; /* as unkillable, perhaps by an earlier slurmd */
 	bool told_of_helpers;
-	bool may_be_bomb;
-	bool needs_no_grace; /* if it is one, and its job is over */
+	bool is_bomb;
+	bool needs_no_grace; /* a bomb whose tasks have no use for KillWait */
 	bool fed;
 	bool sparing; /* the last kill found a core dump */
 	bool must_drain;

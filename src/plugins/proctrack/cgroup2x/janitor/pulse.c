@@ -20,7 +20,7 @@ static bool job_is_full(const struct stepcg *cg)
 	struct memory_usage usage;
 
 	memory_read_sizes(cg, &usage);
-	return usage.job_bytes >= usage.job_limit_bytes / 10 * 9;
+	return memory_fills(usage.job_bytes, usage.job_limit_bytes);
 }
 
 static bool is_blocked(char state)
