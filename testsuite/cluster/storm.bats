@@ -129,20 +129,22 @@ has_retried() {
 	(($(count "$(out "$1")" ^Killed) > $2 + 1))
 }
 
+# Its handler opens one more round, which must not pause it again.
 start_paused_job() {
-	job=$(submit --mem=40M "exec sh -c 'trap \"echo got it; exit\" USR1 TERM; $RETRY'")
+	local handler='hog 100; sleep 0.5; echo got it; exit'
+	job=$(submit --mem=40M "exec sh -c 'trap \"$handler\" USR1 TERM; $RETRY'")
 	within 10 said "$job" 'It is paused for'
 	is_paused
 }
 
-@test "any signal or cancel thaws a paused step, beside either proctrack" {
+@test "any signal or cancel thaws a paused step for long enough to act, beside either proctrack" {
 	for proctrack in "$LAB_PAIR" stock; do
-		cluster 2x:OomStormAction=throttle 2x:OomStormRounds=1 proctrack="$proctrack"
+		cluster 2x:OomStormAction=throttle 2x:OomStormRounds=1 proctrack="$proctrack" KillWait=8
 		for how in '--batch --signal=USR1' ''; do
 			start_paused_job
 			# shellcheck disable=SC2086 # two words, or none
 			scancel $how "$job"
-			within 3 said "$job" 'got it'
+			within 8 said "$job" 'got it'
 			within 10 all_is_clean
 		done
 		start_paused_job

@@ -296,7 +296,7 @@ TEST(kill_step_ends_the_step_at_its_first_kill)
 	rig_close(&rig);
 }
 
-TEST(a_signal_lifts_a_pause)
+TEST(a_signal_lifts_a_pause_and_the_next_round_brings_none)
 {
 	start(THROTTLED);
 	kill_at(LEVEL_STEP, 2);
@@ -305,6 +305,50 @@ TEST(a_signal_lifts_a_pause)
 	put_live("cgroup/proc/5000000", "status",
 		 "Name:\ta\nState:\tS\nTgid:\t5000000\nShdPnd:\t00004000\n");
 	AWAIT(!fake_is_paused());
+	kill_at(LEVEL_STEP, 1);
+	assert_false(fake_is_paused());
+	rig_close(&rig);
+}
+
+TEST(a_step_that_proctrack_has_thawed_is_not_paused_by_the_next_round)
+{
+	start(THROTTLED);
+	kill_at(LEVEL_STEP, 2);
+	assert_int_equal(stepcg_pause(rig.cg, false), 0);
+	kill_at(LEVEL_STEP, 1);
+	assert_false(fake_is_paused());
+	rig_close(&rig);
+}
+
+TEST(a_cancelled_step_is_not_paused_and_not_told_that_it_is)
+{
+	start(THROTTLED);
+	assert_int_equal(notes_mark(rig.cg, NOTE_TERM), 0);
+	kill_at(LEVEL_STEP, 3);
+	assert_false(fake_is_paused());
+	rig_close(&rig);
+	assert_int_equal(count_in("events", "\"storm\""), 0);
+}
+
+TEST(a_cancel_that_crossed_with_the_freeze_lifts_it)
+{
+	start(THROTTLED);
+	kill_at(LEVEL_STEP, 2);
+	assert_true(fake_is_paused());
+	assert_int_equal(notes_mark(rig.cg, NOTE_TERM), 0);
+	AWAIT(!fake_is_paused());
+	rig_close(&rig);
+}
+
+TEST(a_step_that_outlives_its_grace_is_paused_again)
+{
+	rig_open(&rig, THROTTLED);
+	rig.watch.grace_ms = 50;
+	assert_int_equal(notes_mark(rig.cg, NOTE_TERM), 0);
+	clock_nap_ms(60);
+	launch();
+	kill_at(LEVEL_STEP, 2);
+	assert_true(fake_is_paused());
 	rig_close(&rig);
 }
 
@@ -403,7 +447,14 @@ int main(void)
 		SCRATCH_TEST(
 			nothing_is_done_to_an_extern_step_or_without_enforce),
 		SCRATCH_TEST(kill_step_ends_the_step_at_its_first_kill),
-		SCRATCH_TEST(a_signal_lifts_a_pause),
+		SCRATCH_TEST(
+			a_signal_lifts_a_pause_and_the_next_round_brings_none),
+		SCRATCH_TEST(
+			a_step_that_proctrack_has_thawed_is_not_paused_by_the_next_round),
+		SCRATCH_TEST(
+			a_cancelled_step_is_not_paused_and_not_told_that_it_is),
+		SCRATCH_TEST(a_cancel_that_crossed_with_the_freeze_lifts_it),
+		SCRATCH_TEST(a_step_that_outlives_its_grace_is_paused_again),
 		SCRATCH_TEST(
 			a_stop_in_mid_storm_thaws_and_counts_the_last_kill),
 		SCRATCH_TEST(a_second_stop_does_nothing),

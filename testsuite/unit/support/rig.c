@@ -15,6 +15,7 @@ void rig_open(struct rig *rig, const char *parameters)
 
 	*rig = (struct rig){
 		.descriptors = count_descriptors(),
+		.watch.grace_ms = 60000,
 		.watch.source = { .job_id = 17, .step = "0", .node = "node1" },
 	};
 	rig->cg = fake_step_create(HIERARCHY_V2);

@@ -10,6 +10,8 @@
 #include "common/util/clock.h"
 
 #define FLUSH_MS 500
+/* KillWait may be 0, but not every signal is a cancel. */
+#define GRACE_MIN_MS 5000
 
 static void terminate_everywhere(void *data)
 {
@@ -119,6 +121,7 @@ void oversight_prepare(struct oversight *oversight, stepd_step_rec_t *step)
 	watch->settings = oversight->site.settings;
 	watch->is_extern = step->step_id.step_id == SLURM_EXTERN_CONT;
 	watch->has_oom_kill_step = compat_has_oom_kill_step(step);
+	watch->grace_ms = MAX(oversight->site.kill_wait_ms, GRACE_MIN_MS);
 	if (step->nnodes > 1 && !step->batch &&
 	    step->step_id.step_id != SLURM_INTERACTIVE_STEP) {
 		watch->end_elsewhere = start_termination;

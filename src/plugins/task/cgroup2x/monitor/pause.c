@@ -4,6 +4,7 @@
 
 #include <signal.h>
 
+#include "common/cgroup/notes.h"
 #include "common/proc/proc.h"
 #include "common/util/clock.h"
 
@@ -35,6 +36,15 @@ static uint64_t pending_signals(const struct stepcg *cg)
 	return pending & WAKING_SIGNALS;
 }
 
+bool pause_is_allowed(const struct pause *pause, const struct watch *watch,
+		      int64_t now_ms)
+{
+	int64_t signalled_ms =
+		MAX(pause->woken_ms, notes_time_ms(watch->cg, NOTE_TERM));
+
+	return !signalled_ms || now_ms >= signalled_ms + watch->grace_ms;
+}
+
 int pause_begin(struct pause *pause, const struct stepcg *cg, int64_t until_ms)
 {
 	int rc = stepcg_pause(cg, true);
@@ -47,11 +57,18 @@ int pause_begin(struct pause *pause, const struct stepcg *cg, int64_t until_ms)
 	return rc;
 }
 
-void pause_attend(struct pause *pause, const struct stepcg *cg, int64_t now_ms)
+void pause_attend(struct pause *pause, const struct watch *watch,
+		  int64_t now_ms)
 {
-	if (pause->until_ms &&
-	    (now_ms >= pause->until_ms || !stepcg_is_paused(cg) ||
-	     (pending_signals(cg) & ~pause->pending)))
+	const struct stepcg *cg = watch->cg;
+
+	if (!pause->until_ms)
+		return;
+	if (!stepcg_is_paused(cg) || (pending_signals(cg) & ~pause->pending))
+		pause->woken_ms = now_ms;
+	/* A cancel may also have come just before the freeze. */
+	if (now_ms >= pause->until_ms ||
+	    !pause_is_allowed(pause, watch, now_ms))
 		pause_lift(pause, cg);
 }
 

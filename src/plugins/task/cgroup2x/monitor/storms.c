@@ -117,6 +117,10 @@ static void open_round(struct storms *storms, int64_t now_ms)
 	}
 	if (!stepcg_can_pause(watch->cg))
 		verdict->pause_ms = 0;
+	/* The round counts. Its message, which tells of a pause, waits. */
+	if (verdict->pause_ms &&
+	    !pause_is_allowed(&storms->pause, watch, now_ms))
+		*verdict = (struct storm_verdict){ 0 };
 	if (verdict->pause_ms && watch_enforces(watch) &&
 	    pause_begin(&storms->pause, watch->cg, now_ms + verdict->pause_ms) <
 		    0)
@@ -142,7 +146,7 @@ void storms_after_reading(struct storms *storms, uint64_t kills, bool own,
 		storms->idle_since_ms = 0;
 		return;
 	}
-	pause_attend(&storms->pause, storms->watch->cg, now_ms);
+	pause_attend(&storms->pause, storms->watch, now_ms);
 	if (storms->history.total)
 		keep_time(storms, now_ms);
 	if (round_opens(&storms->tally, kills, storms->gone,

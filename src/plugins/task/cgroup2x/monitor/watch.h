@@ -18,6 +18,7 @@ struct watch {
 	bool is_extern;
 	bool has_oom_kill_step; /* Slurm's own, which Enforce does not lift */
 	uint64_t pids_cap; /* 0 if there is none */
+	int64_t grace_ms; /* for a step to act on a signal, without a pause */
 	/* Ends the step on its other nodes, without blocking. May be NULL. */
 	void (*end_elsewhere)(void *data);
 	void *data;
