@@ -44,7 +44,7 @@ bomb() {
 	within 55 bomb_is_gone
 	within 20 job_is_over "$job"
 	job_is "$neighbour" RUNNING
-	within 10 node_is_up
+	node_was_spared
 }
 
 @test "a fork bomb that fills 100M spares its neighbour, and scancel ends it" {
@@ -79,7 +79,7 @@ bomb() {
 	scancel "$job"
 	within 55 bomb_is_gone
 	within 20 job_is_over "$job"
-	within 10 node_is_up
+	node_was_spared
 }
 
 @test "a step at its cap keeps its KillWait only if a task has a handler" {

@@ -27,7 +27,7 @@ rpcs() {
 	within 2 has_event '.action == "removed"'
 	equal "$(events '[.event, .action, .stepd, .processes, .user] | @csv' | xargs)" \
 		'sweep,killed,gone,4,alice sweep,removed,gone,0,alice'
-	node_is_up
+	node_was_spared
 }
 
 @test "what a dead slurmstepd left drains the node if it cannot be killed" {
@@ -47,7 +47,7 @@ rpcs() {
 	slurmd_start
 	within 15 logged 'UnkillableStepTimeout is over'
 	sleep 3
-	node_is_up
+	node_was_spared
 	equal "$(<program)" "$job 4294967291"
 }
 
@@ -183,5 +183,5 @@ has_no_more_files_than() {
 	within 5 not pgrep -f "^slurmstepd: \[($(IFS='|' && echo "${all[*]}"))\."
 	not logged 'resource busy|oom.kill event'
 	not has_event '.event != "sweep" or .action == "killed"'
-	node_is_up
+	node_was_spared
 }

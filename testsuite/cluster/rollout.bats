@@ -25,7 +25,7 @@ start_job() {
 	equal "$(events "select(.job == $job).step")" batch
 	equal "$(cat ./*.out | grep -c 'Detected 1 oom.kill')" 4
 	within 5 all_is_clean
-	node_is_up
+	node_was_spared
 }
 
 @test "slurmctld's complaint about PrologFlags=Contain is harmless" {

@@ -57,7 +57,7 @@ ticks_stand_still() {
 	within 8 ticks_stand_still
 	scancel "$job"
 	within 10 all_is_clean
-	node_is_up
+	node_was_spared
 }
 
 is_dumping() {
@@ -84,7 +84,7 @@ is_dumping() {
 		between $((50 << 20)) "$(<size)" $((60 << 20))
 		within 15 all_is_clean
 	done
-	node_is_up
+	node_was_spared
 }
 
 # bats test_tags=v1,long

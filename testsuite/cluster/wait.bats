@@ -25,7 +25,7 @@ load common
 	within 3 all_is_clean
 	lacks "$(ps -L -u alice -o s=)" '[DRST]'
 	kill "$outsider"
-	node_is_up
+	node_was_spared
 }
 
 @test "what a task epilog leaves behind is killed too" {
@@ -80,7 +80,7 @@ load common
 	within 3 has_event '.event == "slow_exit" and .overdue == false'
 	between 3800 "$(events 'select(.event == "slow_exit").duration_ms')" 7000
 	within 3 all_is_clean
-	node_is_up
+	node_was_spared
 }
 
 @test "setting the clock forward does not end the wait early" {
