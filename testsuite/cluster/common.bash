@@ -123,11 +123,6 @@ all_is_clean() {
 	queue_is_empty && alice_has_no_processes && no_job_cgroups
 }
 
-# A node stays "completing" for a moment after its last job has left the queue.
-node_was_spared() {
-	lacks "$(node_state)" drain && within 10 node_is_up
-}
-
 # An UnkillableStepProgram that adds a line to /work/program each time.
 export PROGRAM=UnkillableStepProgram=/lab/testsuite/cluster/unkillable-program
 

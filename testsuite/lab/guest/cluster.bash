@@ -124,6 +124,11 @@ node_is_drained() {
 	[[ $(node_state) == drain* ]]
 }
 
+# A node stays "completing" for a moment after its last job has left the queue.
+node_was_spared() {
+	not node_is_drained && within 10 node_is_up
+}
+
 # render NAME KEY=VALUE...: set NAME to those lines. The last value of a key
 # wins, and an empty one leaves the key out.
 render() {
