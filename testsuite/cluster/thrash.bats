@@ -7,7 +7,7 @@ SWAP=(cgroup:ConstrainSwapSpace=no 2x:ThrashWindow=4)
 
 setup_file() {
 	swapon /dev/vdc
-	churn write 200 2 /var/tmp/big
+	churn write 200 0 /var/tmp/big
 }
 
 teardown_file() {

@@ -13,7 +13,8 @@
  *   scan      read a mapping of FILE in order, again and again
  *   stream    read(2) FILE in order, again and again
  *   seek      read(2) FILE at random, past the page cache
- *   write     write(2) FILE, again and again
+ *   write     write(2) FILE, again and again, and to its full size however
+ *             long that takes
  */
 #include <fcntl.h>
 #include <string.h>
@@ -140,5 +141,8 @@ int main(int argc, char **argv)
 	for (int64_t until_ms = now_ms() + (int64_t)number(argv[3]) * 1000;
 	     now_ms() < until_ms;)
 		pattern->step(&run);
+	while (pattern->step == do_write &&
+	       lseek(run.fd, 0, SEEK_END) < (off_t)run.size)
+		do_write(&run);
 	return 0;
 }
