@@ -7,7 +7,7 @@
  *
  *   random    write to private pages at random
  *   cyclic    write to private pages in order, again and again
- *   idle      fill private pages, then compute on the first 4 MB alone
+ *   idle      fill private pages, then compute on the last 4 MB alone
  *   rare      like idle, and visit another page every 10 ms
  *   mapped    read a mapping of FILE at random
  *   scan      read a mapping of FILE in order, again and again
@@ -57,11 +57,14 @@ static void do_cyclic(struct run *run)
 	run->memory[advance(run, PAGE)]++;
 }
 
+/* The pages that were filled last are not in swap, so none is read back. */
 static void do_idle(struct run *run)
 {
+	volatile char *hot = run->memory + run->size - HOT_BYTES;
+
 	for (int64_t until_ms = now_ms() + 10; now_ms() < until_ms;)
 		for (int i = 0; i < 10000; i++)
-			run->memory[random_page(run, HOT_BYTES)]++;
+			hot[random_page(run, HOT_BYTES)]++;
 }
 
 static void do_rare(struct run *run)
