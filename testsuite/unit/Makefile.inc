@@ -17,6 +17,7 @@ unit_tests = \
 	testsuite/unit/test_monitor \
 	testsuite/unit/test_parsers \
 	testsuite/unit/test_report \
+	testsuite/unit/test_room \
 	testsuite/unit/test_settings \
 	testsuite/unit/test_storm \
 	testsuite/unit/test_text \
@@ -84,7 +85,9 @@ testsuite_unit_test_monitor_LDFLAGS = $(unit_ldflags)
 testsuite_unit_test_parsers_LDADD = $(unit_ldadd)
 testsuite_unit_test_parsers_LDFLAGS = $(unit_ldflags)
 testsuite_unit_test_report_LDADD = $(unit_ldadd)
+testsuite_unit_test_room_LDADD = $(unit_ldadd)
 testsuite_unit_test_report_LDFLAGS = $(unit_ldflags)
+testsuite_unit_test_room_LDFLAGS = $(unit_ldflags)
 testsuite_unit_test_settings_LDADD = $(unit_ldadd)
 testsuite_unit_test_settings_LDFLAGS = $(unit_ldflags)
 testsuite_unit_test_storm_LDADD = $(unit_ldadd)

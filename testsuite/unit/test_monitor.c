@@ -155,6 +155,27 @@ TEST(a_look_waits_for_room_in_a_full_job_but_not_for_ever)
 	launch();
 	start_ms = clock_now_ms();
 	kill_at(LEVEL_JOB, 1);
+	assert_true(clock_now_ms() - start_ms >= 600);
+	rig_close(&rig);
+}
+
+TEST(a_job_that_stays_full_without_page_cache_is_waited_for_every_time)
+{
+	scoped_close int reads = inotify_init1(IN_NONBLOCK);
+	char events[4096];
+	int64_t start_ms;
+
+	rig_open(&rig, NULL);
+	put(JOB_DIR "/memory.current", "4294967296\n");
+	launch();
+	kill_at(LEVEL_JOB, 1);
+	/* The next look finds reclaim and no kill, as in a job that streams. */
+	put_live(JOB_DIR, "memory.events.local", "max 9\noom 1\n");
+	assert_true(inotify_add_watch(reads, JOB_DIR "/memory.events.local",
+				      IN_ACCESS) >= 0);
+	AWAIT(read(reads, events, sizeof(events)) > 0);
+	start_ms = clock_now_ms();
+	kill_at(LEVEL_JOB, 1);
 	assert_true(clock_now_ms() - start_ms >= 300);
 	rig_close(&rig);
 }
@@ -435,6 +456,8 @@ int main(void)
 			nothing_of_a_victim_is_read_until_its_memory_is_free),
 		SCRATCH_TEST(
 			a_look_waits_for_room_in_a_full_job_but_not_for_ever),
+		SCRATCH_TEST(
+			a_job_that_stays_full_without_page_cache_is_waited_for_every_time),
 		SCRATCH_TEST(no_kill_is_missed_when_lines_are_left_out),
 		SCRATCH_TEST(the_kills_of_an_earlier_run_are_not_counted),
 		SCRATCH_TEST(

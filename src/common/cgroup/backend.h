@@ -21,6 +21,7 @@ struct backend {
 	const char *limit_file;
 	const char *peak_file;
 	const char *shmem_key;
+	const char *cache_keys[2];
 
 	/* Open the handle's directories. */
 	int (*open)(struct stepcg *cg);

@@ -15,7 +15,11 @@ struct room {
 	struct gauge {
 		int usage_fd;
 		int limit_fd;
+		int stat_fd;
 	} gauges[ROOM_LIMITS];
+	const char *const *cache_keys;
+	/* Not on the stack, where its first use would take new pages. */
+	char stat[4096];
 };
 
 /* A limit that cannot be read counts as leaving room. */
@@ -23,5 +27,9 @@ void room_open(struct room *room, const struct stepcg *cg);
 void room_close(struct room *room);
 
 bool room_is_left(const struct room *room);
+
+/* The same once the page cache is dropped, as the kernel would before a kill.
+ */
+bool room_can_be_made(struct room *room);
 
 #endif

@@ -152,6 +152,7 @@ const struct backend backend_v1 = {
 	.limit_file = "memory.limit_in_bytes",
 	.peak_file = "memory.max_usage_in_bytes",
 	.shmem_key = "total_shmem",
+	.cache_keys = { "total_active_file", "total_inactive_file" },
 	.open = open_dirs,
 	.read_activity = read_activity,
 	.alarm_open = open_alarm,

@@ -155,6 +155,7 @@ const struct backend backend_v2 = {
 	.limit_file = "memory.max",
 	.peak_file = "memory.peak",
 	.shmem_key = "shmem",
+	.cache_keys = { "active_file", "inactive_file" },
 	.open = open_dirs,
 	.read_activity = read_activity,
 	.alarm_open = open_alarm,

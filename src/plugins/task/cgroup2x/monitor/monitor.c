@@ -26,8 +26,8 @@
 /* After this many wake-ups for mere reclaim, look only this often. */
 #define RESTLESS_WAKES 25
 #define RESTLESS_NAP_MS 400
-/* A job that stays full for this long is reclaiming, not running out. */
-#define ROOM_WAIT_MS 300
+/* This leaves time to tell of a kill within a second. */
+#define ROOM_WAIT_MS 600
 #define ROOM_NAP_CAP_MS 8
 
 enum {
@@ -199,18 +199,24 @@ static bool doze(struct monitor *monitor)
 /*
  * A look allocates, and so joins in any shortage of the job's. If it asks again
  * while the victim is half gone, the kernel kills a second process for it.
+ *
+ * Only a job that stays full of page cache is safe to look at without a wait.
+ * One that is running out may have some too, but not for long.
  */
 static void await_room(struct monitor *monitor)
 {
+	struct room *room = &monitor->room;
 	int64_t until_ms = clock_now_ms() + ROOM_WAIT_MS;
 
-	if (monitor->idle_wakes >= RESTLESS_WAKES ||
-	    watch_kills_step(monitor->watch))
+	if (watch_kills_step(monitor->watch) ||
+	    (monitor->idle_wakes >= RESTLESS_WAKES && room_can_be_made(room)))
 		return;
-	for (uint32_t attempt = 0;
-	     !monitor->stopping && !room_is_left(&monitor->room); attempt++) {
+	for (uint32_t attempt = 0; !monitor->stopping && !room_is_left(room);
+	     attempt++) {
 		if (clock_now_ms() >= until_ms) {
-			monitor->idle_wakes = RESTLESS_WAKES;
+			/* A nap on top of each wait would delay the news. */
+			monitor->idle_wakes =
+				room_can_be_made(room) ? RESTLESS_WAKES : 0;
 			return;
 		}
 		clock_nap_ms(backoff_interval_ms(1, ROOM_NAP_CAP_MS, attempt));
