@@ -23,7 +23,10 @@ log_in() {
 	[[ -e $module ]] || module=pam_slurm_adopt.so
 	printf 'account required %s\n' "$module" \
 		"pam_exec.so /usr/bin/env PATH=$PATH $*" >/etc/pam.d/sshd
-	pamtester sshd alice acct_mgmt
+	pamtester sshd alice acct_mgmt || return
+	# Slurm sees the login's exit up to a second late, and can crash if the
+	# job is ending by then. See doc/support.md.
+	since 25.11 || sleep 2
 }
 
 last_job() {
