@@ -114,10 +114,6 @@ is_stuck() {
 	[[ $(ps -L -u alice -o s=) == *D* ]]
 }
 
-is_gone() {
-	[[ ! -d /proc/$1 ]]
-}
-
 reason_is_ours() {
 	[[ $(sinfo -h -n node1 -o '%T %E') == drain*' Kill task failed: '* ]]
 }

@@ -12,6 +12,10 @@ orphan() {
 	kill -KILL "$(stepd_of "$job.batch")"
 }
 
+janitors() {
+	cat "/proc/$(slurmd_pid)"/task/*/comm | grep -c cg2x-janitor
+}
+
 rpcs() {
 	sdiag | awk '/REQUEST_(JOB_INFO_SINGLE|NODE_INFO_SINGLE|UPDATE_NODE) .*count/ { print $1, $(NF - 2) }' | sort
 }
@@ -72,17 +76,20 @@ rpcs() {
 	cluster
 	cluster_spoil
 	slurmd_stop
-	SLURMD_UNIT='-p Type=forking -p PIDFile=/run/slurmd.pid' slurmd_start -v
-	equal "$(cat "/proc/$(</run/slurmd.pid)"/task/*/comm | grep -c cg2x-janitor)" 1
+	slurmd_start_daemonized
+	first=$(slurmd_pid)
+	equal "$(janitors)" 1
 	echo EventLog=/work/moved.jsonl >/etc/slurm/cgroup2x.conf
 	scontrol reconfigure
-	sleep 2
+	if since 23.11; then within 20 is_gone "$first"; else sleep 2; fi
 	within 20 slurmd_answers
 	orphan 1
 	scancel "$job"
 	within 25 all_is_clean
 	within 2 grep -qs sweep moved.jsonl
-	equal "$(cat "/proc/$(</run/slurmd.pid)"/task/*/comm | grep -c cg2x-janitor)" 1
+	equal "$(janitors)" 1
+	slurmd_stop
+	not pgrep -x slurmd
 }
 
 @test "a requeued job's new run is not taken for its old one" {

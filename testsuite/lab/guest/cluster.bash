@@ -9,6 +9,7 @@
 export SLURMD_LOG=/var/log/slurm/slurmd.log
 export SLURMCTLD_LOG=/var/log/slurm/slurmctld.log
 export EVENTS=/var/log/slurm/cgroup2x-events.jsonl
+export SLURMD_PIDFILE=/run/slurmd.pid
 export SPOOL=/var/spool/slurmd
 export CGROUP=/sys/fs/cgroup
 if [[ -e $CGROUP/cgroup.controllers ]]; then HIERARCHY=v2; else HIERARCHY=v1; fi
@@ -46,6 +47,10 @@ within() {
 
 not() {
 	! "$@"
+}
+
+is_gone() {
+	[[ ! -d /proc/$1 ]]
 }
 
 as_alice() {
@@ -87,12 +92,23 @@ slurmd_start() {
 	within 30 slurmd_answers
 }
 
+# systemd must not follow a daemonized slurmd. On a reconfigure the old process
+# exits before the new one has written the pid file. If systemd looks just then,
+# it drops the unit and deletes the file, and nothing finds that slurmd again.
+slurmd_start_daemonized() {
+	SLURMD_UNIT='-p Type=forking -p GuessMainPID=no' slurmd_start -v
+}
+
 slurmd_stop() {
+	local pid
 	stop_unit slurmd
+	# A daemonized one outlives its unit.
+	pid=$(slurmd_pid 2>/dev/null) || return 0
+	kill "$pid" && within 30 is_gone "$pid"
 }
 
 slurmd_pid() {
-	systemctl show --value -p MainPID "$(</run/lab-unit-slurmd)"
+	pgrep -F "$SLURMD_PIDFILE" -x slurmd
 }
 
 controller_answers() {
@@ -164,7 +180,7 @@ configure() {
 		ConstrainSwapSpace=yes ConstrainDevices=yes)
 	local slurm=(ClusterName=lab SlurmctldHost=node1 SlurmUser=root
 		StateSaveLocation=/var/spool/slurmctld "SlurmdSpoolDir=$SPOOL"
-		SlurmdPidFile=/run/slurmd.pid SlurmctldPidFile=/run/slurmctld.pid
+		"SlurmdPidFile=$SLURMD_PIDFILE" SlurmctldPidFile=/run/slurmctld.pid
 		"SlurmdLogFile=$SLURMD_LOG" "SlurmctldLogFile=$SLURMCTLD_LOG"
 		SlurmdSyslogDebug=quiet SlurmctldSyslogDebug=quiet MpiDefault=none
 		DebugFlags=NO_CONF_HASH SelectType=select/cons_tres
