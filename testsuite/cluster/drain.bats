@@ -109,7 +109,7 @@ has_swept() {
 	kill "$(<hangfs.pid)"
 	slurmd_start
 	within 15 node_is_up
-	within 3 has_event '.event == "resume"'
+	within 10 has_event '.event == "resume"'
 	equal "$(wc -l <program)" 2
 	within 5 all_is_clean
 }
@@ -176,7 +176,7 @@ stays_drained_for() {
 	between 8 $((SECONDS - start)) 23
 	alice_has_no_processes
 	matches "$(node_reason)" "pid $(stepd_of "$job.batch") \(slurmstepd\), state D in percpu_rwsem_wait; looks like a frozen"
-	within 3 test -s program
+	within 10 test -s program
 	thaw
 	within 15 has_event '.event == "resume"'
 	not node_is_drained

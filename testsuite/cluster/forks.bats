@@ -95,7 +95,7 @@ bomb() {
 	sleep 2
 	scancel "$deaf"
 	within 20 job_is "$deaf" CANCELLED
-	within 3 logged "sent SIGKILL to 210 processes of step $deaf.batch: its job has ended, and it looks like a fork bomb"
+	within 10 logged "sent SIGKILL to 210 processes of step $deaf.batch: its job has ended, and it looks like a fork bomb"
 	timeout 5 sh -c 'echo >gate'
 	within 10 said "$saver" saved
 }

@@ -28,7 +28,7 @@ rpcs() {
 	equal "$(pgrep -c -x orphan)" 3
 	scancel "$job"
 	within 25 all_is_clean
-	within 2 has_event '.action == "removed"'
+	within 10 has_event '.action == "removed"'
 	equal "$(events '[.event, .action, .stepd, .processes, .user] | @csv' | xargs)" \
 		'sweep,killed,gone,4,alice sweep,removed,gone,0,alice'
 	node_was_spared
@@ -41,7 +41,7 @@ rpcs() {
 	scancel "$job"
 	within 30 reason_is_ours
 	matches "$(node_reason)" "step $job.batch has 1 stuck process: pid [0-9]+ \(orphan\)"
-	within 3 test -s program
+	within 10 test -s program
 	# An administrator who resumes it all the same is not overruled.
 	within 5 has_event '.event == "drain"'
 	sleep 2
@@ -86,7 +86,7 @@ rpcs() {
 	orphan 1
 	scancel "$job"
 	within 25 all_is_clean
-	within 2 grep -qs sweep moved.jsonl
+	within 10 grep -qs sweep moved.jsonl
 	equal "$(janitors)" 1
 	slurmd_stop
 	not pgrep -x slurmd

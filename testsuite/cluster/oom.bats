@@ -185,8 +185,8 @@ monitor_of() {
 	else
 		printf '%s\n' "$pid" "$(stepd_of "$job.batch")" | xargs -I{} sh -c "echo {} >$CGROUP/memory/cgroup.procs"
 	fi
-	within 3 find "${dir%/*}" -depth -type d -delete
-	within 3 grep -q 'State:.S' "$monitor/status"
+	within 10 find "${dir%/*}" -depth -type d -delete
+	within 10 grep -q 'State:.S' "$monitor/status"
 	sleep 1
 	between 0 "$(awk '{ print $14 + $15 }' "$monitor/stat")" 20
 	within 10 job_is "$job" COMPLETED

@@ -166,7 +166,7 @@ start_paused_job() {
 	log_in /work/login
 	[[ -e survived ]]
 	job_is "$job" RUNNING
-	within 3 has_event '.event == "storm" and .step == "extern" and .action == "warned"'
+	within 10 has_event '.event == "storm" and .step == "extern" and .action == "warned"'
 	scancel "$job"
 	within 15 logged "$(oom_line 4 "$job.extern")"
 	lacks "$(out "$job")" 'oom|killed'

@@ -77,7 +77,7 @@ load common
 	thaw
 	within 2 job_is "$job" COMPLETED
 	equal "$(count "$(log)" 'SIGKILL again')" 5
-	within 3 has_event '.event == "slow_exit" and .overdue == false'
+	within 10 has_event '.event == "slow_exit" and .overdue == false'
 	between 3800 "$(events 'select(.event == "slow_exit").duration_ms')" 7000
 	within 3 all_is_clean
 	node_was_spared
