@@ -156,6 +156,10 @@ monitor_of() {
 	dirname "$(grep -lx cg2x-monitor "/proc/$(stepd_of "$1")"/task/*/comm)"
 }
 
+sleeps_of() {
+	awk '/^voluntary_ctxt_switches/ { print $2 }' "$1/status"
+}
+
 # bats test_tags=v1
 @test "the monitor is one thread, which sleeps while the job is within its memory" {
 	cluster
@@ -175,9 +179,10 @@ monitor_of() {
 # bats test_tags=v1
 @test "removing the cgroup under the monitor is no OOM, and does not make it spin" {
 	cluster
-	job=$(submit 'exec hog -a 5000 1')
-	within 10 alice_runs hog
-	pid=$(pgrep -u alice -x hog)
+	mkfifo -m 666 gate
+	job=$(submit 'exec cat /work/gate')
+	within 10 alice_runs cat
+	pid=$(pgrep -u alice -x cat)
 	dir=$(cgroup_of "$pid")
 	monitor=$(monitor_of "$job.batch")
 	if [[ $HIERARCHY == v2 ]]; then
@@ -185,10 +190,13 @@ monitor_of() {
 	else
 		printf '%s\n' "$pid" "$(stepd_of "$job.batch")" | xargs -I{} sh -c "echo {} >$CGROUP/memory/cgroup.procs"
 	fi
+	before=$(sleeps_of "$monitor")
 	within 10 find "${dir%/*}" -depth -type d -delete
 	within 10 grep -q 'State:.S' "$monitor/status"
 	sleep 1
+	between 0 $(($(sleeps_of "$monitor") - before)) 20
 	between 0 "$(awk '{ print $14 + $15 }' "$monitor/stat")" 20
+	timeout 5 sh -c 'echo >gate'
 	within 10 job_is "$job" COMPLETED
 	lacks "$(out "$job")" 'oom|killed'
 }

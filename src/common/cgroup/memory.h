@@ -79,7 +79,10 @@ void memory_lift_step_limit(const struct stepcg *cg);
 /* Opens the descriptors and takes the first reading. */
 int alarm_open(const struct stepcg *cg, struct alarm *alarm);
 
-/* Updates the totals, and arms the descriptors again. */
+/*
+ * Updates the totals, and arms the descriptors again. Once the step's cgroup
+ * has been removed, the result is one that tree_vanished() accepts.
+ */
 int alarm_read(const struct stepcg *cg, struct alarm *alarm);
 
 void alarm_close(struct alarm *alarm);

@@ -113,7 +113,7 @@ static uint64_t drain(int fd)
 /*
  * A shortage is signalled to the cgroup whose limit it is, and then to all
  * below. So a level's own shortages are its notices less its parent's, read in
- * that order. Removal is signalled too, but only the counter makes a kill.
+ * that order. Removal is signalled in the same way, once the files have gone.
  */
 static int read_alarm(const struct stepcg *cg, struct alarm *alarm)
 {
@@ -136,6 +136,8 @@ static int read_alarm(const struct stepcg *cg, struct alarm *alarm)
 	shortages[LEVEL_ABOVE] = notices[LEVEL_ABOVE];
 	if (rc == 0)
 		alarm->kills = kills;
+	if (faccessat(cg->memory_fd, OOM_CONTROL, F_OK, 0) < 0)
+		return last_error();
 	return rc;
 }
 

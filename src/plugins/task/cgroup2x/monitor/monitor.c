@@ -131,7 +131,7 @@ static void look(struct monitor *monitor)
 	kills = growth(before.kills, alarm->kills);
 	oom_after_reading(&monitor->oom, &before, alarm, now_ms);
 
-	if (kills) {
+	if (kills || tree_vanished(rc)) {
 		monitor->kill_due_ms = 0;
 		monitor->idle_wakes = 0;
 	} else if (saw_shortage(&before, alarm)) {
