@@ -7,7 +7,7 @@ DEFS = -D_GNU_SOURCE=1
 
 # Our headers are "common/..." and Slurm's are "src/common/...". Only what is
 # built with slurm_cppflags can see Slurm's.
-AM_CPPFLAGS = -I$(top_srcdir)/src $(JSON_C_CFLAGS)
+AM_CPPFLAGS = -I$(top_srcdir)/src $(JSON_C_CFLAGS) $(CMOCKA_CFLAGS)
 slurm_cppflags = $(AM_CPPFLAGS) $(SLURM_CPPFLAGS)
 AM_CFLAGS = -std=gnu11 -pthread $(WERROR) -Wall -Wextra -Wconversion \
 	-Wformat=2 -Wmissing-prototypes -Wold-style-definition -Wshadow \
@@ -23,6 +23,7 @@ EXTRA_DIST = COPYING README.md .clang-format .clang-tidy scripts \
 	testsuite/soak
 
 include src/common/Makefile.inc
+include src/janitor/Makefile.inc
 include src/plugins/Makefile.inc
 include src/cli/Makefile.inc
 include doc/Makefile.inc

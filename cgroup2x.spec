@@ -2,11 +2,13 @@
 #
 #   slurm_source      a configured source tree of the Slurm that the nodes run
 #   slurm_build       where it was configured, if not in that tree
+#   slurm_package     the package that has slurmd
 #   slurm_plugindir   Slurm's PluginDir
 #   slurm_sysconfdir  the folder of slurm.conf
 
 %{!?slurm_source:%{error:Pass --define 'slurm_source DIR'; see doc/install.md}}
 %{!?slurm_build:%global slurm_build %{slurm_source}}
+%{!?slurm_package:%global slurm_package slurm-slurmd}
 %{!?slurm_plugindir:%global slurm_plugindir %{_libdir}/slurm}
 %{!?slurm_sysconfdir:%global slurm_sysconfdir %{_sysconfdir}/slurm}
 
@@ -22,7 +24,7 @@
 %global __provides_exclude_from ^%{slurm_plugindir}/
 
 Name:           cgroup2x
-Version:        0.1.0
+Version:        0.2.0
 Release:        1.slurm%{slurm_version}%{?dist}
 Summary:        Cgroup plugins for Slurm that explain kills and clean up
 License:        GPL-2.0-or-later
@@ -31,7 +33,7 @@ Source0:        %{name}-%{version}.tar.gz
 BuildRequires:  gcc
 BuildRequires:  make
 BuildRequires:  pkgconfig(json-c) >= 0.13
-Requires:       slurm-slurmd = %{slurm_version}
+Requires:       %{slurm_package} = %{slurm_version}
 
 %description
 proctrack/cgroup2x and task/cgroup2x take the place of Slurm's
@@ -69,5 +71,8 @@ install -D -m 644 etc/cgroup2x.logrotate \
 %{_mandir}/man8/cgroup2x.8*
 
 %changelog
+* Sun Dec 27 2026 Cgroup2x maintainers <maintainers@users.noreply.cgroup2x.example> - 0.2.0-1
+- See "Upgrading" in doc/install.md.
+
 * Fri Dec 25 2026 Cgroup2x maintainers <maintainers@users.noreply.cgroup2x.example> - 0.1.0-1
 - First release.

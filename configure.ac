@@ -1,5 +1,5 @@
 AC_PREREQ([2.69])
-AC_INIT([cgroup2x], [0.1.0])
+AC_INIT([cgroup2x], [0.2.0])
 AC_CONFIG_SRCDIR([src/plugins/proctrack/cgroup2x/entry.c])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIR([m4])
@@ -12,10 +12,11 @@ AC_PROG_CC
 AM_PROG_AR
 LT_INIT([disable-static])
 PKG_CHECK_MODULES([JSON_C], [json-c >= 0.13])
-# Its headers are not ours to warn about.
-JSON_C_CFLAGS=$(echo " $JSON_C_CFLAGS" | sed "s/ -I/ -isystem /g")
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
+# Their headers are not ours to warn about.
+JSON_C_CFLAGS=$(echo " $JSON_C_CFLAGS" | sed "s/ -I/ -isystem /g")
+CMOCKA_CFLAGS=$(echo " $CMOCKA_CFLAGS" | sed "s/ -I/ -isystem /g")
 
 AC_ARG_WITH([plugindir],
   [AS_HELP_STRING([--with-plugindir=DIR],

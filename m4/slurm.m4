@@ -9,6 +9,9 @@ AC_ARG_WITH([slurm-source],
 AC_ARG_WITH([slurm-build],
   [AS_HELP_STRING([--with-slurm-build=DIR],
     [where Slurm's configure was run, if not in its source tree])])
+AC_ARG_ENABLE([untested-slurm],
+  [AS_HELP_STRING([--enable-untested-slurm],
+    [accept a Slurm that is newer than any that cgroup2x supports])])
 
 AS_CASE([$with_slurm_source], [""|yes|no], [AC_MSG_ERROR(
 [cgroup2x needs Slurm's internal headers, which no -dev package has.
@@ -36,12 +39,16 @@ AC_MSG_CHECKING([the Slurm release])
 SLURM_VERSION=$(sed -n 's/^@%:@define SLURM_VERSION_STRING "\(.*\)"/\1/p' \
   "$SLURM_BUILD/config.h")
 AC_MSG_RESULT([${SLURM_VERSION:-unknown}])
-AS_CASE([$SLURM_VERSION],
+AS_CASE([$SLURM_VERSION,$enable_untested_slurm],
   [22.05.*|23.02.*|23.11.*|24.05.*|24.11.*|25.05.*|25.11.*|26.05.*], [],
+  [26.11.*,yes|2@<:@7-9@:>@.*,yes|@<:@3-9@:>@?.*,yes], [AC_MSG_WARN(
+[cgroup2x on Slurm $SLURM_VERSION is untested. Run the guest tests
+before you deploy it; see doc/support.md.])],
   [AC_MSG_ERROR(
 [Slurm ${SLURM_VERSION:-of an unknown release} is not supported. This cgroup2x builds for 22.05, 23.02,
 23.11, 24.05, 24.11, 25.05, 25.11 and 26.05. Each release changes the plugin
-interface, so a newer Slurm needs a newer cgroup2x.])])
+interface, so a newer Slurm needs a newer cgroup2x. To try one all the same, pass
+--enable-untested-slurm.])])
 
 SLURM_CPPFLAGS="-isystem $SLURM_BUILD -isystem $SLURM_SOURCE"
 AC_SUBST([SLURM_SOURCE])

@@ -11,16 +11,14 @@ cgroup2x_SOURCES = src/cli/main.c
 # All but main(), so that the fuzzers can link it.
 noinst_LTLIBRARIES += libcli.la
 libcli_la_CPPFLAGS = $(cli_cppflags)
-libcli_la_LIBADD = libparser.la libcommon.la
+libcli_la_LIBADD = libcommon.la -ldl
 libcli_la_SOURCES = \
 	src/cli/check.c \
 	src/cli/commands.h \
-	src/cli/guard.c \
-	src/cli/guard.h \
-	src/cli/lines.c \
-	src/cli/lines.h \
 	src/cli/log/exits.c \
 	src/cli/log/exits.h \
+	src/cli/log/lines.c \
+	src/cli/log/lines.h \
 	src/cli/log/reader.c \
 	src/cli/log/reader.h \
 	src/cli/log/record.c \
@@ -30,24 +28,28 @@ libcli_la_SOURCES = \
 	src/cli/log/tally.c \
 	src/cli/log/tally.h \
 	src/cli/metrics.c \
-	src/cli/node/conf.c \
-	src/cli/node/conf.h \
+	src/cli/node/check_install.c \
+	src/cli/node/check_kernel.c \
+	src/cli/node/check_pam.c \
+	src/cli/node/check_slurm_conf.c \
+	src/cli/node/checks.h \
 	src/cli/node/findings.c \
-	src/cli/node/findings.h \
 	src/cli/node/install.c \
 	src/cli/node/install.h \
-	src/cli/node/judge.c \
-	src/cli/node/judge.h \
-	src/cli/node/judge_kernel.c \
-	src/cli/node/judge_traps.c \
 	src/cli/node/node.c \
 	src/cli/node/node.h \
+	src/cli/node/slurm_conf.c \
+	src/cli/node/slurm_conf.h \
 	src/cli/node/snapshot.c \
 	src/cli/node/snapshot.h \
+	src/cli/node/trusted_path.c \
+	src/cli/node/trusted_path.h \
 	src/cli/options.c \
 	src/cli/options.h \
 	src/cli/output.c \
 	src/cli/output.h \
+	src/cli/parse_time.c \
+	src/cli/parse_time.h \
 	src/cli/report.c \
 	src/cli/status.c \
 	src/cli/summary.h \
@@ -55,8 +57,8 @@ libcli_la_SOURCES = \
 	src/cli/summary_text.c \
 	src/cli/table.c \
 	src/cli/table.h \
-	src/cli/when.c \
-	src/cli/when.h \
+	src/cli/time_limit.c \
+	src/cli/time_limit.h \
 	src/cli/why.c
 
 dist_man8_MANS = doc/cgroup2x.8

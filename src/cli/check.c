@@ -3,9 +3,29 @@
 #include <stdio.h>
 
 #include "cli/commands.h"
-#include "cli/node/judge.h"
+#include "cli/node/checks.h"
 #include "cli/output.h"
 #include "cli/table.h"
+
+void check_node(const struct node *node, struct findings *findings)
+{
+	if (node->has_conf)
+		findings_add(findings, "slurm_conf", SEVERITY_OK, "%s",
+			     node->conf_path.str);
+	else
+		text_add(findings_add(findings, "slurm_conf", SEVERITY_ERROR,
+				      "%s", node->problem.str),
+			 "Make the file readable, or name slurm.conf with "
+			 "--config");
+	if (node->has_install)
+		check_install(node, findings);
+	if (node->has_conf) {
+		check_switch(node, findings);
+		check_slurm_conf(node, findings);
+	}
+	check_pam(findings);
+	check_kernel(node, findings);
+}
 
 static struct text setting_text(const struct node *node, enum setting setting)
 {
@@ -104,7 +124,7 @@ enum outcome check_run(const struct options *options)
 
 	if (node_read_conf(node) == 0)
 		node_read_settings(node);
-	judge_node(node, findings);
+	check_node(node, findings);
 	if (options->json)
 		print_json(node, findings);
 	else

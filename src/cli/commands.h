@@ -3,6 +3,8 @@
 #ifndef CGROUP2X_CLI_COMMANDS_H
 #define CGROUP2X_CLI_COMMANDS_H
 
+#include "cli/node/checks.h"
+#include "cli/output.h"
 #include "cli/options.h"
 
 typedef enum outcome command_t(const struct options *options);
@@ -12,5 +14,8 @@ enum outcome status_run(const struct options *options);
 enum outcome why_run(const struct options *options);
 enum outcome report_run(const struct options *options);
 enum outcome metrics_run(const struct options *options);
+
+/* Every check of check_run(), which the metrics count too. */
+void check_node(const struct node *node, struct findings *findings);
 
 #endif

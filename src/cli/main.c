@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "cli/commands.h"
-#include "cli/guard.h"
+#include "cli/time_limit.h"
 #include "cli/output.h"
 
 static const struct command {
@@ -28,7 +28,7 @@ static enum outcome run(const struct command *command,
 	if (!command->looks_at_node)
 		return command->run(options);
 	if (!*options->operands)
-		return guard_run(command->run, options);
+		return time_limit_run(command->run, options);
 	complain("%s takes no operand, but got \"%s\"", command->name,
 		 *options->operands);
 	return OUTCOME_TROUBLE;

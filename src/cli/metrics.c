@@ -8,7 +8,7 @@
 
 #include "cli/commands.h"
 #include "cli/log/reader.h"
-#include "cli/node/judge.h"
+#include "cli/node/checks.h"
 #include "cli/node/snapshot.h"
 #include "cli/output.h"
 #include "common/cgroup/features.h"
@@ -87,7 +87,7 @@ static void print_checks(const struct node *node)
 	const char *mount = node_mount(node);
 	enum hierarchy hierarchy = hierarchy_at(mount);
 
-	judge_node(node, findings);
+	check_node(node, findings);
 	describe("check_findings", "gauge", "Findings of cgroup2x check.");
 	for (enum severity level = SEVERITY_NOTE; level < SEVERITY_COUNT;
 	     level++)

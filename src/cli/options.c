@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "cli/output.h"
-#include "cli/when.h"
+#include "cli/parse_time.h"
 #include "common/util/clock.h"
 
 #define TOP_ROWS 10
@@ -56,7 +56,7 @@ void options_print_help(void)
 	     "  -h, --help         print this help\n"
 	     "  -V, --version      print the version\n"
 	     "\n"
-	     "TIME is " WHEN_FORMS ".\n"
+	     "TIME is " TIME_FORMS ".\n"
 	     "\n"
 	     "Exit status: 0 all is well; 1 check found an error, status a "
 	     "stuck or left-over\n"
@@ -75,9 +75,9 @@ static const char *name_of(int letter)
 
 static int take_time(int letter, const char *value, int64_t *time_ms)
 {
-	if (when_parse(value, clock_wall_ms(), time_ms))
+	if (parse_time(value, clock_wall_ms(), time_ms))
 		return 0;
-	complain("--%s cannot be \"%s\"; it takes " WHEN_FORMS, name_of(letter),
+	complain("--%s cannot be \"%s\"; it takes " TIME_FORMS, name_of(letter),
 		 value);
 	return -EINVAL;
 }

@@ -5,13 +5,6 @@
 
 #include "common/util/base.h"
 
-/* How the command exits. */
-enum outcome {
-	OUTCOME_FINE,
-	OUTCOME_FINDING, /* it worked, and the answer is bad news or none */
-	OUTCOME_TROUBLE, /* it could not do all that was asked */
-};
-
 struct options {
 	const char *config; /* NULL unless given, like the next two */
 	const char *node;

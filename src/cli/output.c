@@ -5,8 +5,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "cli/options.h"
-
 #define DOCUMENT_VERSION 1
 
 void *must(void *allocated)
@@ -29,7 +27,7 @@ char *must_print(const char *format, ...)
 	return must(length < 0 ? NULL : text);
 }
 
-/* The room doubles whenever count reaches a power of two. */
+/* The space doubles whenever count reaches a power of two. */
 void *must_grow(void *array, size_t count, size_t item_size)
 {
 	if (count & (count - 1))
@@ -47,7 +45,7 @@ void scrub(char *to, size_t size, const char *from, size_t length)
 	const char *end = from + length;
 	size_t used = 0;
 
-	/* With less room than a character may need, a gap could be left. */
+	/* With less space than a character may need, a gap could be left. */
 	while (from < end && used + 4 < size) {
 		const char *stop = from;
 

@@ -3,14 +3,21 @@
 #ifndef CGROUP2X_CLI_OUTPUT_H
 #define CGROUP2X_CLI_OUTPUT_H
 
-#include "common/event.h"
+#include "common/util/event.h"
 #include "common/util/text.h"
+
+/* How the command exits. */
+enum outcome {
+	OUTCOME_FINE,
+	OUTCOME_FINDING, /* it worked, and the answer is bad news or none */
+	OUTCOME_TROUBLE, /* it could not do all that was asked */
+};
 
 /* The command has nothing to undo, so it exits when memory is short. */
 void *must(void *allocated) __attribute__((returns_nonnull));
 char *must_print(const char *format, ...) PRINTF_LIKE(1, 2);
 
-/* Make room for one more in an array of count items that only this grows. */
+/* Make space for one more in an array of count items that only this grows. */
 void *must_grow(void *array, size_t count, size_t item_size);
 
 /*

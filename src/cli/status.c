@@ -7,7 +7,7 @@
 #include "cli/node/snapshot.h"
 #include "cli/output.h"
 #include "cli/table.h"
-#include "common/proc/evidence_json.h"
+#include "common/proc/evidence.h"
 
 static struct text step_label(const struct step_view *step)
 {

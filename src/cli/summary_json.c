@@ -2,7 +2,6 @@
 /* The report, for scripts. */
 #include "cli/output.h"
 #include "cli/summary.h"
-#include "cli/when.h"
 
 static struct json_object *row_to_json(const struct tally_row *row)
 {
@@ -81,9 +80,9 @@ void summary_print_json(const struct summary *summary)
 	event_set_number(document, "skipped_lines", summary->skipped);
 	if (summary->records) {
 		event_set_text(document, "first",
-			       when_utc_word(summary->first_ms).str);
+			       utc_time_word(summary->first_ms).str);
 		event_set_text(document, "last",
-			       when_utc_word(summary->last_ms).str);
+			       utc_time_word(summary->last_ms).str);
 	}
 	event_set_number(document, "oom_kills", summary->kills);
 	event_set_number(document, "drains", summary->drains);

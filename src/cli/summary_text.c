@@ -6,7 +6,6 @@
 #include "cli/output.h"
 #include "cli/summary.h"
 #include "cli/table.h"
-#include "cli/when.h"
 
 #define FULL_BAR "########################################"
 
@@ -110,8 +109,8 @@ void summary_print_text(const struct summary *summary)
 		 count_word(summary->files, "file", "files").str);
 	if (summary->records)
 		text_add(&line, ", from %s to %s",
-			 when_local_word(summary->first_ms).str,
-			 when_local_word(summary->last_ms).str);
+			 local_time_word(summary->first_ms).str,
+			 local_time_word(summary->last_ms).str);
 	if (summary->skipped)
 		text_add(&line, "; %s skipped",
 			 count_word(summary->skipped, "line", "lines").str);

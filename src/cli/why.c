@@ -8,10 +8,8 @@
 #include "cli/log/sources.h"
 #include "cli/output.h"
 #include "cli/table.h"
-#include "cli/when.h"
-#include "common/policy/drain.h"
 
-/* Of a longer story, the start and the end are kept. */
+/* Of a longer timeline, the start and the end are kept. */
 #define ENTRIES_MAX ((size_t)4096)
 
 struct entry {
@@ -19,7 +17,7 @@ struct entry {
 	uint64_t serial;
 };
 
-struct story {
+struct timeline {
 	uint64_t job_id;
 	const char *step; /* NULL for all */
 	uint64_t records;
@@ -28,27 +26,13 @@ struct story {
 	struct entry entries[ENTRIES_MAX];
 };
 
-static bool parse_target(const char *text, struct story *story)
+static bool parse_target(const char *text, struct timeline *timeline)
 {
-	const char *end = text_number(text, 10, &story->job_id);
+	const char *end = text_number(text, 10, &timeline->job_id);
 
-	story->step = text_after(end, ".");
-	return end && story->job_id && story->job_id <= UINT32_MAX &&
-	       (story->step ? *story->step : !*end);
-}
-
-/* A drain or a resume is about the node, and names a step in its reason. */
-static void take_step_from_reason(struct record *record)
-{
-	char reason[128];
-	const char *at;
-
-	record_text(record->json, "reason", reason, sizeof(reason));
-	at = text_after(reason, DRAIN_PREFIX ": step ");
-	at = text_after(text_number(at, 10, &record->job_id), ".");
-	if (at)
-		text_copy(record->step,
-			  MIN(strcspn(at, " ") + 1, sizeof(record->step)), at);
+	timeline->step = text_after(end, ".");
+	return end && timeline->job_id && timeline->job_id <= UINT32_MAX &&
+	       (timeline->step ? *timeline->step : !*end);
 }
 
 static int by_time(const void *left, const void *right)
@@ -61,35 +45,33 @@ static int by_time(const void *left, const void *right)
 	return a->serial < b->serial ? -1 : 1;
 }
 
-static void drop_middle(struct story *story)
+static void drop_middle(struct timeline *timeline)
 {
 	const size_t quarter = ENTRIES_MAX / 4;
-	struct entry *entries = story->entries;
+	struct entry *entries = timeline->entries;
 
-	qsort(entries, story->count, sizeof(*entries), by_time);
+	qsort(entries, timeline->count, sizeof(*entries), by_time);
 	for (size_t i = quarter; i < 3 * quarter; i++)
 		json_object_put(entries[i].record.json);
 	memmove(entries + quarter, entries + 3 * quarter,
 		quarter * sizeof(*entries));
-	story->count = 2 * quarter;
+	timeline->count = 2 * quarter;
 }
 
 static void collect(const struct record *record, void *data)
 {
-	struct story *story = data;
-	struct entry entry = { .record = *record, .serial = story->records };
+	struct timeline *timeline = data;
+	struct entry entry = { .record = *record, .serial = timeline->records };
 
-	if (!record->job_id)
-		take_step_from_reason(&entry.record);
-	if (entry.record.job_id != story->job_id ||
-	    (story->step && strcmp(entry.record.step, story->step) != 0))
+	if (record->job_id != timeline->job_id ||
+	    (timeline->step && strcmp(record->step, timeline->step) != 0))
 		return;
-	if (story->count == ENTRIES_MAX)
-		drop_middle(story);
+	if (timeline->count == ENTRIES_MAX)
+		drop_middle(timeline);
 	json_object_get(record->json);
-	story->entries[story->count++] = entry;
-	story->records++;
-	story->kills += record->kills;
+	timeline->entries[timeline->count++] = entry;
+	timeline->records++;
+	timeline->kills += record->kills;
 }
 
 static void add_field(struct text *text, struct json_object *group,
@@ -141,17 +123,17 @@ static void add_evidence(struct table *table, struct json_object *record)
 	}
 }
 
-static void print_text(const struct story *story)
+static void print_text(const struct timeline *timeline)
 {
 	struct table table;
 
 	table_start(&table, "lllll", "TIME NODE STEPID EVENT WHAT");
-	for (size_t i = 0; i < story->count; i++) {
-		const struct record *record = &story->entries[i].record;
+	for (size_t i = 0; i < timeline->count; i++) {
+		const struct record *record = &timeline->entries[i].record;
 		char message[TEXT_SIZE];
 
 		record_text(record->json, "message", message, sizeof(message));
-		table_add(&table, "%s", when_local_word(record->time_ms).str);
+		table_add(&table, "%s", local_time_word(record->time_ms).str);
 		table_add(&table, "%s", record->node);
 		table_add(&table, "%" PRIu64 "%s%s", record->job_id,
 			  *record->step ? "." : "", record->step);
@@ -160,31 +142,33 @@ static void print_text(const struct story *story)
 		add_evidence(&table, record->json);
 	}
 	table_finish(&table);
-	if (story->kills || story->records > story->count)
+	if (timeline->kills || timeline->records > timeline->count)
 		putchar('\n');
-	if (story->records > story->count)
+	if (timeline->records > timeline->count)
 		output_line("%" PRIu64 " records from the middle are left out; "
 			    "--since and --until bring them back.",
-			    story->records - story->count);
-	if (story->kills)
+			    timeline->records - timeline->count);
+	if (timeline->kills)
 		output_line("In all, %s killed for lack of memory.",
-			    count_word(story->kills, "process was",
+			    count_word(timeline->kills, "process was",
 				       "processes were")
 				    .str);
 }
 
-static void print_json(const struct story *story, const struct reader *reader)
+static void print_json(const struct timeline *timeline,
+		       const struct reader *reader)
 {
 	struct json_object *document = output_document();
 	struct json_object *events = json_object_new_array();
 
-	for (size_t i = 0; i < story->count; i++)
+	for (size_t i = 0; i < timeline->count; i++)
 		event_append(events,
-			     record_scrubbed(story->entries[i].record.json));
-	event_set_number(document, "job", story->job_id);
-	output_set_text(document, "step", story->step ? story->step : "");
-	event_set_number(document, "oom_kills", story->kills);
-	event_set_number(document, "left_out", story->records - story->count);
+			     record_scrubbed(timeline->entries[i].record.json));
+	event_set_number(document, "job", timeline->job_id);
+	output_set_text(document, "step", timeline->step ? timeline->step : "");
+	event_set_number(document, "oom_kills", timeline->kills);
+	event_set_number(document, "left_out",
+			 timeline->records - timeline->count);
 	event_set_number(document, "skipped_lines", reader->skipped);
 	event_set(document, "events", events);
 	output_json(document);
@@ -192,8 +176,9 @@ static void print_json(const struct story *story, const struct reader *reader)
 
 enum outcome why_run(const struct options *options)
 {
-	scoped_free struct story *story = must(calloc(1, sizeof(*story)));
-	struct reader reader = { .visit = collect, .data = story };
+	scoped_free struct timeline *timeline =
+		must(calloc(1, sizeof(*timeline)));
+	struct reader reader = { .visit = collect, .data = timeline };
 	const char *target = options->operands[0];
 	int rc;
 
@@ -201,7 +186,7 @@ enum outcome why_run(const struct options *options)
 		complain("why needs a JOB or JOB.STEP");
 		return OUTCOME_TROUBLE;
 	}
-	if (!parse_target(target, story)) {
+	if (!parse_target(target, timeline)) {
 		complain("\"%s\" is not a JOB or JOB.STEP, such as 17, 17.0 or "
 			 "17.batch%s",
 			 target,
@@ -213,18 +198,19 @@ enum outcome why_run(const struct options *options)
 	rc = sources_read(&reader, options, options->operands + 1);
 	if (rc < 0 && !reader.files)
 		return OUTCOME_TROUBLE;
-	qsort(story->entries, story->count, sizeof(*story->entries), by_time);
+	qsort(timeline->entries, timeline->count, sizeof(*timeline->entries),
+	      by_time);
 	if (options->json)
-		print_json(story, &reader);
-	else if (story->count)
-		print_text(story);
+		print_json(timeline, &reader);
+	else if (timeline->count)
+		print_text(timeline);
 	else
 		output_line("No record of %s %s. A step that runs and ends "
 			    "without incident leaves none.",
-			    story->step ? "step" : "job", target);
-	for (size_t i = 0; i < story->count; i++)
-		json_object_put(story->entries[i].record.json);
+			    timeline->step ? "step" : "job", target);
+	for (size_t i = 0; i < timeline->count; i++)
+		json_object_put(timeline->entries[i].record.json);
 	if (rc < 0)
 		return OUTCOME_TROUBLE;
-	return story->count ? OUTCOME_FINE : OUTCOME_FINDING;
+	return timeline->count ? OUTCOME_FINE : OUTCOME_FINDING;
 }

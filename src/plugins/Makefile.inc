@@ -4,11 +4,11 @@ plugin_LTLIBRARIES = proctrack_cgroup2x.la task_cgroup2x.la
 plugin_ldflags = -module -avoid-version -shared -Wl,-z,nodelete \
 	-export-symbols-regex \
 	'^(init|fini|plugin_(name|type|version)|(proctrack|task)_p_.*)$$'
-plugin_libadd = libdaemon.la libparser.la libcommon.la
+plugin_libadd = libslurmd.la libjanitor.la libdaemon.la libcommon.la
 
 proctrack_cgroup2x_la_CPPFLAGS = $(slurm_cppflags)
 proctrack_cgroup2x_la_LDFLAGS = $(plugin_ldflags)
-proctrack_cgroup2x_la_LIBADD = libjanitor.la $(plugin_libadd)
+proctrack_cgroup2x_la_LIBADD = libwait.la $(plugin_libadd)
 proctrack_cgroup2x_la_SOURCES = \
 	src/plugins/proctrack/cgroup2x/children.c \
 	src/plugins/proctrack/cgroup2x/children.h \
@@ -29,45 +29,24 @@ task_cgroup2x_la_SOURCES = \
 	src/plugins/task/cgroup2x/confine/memory.c \
 	src/plugins/task/cgroup2x/entry.c \
 	src/plugins/task/cgroup2x/entry.h \
-	src/plugins/task/cgroup2x/node.c \
-	src/plugins/task/cgroup2x/node.h \
-	src/plugins/task/cgroup2x/oversight.c \
-	src/plugins/task/cgroup2x/oversight.h
+	src/plugins/task/cgroup2x/step_hooks.c \
+	src/plugins/task/cgroup2x/step_hooks.h \
+	src/plugins/task/cgroup2x/task_epilog.c \
+	src/plugins/task/cgroup2x/task_epilog.h
 
 # The parts of each plugin that need no Slurm header.
-noinst_LTLIBRARIES += libjanitor.la libmonitor.la
-libjanitor_la_SOURCES = \
-	src/plugins/proctrack/cgroup2x/janitor/bomb.c \
-	src/plugins/proctrack/cgroup2x/janitor/bomb.h \
-	src/plugins/proctrack/cgroup2x/janitor/dossier.c \
-	src/plugins/proctrack/cgroup2x/janitor/dossier.h \
-	src/plugins/proctrack/cgroup2x/janitor/inquiry.c \
-	src/plugins/proctrack/cgroup2x/janitor/inquiry.h \
-	src/plugins/proctrack/cgroup2x/janitor/janitor.c \
-	src/plugins/proctrack/cgroup2x/janitor/janitor.h \
-	src/plugins/proctrack/cgroup2x/janitor/keeper.c \
-	src/plugins/proctrack/cgroup2x/janitor/keeper.h \
-	src/plugins/proctrack/cgroup2x/janitor/office.h \
-	src/plugins/proctrack/cgroup2x/janitor/program.c \
-	src/plugins/proctrack/cgroup2x/janitor/program.h \
-	src/plugins/proctrack/cgroup2x/janitor/pulse.c \
-	src/plugins/proctrack/cgroup2x/janitor/pulse.h \
-	src/plugins/proctrack/cgroup2x/janitor/state.c \
-	src/plugins/proctrack/cgroup2x/janitor/state.h \
-	src/plugins/proctrack/cgroup2x/janitor/sweep.c \
-	src/plugins/proctrack/cgroup2x/janitor/sweep.h \
-	src/plugins/proctrack/cgroup2x/janitor/witness.c \
-	src/plugins/proctrack/cgroup2x/janitor/witness.h \
-	src/plugins/proctrack/cgroup2x/joblock.c \
-	src/plugins/proctrack/cgroup2x/joblock.h \
+noinst_LTLIBRARIES += libwait.la libmonitor.la
+libwait_la_SOURCES = \
 	src/plugins/proctrack/cgroup2x/wait.c \
 	src/plugins/proctrack/cgroup2x/wait.h
 
 libmonitor_la_SOURCES = \
-	src/plugins/task/cgroup2x/death.c \
-	src/plugins/task/cgroup2x/death.h \
 	src/plugins/task/cgroup2x/monitor/forks.c \
 	src/plugins/task/cgroup2x/monitor/forks.h \
+	src/plugins/task/cgroup2x/monitor/limiter.c \
+	src/plugins/task/cgroup2x/monitor/limiter.h \
+	src/plugins/task/cgroup2x/monitor/members.c \
+	src/plugins/task/cgroup2x/monitor/members.h \
 	src/plugins/task/cgroup2x/monitor/monitor.c \
 	src/plugins/task/cgroup2x/monitor/monitor.h \
 	src/plugins/task/cgroup2x/monitor/oom.c \
@@ -76,14 +55,16 @@ libmonitor_la_SOURCES = \
 	src/plugins/task/cgroup2x/monitor/oom_report.h \
 	src/plugins/task/cgroup2x/monitor/pause.c \
 	src/plugins/task/cgroup2x/monitor/pause.h \
-	src/plugins/task/cgroup2x/monitor/storms.c \
-	src/plugins/task/cgroup2x/monitor/storms.h \
-	src/plugins/task/cgroup2x/monitor/thrashing.c \
-	src/plugins/task/cgroup2x/monitor/thrashing.h \
+	src/plugins/task/cgroup2x/monitor/storm_report.c \
+	src/plugins/task/cgroup2x/monitor/storm_report.h \
+	src/plugins/task/cgroup2x/monitor/thrash_detector.c \
+	src/plugins/task/cgroup2x/monitor/thrash_detector.h \
 	src/plugins/task/cgroup2x/monitor/victims.c \
 	src/plugins/task/cgroup2x/monitor/victims.h \
-	src/plugins/task/cgroup2x/monitor/watch.c \
-	src/plugins/task/cgroup2x/monitor/watch.h
+	src/plugins/task/cgroup2x/sigkill_report.c \
+	src/plugins/task/cgroup2x/sigkill_report.h \
+	src/plugins/task/cgroup2x/step.c \
+	src/plugins/task/cgroup2x/step.h
 
 # Slurm has no use for libtool's own files.
 install-data-hook:

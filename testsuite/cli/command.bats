@@ -22,7 +22,7 @@ record() {
 	done
 }
 
-@test "check follows Include, and gives each trap its fix" {
+@test "check follows Include, and gives each bad setting its fix" {
 	echo 'Include more.conf # here' >>slurm.conf
 	printf '%s\n' TaskPlugin=affinity,task/cgroup UnkillableStepTimeout=49 \
 		SelectTypeParameters=CR_Core LaunchParameters=cgroup2x.PidsPerCpu=7 \
@@ -49,7 +49,7 @@ record() {
 @test "why reads rotated files in time order, and cleans their text" {
 	record 1 oom_kill 17 '"kills":2,"message":"a\u001b[2J"' | gzip >cgroup2x-events.jsonl-20260102.gz
 	record 2 storm 18 >cgroup2x-events.jsonl.1
-	record 3 drain 0 '"reason":"Kill task failed: step 17.0 has 1"' >cgroup2x-events.jsonl
+	record 3 drain 17 '"reason":"Kill task failed: step 17.0 has 1"' >cgroup2x-events.jsonl
 	run "$CGROUP2X" why 17
 	[[ $status == 0 && $output == *'a\x1b[2J'*drain*'2 processes'* && $output != *storm* ]]
 	run "$CGROUP2X" why 17.1
@@ -78,4 +78,40 @@ record() {
 	record 1 oom_kill 1 '"kills":3' >cgroup2x-events.jsonl
 	"$CGROUP2X" metrics -o out.prom
 	grep -x 'cgroup2x_oom_kills_total 3' out.prom
+}
+
+@test "a time is read in each of its forms, and one that does not exist is refused" {
+	record 2 storm 1 >events
+	for since in 2026-01-02 '2026-01-02 00:00' 2026-01-01T23:59:60Z 2026-01-02T01:30:00.000+01:30 2026-01-01T19:00-05:00; do
+		"$CGROUP2X" report --json --since "$since" --until "$since" events | jq -e '.records == 1'
+	done
+	for since in 2026-1-2 2025-02-29 1969-12-31 2026-01-02T24:00 2026-01-02T1:00 2026-01-02T01 2026-01-02T00:00x; do
+		run "$CGROUP2X" report --since "$since" events
+		[[ $status == 2 && $output == *"cannot be \"$since\""* ]]
+	done
+}
+
+@test "report keeps a frequent name among more names than it has rows for" {
+	record 1 storm 1 '"user":"NAME"' | awk '{ for (i = 0; i < 80000; i++) {
+		line = $0; sub("NAME", i % 2 ? i : "often", line); print line } }' |
+		"$CGROUP2X" report --json --top 1 - |
+		jq -e '.by_user | (.exact | not) and .rows[0].records == 40000 and .others.records == 40000'
+}
+
+@test "each late exit answers for one run of a requeued job, in any order" {
+	{
+		record 3 slow_exit 2 '"overdue":true,"duration_ms":90500'
+		record 2 unkillable 2
+		record 4 unkillable 2
+	} | "$CGROUP2X" report --json - | jq -e '.overdue | .steps == 2 and .without_exit == 1'
+}
+
+@test "check reads a slurm.conf as people save it, and names the line of a bad Include" {
+	printf '\xef\xbb\xbfClusterName=Lab\r\nInclude %%c.conf\r\nInclude *.d\r\n' >>slurm.conf
+	printf 'PartitionName=p \\ # more\n SelectTypeParameters=CR_Core\nSelectType=select/cons_tres TaskPlugin="cgroup2x"' >lab.conf
+	run "$CGROUP2X" check
+	[[ $output == *' TaskPlugin=cgroup2x'* && $output != *'not switched: Task'* && $output != *'not a consumable'* ]]
+	rm lab.conf
+	run "$CGROUP2X" check
+	[[ $status == 1 && $output == *"slurm.conf, line 3: $PWD/lab.conf: No such file"* ]]
 }

@@ -4,7 +4,7 @@
 
 #include "cli/log/record.h"
 #include "cli/output.h"
-#include "cli/when.h"
+#include "cli/parse_time.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -22,7 +22,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		json_object_put(record.json);
 	}
 	json_tokener_free(tokener);
-	if (when_parse(text, 0, &time_ms))
-		when_utc_word(time_ms);
+	if (parse_time(text, 0, &time_ms))
+		utc_time_word(time_ms);
 	return 0;
 }

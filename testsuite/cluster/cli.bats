@@ -13,10 +13,76 @@ load common
 	matches "$output" 'Set ProctrackType=proctrack/cgroup2x'
 }
 
+@test "check fails a TaskPlugin list that Slurm drops, and its fix works" {
+	cluster TaskPlugin=task/cgroup2x,task/none
+	if ! since 23.11; then
+		cgroup2x check
+		return
+	fi
+	srun --mem=50M hog 120
+	run -1 cgroup2x check
+	matches "$output" 'drop the whole list.*Set TaskPlugin=task/cgroup2x in'
+	cluster TaskPlugin=task/cgroup2x
+	cgroup2x check
+	run ! srun --mem=50M hog 120
+}
+
+@test "check warns of pam_systemd beside pam_slurm_adopt, through each kind of include" {
+	local adopt='-account required /lib/pam_slurm_adopt.so' systemd='-session optional pam_systemd.so'
+	# pam_check RULE...: sshd's.
+	pam_check() {
+		printf '%s\n' "$@" >/etc/pam.d/sshd
+		cgroup2x check --json | jq -r '.checks[] | select(.check == "pam_systemd") | .result + " " + .message + " " + .fix'
+	}
+	cluster
+	printf '%s\n' 'session [default=1] pam_permit.so' 'session requisite pam_deny.so' "$systemd" >/etc/pam.d/site
+	for rule in '@include site' 'session include site' $'session\tsubstack /etc/pam.d/site'; do
+		matches "$(pam_check "$adopt" "$rule")" '^warning .* in /etc/pam.d/site$'
+	done
+	for rule in "#$systemd" 'auth include site' 'session optional pam_systemd_home.so'; do
+		matches "$(pam_check "$adopt" "$rule")" '^ok '
+	done
+	matches "$(pam_check "$adopt" 'session [default=1 success=ignore] pam_listfile.so' "$systemd")" '^note .*some logins'
+	matches "$(pam_check '@include gone')" '^note .*/etc/pam.d/gone: No such file'
+	matches "$(pam_check '@include sshd')" '^note .*too deeply'
+	run -0 pam_check "$systemd"
+	[[ -z $output ]]
+}
+
+@test "the command loads no library that another user can change" {
+	local dir=/opt/site/lib real=$LAB_PLUGINDIR/libslurmfull.so
+	# is_loaded_by ARGUMENT...
+	is_loaded_by() {
+		LD_DEBUG=files cgroup2x "$@" --config site.conf 2>&1 | grep 'calling init: .*libslurmfull' >/dev/null
+	}
+	is_refused() {
+		not is_loaded_by check && not is_loaded_by metrics && not is_loaded_by report &&
+			matches "$(cgroup2x check --config site.conf)" "warning +slurm_release .*change it: $1"
+	}
+	cluster
+	mkdir -p $dir
+	cp "$real" $dir
+	{ cat "$SLURM_CONF" && echo "PluginDir=$dir:$LAB_PLUGINDIR"; } >site.conf
+	is_loaded_by check
+	for path in $dir/libslurmfull.so $dir /opt/site; do
+		chown alice "$path"
+		is_refused "$path belongs to uid $(id -u alice)"
+		chown root "$path"
+		chmod g+w "$path"
+		is_refused "$path has mode"
+		chmod g-w "$path"
+	done
+	ln -sf "$real" $dir
+	is_loaded_by check
+	chmod 1777 $dir
+	is_refused "$dir has mode 1777"
+	rm -r /opt/site
+}
+
 @test "why, report and metrics tell of an OOM kill" {
 	cluster
 	run ! srun --mem=50M hog 200
-	within 5 has_event '.event == "oom_kill"'
+	within 15 has_event '.event == "oom_kill"'
 	run -0 cgroup2x why "$(last_job)"
 	matches "$output" '1 process was killed for lack of memory'
 	cgroup2x report --json --since 1h | jq -e 'any(.by_user.rows[]; .name == "alice" and .oom_kills == 1)'

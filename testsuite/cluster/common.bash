@@ -1,7 +1,8 @@
 # shellcheck shell=bash
 # What every test file loads. Tags choose where a test runs besides 24.11:
-# "v1" on cgroup v1, and "core" on Slurm 22.05 with v2 and no PSI. There, a
-# whole run of scripts/check leaves out the "long" ones.
+# "v1" on cgroup v1, and "core" on Slurm 22.05 with v2 and no PSI. Plain
+# scripts/check leaves out the "long" ones, and on 22.05 runs only those that are
+# both "core" and "v1". scripts/check --long runs the rest.
 
 # shellcheck source=testsuite/lab/guest/cluster.bash
 . /lab/testsuite/lab/guest/cluster.bash
@@ -33,12 +34,66 @@ last_job() {
 	squeue -h -t all -u alice,root -S -i -o %i | sed -n 1p
 }
 
+# A record that cannot be parsed must not pass for one that has no events.
 events() {
-	jq -r "select(.user != \"bob\") | $1" "$EVENTS"
+	jq -r "$1" "$EVENTS" || { echo "cannot parse $EVENTS" && false; }
 }
 
 has_event() {
-	[[ $(events "select($1) | .event") ]]
+	local found
+	found=$(events "select($1) | .event") && [[ $found ]]
+}
+
+no_event() {
+	equal "$(events "select($1) | tojson")" ''
+}
+
+# throughout SECONDS COMMAND...: for what must not change in that time.
+throughout() {
+	local - until=$(($(now_ms) + $1 * 1000))
+	set +T
+	while "${@:2}"; do
+		(($(now_ms) < until)) || return 0
+		sleep 0.2
+	done
+	echo "not throughout $1 s: ${*:2}" >&2
+	return 1
+}
+
+# polls THREAD_DIRECTORY [MS]: it sleeps in poll(2), with no timer or with one of
+# at least MS. The call is number 7, and its timeout the third argument.
+polls() {
+	local call timeout
+	read -r call _ _ timeout _ <"$1/syscall"
+	[[ $call == 7 ]] && (((timeout & 0xffffffff) >= ${2:-0xffffffff}))
+}
+
+janitor_has_slept_since() {
+	local janitor
+	janitor=$(janitors)
+	(($(switches "$janitor/status") > $1)) && ! pgrep -x cg2x-call >/dev/null && polls "$janitor" 1
+}
+
+# Wake the janitor for every step, and wait until it has done all that is due.
+janitor_catches_up() {
+	local before job
+	before=$(switches "$(janitors)/status")
+	for job in $(job_cgroups); do
+		touch -c "$job"/step_*
+	done
+	within 20 janitor_has_slept_since "$before"
+}
+
+# It plans nothing more. Before 23.11 it looks for a reconfigure while drained.
+janitor_is_idle() {
+	local least=''
+	since 23.11 || least=9000
+	! pgrep -x cg2x-call >/dev/null && polls "$(janitors)" $least
+}
+
+# stuck_for MS: some step has resisted SIGKILL for that long.
+stuck_for() {
+	cgroup2x status --json | jq -e "any(.steps[]; .stuck_ms >= $1)" >/dev/null
 }
 
 # equal ACTUAL EXPECTED
@@ -82,11 +137,8 @@ logged() {
 	grep -aqE -- "$1" <(log)
 }
 
-# Without the lines of bob's job, which runs in the background of other tests.
 log() {
-	local bystander=none
-	[[ ! -e /run/lab-slow-storm ]] || read -r bystander </run/lab-slow-storm
-	grep -avF "[$bystander.batch]" "$SLURMD_LOG" || true
+	cat "$SLURMD_LOG"
 }
 
 out() {
@@ -118,25 +170,44 @@ reason_is_ours() {
 	[[ $(sinfo -h -n node1 -o '%T %E') == drain*' Kill task failed: '* ]]
 }
 
+reason_has() {
+	[[ $(node_reason) == *$1* ]]
+}
+
+hang_fuse() {
+	hangfs /hung 3>&- &
+	echo $! >hangfs.pid
+	within 5 grep -q hangfs /proc/mounts
+}
+
+# Sets job.
+stick_leftover() {
+	freeze
+	job=$(submit --no-requeue 'spawn -f /scratch/x 1')
+	within 10 is_stuck
+}
+
+# orphan SPAWN_ARGUMENTS: leave processes behind, kill slurmstepd, and set job.
+orphan() {
+	rm -f up
+	job=$(submit "spawn -n orphan $1; touch /work/up; exec sleep 600")
+	within 15 test -e up
+	kill -KILL "$(stepd_of "$job.batch")"
+}
+
 all_is_clean() {
 	queue_is_empty && alice_has_no_processes && no_job_cgroups
 }
 
+# slurmstepd has left the janitor nothing to kill.
+is_cleared_by_slurmstepd() {
+	within 20 all_is_clean && no_event '.action == "killed"'
+}
+
 # An UnkillableStepProgram that adds a line to /work/program each time.
 export PROGRAM=UnkillableStepProgram=/lab/testsuite/cluster/unkillable-program
-
-# A worker that is started again at once, and killed 23 s later.
-start_slow_storm() {
-	local job
-	[[ ! -e /run/lab-slow-storm ]] || return 0
-	cluster
-	job=$(setpriv --reuid=1001 --regid=1001 --clear-groups sbatch --parsable \
-		--mem=40M -o /var/tmp/slow-storm.out \
-		--wrap 'until hog -b 23000 100; do :; done')
-	within 20 pgrep -u bob -x hog >/dev/null
-	cgroup_of "$(pgrep -u bob -x hog)" | sed -E 's|/step_.*||; s|.*/||' >/run/lab-bystander
-	echo "$job" >/run/lab-slow-storm
-}
+# shellcheck disable=SC2034 # for the tests
+HEALING=("$PROGRAM" 2x:AutoResume=yes)
 
 setup() {
 	cd /work || return

@@ -42,7 +42,7 @@ snapshot() {
 	top=$(cgroup_of "$(pgrep -n -u alice -x hog)" freezer)
 	top=${top%/step_*}
 	[[ $HIERARCHY == v2 ]] || top=${top#"$CGROUP/freezer"}
-	within 5 not stepd_of "$job.interactive" >/dev/null
+	within 15 not stepd_of "$job.interactive" >/dev/null
 	{
 		grep -r . probe | sort
 		read_limits "$top"
@@ -89,7 +89,7 @@ same_as_stock() {
 	done
 }
 
-# bats test_tags=v1
+# bats test_tags=v1,long
 @test "allowed percentages, swappiness and kernel memory are applied as by stock" {
 	kmem=()
 	since 23.11 || kmem=(cgroup:ConstrainKmemSpace=yes cgroup:MaxKmemPercent=80)
@@ -111,19 +111,21 @@ same_as_stock() {
 	between $((10 << 20)) "$(<sstat.out)" $((30 << 20))
 }
 
+# bats test_tags=long
 @test "swap alone is confined as by stock" {
 	same_as_stock cgroup:ConstrainRAMSpace=no cgroup:AllowedSwapSpace=50 cgroup:ConstrainDevices=no
 	matches "$ours" 'memory.max: 471859200'
 	equal "$(count "$ours" denied)" 0
 }
 
+# bats test_tags=long
 @test "memory that is no consumable resource is left alone, as by stock" {
 	same_as_stock SelectTypeParameters=CR_Core cgroup:ConstrainSwapSpace=no
 	lacks "$ours" 'memory.max: [0-9]'
 }
 
 @test "a running job's memory limit can be lowered" {
-	since 26.05 || skip "Slurm has this from 26.05"
+	since 26.05 || skip "from Slurm 26.05: it runs by hand with --prefix, as doc/support.md says"
 	cluster PrologFlags=Contain
 	job=$(submit --mem=300M 'hog -a 600000 10')
 	within 10 alice_runs hog

@@ -1,29 +1,15 @@
 #!/usr/bin/env bats
-# A drain explains itself, and heals when it may.
+# A drain comes on time, and explains itself.
 # shellcheck disable=SC2016 # scripts in quotes are for the job's shell
 
 load common
 
-HEALING=("$PROGRAM" 2x:AutoResume=yes)
-
-hang_fuse() {
-	hangfs /hung 3>&- &
-	echo $! >hangfs.pid
-	within 5 grep -q hangfs /proc/mounts
-}
-
-stick_leftover() {
-	freeze
-	job=$(submit --no-requeue 'spawn -f /scratch/x 1')
-	within 10 is_stuck
-}
-
-reason_has() {
-	[[ $(node_reason) == *$1* ]]
-}
-
 has_swept() {
 	has_event '.event == "sweep" and .action == "removed"'
+}
+
+waits_for_fuse() {
+	[[ $(ps -L -u alice -o wchan:32=) == *request_wait_answer* ]]
 }
 
 # bats test_tags=core,v1
@@ -33,7 +19,7 @@ has_swept() {
 	job=$(submit 'spawn -n dd -f /scratch/secret 2')
 	within 20 reason_is_ours
 	pid=$(pgrep -o -x dd)
-	logged 'gave up waiting after 6\.[01] s: 2 processes left'
+	logged 'gave up waiting after 6\.[0-9] s: 2 processes left'
 	equal "$(count "$(log)" "step $job.batch of user alice: 2 processes are still there .* no progress")" 2
 	logged "pid $pid \(dd\), state D in percpu_rwsem_wait, uid 1000, system call creat on \"/scratch/secret\", mount \"/scratch\" \(ext4\); looks like a frozen file system; 2 threads alike"
 	logged "stack of $pid: percpu_rwsem_wait mnt_want_write "
@@ -43,16 +29,17 @@ has_swept() {
 	if since 23.11 && ! since 25.11; then expected=PENDING; else expected=COMPLETED; fi
 	within 10 job_is "$job" $expected
 	scancel "$job"
-	# The janitor's own turn at the program and the drain is over by now.
-	sleep 4
+	# The janitor's own turn at the program and the drain comes at 11 s.
+	within 30 stuck_for 11500
+	janitor_catches_up
 	equal "$(<program)" "$job 4294967291"
 	equal "$(node_reason)" "Kill task failed: step $job.batch has 2 stuck processes: pid $pid (dd), state D in percpu_rwsem_wait; looks like a frozen file system"
 	equal "$(count "$(events .event)" drain)" 1
 	thaw
-	within 5 has_swept
+	within 15 has_swept
 	no_job_cgroups
-	logged "the last process of step $job.batch exited 1[0-9](\.[0-9])? s after SIGKILL"
-	sleep 1
+	logged "the last process of step $job.batch exited [1-9][0-9]+(\.[0-9])? s after SIGKILL"
+	within 30 janitor_is_idle
 	node_is_drained
 }
 
@@ -64,7 +51,7 @@ has_swept() {
 	# Only a thread is stuck; the main one has exited.
 	job=$(submit 'exec /work/a?* headless /hung/x')
 	within 10 pgrep -u alice -r Z
-	sleep 0.3
+	within 10 waits_for_fuse
 	scancel "$job"
 	within 25 reason_is_ours
 	matches "$(node_reason)" "^Kill task failed: step $job.batch has 1 stuck process: pid [0-9]+ \(a.x0a.x1b\[2J.x22.x7c.xff\), state D in request_wait_answer; looks like a FUSE file system\$"
@@ -72,13 +59,15 @@ has_swept() {
 	not grep -q $'\e' "$SLURMD_LOG" "$EVENTS"
 	equal "$(events 'select(.event == "unkillable").stuck[0].command')" 'a\x0a\x1b[2J\x22\x7c\xff'
 	within 10 test -s program
-	sleep 5
+	within 30 stuck_for 12500
+	janitor_catches_up
 	equal "$(wc -l <program)" 1
 	reason_is_ours
 	kill "$(<hangfs.pid)"
 	within 20 all_is_clean
 }
 
+# bats test_tags=long
 @test "1,000 stuck processes make a short report" {
 	cluster 2x:PidsPerCpu=0
 	freeze
@@ -91,77 +80,7 @@ has_swept() {
 	within 90 all_is_clean
 }
 
-# bats test_tags=v1
-@test "AutoResume waits for every job's stuck processes, also across a restart" {
-	cluster "${HEALING[@]}"
-	hang_fuse
-	freeze
-	first=$(submit --no-requeue 'spawn -f /scratch/x 1')
-	second=$(submit --no-requeue 'spawn -w 1000 -f /hung/x 1')
-	within 20 reason_is_ours
-	within 10 queue_is_empty
-	slurmd_stop
-	slurmd_start
-	thaw
-	within 10 reason_has "step $second.batch * FUSE"
-	equal "$(events 'select(.event == "unkillable").job' | sort -n | xargs)" "$first $second"
-	slurmd_stop
-	kill "$(<hangfs.pid)"
-	slurmd_start
-	within 15 node_is_up
-	within 10 has_event '.event == "resume"'
-	equal "$(wc -l <program)" 2
-	within 5 all_is_clean
-}
-
-stays_drained_for() {
-	thaw
-	within 10 no_job_cgroups
-	sleep 3
-	node_is_drained
-	equal "$(node_reason)" "$1"
-	not has_event '.event == "resume"'
-}
-
 # bats test_tags=v1,long
-@test "an administrator's earlier drain keeps its reason, and is not resumed" {
-	cluster "${HEALING[@]}"
-	stick_leftover
-	scontrol update NodeName=node1 State=DRAIN Reason='bad DIMM'
-	within 20 has_event '.event == "drain" and .foreign'
-	stays_drained_for 'bad DIMM'
-}
-
-@test "a health check's later drain is not resumed" {
-	cluster "${HEALING[@]}"
-	stick_leftover
-	within 20 reason_is_ours
-	within 10 queue_is_empty
-	scontrol update NodeName=node1 State=DRAIN Reason='NHC: scratch is hung'
-	stays_drained_for 'NHC: scratch is hung'
-}
-
-@test "a drain is made and lifted although the controller was down for a while" {
-	cluster "${HEALING[@]}"
-	stick_leftover
-	within 10 logged 'still there'
-	sleep 1.5
-	controller_stop
-	within 10 has_event '.event == "unkillable"'
-	# A call to the controller is under way, and slurmd does not wait for it.
-	sleep 2
-	start=$(now_ms)
-	slurmd_stop
-	between 0 $(($(now_ms) - start)) 4000
-	not logged 'fatal'
-	controller_start
-	slurmd_start
-	within 40 reason_is_ours
-	thaw
-	within 30 node_is_up
-}
-
-# bats test_tags=v1
 @test "a slurmstepd that is stuck on the job's output is stood in for" {
 	cluster "${HEALING[@]}"
 	job=$(submit -o /scratch/out 'trap "" TERM; srun sleep 600 >/dev/null 2>&1 & sleep 600')

@@ -7,6 +7,16 @@ tidy_up() {
 	umount /mnt 2>/dev/null || true
 }
 
+@test "a record that cannot be parsed does not pass for one without an event" {
+	echo '{"event":"storm"}' >"$EVENTS"
+	no_event '.event == "drain"'
+	not no_event '.event == "storm"'
+	echo '{"cut' >>"$EVENTS"
+	not no_event '.event == "drain"'
+	not has_event '.event == "storm"'
+}
+
+# bats test_tags=long
 @test "concurrent steps write whole lines to a file that only root can read, across a rotation" {
 	cluster 2x:OomStormRounds=0
 	rm "$EVENTS"

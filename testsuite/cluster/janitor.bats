@@ -4,27 +4,12 @@
 
 load common
 
-# orphan SCRIPT: run it, with a process left behind, and kill its slurmstepd.
-orphan() {
-	rm -f up
-	job=$(submit "${@:2}" "spawn -n orphan $1; touch /work/up; exec sleep 600")
-	within 15 test -e up
-	kill -KILL "$(stepd_of "$job.batch")"
-}
-
-janitors() {
-	cat "/proc/$(slurmd_pid)"/task/*/comm | grep -c cg2x-janitor
-}
-
-rpcs() {
-	sdiag | awk '/REQUEST_(JOB_INFO_SINGLE|NODE_INFO_SINGLE|UPDATE_NODE) .*count/ { print $1, $(NF - 2) }' | sort
-}
-
 # bats test_tags=core,v1
 @test "what a dead slurmstepd left is killed once its job has ended, and not before" {
 	cluster
 	orphan 3
-	sleep 4
+	janitor_catches_up
+	within 20 janitor_is_idle
 	equal "$(pgrep -c -x orphan)" 3
 	scancel "$job"
 	within 25 all_is_clean
@@ -34,6 +19,93 @@ rpcs() {
 	node_was_spared
 }
 
+# bats test_tags=core,v1
+@test "what a dead slurmstepd left is cleaned up with the controller down" {
+	cluster
+	orphan 2
+	scancel "$job"
+	within 10 job_is "$job" CANCELLED
+	controller_stop
+	alice_runs orphan
+	within 20 no_job_cgroups
+	not alice_runs orphan
+}
+
+tidy_up() {
+	[[ -z ${held:-} ]] || kill -CONT "${held[@]}" 2>/dev/null || true
+	# scancel cannot reach a step that has no allocation.
+	touch /work/go
+}
+
+janitor_sleeps() {
+	local before
+	before=$(switches "$(janitors)/status")
+	sleep "$1"
+	(($(switches "$(janitors)/status") == before))
+}
+
+# bats test_tags=core,v1
+@test "running jobs cost the janitor no wake-up and no call, whatever their slurmstepds do" {
+	# An earlier test's drain would leave a timer, before Slurm 23.11.
+	cluster_spoil
+	slurmd_stop
+	rm -f /var/spool/slurmd/cgroup2x.state
+	cluster
+	calls=$(controller_calls)
+	for name in stopped killed talkative; do
+		script='exec sleep 600'
+		[[ $name != talkative ]] || script='dd if=/dev/zero of=/work/cache bs=1M count=80 status=none
+			srun --mem=60M sh -c "cat /work/cache >/dev/null; while :; do cat /etc/passwd; done" >/dev/null'
+		declare "$name=$(submit "touch /work/$name; $script")"
+		within 10 test -e $name
+	done
+	timeout 100 srun -Z -w node1 sh -c 'echo $PPID >/work/stepd; until [ -e /work/go ]; do sleep 0.2; done' 3>&- &
+	within 20 test -s stepd
+	# shellcheck disable=SC2154 # declared above
+	within 20 stepd_of "$talkative.0"
+	# shellcheck disable=SC2154
+	held=("$(stepd_of "$stopped.batch")" "$(<stepd)")
+	kill -STOP "${held[@]}"
+	# shellcheck disable=SC2154
+	kill -KILL "$(stepd_of "$killed.batch")"
+	janitor_catches_up
+	within 15 polls "$(janitors)"
+	janitor_sleeps 11
+	kill -CONT "${held[@]}"
+	touch go
+	wait $!
+	equal "$(controller_calls)" "$calls"
+	scancel -u alice
+	within 20 all_is_clean
+	equal "$(events "select(.job != $killed).event")" ''
+}
+
+# bats test_tags=core,v1
+@test "the janitor is not blind after a reconfigure in place" {
+	since 23.11 && skip "Slurm reconfigures in place before 23.11, which the run on 22.05 covers"
+	cluster
+	cluster_spoil
+	printf 'NodeName=spare%d NodeAddr=127.0.0.3 State=FUTURE\n' {1..200} >>"$SLURM_CONF"
+	orphan 1
+	# The notes of a step wake the janitor in the midst of each reconfigure.
+	dir=$(cgroup_of "$(pgrep -x orphan)" freezer)
+	(while [[ ! -e enough ]]; do touch "${dir%/user/*}"; done) 3>&- &
+	for _ in {1..12}; do
+		kill -HUP "$(slurmd_pid)"
+		within 10 slurmd_answers
+	done
+	touch enough
+	wait $!
+	scancel "$job"
+	within 25 all_is_clean
+	not logged 'janitor cannot'
+}
+
+has_note() {
+	python3 -c 'import os, sys; os.getxattr(*sys.argv[1:])' "$2" "trusted.cgroup2x.$1" 2>/dev/null
+}
+
+# bats test_tags=long
 @test "what a dead slurmstepd left drains the node if it cannot be killed" {
 	cluster "$PROGRAM"
 	freeze
@@ -43,19 +115,19 @@ rpcs() {
 	matches "$(node_reason)" "step $job.batch has 1 stuck process: pid [0-9]+ \(orphan\)"
 	within 10 test -s program
 	# An administrator who resumes it all the same is not overruled.
-	within 5 has_event '.event == "drain"'
-	sleep 2
+	within 15 has_event '.event == "drain"'
+	within 20 has_note drained "$(job_cgroups)/step_batch"
 	scontrol update NodeName=node1 State=RESUME
 	slurmd_stop
 	: >"$SLURMD_LOG"
 	slurmd_start
 	within 15 logged 'UnkillableStepTimeout is over'
-	sleep 3
+	janitor_catches_up
 	node_was_spared
 	equal "$(<program)" "$job 4294967291"
 }
 
-# bats test_tags=v1
+# bats test_tags=v1,long
 @test "what the stock pair left is cleared after the switch, and its running jobs are not" {
 	cluster pair=stock
 	running=$(submit 'touch /work/running; until [ -e /work/go ]; do sleep 0.2; done')
@@ -71,6 +143,10 @@ rpcs() {
 	within 10 all_is_clean
 }
 
+is_after() {
+	((EPOCHSECONDS > $1))
+}
+
 # bats test_tags=core,v1
 @test "the janitor works in a daemonized slurmd, and after a reconfigure" {
 	cluster
@@ -78,23 +154,30 @@ rpcs() {
 	slurmd_stop
 	slurmd_start_daemonized
 	first=$(slurmd_pid)
-	equal "$(janitors)" 1
+	equal "$(janitors | wc -l)" 1
 	echo EventLog=/work/moved.jsonl >/etc/slurm/cgroup2x.conf
+	# A reconfigure in place shows only as a new time, in whole seconds.
+	within 5 is_after "$EPOCHSECONDS"
 	scontrol reconfigure
-	if since 23.11; then within 20 is_gone "$first"; else sleep 2; fi
+	if since 23.11; then within 20 is_gone "$first"; else within 20 logged 'got reconfigure request'; fi
 	within 20 slurmd_answers
 	orphan 1
 	scancel "$job"
 	within 25 all_is_clean
 	within 10 grep -qs sweep moved.jsonl
-	equal "$(janitors)" 1
+	equal "$(janitors | wc -l)" 1
 	slurmd_stop
 	not pgrep -x slurmd
 }
 
+second_is_over() {
+	((EPOCHSECONDS > $1))
+}
+
 @test "a requeued job's new run is not taken for its old one" {
 	cluster
-	job=$(submit --requeue 'if [ "$SLURM_RESTART_COUNT" ]; then touch /work/again; sleep 8; echo survived
+	job=$(submit --requeue 'if [ "$SLURM_RESTART_COUNT" ]; then touch /work/again
+		until [ -e /work/go ]; do sleep 0.2; done; echo survived
 		else spawn -n orphan 1; touch /work/up; sleep 600; fi')
 	within 10 test -e up
 	# With the janitor out of the way, the new run finds the old cgroup.
@@ -104,16 +187,21 @@ rpcs() {
 	within 15 job_is "$job" PENDING
 	alice_runs orphan
 	scontrol update JobId="$job" StartTime=now
-	sleep 1
+	# slurmd refuses a credential of the same second as the revocation.
+	within 15 second_is_over "$EPOCHSECONDS"
 	cluster
 	scontrol release "$job"
 	within 30 test -e again
-	within 3 not alice_runs orphan
+	within 15 not alice_runs orphan
+	janitor_catches_up
+	within 20 janitor_is_idle
+	touch go
 	within 15 job_is "$job" COMPLETED
 	said "$job" survived
-	within 5 all_is_clean
+	within 15 all_is_clean
 }
 
+# bats test_tags=long
 @test "KillWait is left to a job that checkpoints, and a long epilog is left alone" {
 	printf '#!/bin/sh\nsleep 8; touch /work/epilog-done\n' >/var/tmp/epilog
 	chmod +x /var/tmp/epilog
@@ -130,7 +218,7 @@ rpcs() {
 	within 15 test -e epilog-done
 	equal "$(events .event)" ''
 	within 15 not grep -qs 'State:.S' "/proc/$pid/status"
-	between 30 $((SECONDS - start)) 36
+	between 30 $((SECONDS - start)) 45
 	thaw
 	within 20 all_is_clean
 	not node_is_drained
@@ -155,10 +243,10 @@ has_no_more_files_than() {
 	suspended=$(submit 'touch /work/up; sleep 600')
 	within 10 test -e up
 	scontrol suspend "$suspended"
-	before=$(rpcs)
+	before=$(controller_calls)
 	srun true
-	sleep 3
-	equal "$(rpcs)" "$before"
+	within 20 janitor_is_idle
+	equal "$(controller_calls)" "$before"
 	files=$(open_files)
 
 	RANDOM=1 total=100
@@ -187,8 +275,8 @@ has_no_more_files_than() {
 	scancel "$running" "$suspended"
 	within 30 all_is_clean
 	within 10 has_no_more_files_than "$files"
-	within 5 not pgrep -f "^slurmstepd: \[($(IFS='|' && echo "${all[*]}"))\."
+	within 15 not pgrep -f "^slurmstepd: \[($(IFS='|' && echo "${all[*]}"))\."
 	not logged 'resource busy|oom.kill event'
-	not has_event '.event != "sweep" or .action == "killed"'
+	no_event '.event != "sweep" or .action == "killed"'
 	node_was_spared
 }

@@ -22,15 +22,15 @@ tidy_up() {
 		equal "$(count "$(log)" "lacks $feature")" 1
 	done
 	run -0 srun sh -c 'spawn 50; slippery hop >/dev/null 2>&1; slippery headless >/dev/null 2>&1 & sleep 0.5'
-	within 3 all_is_clean
+	is_cleared_by_slurmstepd
 	run -1 srun --mem=40M hog 100
 	matches "$output" 'hog .* reached its memory limit of 40.0 MiB'
 	lacks "$output" peak
 }
 
-@test "without a freezer or the kernel log a storm is still ended" {
+@test "without a freezer or the kernel log escalate still ends a storm" {
 	without cgroup.kill,cgroup.freeze,/dev/kmsg
-	SRUN_LIMIT=20 run -1 srun --mem=40M sh -c 'until hog 100; do :; done'
+	CGROUP2X_OOM_STORM_ACTION=escalate SRUN_LIMIT=20 run -1 srun --mem=40M sh -c 'until hog 100; do :; done'
 	matches "$output" '1 process was killed on node1: (job|step) .* reached its memory limit'
 	matches "$output" 'It has been ended'
 	lacks "$output" paused
@@ -54,7 +54,7 @@ tidy_up() {
 	cluster
 	srun true
 	if [[ $HIERARCHY == v1 ]]; then
-		equal "$(count "$(log)" 'cgroup v1 on this node lacks')" 7
+		equal "$(count "$(log)" 'cgroup v1 on this node lacks')" 6
 		equal "$(count "$(log)" 'PidsPerCpu has no effect')" 1
 	else
 		not logged lacks

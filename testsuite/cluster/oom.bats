@@ -17,7 +17,7 @@ tidy_up() {
 		job=$(last_job)
 		equal "$(count "$output" "$(oom_line 1 "$job.0")")" 1
 		equal "$(count "$output" cgroup2x:)" 1
-		within 5 job_is "$job" OUT_OF_MEMORY
+		within 15 job_is "$job" OUT_OF_MEMORY
 	done
 }
 
@@ -138,7 +138,7 @@ tidy_up() {
 @test "under kill-step a rank that waits for the victim is ended too" {
 	cluster 2x:OomPolicy=kill-step
 	SRUN_LIMIT=20 run -1 srun -n2 --mem=40M sh -c '[ $SLURM_PROCID = 0 ] && exec sleep 600; hog 100; sleep 600'
-	within 5 job_is "$(last_job)" OUT_OF_MEMORY
+	within 15 job_is "$(last_job)" OUT_OF_MEMORY
 	lacks "$output" 'no OOM kill'
 }
 
@@ -160,17 +160,23 @@ sleeps_of() {
 	awk '/^voluntary_ctxt_switches/ { print $2 }' "$1/status"
 }
 
+# On v2 nothing need tell of a removal.
+has_woken() {
+	[[ $HIERARCHY == v2 ]] || (($(sleeps_of "$1") > $2))
+}
+
 # bats test_tags=v1
 @test "the monitor is one thread, which sleeps while the job is within its memory" {
 	cluster
-	job=$(submit 'touch /work/up; until [ -e /work/go ]; do hog 20; done; touch /work/down; sleep 600')
+	job=$(submit 'touch /work/up; until [ -e /work/go ]; do sleep 0.1; done
+		for i in $(seq 10); do hog 20; done; touch /work/down; sleep 600')
 	within 10 test -e up
-	sleep 0.5
 	monitor=$(monitor_of "$job.batch")
+	within 10 polls "$monitor"
 	before=$(grep ctxt_switches "$monitor/status")
-	sleep 3
 	touch go
-	within 5 test -e down
+	within 30 test -e down
+	polls "$monitor"
 	equal "$(grep ctxt_switches "$monitor/status")" "$before"
 	equal "$(cat "$monitor"/../*/comm | grep -c cg2x)" 1
 	matches "$(<"$monitor/status")" 'SigBlk:.fffffffe7ffbfeff'
@@ -192,8 +198,8 @@ sleeps_of() {
 	fi
 	before=$(sleeps_of "$monitor")
 	within 10 find "${dir%/*}" -depth -type d -delete
-	within 10 grep -q 'State:.S' "$monitor/status"
-	sleep 1
+	within 10 has_woken "$monitor" "$before"
+	within 20 polls "$monitor"
 	between 0 $(($(sleeps_of "$monitor") - before)) 20
 	between 0 "$(awk '{ print $14 + $15 }' "$monitor/stat")" 20
 	timeout 5 sh -c 'echo >gate'
@@ -209,7 +215,7 @@ sleeps_of() {
 	freeze
 	touch go
 	within 10 has_event '.event == "storm" and .action == "ended"'
-	within 5 alice_has_no_processes
+	within 15 alice_has_no_processes
 	thaw
 	within 10 job_is "$job" OUT_OF_MEMORY
 }

@@ -9,7 +9,7 @@ load common
 	dpkg -i /lab/files/cgroup2x_*.deb
 	run cgroup2x check
 	matches "$output" 'ProctrackType=proctrack/cgroup2x'
-	cluster UnkillableStepTimeout=60 2x:OomStormRounds=2
+	cluster UnkillableStepTimeout=60 2x:OomStormRounds=2 2x:OomStormAction=escalate
 	cgroup2x check
 	run -1 srun --mem=40M sh -c 'until hog 100; do :; done'
 	matches "$output" 'It has been ended'

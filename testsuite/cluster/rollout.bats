@@ -24,8 +24,50 @@ start_job() {
 	within 15 job_is "$job" OUT_OF_MEMORY
 	equal "$(events "select(.job == $job).step")" batch
 	equal "$(cat ./*.out | grep -c 'Detected 1 oom.kill')" 4
-	within 5 all_is_clean
+	within 15 all_is_clean
 	node_was_spared
+}
+
+# install_plugins DIR: as a package does, without touching the loaded files.
+install_plugins() {
+	cp --remove-destination "$1"/*_cgroup2x.so "$LAB_PLUGINDIR"
+	slurmd_stop
+	slurmd_start
+}
+
+tidy_up() {
+	[[ ! -d present ]] || install_plugins present
+}
+
+# bats test_tags=v1
+@test "an upgrade from release 0.1.0 keeps a running step, a stuck one and its drain" {
+	[[ -d /lab/earlier ]] || skip "this runs on 24.11 in a checkout that has its history"
+	cluster "${HEALING[@]}"
+	mkdir present && cp "$LAB_PLUGINDIR"/*_cgroup2x.so present
+	install_plugins /lab/earlier
+	start_job running
+	running=$job
+	abandoned=$(submit 'spawn -n orphan 1; exec sleep 600')
+	within 10 alice_runs orphan
+	stick_leftover
+	within 20 reason_is_ours
+	within 10 job_is_over "$job"
+	reason=$(node_reason)
+
+	: >"$SLURMD_LOG"
+	install_plugins present
+	within 15 logged 'UnkillableStepTimeout is over'
+	equal "$(node_reason)" "$reason"
+	kill -KILL "$(stepd_of "$abandoned.batch")"
+	scancel "$abandoned"
+	within 20 not alice_runs orphan
+	thaw
+	within 15 node_is_up
+	touch go-running
+	within 20 job_is "$running" OUT_OF_MEMORY
+	within 15 all_is_clean
+	equal "$(count "$(events .event)" unkillable)" 1
+	equal "$(<program)" "$job 4294967291"
 }
 
 @test "slurmctld's complaint about PrologFlags=Contain is harmless" {

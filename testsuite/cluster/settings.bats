@@ -25,7 +25,7 @@ STORM=(--mem=40M sh -c 'for i in 1 2 3 4; do hog 100; done; echo survived')
 		matches "$(log)" "$CONF, line 3: $cause"
 	done <<-'END'
 		OomStormRound=5|unknown key "OomStormRound"
-		OomStormAction=pause|OomStormAction cannot be "pause"; it takes escalate, throttle, kill or warn
+		OomStormAction=pause|OomStormAction cannot be "pause"; it takes backoff, escalate, throttle, kill or warn
 		OomStormWindow=5m|OomStormWindow cannot be "5m"; it takes a whole number
 	END
 }
@@ -34,7 +34,7 @@ STORM=(--mem=40M sh -c 'for i in 1 2 3 4; do hog 100; done; echo survived')
 	cluster
 	echo 'OomStormRounds=many' >$CONF
 	run -1 srun --mem=40M sh -c 'for i in 1 2 3 4 5 6 7 8 9 10 11 12; do hog 100; done; echo survived'
-	matches "$output" 'would have been paused, but Enforce=no.*would have been ended, but Enforce=no.*survived'
+	matches "$output" 'would have been paused, but Enforce=no.*survived'
 	lacks "$output" 'cgroup2x.conf'
 	logged "$CONF, line 1: OomStormRounds cannot be \"many\""
 }

@@ -17,7 +17,7 @@ kill_task_as_alice() {
 @test "a SIGKILL from outside is said to be no OOM kill, with the peak" {
 	cluster
 	kill_task_as_alice
-	said "$job" "^cgroup2x: task 0 \(pid $pid\) of step $job.batch died of SIGKILL on node1. That was no OOM kill.* at most 3[0-9]\.. MiB of memory"
+	said "$job" "^cgroup2x: task 0 \(pid $pid\) of step $job.batch died of SIGKILL on node1. That was no OOM kill by the kernel.* at most 3[0-9]\.. MiB of memory.*such as earlyoom"
 	equal "$(events .event)" sigkill
 	[[ ! -d /sys/kernel/tracing/instances/cgroup2x ]]
 }
@@ -42,13 +42,16 @@ kill_task_as_alice() {
 }
 
 @test "a hard limit on CPU time is named" {
+	cluster_spoil
 	cluster
 	run -137 srun sh -c 'ulimit -t 1; while :; do :; done'
 	matches "$output" 'no OOM kill.*If it set itself a hard limit on CPU time \(ulimit -t\) of 1 s'
 	cluster_spoil
-	prlimit --pid "$(slurmd_pid)" --cpu=3
+	# Tasks inherit the limit from slurmd, which must stay below it too.
+	seconds=$(($(ps -o cputimes= -p "$(slurmd_pid)") + 3))
+	prlimit --pid "$(slurmd_pid)" --cpu=$seconds
 	run -137 srun --propagate=NONE sh -c 'while :; do :; done'
-	matches "$output" 'Its hard limit on CPU time \(ulimit -t\) is 3 s\.'
+	matches "$output" "Its hard limit on CPU time \(ulimit -t\) is $seconds s\."
 }
 
 @test "an OOM kill of a child does not hide a later SIGKILL of the task" {

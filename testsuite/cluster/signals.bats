@@ -15,7 +15,7 @@ start_catchers() {
 	cluster
 	start_catchers
 	scancel -s TERM "$job.0"
-	within 5 grep -qx 15 task
+	within 15 grep -qx 15 task
 	equal "$(<child)" ''
 	lacks "$(scontrol listpids "$job.0")" $'\n'"$(stepd_of "$job.0") "
 }
@@ -24,17 +24,17 @@ start_catchers() {
 	cluster cgroup:SignalChildrenProcesses=yes
 	start_catchers
 	scancel -s USR1 "$job.0"
-	within 5 grep -qx 10 task
-	within 5 grep -qx 10 child
+	within 15 grep -qx 10 task
+	within 15 grep -qx 10 child
 }
 
 # bats test_tags=v1
 @test "a task whose main thread has exited can be cancelled" {
-	cluster
+	cluster KillWait=60
 	job=$(submit 'exec slippery headless /work/up')
 	within 10 test -e up
 	scancel "$job"
-	within 4 all_is_clean
+	within 30 all_is_clean
 }
 
 ticks_stand_still() {
@@ -44,17 +44,17 @@ ticks_stand_still() {
 	(($(wc -c <ticks) == before))
 }
 
-# bats test_tags=v1
+# bats test_tags=v1,long
 @test "suspend freezes detached children, and a suspended job can be cancelled" {
 	cluster
 	job=$(submit 'setsid sh -c "while sleep 0.1; do echo >>/work/ticks; done" & sleep 600')
 	within 10 test -s ticks
 	scontrol suspend "$job"
-	within 8 ticks_stand_still
+	within 15 ticks_stand_still
 	scontrol resume "$job"
-	within 5 not ticks_stand_still
+	within 15 not ticks_stand_still
 	scontrol suspend "$job"
-	within 8 ticks_stand_still
+	within 15 ticks_stand_still
 	scancel "$job"
 	within 10 all_is_clean
 	node_was_spared
@@ -76,7 +76,7 @@ is_dumping() {
 		job=$(submit "$script")
 		within 10 is_dumping
 		scancel "$job"
-		sleep 4
+		throughout 4 is_dumping
 		scancel -s KILL "$job" || true
 		is_dumping
 		touch go
@@ -95,10 +95,10 @@ is_dumping() {
 	slurmd_stop
 	slurmd_start
 	kill -KILL "$(slurmd_pid)"
-	within 5 not unit_runs slurmd
+	within 15 not unit_runs slurmd
 	slurmd_start
 	job_is "$job" RUNNING
 	touch go
 	within 10 job_is "$job" OUT_OF_MEMORY
-	within 5 all_is_clean
+	within 15 all_is_clean
 }

@@ -39,7 +39,7 @@ drop_caches() {
 	CGROUP2X_THRASH_ACTION='kill' run -1 srun --mem=60M churn mapped 200 40 /var/tmp/big
 	matches "$output" 'is thrashing.*It has been ended.*export CGROUP2X_THRASH_ACTION=warn'
 	lacks "$output" 'Detected|no OOM kill'
-	within 5 job_is "$(last_job)" OUT_OF_MEMORY
+	within 15 job_is "$(last_job)" OUT_OF_MEMORY
 }
 
 # bats test_tags=core,v1,long
@@ -53,6 +53,7 @@ drop_caches() {
 	equal "$(cat ./*.out)" $'survived\nsurvived\nsurvived'
 }
 
+# bats test_tags=long
 @test "with Enforce=no a thrashing step is only told what would have happened" {
 	cluster "${SWAP[@]}" 2x:ThrashAction=kill 2x:Enforce=no
 	job=$(submit --mem=60M 'churn random 120 60')

@@ -39,17 +39,19 @@ node2_has_registered() {
 	matches "$output" 'was killed on node2.*The whole step is ended'
 	lacks "$output" 'survived|no OOM kill'
 	within 10 job_is "$(last_job)" OUT_OF_MEMORY
-	within 5 all_is_clean
-	equal "$(on_node2 'within 5 no_job_cgroups; pgrep -u alice')" ''
+	within 15 all_is_clean
+	equal "$(on_node2 'within 15 no_job_cgroups; pgrep -u alice')" ''
 }
 
 @test "a storm on one node ends the step on both, although only that one has switched" {
-	two_nodes stock 2x:OomStormRounds=2
+	two_nodes stock 2x:OomStormRounds=2 2x:OomStormAction=escalate
 	run -1 srun -w node2 --mem=40M hog 100
 	lacks "$output" cgroup2x
-	SRUN_LIMIT=30 run -1 srun -N2 --mem=40M sh -c \
-		'[ $SLURMD_NODENAME = node2 ] && exec sleep 600; until hog 100; do :; done'
+	SRUN_LIMIT=40 run ! srun -N2 --mem=40M sh -c \
+		'[ $SLURMD_NODENAME = node1 ] && until hog 100; do :; done
+		trap "sleep 1; echo saved on $SLURMD_NODENAME" TERM; while :; do sleep 0.2; done'
+	matches "$output" 'saved on node2'
 	matches "$output" 'on node1: 5 rounds.*It has been ended'
 	within 10 job_is "$(last_job)" OUT_OF_MEMORY
-	equal "$(on_node2 'within 5 no_job_cgroups; pgrep -u alice')" ''
+	equal "$(on_node2 'within 15 no_job_cgroups; pgrep -u alice')" ''
 }

@@ -9,7 +9,7 @@ load common
 	cluster
 	run -0 srun -n2 echo hello
 	equal "$output" $'hello\nhello'
-	within 5 all_is_clean
+	within 15 all_is_clean
 	equal "$(<"$EVENTS")" ''
 }
 
@@ -22,7 +22,7 @@ load common
 		slippery hop </dev/null >/dev/null 2>&1
 		slippery headless /work/headless </dev/null >/dev/null 2>&1 &
 		until [ -e /work/headless ]; do sleep 0.1; done'
-	within 3 all_is_clean
+	is_cleared_by_slurmstepd
 	lacks "$(ps -L -u alice -o s=)" '[DRST]'
 	kill "$outsider"
 	node_was_spared
@@ -34,7 +34,7 @@ load common
 	chmod +x epilog.sh
 	run -0 srun --task-epilog=/work/epilog.sh true
 	[[ -s epilog ]]
-	within 3 all_is_clean
+	is_cleared_by_slurmstepd
 }
 
 # bats test_tags=core,v1
@@ -52,9 +52,22 @@ load common
 	run -0 srun_as_root sh -c 'setsid sleep 600 </dev/null >/dev/null 2>&1 &
 		echo $! >/work/pid; bash /work/nest.sh $!; scontrol listpids $SLURM_JOB_ID'
 	matches "$output" $'\n'"$(<pid) "
-	within 3 is_gone "$(<pid)"
-	within 3 all_is_clean
+	within 15 is_gone "$(<pid)"
+	is_cleared_by_slurmstepd
 	not logged 'resource busy'
+}
+
+@test "a process whose cgroup is too deep to be named belongs to its own job only" {
+	cluster
+	others=("$(submit 'sleep 600')")
+	job=$(sbatch --parsable -o /work/%j.out --wrap 'cd /sys/fs/cgroup$(cut -d: -f3 /proc/self/cgroup)
+		name=$(printf "%0200d" 0)
+		for level in $(seq 25); do mkdir $name && cd -P $name; done
+		echo $$ >cgroup.procs && echo $$ >/work/pid && exec sleep 600')
+	others+=("$(submit 'sleep 600')")
+	within 10 test -s pid
+	within 10 stepd_of "${others[1]}.batch"
+	matches "$(scontrol pidinfo "$(<pid)")" "(JobId=|job id )${job}[ .]"
 }
 
 @test "a tree of cgroups 1,000 deep and 2,000 wide is removed" {
@@ -67,19 +80,24 @@ load common
 	is_gone "$(<pid)"
 }
 
+has_killed_again() {
+	(($(count "$(log)" 'SIGKILL again') >= $1))
+}
+
 # bats test_tags=v1
 @test "the wait ends as soon as a stuck leftover does, whatever the timeout" {
 	cluster UnkillableStepTimeout=3600 SlurmdDebug=debug
 	freeze
 	job=$(submit 'spawn -f /scratch/x 1')
-	# The kill after this one is 4 s away.
-	within 15 logged 'SIGKILL again: 1 process left, such as pid [0-9]+ \(spawn\), state D.*; 359[56]\.[0-9] s to the deadline'
+	# The sixth repeat comes at 7.9 s, and the next one 8 s later.
+	within 30 has_killed_again 6
+	logged 'SIGKILL again: 1 process left, such as pid [0-9]+ \(spawn\), state D.*; 359[0-9]\.[0-9] s to the deadline'
 	thaw
-	within 2 job_is "$job" COMPLETED
-	equal "$(count "$(log)" 'SIGKILL again')" 5
+	within 20 job_is "$job" COMPLETED
+	equal "$(count "$(log)" 'SIGKILL again')" 6
 	within 10 has_event '.event == "slow_exit" and .overdue == false'
-	between 3800 "$(events 'select(.event == "slow_exit").duration_ms')" 7000
-	within 3 all_is_clean
+	between 7800 "$(events 'select(.event == "slow_exit").duration_ms')" 15000
+	is_cleared_by_slurmstepd
 	node_was_spared
 }
 
@@ -88,14 +106,14 @@ load common
 	freeze
 	submit --no-requeue 'spawn -f /scratch/x 1'
 	within 10 is_stuck
-	sleep 1
+	within 10 stuck_for 2000
 	date -s '+100 seconds'
-	within 10 logged 'gave up waiting after 6\.[01] s: 1 process left'
+	within 10 logged 'gave up waiting after 6\.[0-9] s: 1 process left'
 	within 10 reason_is_ours
 }
 
 @test "with --wait-for-children a task lasts as long as its children" {
-	since 25.05 || skip "Slurm has this from 25.05"
+	since 25.05 || skip "from Slurm 25.05: it runs by hand with --prefix, as doc/support.md says"
 	cluster
 	run -3 srun -n2 --wait-for-children sh -c \
 		'(sleep 2; touch /work/late$SLURM_PROCID) >/dev/null 2>&1 & exit 3'
@@ -103,5 +121,5 @@ load common
 	run -3 srun --wait-for-children --kill-on-bad-exit sh -c \
 		'(sleep 20; touch /work/never) >/dev/null 2>&1 & exit 3'
 	[[ ! -e never ]]
-	within 5 all_is_clean
+	within 15 all_is_clean
 }

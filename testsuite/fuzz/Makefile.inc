@@ -24,10 +24,7 @@ testsuite_fuzz_fuzz_kernel_LDADD = libcommon.la
 testsuite_fuzz_fuzz_kernel_LDFLAGS = $(fuzz_ldflags)
 
 testsuite_fuzz_fuzz_settings_SOURCES = \
-	$(fuzz_sources) testsuite/fuzz/fuzz_settings.c \
-	testsuite/unit/support/splitter.c
-# Flags of its own keep its splitter.o apart from libtool's.
-testsuite_fuzz_fuzz_settings_CPPFLAGS = $(AM_CPPFLAGS)
+	$(fuzz_sources) testsuite/fuzz/fuzz_settings.c
 testsuite_fuzz_fuzz_settings_LDADD = libcommon.la
 testsuite_fuzz_fuzz_settings_LDFLAGS = $(fuzz_ldflags)
 

@@ -2,11 +2,11 @@
 /* The parsers of /proc, the cgroup files, the kernel log and the trace. */
 #include <string.h>
 
-#include "common/cgroup/backend.h"
 #include "common/policy/cause.h"
 #include "common/proc/kmsg.h"
 #include "common/proc/trace.h"
 #include "common/proc/waitpoint.h"
+#include "common/cgroup/activity.h"
 #include "fuzz.h"
 
 static void parse_process(const char *text)
@@ -28,10 +28,10 @@ static void parse_cgroup(const char *text)
 	scoped_pidlist struct pidlist list = { 0 };
 
 	require(pidlist_parse(&list, text) == 0);
-	pidlist_settle(&list, 0);
+	pidlist_sort(&list, 0);
 	for (size_t i = 0; i < list.count; i++)
 		require(list.pids[i] > (i ? list.pids[i - 1] : 0));
-	backend_parse_activity(text, "", &(struct thrash_sample){ 0 });
+	activity_parse_faults(text, "", &(struct thrash_sample){ 0 });
 }
 
 static void parse_waitpoint(const char *text)

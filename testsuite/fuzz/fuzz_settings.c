@@ -2,9 +2,8 @@
 /* cgroup2x.conf, LaunchParameters and a job's variables. */
 #include <string.h>
 
-#include "../unit/support/splitter.h"
 #include "common/policy/storm.h"
-#include "common/settings_file.h"
+#include "common/slurm/settings_file.h"
 #include "fuzz.h"
 
 static void require_sane(const struct settings *settings)
@@ -23,8 +22,7 @@ static void load(const char *parameters, const char *path)
 {
 	struct text problem = { 0 };
 	struct settings settings;
-	int rc = settings_load(&settings, parameters, path, fake_split,
-			       &problem);
+	int rc = settings_load(&settings, parameters, path, &problem);
 
 	require((rc < 0) == (problem.length > 0));
 	require(rc == 0 || !settings.value[SETTING_ENFORCE]);

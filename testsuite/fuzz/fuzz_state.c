@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "fuzz.h"
-#include "plugins/proctrack/cgroup2x/janitor/state.h"
+#include "janitor/state_file.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -16,10 +16,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	fuzz_serve("spool/" STATE_FILE, data, size);
 	rc = state_load(&state, "spool");
-	resumable = rc == 0 && state.memory.was_in_service &&
-		    (!strcmp(state.memory.ours, view.reason) ||
-		     !strcmp(state.memory.ours_before, view.reason));
-	require(drain_decide(&state.memory, &view, &need, 1800000000000) ==
+	resumable = rc == 0 && state.history.was_in_service &&
+		    (!strcmp(state.history.ours, view.reason) ||
+		     !strcmp(state.history.ours_before, view.reason));
+	require(drain_decide(&state.history, &view, &need, 1800000000000) ==
 		(resumable ? DRAIN_UNDRAIN : DRAIN_NOTHING));
 	return 0;
 }

@@ -1,11 +1,13 @@
 # shellcheck shell=bash
 # The soak's batch jobs, each with its right outcome. Only one runs at a time,
 # since there is one file system to freeze, and one node to drain.
+# shellcheck disable=SC2016 # scripts in quotes are for the job's shell
 # shellcheck disable=SC2154 # the driver sets mark
 
 # shellcheck disable=SC2034 # with their weights, for the driver
 JOB_KINDS=(job-oom:2 job-cancelled:2 job-cancelled-at-once:3
-	job-cancelled-in-suspension:2 stepd-killed:3 stuck-briefly:3 stuck:2)
+	job-cancelled-in-suspension:2 stepd-killed:3 stuck-briefly:3 stuck:2
+	crowd-saves:2 saves-in-handler:2 saves-ignoring:2 saves-blocking:2)
 
 # start_job SCRIPT: returns once the script has run, and the job sleeps.
 start_job() {
@@ -53,11 +55,43 @@ run_job_cancelled_in_suspension() {
 	finish_job_quietly CANCELLED
 }
 
+# cancel_and_expect_work SCRIPT: it gets SIGTERM once it has written $0.up, and
+# writes $0.saved 2 s after that, or after $0.go.
+cancel_and_expect_work() {
+	echo "$1" >"$mark.script"
+	job=$(submit --no-requeue --mem=100M "exec bash -c '. $mark.script' $mark")
+	await up
+	scancel "$job"
+	touch "$mark.go"
+	finish_job_quietly CANCELLED
+	[[ -e $mark.saved ]] || fault state 'its work was lost'
+}
+
+SAVE='echo >$0.up; until [ -e $0.go ]; do sleep 0.2; done; sleep 2; : >$0.saved'
+
+run_crowd_saves() {
+	cancel_and_expect_work 'trap "" TERM; spawn -n left 300
+		dd if=/dev/zero of=$0.data bs=1M count=110 status=none; '"$SAVE"
+}
+
+run_saves_in_handler() {
+	cancel_and_expect_work 'trap "trap \"\" TERM; sleep 2; : >$0.saved; exit" TERM
+		echo >$0.up; sleep 600 & wait'
+}
+
+run_saves_ignoring() {
+	cancel_and_expect_work "trap '' TERM; $SAVE"
+}
+
+run_saves_blocking() {
+	cancel_and_expect_work "exec env --block-signal=TERM bash -c '$SAVE' \$0"
+}
+
 job_has_no_cgroup() {
 	! compgen -G "$CGROUP/system.slice/*slurmstepd.scope/job_$job" >/dev/null
 }
 
-# What is left after the 30 s that are promised is counted at the round's end.
+# What is left after the 30 s that are promised is counted at the cycle's end.
 run_stepd_killed() {
 	start_job 'spawn -n left 2'
 	kill -KILL "$(stepd_of "$job.batch")"

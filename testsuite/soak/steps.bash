@@ -5,9 +5,9 @@
 # shellcheck disable=SC2154 # the driver sets job and mark
 
 # shellcheck disable=SC2034 # with their weights, for the driver
-STEP_KINDS=(clean:24 failing:4 two-tasks:4 full-cache:2 kills-its-child:3
-	oom:8 oom-of-child:4 oom-after-exit:3 kill-step:3 storm:3
-	leftovers:18 slippery:4 own-cgroup:3
+STEP_KINDS=(clean:24 failing:4 two-tasks:4 full-cache:2 talkative:2
+	kills-its-child:3 oom:8 oom-of-child:4 oom-after-exit:3 kill-step:3
+	storm:2 storm-ended:1 leftovers:18 slippery:4 own-cgroup:3
 	sigkill:4 cancelled:8 signalled:3 suspended:2)
 
 # start [SRUN_ARGUMENT...] SCRIPT: the script has $mark as $0. It waits for the
@@ -95,13 +95,33 @@ run_kill_step() {
 	judge_words 'The whole step is ended' oom_kill
 }
 
-# With two rounds allowed, the fifth ends it.
+# With two rounds allowed, the third is paused for.
 run_storm() {
-	start 'for try in 1 2 3 4 5 6 7 8 9 10 11 12; do hog 100; done; : >$0.success'
+	start 'for try in 1 2 3 4; do hog 100; done; : >$0.success'
 	finish OOM
-	[[ ! -e $mark.success ]] || fault state 'the storm ran to its end'
-	judge_kills 5 12
-	judge_words 'keeps starting processes.* It has been ended' oom_kill storm
+	[[ -e $mark.success ]] || fault state 'the storm did not run to its end'
+	judge_kills 4
+	judge_words 'was killed on node1' oom_kill
+	allow_record storm
+}
+
+# Under escalate, the fifth round ends it.
+run_storm_ended() {
+	CGROUP2X_OOM_STORM_ACTION=escalate start 'trap ": >$0.trapped; exit 0" TERM
+		for try in $(seq 20); do hog 100; done; : >$0.success'
+	finish OOM
+	[[ ! -e $mark.success && -e $mark.trapped ]] || fault state 'it was not ended by SIGTERM'
+	judge_kills 5 20
+	judge_words 'repeated OOM kills.* It has been ended' oom_kill storm
+}
+
+run_talkative() {
+	start 'dd if=/dev/zero of=$0.data bs=64k count=700 status=none; seq 20000 >&2; echo last'
+	finish 0
+	[[ $output == *last* && $output == *20000* ]] || fault state 'its output was cut short'
+	output=$(grep -v '^[0-9]*$' "$mark.out")
+	judge_kills 0
+	judge_words
 }
 
 run_leftovers() {

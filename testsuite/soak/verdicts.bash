@@ -4,8 +4,9 @@
 
 # What is being judged: a workload, its step, and what the user saw of it.
 kind='' job='' step='' output=''
-DUE=/run/soak-records DRAINS=/run/soak-drains
+DUE=/run/soak-records ALLOWED=/run/soak-allowed DRAINS=/run/soak-drains
 : >$DUE
+: >$ALLOWED
 echo 0 >$DRAINS
 
 # fault CATEGORY TEXT [COUNT]
@@ -47,6 +48,11 @@ expect_record() {
 	echo "$job.$step $1" >>$DUE
 }
 
+# On a busy node, rounds can be far enough apart without a pause.
+allow_record() {
+	echo "$job.$step $1" >>$ALLOWED
+}
+
 # The others depend on timing, as a slow exit does.
 judge_records() {
 	local line
@@ -55,7 +61,7 @@ judge_records() {
 		fault record "$line"
 	done < <(diff <(sort -u $DUE) <(jq -r 'select(.event |
 		test("^(oom_kill|storm|thrash|sigkill|pids_limit|unkillable)$")) |
-		"\(.job).\(.step) \(.event)"' "$EVENTS" | sort -u) |
+		"\(.job).\(.step) \(.event)"' "$EVENTS" | grep -vxFf $ALLOWED | sort -u) |
 		sed -n 's/^</missing:/p; s/^>/false:/p')
 }
 

@@ -6,18 +6,18 @@ unit_tests = \
 	testsuite/unit/test_backoff \
 	testsuite/unit/test_blame \
 	testsuite/unit/test_cause \
-	testsuite/unit/test_crowd \
 	testsuite/unit/test_drain \
+	testsuite/unit/test_ending \
 	testsuite/unit/test_event \
 	testsuite/unit/test_evidence \
 	testsuite/unit/test_faults \
-	testsuite/unit/test_keeper \
+	testsuite/unit/test_janitor \
 	testsuite/unit/test_kill \
 	testsuite/unit/test_limits \
 	testsuite/unit/test_monitor \
 	testsuite/unit/test_parsers \
 	testsuite/unit/test_report \
-	testsuite/unit/test_room \
+	testsuite/unit/test_headroom \
 	testsuite/unit/test_settings \
 	testsuite/unit/test_storm \
 	testsuite/unit/test_text \
@@ -28,20 +28,21 @@ check_PROGRAMS += $(unit_tests)
 TESTS += $(unit_tests)
 
 check_LTLIBRARIES = testsuite/unit/libsupport.la
-testsuite_unit_libsupport_la_LIBADD = libjanitor.la libmonitor.la libcommon.la
+testsuite_unit_libsupport_la_LIBADD = libjanitor.la libwait.la libmonitor.la \
+	libcommon.la
 testsuite_unit_libsupport_la_SOURCES = \
 	testsuite/unit/support/calls.c \
 	testsuite/unit/support/calls.h \
 	testsuite/unit/support/capture.c \
 	testsuite/unit/support/capture.h \
+	testsuite/unit/support/fake_slurmd.c \
+	testsuite/unit/support/fake_slurmd.h \
 	testsuite/unit/support/fake_step.c \
 	testsuite/unit/support/fake_step.h \
 	testsuite/unit/support/rig.c \
 	testsuite/unit/support/rig.h \
 	testsuite/unit/support/scratch.c \
 	testsuite/unit/support/scratch.h \
-	testsuite/unit/support/splitter.c \
-	testsuite/unit/support/splitter.h \
 	testsuite/unit/support/unit.h
 
 # What support/calls.c stands in for.
@@ -64,8 +65,8 @@ testsuite_unit_test_blame_LDADD = $(unit_ldadd)
 testsuite_unit_test_blame_LDFLAGS = $(unit_ldflags)
 testsuite_unit_test_cause_LDADD = $(unit_ldadd)
 testsuite_unit_test_cause_LDFLAGS = $(unit_ldflags)
-testsuite_unit_test_crowd_LDADD = $(unit_ldadd)
-testsuite_unit_test_crowd_LDFLAGS = $(unit_ldflags)
+testsuite_unit_test_ending_LDADD = $(unit_ldadd)
+testsuite_unit_test_ending_LDFLAGS = $(unit_ldflags)
 testsuite_unit_test_drain_LDADD = $(unit_ldadd)
 testsuite_unit_test_drain_LDFLAGS = $(unit_ldflags)
 testsuite_unit_test_event_LDADD = $(unit_ldadd)
@@ -74,8 +75,8 @@ testsuite_unit_test_evidence_LDADD = $(unit_ldadd)
 testsuite_unit_test_evidence_LDFLAGS = $(unit_ldflags)
 testsuite_unit_test_faults_LDADD = $(unit_ldadd)
 testsuite_unit_test_faults_LDFLAGS = $(unit_ldflags)
-testsuite_unit_test_keeper_LDADD = $(unit_ldadd)
-testsuite_unit_test_keeper_LDFLAGS = $(unit_ldflags)
+testsuite_unit_test_janitor_LDADD = $(unit_ldadd)
+testsuite_unit_test_janitor_LDFLAGS = $(unit_ldflags)
 testsuite_unit_test_kill_LDADD = $(unit_ldadd)
 testsuite_unit_test_kill_LDFLAGS = $(unit_ldflags)
 testsuite_unit_test_limits_LDADD = $(unit_ldadd)
@@ -85,9 +86,9 @@ testsuite_unit_test_monitor_LDFLAGS = $(unit_ldflags)
 testsuite_unit_test_parsers_LDADD = $(unit_ldadd)
 testsuite_unit_test_parsers_LDFLAGS = $(unit_ldflags)
 testsuite_unit_test_report_LDADD = $(unit_ldadd)
-testsuite_unit_test_room_LDADD = $(unit_ldadd)
+testsuite_unit_test_headroom_LDADD = $(unit_ldadd)
 testsuite_unit_test_report_LDFLAGS = $(unit_ldflags)
-testsuite_unit_test_room_LDFLAGS = $(unit_ldflags)
+testsuite_unit_test_headroom_LDFLAGS = $(unit_ldflags)
 testsuite_unit_test_settings_LDADD = $(unit_ldadd)
 testsuite_unit_test_settings_LDFLAGS = $(unit_ldflags)
 testsuite_unit_test_storm_LDADD = $(unit_ldadd)

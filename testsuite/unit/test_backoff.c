@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The pace of repeated kills, of retries and of log lines. */
 #include "common/policy/backoff.h"
-#include "common/policy/ratelimit.h"
+#include "common/thresholds.h"
+#include "common/policy/monitor_pace.h"
+#include "common/util/clock.h"
 #include "support/unit.h"
 
 TEST(kills_within_20_s_double_and_the_last_is_cut)
@@ -93,6 +95,26 @@ TEST(a_log_gets_ten_lines_and_then_one_in_10_s)
 	assert_int_equal(take_all(&limit, 86400000), 10);
 }
 
+TEST(the_monitor_has_a_timer_only_while_memory_is_short)
+{
+	const struct pace_reading reclaim = { .reclaim = true };
+	struct monitor_pace pace = { 0 };
+
+	assert_int_equal(pace_next_ms(&pace, false, 100), NEVER_MS);
+	pace_add_reading(&pace, &(struct pace_reading){ .shortage = true },
+			 100);
+	assert_int_equal(pace_next_ms(&pace, true, 100), 105);
+	assert_int_equal(pace_next_ms(&pace, false, 100), 1100);
+	for (int i = 1; i < 25; i++) {
+		assert_false(pace_is_polling(&pace));
+		pace_add_reading(&pace, &reclaim, 2000);
+	}
+	assert_int_equal(pace_next_ms(&pace, true, 2000), 2400);
+	pace_add_reading(&pace, &(struct pace_reading){ .kills = true }, 3000);
+	assert_int_equal(pace_next_ms(&pace, true, 8999), 9999);
+	assert_int_equal(pace_next_ms(&pace, true, 9000), NEVER_MS);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -103,6 +125,8 @@ int main(void)
 			any_schedule_moves_on_and_ends_on_its_deadline),
 		cmocka_unit_test(jitter_takes_off_a_quarter_at_most),
 		cmocka_unit_test(a_log_gets_ten_lines_and_then_one_in_10_s),
+		cmocka_unit_test(
+			the_monitor_has_a_timer_only_while_memory_is_short),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -8,7 +8,7 @@
 static enum blame one_kill(enum oom_level level, uint64_t others_bytes,
 			   int64_t later_ms)
 {
-	struct blame_ledger ledger = { 0 };
+	struct shortages ledger = { 0 };
 
 	blame_note(&ledger, level, 1, NOW_MS);
 	return blame_kills(&ledger, 1, others_bytes, 4 * GIB,
@@ -32,7 +32,7 @@ TEST(a_shortage_explains_nothing_after_10_s)
 
 TEST(a_shortage_explains_one_kill_only)
 {
-	struct blame_ledger ledger = { 0 };
+	struct shortages ledger = { 0 };
 
 	blame_note(&ledger, LEVEL_STEP, 1, NOW_MS);
 	assert_int_equal(blame_kills(&ledger, 1, 0, GIB, NOW_MS), BLAME_STEP);
@@ -41,7 +41,7 @@ TEST(a_shortage_explains_one_kill_only)
 
 TEST(kills_at_two_limits_are_unknown_unless_both_are_the_steps_doing)
 {
-	struct blame_ledger ledger = { 0 };
+	struct shortages ledger = { 0 };
 
 	blame_note(&ledger, LEVEL_STEP, 2, NOW_MS);
 	blame_note(&ledger, LEVEL_JOB, 1, NOW_MS);
@@ -72,7 +72,7 @@ TEST(no_history_blames_a_level_that_has_not_just_run_short)
 	};
 
 	for (uint64_t i = 1; i <= SEEDS; i++) {
-		struct blame_ledger ledger = { 0 };
+		struct shortages ledger = { 0 };
 		int64_t rose_ms[LEVEL_COUNT] = { 0 };
 		int64_t unspent[LEVEL_COUNT] = { 0 };
 		int64_t now_ms = NOW_MS;
@@ -104,6 +104,15 @@ TEST(no_history_blames_a_level_that_has_not_just_run_short)
 	}
 }
 
+TEST(a_sigkill_that_may_be_an_oom_kill_is_not_said_to_be_none)
+{
+	assert_true(blame_rules_out_oom(VICTIM_NO, false, false));
+	assert_true(blame_rules_out_oom(VICTIM_MAYBE, true, false));
+	assert_false(blame_rules_out_oom(VICTIM_MAYBE, false, false));
+	assert_false(blame_rules_out_oom(VICTIM_YES, true, false));
+	assert_false(blame_rules_out_oom(VICTIM_NO, true, true));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -115,6 +124,8 @@ int main(void)
 		cmocka_unit_test(the_kernel_log_overrules_the_counters),
 		cmocka_unit_test(
 			no_history_blames_a_level_that_has_not_just_run_short),
+		cmocka_unit_test(
+			a_sigkill_that_may_be_an_oom_kill_is_not_said_to_be_none),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,9 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The janitor's decisions: when it acts, and what it does to the node. */
+/* What the janitor does to the node's state, and what it stores of that. */
 #include "common/policy/drain.h"
-#include "common/policy/ending.h"
 #include "common/util/text.h"
-#include "plugins/proctrack/cgroup2x/janitor/state.h"
+#include "janitor/state_file.h"
 #include "support/scratch.h"
 #include "support/unit.h"
 
@@ -24,160 +23,114 @@ static const struct drain_need overdue = { .reason = OURS,
 					   .stuck = true };
 static const struct drain_need gone = { .auto_resume = true };
 
-#define expect(memory, view, need, move)                                     \
-	assert_int_equal(drain_decide(&(memory), &(view), &(need), WALL_MS), \
+#define expect(history, view, need, move)                                     \
+	assert_int_equal(drain_decide(&(history), &(view), &(need), WALL_MS), \
 			 move)
 
-static struct drain_memory after_our_drain(void)
+static struct drain_history after_our_drain(void)
 {
-	struct drain_memory memory = { 0 };
+	struct drain_history history = { 0 };
 
-	expect(memory, idle, early, DRAIN_NOTHING);
-	expect(memory, by_slurm, due, DRAIN_WRITE_OURS);
-	assert_string_equal(memory.ours, OURS);
-	return memory;
+	expect(history, idle, early, DRAIN_NOTHING);
+	expect(history, by_slurm, due, DRAIN_WRITE_OURS);
+	assert_string_equal(history.ours, OURS);
+	return history;
 }
 
 TEST(our_drain_is_written_once_and_lifted_when_nothing_is_stuck)
 {
-	struct drain_memory memory = after_our_drain();
+	struct drain_history history = after_our_drain();
 
-	expect(memory, by_us, due, DRAIN_NOTHING);
-	assert_true(drain_is_resumable(&memory));
-	expect(memory, by_us, (struct drain_need){ 0 }, DRAIN_NOTHING);
-	expect(memory, by_us, gone, DRAIN_UNDRAIN);
+	expect(history, by_us, due, DRAIN_NOTHING);
+	assert_true(drain_is_resumable(&history));
+	expect(history, by_us, (struct drain_need){ 0 }, DRAIN_NOTHING);
+	expect(history, by_us, gone, DRAIN_UNDRAIN);
 }
 
 TEST(a_node_that_slurm_has_not_drained_is_drained_by_us)
 {
-	struct drain_memory memory = { 0 };
+	struct drain_history history = { 0 };
 
-	expect(memory, idle, due, DRAIN_NOTHING);
-	expect(memory, idle, overdue, DRAIN_WRITE_OURS);
-	expect(memory, by_us, gone, DRAIN_UNDRAIN);
+	expect(history, idle, due, DRAIN_NOTHING);
+	expect(history, idle, overdue, DRAIN_WRITE_OURS);
+	expect(history, by_us, gone, DRAIN_UNDRAIN);
 }
 
 TEST(an_earlier_drain_gets_its_reason_back_and_stays)
 {
-	struct drain_memory memory = { 0 };
+	struct drain_history history = { 0 };
 
-	expect(memory, by_admin, overdue, DRAIN_NOTHING);
-	expect(memory, by_slurm, due, DRAIN_WRITE_FOREIGN);
-	assert_string_equal(memory.foreign, "bad DIMM");
-	expect(memory, by_admin, gone, DRAIN_NOTHING);
+	expect(history, by_admin, overdue, DRAIN_NOTHING);
+	expect(history, by_slurm, due, DRAIN_WRITE_FOREIGN);
+	assert_string_equal(history.foreign, "bad DIMM");
+	expect(history, by_admin, gone, DRAIN_NOTHING);
 }
 
 TEST(a_later_drain_is_never_lifted_even_under_a_copy_of_our_reason)
 {
-	struct drain_memory memory = after_our_drain();
+	struct drain_history history = after_our_drain();
 
-	expect(memory, by_admin, gone, DRAIN_NOTHING);
-	expect(memory, by_us, gone, DRAIN_NOTHING);
+	expect(history, by_admin, gone, DRAIN_NOTHING);
+	expect(history, by_us, gone, DRAIN_NOTHING);
 }
 
 TEST(a_node_that_is_down_or_rebooting_is_not_undrained)
 {
-	struct drain_memory memory = after_our_drain();
+	struct drain_history history = after_our_drain();
 	struct drain_view view = by_us;
 
 	view.held = true;
-	expect(memory, view, gone, DRAIN_NOTHING);
+	expect(history, view, gone, DRAIN_NOTHING);
 }
 
 TEST(a_drain_is_not_lifted_if_the_state_before_it_is_not_known)
 {
-	struct drain_memory memory = { .seen_ms = WALL_MS - 60001,
-				       .was_in_service = true };
+	struct drain_history history = { .seen_ms = WALL_MS - 8001,
+					 .was_in_service = true };
 
-	expect(memory, by_slurm, due, DRAIN_WRITE_OURS);
-	expect(memory, by_us, gone, DRAIN_NOTHING);
+	expect(history, by_slurm, due, DRAIN_WRITE_OURS);
+	expect(history, by_us, gone, DRAIN_NOTHING);
 }
 
 TEST(a_lost_update_leaves_the_drain_ours)
 {
 	const struct drain_need other = { .reason = OURS "es", .stuck = true };
-	struct drain_memory memory = after_our_drain();
+	struct drain_history history = after_our_drain();
 
-	expect(memory, by_us, other, DRAIN_WRITE_OURS);
-	expect(memory, by_us, gone, DRAIN_UNDRAIN);
+	expect(history, by_us, other, DRAIN_WRITE_OURS);
+	expect(history, by_us, gone, DRAIN_UNDRAIN);
 }
 
 TEST(a_damaged_time_in_the_state_counts_as_long_ago)
 {
-	struct drain_memory memory = { .seen_ms = INT64_MIN + WALL_MS,
-				       .was_in_service = true };
+	struct drain_history history = { .seen_ms = INT64_MIN + WALL_MS,
+					 .was_in_service = true };
 
-	expect(memory, by_slurm, due, DRAIN_WRITE_OURS);
-	assert_false(drain_is_resumable(&memory));
+	expect(history, by_slurm, due, DRAIN_WRITE_OURS);
+	assert_false(drain_is_resumable(&history));
 }
 
-static const struct ending running = { .kill_wait_ms = 30000,
-				       .timeout_ms = 60000,
-				       .stepd_lives = true };
-
-TEST(a_running_job_is_left_alone_with_or_without_its_slurmstepd)
+TEST(a_reason_is_not_written_while_slurm_is_about_to_replace_it)
 {
-	struct ending ending = running;
+	struct drain_history history = { 0 };
+	struct drain_need need = due;
 
-	for (int lives = 0; lives <= 1; lives++) {
-		ending.stepd_lives = lives;
-		assert_int_equal(ending_kill_ms(&ending), NEVER_MS);
-		assert_int_equal(ending_drain_ms(&ending), NEVER_MS);
-		assert_int_equal(ending_view_ms(&ending, 0), NEVER_MS);
-	}
+	need.in_burst = true;
+	expect(history, idle, early, DRAIN_NOTHING);
+	expect(history, by_slurm, need, DRAIN_NOTHING);
+	expect(history, by_slurm, due, DRAIN_WRITE_OURS);
+	expect(history, by_us, gone, DRAIN_UNDRAIN);
 }
 
-TEST(a_fork_bomb_is_killed_when_its_job_ends_and_drains_no_sooner)
+TEST(it_is_the_time_of_slurms_drain_that_counts_and_not_that_of_our_look)
 {
-	struct ending ending = running;
+	struct drain_history history = { .seen_ms = WALL_MS - 100000,
+					 .was_in_service = true };
+	struct drain_view view = by_slurm;
 
-	ending.forfeits_grace = true;
-	assert_int_equal(ending_kill_ms(&ending), NEVER_MS);
-	ending.job_over = true;
-	ending.job_ended_ms = 100000;
-	assert_int_equal(ending_kill_ms(&ending), 0);
-	ending.killed_ms = 100000;
-	assert_int_equal(ending_drain_ms(&ending), 195000);
-}
-
-TEST(an_ended_job_keeps_its_kill_wait_while_slurmstepd_lives)
-{
-	struct ending ending = running;
-
-	ending.job_over = true;
-	ending.job_ended_ms = 100000;
-	assert_int_equal(ending_kill_ms(&ending), 133000);
-	ending.stepd_failing = true;
-	assert_int_equal(ending_kill_ms(&ending), 130000);
-	ending.killed_ms = 130000;
-	assert_int_equal(ending_drain_ms(&ending), 195000);
-	ending.stepd_lives = false;
-	assert_int_equal(ending_kill_ms(&ending), 0);
-	assert_int_equal(ending_drain_ms(&ending), 190000);
-}
-
-TEST(a_step_that_has_emptied_is_not_drained_for)
-{
-	struct ending ending = running;
-
-	ending.waiting_ms = 100000;
-	assert_int_equal(ending_drain_ms(&ending), 165000);
-	ending.emptied = true;
-	assert_int_equal(ending_drain_ms(&ending), NEVER_MS);
-}
-
-TEST(the_node_is_read_on_both_sides_of_slurms_timer)
-{
-	static const int64_t views_ms[] = { 157000, 159200, 161300,
-					    163000, 168000, NEVER_MS };
-	struct ending ending = running;
-	int64_t viewed_ms = 0;
-
-	ending.waiting_ms = 100000;
-	for (size_t i = 0; i < COUNT_OF(views_ms); i++) {
-		viewed_ms = ending_view_ms(&ending, viewed_ms);
-		assert_int_equal(viewed_ms, views_ms[i]);
-	}
+	view.reason_age_ms = 92000;
+	expect(history, view, due, DRAIN_WRITE_OURS);
+	expect(history, by_us, gone, DRAIN_UNDRAIN);
 }
 
 static void expect_fixture(const char *dir)
@@ -185,16 +138,16 @@ static void expect_fixture(const char *dir)
 	struct janitor_state loaded;
 
 	assert_int_equal(state_load(&loaded, dir), 0);
-	assert_int_equal(loaded.memory.seen_ms, WALL_MS);
-	assert_true(loaded.memory.was_in_service);
-	assert_false(loaded.memory.foreign_failing);
-	assert_string_equal(loaded.memory.foreign, "");
-	assert_string_equal(loaded.memory.ours, OURS);
+	assert_int_equal(loaded.history.seen_ms, WALL_MS);
+	assert_true(loaded.history.was_in_service);
+	assert_false(loaded.history.foreign_failing);
+	assert_string_equal(loaded.history.foreign, "");
+	assert_string_equal(loaded.history.ours, OURS);
 	assert_int_equal(loaded.source.job_id, 17);
 	assert_int_equal(loaded.source.uid, 1000);
 	assert_string_equal(loaded.source.step, "0");
 	assert_string_equal(loaded.source.user, "alice");
-	expect(loaded.memory, by_us, gone, DRAIN_UNDRAIN);
+	expect(loaded.history, by_us, gone, DRAIN_UNDRAIN);
 }
 
 TEST(a_state_of_version_1_is_read_and_written_back)
@@ -223,11 +176,11 @@ TEST(a_missing_damaged_or_newer_state_resumes_nothing)
 	struct janitor_state loaded;
 
 	assert_int_equal(state_load(&loaded, "."), 0);
-	assert_false(drain_is_resumable(&loaded.memory));
+	assert_false(drain_is_resumable(&loaded.history));
 	for (size_t i = 0; i < COUNT_OF(contents); i++) {
 		put(STATE_FILE, contents[i]);
 		assert_int_equal(state_load(&loaded, "."), -EBADMSG);
-		assert_false(drain_is_resumable(&loaded.memory));
+		assert_false(drain_is_resumable(&loaded.history));
 	}
 }
 
@@ -247,13 +200,9 @@ int main(void)
 		SCRATCH_TEST(a_lost_update_leaves_the_drain_ours),
 		SCRATCH_TEST(a_damaged_time_in_the_state_counts_as_long_ago),
 		SCRATCH_TEST(
-			a_running_job_is_left_alone_with_or_without_its_slurmstepd),
+			a_reason_is_not_written_while_slurm_is_about_to_replace_it),
 		SCRATCH_TEST(
-			an_ended_job_keeps_its_kill_wait_while_slurmstepd_lives),
-		cmocka_unit_test(
-			a_fork_bomb_is_killed_when_its_job_ends_and_drains_no_sooner),
-		SCRATCH_TEST(a_step_that_has_emptied_is_not_drained_for),
-		SCRATCH_TEST(the_node_is_read_on_both_sides_of_slurms_timer),
+			it_is_the_time_of_slurms_drain_that_counts_and_not_that_of_our_look),
 		SCRATCH_TEST(a_state_of_version_1_is_read_and_written_back),
 		SCRATCH_TEST(a_missing_damaged_or_newer_state_resumes_nothing),
 	};

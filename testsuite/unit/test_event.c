@@ -6,7 +6,7 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 
-#include "common/event.h"
+#include "common/util/event.h"
 #include "support/scratch.h"
 #include "support/unit.h"
 

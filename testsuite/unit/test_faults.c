@@ -11,7 +11,7 @@
 #include "common/cgroup/tree.h"
 #include "plugins/proctrack/cgroup2x/wait.h"
 #include "plugins/task/cgroup2x/monitor/forks.h"
-#include "plugins/task/cgroup2x/monitor/thrashing.h"
+#include "plugins/task/cgroup2x/monitor/thrash_detector.h"
 #include "support/calls.h"
 #include "support/capture.h"
 #include "support/rig.h"
@@ -198,7 +198,7 @@ static void run_monitor(enum hierarchy hierarchy)
 	assert_int_equal(write(log, record, strlen(record)), strlen(record));
 	rig_open(&rig, NULL);
 	begin_fault();
-	if (monitor_create(&rig.monitor, &rig.watch) == 0)
+	if (monitor_create(&rig.monitor, &rig.step) == 0)
 		monitor_start(rig.monitor);
 	fake_oom(LEVEL_STEP, 1);
 	AWAIT(monitor_stop(rig.monitor) == 0);
@@ -222,8 +222,9 @@ static void pause_storm(enum hierarchy hierarchy)
 	struct rig rig;
 
 	(void)hierarchy;
-	rig_open(&rig, "cgroup2x.OomStormRounds=1");
-	insist(monitor_create(&rig.monitor, &rig.watch) == 0);
+	rig_open(&rig,
+		 "cgroup2x.OomStormRounds=1,cgroup2x.OomStormAction=throttle");
+	insist(monitor_create(&rig.monitor, &rig.step) == 0);
 	/* After a stop, the caller's thread takes each look, pause and all. */
 	fake_oom(LEVEL_STEP, 1);
 	monitor_stop(rig.monitor);
@@ -244,7 +245,7 @@ TEST(a_pause_is_lifted_whatever_fails)
 
 static void end_thrashing(enum hierarchy hierarchy)
 {
-	struct thrashing thrashing = { 0 };
+	struct thrash_detector thrashing = { 0 };
 	struct rig rig;
 
 	(void)hierarchy;
@@ -253,10 +254,11 @@ static void end_thrashing(enum hierarchy hierarchy)
 	begin_fault();
 	for (int i = 1; i <= 4; i++) {
 		put_live(USER_DIR, "memory.stat", "pgmajfault %d\n", 9999 * i);
-		thrashing_check(&thrashing, &rig.watch);
-		thrashing.detector.last.time_ms -= THRASH_SAMPLE_MS;
-		thrashing.detector.first.time_ms -= THRASH_SAMPLE_MS;
+		thrash_detector_check(&thrashing, &rig.step);
+		thrashing.history.last.time_ms -= THRASH_SAMPLE_MS;
+		thrashing.history.first.time_ms -= THRASH_SAMPLE_MS;
 	}
+	step_kill_when_due(&rig.step, rig.step.kill_ms);
 	AWAIT(calls_threads() == 0);
 	end_fault();
 	insist(fault.lasting || (rig.task->gone && !fake_is_suspended()));
@@ -276,16 +278,16 @@ static void refuse_forks(enum hierarchy hierarchy)
 
 	(void)hierarchy;
 	rig_open(&rig, NULL);
-	rig.watch.pids_cap = 10;
+	rig.step.pids_cap = 10;
 	put_live(USER_DIR, "pids.events", "max 0\n");
 	begin_fault();
-	forks_open(&forks, &rig.watch);
-	forks_check(&forks, &rig.watch);
+	forks_open(&forks, &rig.step);
+	forks_check(&forks, &rig.step);
 	AWAIT(calls_threads() == 0);
 	insist(!count_in("log", "reached its limit"));
 	put_live(USER_DIR, "pids.events", "max 1\n");
-	forks_check(&forks, &rig.watch);
-	forks_check(&forks, &rig.watch);
+	forks_check(&forks, &rig.step);
+	forks_check(&forks, &rig.step);
 	AWAIT(calls_threads() == 0);
 	end_fault();
 	forks_close(&forks);

@@ -3,8 +3,8 @@
 #include <signal.h>
 #include <sys/wait.h>
 
+#include "common/cgroup/freezer.h"
 #include "common/cgroup/kill.h"
-#include "common/proc/pidfd.h"
 #include "common/proc/proc.h"
 #include "support/calls.h"
 #include "support/fake_step.h"
@@ -71,7 +71,7 @@ TEST(a_listed_pid_that_has_been_reused_elsewhere_is_not_signalled)
 	const struct fake_process *strangers[] = {
 		spawn(.cgroup = "/"),
 		spawn(.cgroup = STEP_PATH "1/user"),
-		spawn(.cgroup = "/scope/job_18/step_0/user" STEP_PATH),
+		spawn(.cgroup = SCOPE_PATH "/job_18/step_0/user" STEP_PATH),
 	};
 	const struct fake_process *nested = spawn(.cgroup = STEP_PATH "/a:b/c");
 

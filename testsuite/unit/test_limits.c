@@ -80,9 +80,9 @@ static const struct thrash_sample rereading = { 2000,	0,    200000, 20000,
 static const struct thrash_sample mapping = { 2000, 20000, 0,	20000,
 					      0,    true,  true };
 
-/* The first of so many samples to raise the alarm, from 1; or 0. */
-static int alarm_at(struct thrash *thrash, const struct thrash_sample *growth,
-		    int samples)
+/* The first of so many samples to be reported, from 1; or 0. */
+static int reported_at(struct thrash *thrash,
+		       const struct thrash_sample *growth, int samples)
 {
 	for (int i = 1; i <= samples; i++) {
 		struct thrash_sample next = *growth;
@@ -104,26 +104,28 @@ TEST(thrashing_is_called_after_a_whole_window_with_or_without_psi)
 
 	without_psi.has_stall = false;
 	without_psi.stall_us = 0;
-	assert_int_equal(alarm_at(&(struct thrash){ 0 }, &thrashing, 99), 31);
-	assert_int_equal(alarm_at(&(struct thrash){ 0 }, &without_psi, 99), 31);
+	assert_int_equal(reported_at(&(struct thrash){ 0 }, &thrashing, 99),
+			 31);
+	assert_int_equal(reported_at(&(struct thrash){ 0 }, &without_psi, 99),
+			 31);
 }
 
 TEST(computing_and_streaming_are_not_thrashing)
 {
-	assert_int_equal(alarm_at(&(struct thrash){ 0 }, &computing, 99), 0);
-	assert_int_equal(alarm_at(&(struct thrash){ 0 }, &rereading, 99), 0);
-	assert_int_equal(alarm_at(&(struct thrash){ 0 }, &mapping, 99), 0);
+	assert_int_equal(reported_at(&(struct thrash){ 0 }, &computing, 99), 0);
+	assert_int_equal(reported_at(&(struct thrash){ 0 }, &rereading, 99), 0);
+	assert_int_equal(reported_at(&(struct thrash){ 0 }, &mapping, 99), 0);
 }
 
-TEST(a_short_lull_delays_the_alarm_and_a_long_one_starts_it_again)
+TEST(a_short_lull_delays_the_report_and_a_long_one_starts_it_again)
 {
 	struct thrash thrash = { 0 };
 
-	assert_int_equal(alarm_at(&thrash, &thrashing, 21), 0);
-	assert_int_equal(alarm_at(&thrash, &computing, 1), 0);
-	assert_in_range(alarm_at(&thrash, &thrashing, 99), 10, 15);
-	alarm_at(&thrash, &computing, 40);
-	assert_int_equal(alarm_at(&thrash, &thrashing, 99), 30);
+	assert_int_equal(reported_at(&thrash, &thrashing, 21), 0);
+	assert_int_equal(reported_at(&thrash, &computing, 1), 0);
+	assert_in_range(reported_at(&thrash, &thrashing, 99), 10, 15);
+	reported_at(&thrash, &computing, 40);
+	assert_int_equal(reported_at(&thrash, &thrashing, 99), 30);
 }
 
 int main(void)
@@ -140,7 +142,7 @@ int main(void)
 			thrashing_is_called_after_a_whole_window_with_or_without_psi),
 		cmocka_unit_test(computing_and_streaming_are_not_thrashing),
 		cmocka_unit_test(
-			a_short_lull_delays_the_alarm_and_a_long_one_starts_it_again),
+			a_short_lull_delays_the_report_and_a_long_one_starts_it_again),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -7,6 +7,7 @@
 #include <sys/inotify.h>
 #include <sys/stat.h>
 
+#include "common/cgroup/freezer.h"
 #include "common/cgroup/notes.h"
 #include "support/calls.h"
 #include "support/capture.h"
@@ -20,7 +21,7 @@ static struct rig rig;
 
 static void launch(void)
 {
-	assert_int_equal(monitor_create(&rig.monitor, &rig.watch), 0);
+	assert_int_equal(monitor_create(&rig.monitor, &rig.step), 0);
 	assert_int_equal(monitor_start(rig.monitor), 0);
 }
 
@@ -43,7 +44,7 @@ static void kill_at(enum oom_level level, int times)
 }
 
 /* On a loaded machine the first call may run out of time. */
-static void stop(void)
+static void stop_monitor(void)
 {
 	AWAIT(monitor_stop(rig.monitor) == 0);
 }
@@ -53,12 +54,12 @@ TEST(a_step_within_its_memory_costs_nothing_and_hears_nothing)
 	uint64_t before;
 
 	rig_open(&rig, NULL);
-	assert_int_equal(monitor_create(&rig.monitor, &rig.watch), 0);
+	assert_int_equal(monitor_create(&rig.monitor, &rig.step), 0);
 	before = calls_made();
 	assert_int_equal(monitor_start(rig.monitor), 0);
 	/* An allocation, a thread and one poll; then a chance to do more. */
 	AWAIT(calls_made() >= before + 3);
-	clock_nap_ms(100);
+	clock_sleep_ms(100);
 	assert_int_equal(calls_made(), before + 3);
 	rig_close(&rig);
 	assert_string_equal(get("log"), "");
@@ -99,9 +100,9 @@ TEST(the_victim_is_named_from_the_kernel_log)
 	    "Name:\ta\nState:\tZ (zombie)\nTgid:\t5000000\n");
 	assert_int_equal(write(log, record, strlen(record)), strlen(record));
 	kill_at(LEVEL_STEP, 1);
-	assert_int_equal(monitor_victimhood(rig.monitor, FIRST_FAKE_PID),
+	assert_int_equal(monitor_was_victim(rig.monitor, FIRST_FAKE_PID),
 			 VICTIM_YES);
-	assert_int_equal(monitor_victimhood(rig.monitor, 7), VICTIM_NO);
+	assert_int_equal(monitor_was_victim(rig.monitor, 7), VICTIM_NO);
 	rig_close(&rig);
 	assert_contains(get("log"),
 			"a\\x0ab (pid 5000000) was killed on node1");
@@ -127,9 +128,9 @@ TEST(nothing_of_a_victim_is_read_until_its_memory_is_free)
 	assert_int_equal(mkfifo("kmsg", 0600), 0);
 	log = open("kmsg", O_RDWR);
 	rig_open(&rig, NULL);
-	capture_close(rig.watch.reporter);
-	rig.watch.reporter = NULL;
-	assert_int_equal(monitor_create(&rig.monitor, &rig.watch), 0);
+	capture_close(rig.step.reporter);
+	rig.step.reporter = NULL;
+	assert_int_equal(monitor_create(&rig.monitor, &rig.step), 0);
 	put(VICTIM_DIR "/status", "Name:\ta\nState:\tR\nTgid:\t5000000\n"
 				  "SigPnd:\t0000000000000100\n");
 	assert_int_equal(symlink("/a", VICTIM_DIR "/exe"), 0);
@@ -141,7 +142,7 @@ TEST(nothing_of_a_victim_is_read_until_its_memory_is_free)
 	/* Without a thread of its own, the monitor takes its look here. */
 	monitor_stop(rig.monitor);
 	assert_true(was_left_alone);
-	assert_int_equal(monitor_victimhood(rig.monitor, FIRST_FAKE_PID),
+	assert_int_equal(monitor_was_victim(rig.monitor, FIRST_FAKE_PID),
 			 VICTIM_YES);
 	rig_close(&rig);
 }
@@ -226,18 +227,44 @@ TEST(where_counters_do_not_add_up_a_removed_cgroup_keeps_its_kills)
 	assert_int_equal(capture_sum("kills"), 2);
 }
 
-TEST(a_storm_is_paused_and_then_ended)
+TEST(a_storm_that_is_ended_gets_sigterm_and_later_sigkill)
 {
-	start("cgroup2x.OomStormRounds=1");
+	int64_t ended_ms;
+
+	rig_open(&rig,
+		 "cgroup2x.OomStormRounds=1,cgroup2x.OomStormAction=kill");
+	rig.step.grace_ms = 1000;
+	launch();
+	ended_ms = clock_now_ms();
 	kill_at(LEVEL_STEP, 2);
-	AWAIT(count_in("events", "\"action\":\"paused\"") == 1);
-	AWAIT(!fake_is_paused());
-	assert_false(rig.task->gone);
-	kill_at(LEVEL_STEP, 1);
-	assert_true(rig.task->gone && rig.watch.ended);
+	AWAIT(rig.task->gone);
+	assert_true(rig.step.ended);
+	assert_true(rig.task->signalled_ms >= ended_ms + 1000);
+	/* SIGCONT, SIGTERM and SIGKILL. */
+	assert_int_equal(rig.task->signals, 3);
 	rig_close(&rig);
-	assert_contains(get("log"), "It has been ended.");
-	assert_contains(get("log"), "export CGROUP2X_OOM_STORM_ACTION=warn");
+	assert_contains(get("log"), "It has been ended, with SIGTERM and 1 s");
+	assert_contains(get("log"), "export CGROUP2X_OOM_STORM_ACTION=warn "
+				    "before you run srun.");
+}
+
+TEST(a_pause_ends_on_time_although_a_process_is_stuck_in_exec)
+{
+	start("cgroup2x.OomStormRounds=1,cgroup2x.OomStormAction=throttle,"
+	      "cgroup2x.OomStormWindow=3");
+	kill_at(LEVEL_STEP, 1);
+	calls_hold(VICTIM_DIR "/stat");
+	fake_oom(LEVEL_STEP, 1);
+	monitor_catch_up(rig.monitor);
+	AWAIT(calls_are_held());
+	assert_false(fake_is_paused());
+	calls_hold(NULL);
+	AWAIT(fake_is_paused());
+	calls_hold(VICTIM_DIR "/stat");
+	fake_oom(LEVEL_STEP, 1);
+	AWAIT(!fake_is_paused());
+	assert_false(calls_are_held());
+	rig_close(&rig);
 }
 
 TEST(workers_lost_to_one_shortage_are_no_storm)
@@ -248,9 +275,9 @@ TEST(workers_lost_to_one_shortage_are_no_storm)
 		 "cgroup2x.OomStormRounds=1,cgroup2x.OomStormAction=kill");
 	for (size_t i = 0; i < COUNT_OF(workers); i++)
 		workers[i] = fake_spawn(&(struct fake_process){ 0 });
-	assert_int_equal(monitor_create(&rig.monitor, &rig.watch), 0);
+	assert_int_equal(monitor_create(&rig.monitor, &rig.step), 0);
 	/* With no thread, no look can fall between an exit and its kill. */
-	stop();
+	stop_monitor();
 	for (size_t i = 0; i < COUNT_OF(workers); i++) {
 		fake_exit(workers[i]);
 		fake_oom(LEVEL_STEP, 1);
@@ -268,10 +295,10 @@ TEST(the_kills_of_a_killed_step_are_told_and_its_processes_left_alone)
 
 	rig_open(&rig,
 		 "cgroup2x.OomStormRounds=1,cgroup2x.OomStormAction=kill");
-	assert_int_equal(monitor_create(&rig.monitor, &rig.watch), 0);
+	assert_int_equal(monitor_create(&rig.monitor, &rig.step), 0);
 	/* Without a thread, a look is over when the call returns. */
 	fake_oom(LEVEL_STEP, 1);
-	stop();
+	stop_monitor();
 	assert_int_equal(notes_mark(rig.cg, NOTE_KILL), 0);
 	assert_true(inotify_add_watch(reads, VICTIM_DIR, IN_ACCESS) >= 0);
 	fake_oom(LEVEL_STEP, 1);
@@ -286,8 +313,8 @@ static void expect_untouched(const char *parameters, bool is_extern,
 			     enum oom_level level)
 {
 	rig_open(&rig, parameters);
-	rig.watch.settings.value[SETTING_STORM_ROUNDS] = 1;
-	rig.watch.is_extern = is_extern;
+	rig.step.settings.value[SETTING_STORM_ROUNDS] = 1;
+	rig.step.is_extern = is_extern;
 	launch();
 	kill_at(level, 4);
 	assert_false(fake_is_paused());
@@ -305,6 +332,9 @@ TEST(nothing_is_done_to_an_extern_step_or_without_enforce)
 {
 	expect_untouched("cgroup2x.OomPolicy=kill-step", true, LEVEL_STEP);
 	expect_untouched("cgroup2x.Enforce=no", false, LEVEL_STEP);
+	assert_contains(get("log"), "would have been paused, but Enforce=no");
+	expect_untouched("cgroup2x.Enforce=no,cgroup2x.OomStormAction=escalate",
+			 false, LEVEL_STEP);
 	assert_contains(get("log"), "would have been ended, but Enforce=no");
 }
 
@@ -364,12 +394,22 @@ TEST(a_cancel_that_crossed_with_the_freeze_lifts_it)
 TEST(a_step_that_outlives_its_grace_is_paused_again)
 {
 	rig_open(&rig, THROTTLED);
-	rig.watch.grace_ms = 50;
+	rig.step.grace_ms = 50;
 	assert_int_equal(notes_mark(rig.cg, NOTE_TERM), 0);
-	clock_nap_ms(60);
+	clock_sleep_ms(60);
 	launch();
 	kill_at(LEVEL_STEP, 2);
 	assert_true(fake_is_paused());
+	rig_close(&rig);
+}
+
+TEST(a_cancel_has_its_grace_after_an_earlier_sigterm)
+{
+	start(THROTTLED);
+	notes_mark_at(rig.cg, NOTE_TERM, MAX(clock_now_ms() - 600000, 1));
+	assert_int_equal(notes_renew(rig.cg, NOTE_TERM), 0);
+	kill_at(LEVEL_STEP, 3);
+	assert_false(fake_is_paused());
 	rig_close(&rig);
 }
 
@@ -379,7 +419,7 @@ TEST(a_stop_in_mid_storm_thaws_and_counts_the_last_kill)
 	kill_at(LEVEL_STEP, 2);
 	assert_true(fake_is_paused());
 	fake_oom(LEVEL_STEP, 1);
-	stop();
+	stop_monitor();
 	assert_false(fake_is_paused());
 	rig_close(&rig);
 	assert_int_equal(capture_sum("kills"), 3);
@@ -389,7 +429,7 @@ TEST(a_second_stop_does_nothing)
 {
 	start(NULL);
 	fake_oom(LEVEL_STEP, 1);
-	stop();
+	stop_monitor();
 	assert_int_equal(monitor_stop(rig.monitor), 0);
 	rig_close(&rig);
 	assert_int_equal(capture_sum("kills"), 1);
@@ -398,7 +438,7 @@ TEST(a_second_stop_does_nothing)
 TEST(a_stop_before_the_start_still_counts_and_is_final)
 {
 	rig_open(&rig, NULL);
-	assert_int_equal(monitor_create(&rig.monitor, &rig.watch), 0);
+	assert_int_equal(monitor_create(&rig.monitor, &rig.step), 0);
 	fake_oom(LEVEL_STEP, 2);
 	assert_int_equal(monitor_stop(rig.monitor), 0);
 	assert_int_equal(monitor_start(rig.monitor), -EINVAL);
@@ -438,7 +478,7 @@ TEST(removing_the_cgroup_is_no_kill_and_causes_no_spinning)
 	before = calls_made();
 	remove_all(JOB_DIR);
 	AWAIT(count_descriptors() <= descriptors - 3);
-	clock_nap_ms(100);
+	clock_sleep_ms(100);
 	assert_in_range(calls_made() - before, 1, 5000);
 	assert_int_equal(monitor_kills(rig.monitor), 1);
 	rig_close(&rig);
@@ -462,7 +502,10 @@ int main(void)
 		SCRATCH_TEST(the_kills_of_an_earlier_run_are_not_counted),
 		SCRATCH_TEST(
 			where_counters_do_not_add_up_a_removed_cgroup_keeps_its_kills),
-		SCRATCH_TEST(a_storm_is_paused_and_then_ended),
+		SCRATCH_TEST(
+			a_storm_that_is_ended_gets_sigterm_and_later_sigkill),
+		SCRATCH_TEST(
+			a_pause_ends_on_time_although_a_process_is_stuck_in_exec),
 		SCRATCH_TEST(workers_lost_to_one_shortage_are_no_storm),
 		SCRATCH_TEST(
 			the_kills_of_a_killed_step_are_told_and_its_processes_left_alone),
@@ -478,6 +521,7 @@ int main(void)
 			a_cancelled_step_is_not_paused_and_not_told_that_it_is),
 		SCRATCH_TEST(a_cancel_that_crossed_with_the_freeze_lifts_it),
 		SCRATCH_TEST(a_step_that_outlives_its_grace_is_paused_again),
+		SCRATCH_TEST(a_cancel_has_its_grace_after_an_earlier_sigterm),
 		SCRATCH_TEST(
 			a_stop_in_mid_storm_thaws_and_counts_the_last_kill),
 		SCRATCH_TEST(a_second_stop_does_nothing),

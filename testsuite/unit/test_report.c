@@ -5,8 +5,8 @@
 #include <stdatomic.h>
 #include <sys/stat.h>
 
-#include "common/event.h"
-#include "common/util/outbox.h"
+#include "common/util/event.h"
+#include "common/util/log_queue.h"
 #include "support/calls.h"
 #include "support/capture.h"
 #include "support/scratch.h"
@@ -38,41 +38,41 @@ static void release(void *context)
 	((struct inbox *)context)->released = true;
 }
 
-static struct outbox *blocked_outbox(struct inbox *inbox)
+static struct log_queue *blocked_queue(struct inbox *inbox)
 {
-	struct outbox *outbox = outbox_create(deliver, release, inbox);
+	struct log_queue *queue = log_queue_create(deliver, release, inbox);
 
 	sem_init(&inbox->open, 0, 0);
-	outbox_post(outbox, 1, "");
+	log_queue_post(queue, 1, "");
 	AWAIT(inbox->delivered == 1);
-	return outbox;
+	return queue;
 }
 
-TEST(a_blocked_outbox_stays_bounded_and_counts_what_it_drops)
+TEST(a_blocked_queue_stays_bounded_and_counts_what_it_drops)
 {
 	struct inbox inbox = { 0 };
-	struct outbox *outbox = blocked_outbox(&inbox);
+	struct log_queue *queue = blocked_queue(&inbox);
 
 	for (int tag = 2; tag < 3000; tag++)
-		outbox_post(outbox, tag, "");
-	assert_false(outbox_flush(outbox, clock_now_ms() + 10));
+		log_queue_post(queue, tag, "");
+	assert_false(log_queue_flush(queue, clock_now_ms() + 10));
 	sem_post(&inbox.open);
-	assert_true(outbox_flush(outbox, clock_now_ms() + PATIENCE_MS));
-	outbox_post(outbox, 3000, "");
-	outbox_destroy(outbox);
+	assert_true(log_queue_flush(queue, clock_now_ms() + PATIENCE_MS));
+	log_queue_post(queue, 3000, "");
+	log_queue_destroy(queue);
 	AWAIT(calls_threads() == 0);
 	assert_int_equal(inbox.delivered, 1026);
 	assert_int_equal(inbox.lost, 3000 - 1026);
 	assert_false(inbox.disordered);
 }
 
-TEST(a_blocked_outbox_can_be_destroyed_and_still_delivers)
+TEST(a_blocked_queue_can_be_destroyed_and_still_delivers)
 {
 	struct inbox inbox = { 0 };
-	struct outbox *outbox = blocked_outbox(&inbox);
+	struct log_queue *queue = blocked_queue(&inbox);
 
-	outbox_post(outbox, 2, "");
-	outbox_destroy(outbox);
+	log_queue_post(queue, 2, "");
+	log_queue_destroy(queue);
 	assert_false(inbox.released);
 	sem_post(&inbox.open);
 	AWAIT(inbox.released);
@@ -132,9 +132,9 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		SCRATCH_TEST(
-			a_blocked_outbox_stays_bounded_and_counts_what_it_drops),
+			a_blocked_queue_stays_bounded_and_counts_what_it_drops),
 		SCRATCH_TEST(
-			a_blocked_outbox_can_be_destroyed_and_still_delivers),
+			a_blocked_queue_can_be_destroyed_and_still_delivers),
 		SCRATCH_TEST(
 			a_user_who_never_reads_holds_up_neither_the_log_nor_the_record),
 		SCRATCH_TEST(

@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* cgroup2x.conf, LaunchParameters and a job's variables. */
-#include "common/settings_file.h"
+#include "common/slurm/settings_file.h"
 #include "support/scratch.h"
-#include "support/splitter.h"
 #include "support/unit.h"
 
 #define CONF "etc/cgroup2x.conf"
@@ -13,7 +12,7 @@ static struct text problem;
 static int load(const char *parameters)
 {
 	problem = (struct text){ 0 };
-	return settings_load(&settings, parameters, CONF, fake_split, &problem);
+	return settings_load(&settings, parameters, CONF, &problem);
 }
 
 static void expect_values(const char *values)
@@ -39,7 +38,7 @@ static void expect_problem(const char *content, const char *message)
 	put(CONF, content);
 	assert_true(load(NULL) < 0);
 	assert_string_equal(problem.str, message);
-	expect_values("no continue 5 300 escalate warn 60 4096 no no yes");
+	expect_values("no continue 5 300 backoff warn 60 4096 no no yes");
 }
 
 static void override(const char *variable)
@@ -54,7 +53,7 @@ static void override(const char *variable)
 TEST(without_a_file_the_defaults_hold)
 {
 	assert_int_equal(load(NULL), 0);
-	expect_values("yes continue 5 300 escalate warn 60 4096 no no yes");
+	expect_values("yes continue 5 300 backoff warn 60 4096 no no yes");
 }
 
 TEST(case_spaces_comments_and_line_ends_make_no_difference)
@@ -68,11 +67,29 @@ TEST(case_spaces_comments_and_line_ends_make_no_difference)
 		"\xef\xbb\xbfOomStormRounds=7\nOomStormAction=kill\n",
 		"OomStormRounds=\\\n7 OomStorm\\ \r\nAction=kill\n",
 		"OomStormRounds=1\nOomStormAction=kill\nOomStormRounds=7\n",
+		"OomStormRounds=x OomStormRounds=7 OomStormAction+=kill",
+		"OomStormRounds= \\ # below\n7\rOomStormAction=kill",
 	};
 
 	for (size_t i = 0; i < COUNT_OF(contents); i++) {
 		put(CONF, contents[i]);
 		expect_seven_and_kill();
+	}
+}
+
+TEST(a_path_keeps_its_quotes_and_backslashes_as_in_the_first_release)
+{
+	static const char *const cases[][2] = {
+		{ "EventLog=\"/a b\"", "/a b" },
+		{ "EventLog=/a\"b\"", "/a\"b\"" },
+		{ "EventLog=/a\\#b\\\\c\\d", "/a#b\\c\\d" },
+		{ "EventLog=/a\\ # b\nEnforce=yes", "/a\\" },
+	};
+
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		put(CONF, cases[i][0]);
+		assert_int_equal(load(NULL), 0);
+		assert_string_equal(settings.event_log, cases[i][1]);
 	}
 }
 
@@ -102,7 +119,7 @@ TEST(a_bad_file_gives_file_line_and_cause_and_enforces_nothing)
 		       CONF ", line 4: unknown key \"OomStromAction\"");
 	expect_problem("OomStormAction=stop",
 		       CONF ", line 1: OomStormAction cannot be \"stop\"; it "
-			    "takes escalate, throttle, kill or warn");
+			    "takes backoff, escalate, throttle, kill or warn");
 	expect_problem("OomStormRounds=101",
 		       CONF ", line 1: OomStormRounds cannot be \"101\"; it "
 			    "takes a whole number from 0 to 100");
@@ -111,6 +128,8 @@ TEST(a_bad_file_gives_file_line_and_cause_and_enforces_nothing)
 			    "the absolute path of a file, or none");
 	expect_problem("Enforce=", CONF ", line 1: Enforce has no value; write "
 					"Enforce=VALUE");
+	expect_problem("PidsPerCpu*=2",
+		       CONF ", line 1: unknown key \"PidsPerCpu*\"");
 	expect_problem("Enforce=yes \033c",
 		       CONF ", line 1: expected Key=Value, not \"\\x1bc\"");
 	expect_problem("\nInclude gone",
@@ -134,7 +153,7 @@ TEST(launch_parameters_come_under_the_file)
 	assert_int_equal(load("use_interactive_step,cgroup2x.OomStormRounds=9,"
 			      "CGROUP2X.autoresume=yes"),
 			 0);
-	expect_values("yes continue 7 300 escalate warn 60 4096 no yes yes");
+	expect_values("yes continue 7 300 backoff warn 60 4096 no yes yes");
 	assert_int_equal(load("cgroup2x.Resume=yes"), -EINVAL);
 	assert_string_equal(problem.str, "LaunchParameters in slurm.conf: "
 					 "unknown key \"Resume\"");
@@ -158,7 +177,7 @@ TEST(a_site_can_forbid_job_variables)
 {
 	load("cgroup2x.UserOverrides=no");
 	override("CGROUP2X_OOM_STORM_ACTION=warn");
-	expect_values("yes continue 5 300 escalate warn 60 4096 no no no");
+	expect_values("yes continue 5 300 backoff warn 60 4096 no no no");
 }
 
 TEST(a_hostile_variable_is_ignored_and_shown_escaped)
@@ -171,7 +190,7 @@ TEST(a_hostile_variable_is_ignored_and_shown_escaped)
 			    "none. Using the site's setting, warn.");
 	override("CGROUP2X_THRASH_ACTION=kill                             not");
 	assert_contains(problem.str, "cannot be");
-	expect_values("yes continue 5 300 escalate warn 60 4096 no no yes");
+	expect_values("yes continue 5 300 backoff warn 60 4096 no no yes");
 }
 
 static void expect_log(const char *slurmd_log, const char *expected)
@@ -200,6 +219,8 @@ int main(void)
 		SCRATCH_TEST(without_a_file_the_defaults_hold),
 		SCRATCH_TEST(
 			case_spaces_comments_and_line_ends_make_no_difference),
+		SCRATCH_TEST(
+			a_path_keeps_its_quotes_and_backslashes_as_in_the_first_release),
 		SCRATCH_TEST(utf16_is_read_in_either_byte_order),
 		SCRATCH_TEST(an_include_is_found_beside_the_file_that_names_it),
 		SCRATCH_TEST(

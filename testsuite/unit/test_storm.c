@@ -10,29 +10,70 @@ struct run {
 	struct storm storm;
 	int64_t real_ms;
 	int64_t active_ms;
+	struct cpu_time cpu;
 };
 
 static struct run with_defaults(enum storm_action action)
 {
-	return (struct run){ .rule = { action, 5, 300000 } };
+	return (struct run){ .rule = { action, 5, 300000, false } };
 }
 
-static struct storm_verdict round_after(struct run *run, int64_t work_ms)
+/* That much time passes, with no CPU time. */
+static struct storm_verdict round_after(struct run *run, int64_t span_ms)
 {
 	struct storm_verdict verdict;
 
-	run->real_ms += work_ms;
-	run->active_ms += work_ms;
-	verdict = storm_add_round(&run->storm, &run->rule, run->real_ms,
-				  run->active_ms);
+	run->real_ms += span_ms;
+	run->active_ms += span_ms;
+	verdict = storm_add_round(&run->storm, &run->rule,
+				  &(struct storm_sample){ run->real_ms,
+							  run->active_ms,
+							  run->cpu });
 	run->real_ms += verdict.pause_ms;
 	return verdict;
 }
 
+static struct storm_verdict round_after_cpu(struct run *run, int64_t user_ms,
+					    int64_t kernel_ms)
+{
+	run->cpu.user_us += (uint64_t)user_ms * 1000;
+	run->cpu.kernel_us += (uint64_t)kernel_ms * 1000;
+	return round_after(run, user_ms + kernel_ms);
+}
+
+TEST(backoff_holds_rounds_ever_further_apart_and_never_ends_a_step)
+{
+	static const int64_t pauses_ms[] = { 0,	   0,	 0,    0,     0,    700,
+					     1700, 3700, 7700, 15700, 31700 };
+	struct run run = with_defaults(STORM_BACKOFF);
+	size_t in_five_minutes = 0;
+
+	for (size_t i = 0; i < (size_t)3 * STORM_HISTORY; i++) {
+		struct storm_verdict verdict = round_after_cpu(&run, 50, 250);
+
+		assert_int_equal(verdict.pause_ms,
+				 pauses_ms[MIN(i, COUNT_OF(pauses_ms) - 1)]);
+		assert_false(verdict.end);
+		in_five_minutes += run.real_ms - verdict.pause_ms <= 300000;
+	}
+	assert_int_equal(in_five_minutes, 19);
+}
+
+TEST(a_terminal_is_paused_for_2_s_at_most)
+{
+	struct run run = with_defaults(STORM_BACKOFF);
+
+	run.rule.has_terminal = true;
+	for (int i = 0; i < 7; i++)
+		assert_in_range(round_after(&run, 100).pause_ms, 0, 1900);
+	for (int i = 0; i < 50; i++)
+		assert_int_equal(round_after(&run, 100).pause_ms, 2000);
+}
+
 TEST(escalate_pauses_ever_longer_and_ends_the_eleventh_round)
 {
-	static const int64_t pauses_ms[] = { 0,	   0,	 0,    0,    0,
-					     1000, 2000, 4000, 8000, 16000 };
+	static const int64_t pauses_ms[] = { 0,	  0,	0,    0,    0,
+					     700, 1700, 3700, 7700, 15700 };
 	struct run run = with_defaults(STORM_ESCALATE);
 
 	for (size_t i = 0; i < COUNT_OF(pauses_ms); i++) {
@@ -43,26 +84,74 @@ TEST(escalate_pauses_ever_longer_and_ends_the_eleventh_round)
 		assert_false(verdict.end);
 	}
 	assert_true(round_after(&run, 300).end);
-	assert_int_equal(run.real_ms, 34300);
+	assert_int_equal(run.real_ms, 32800);
 }
 
-TEST(a_slow_storm_is_ended_within_six_minutes)
+TEST(escalate_ends_a_slow_storm_and_one_in_a_large_limit)
 {
-	struct run run = with_defaults(STORM_ESCALATE);
+	struct run slow = with_defaults(STORM_ESCALATE);
+	struct run large = slow;
 
-	for (int i = 0; i < 10; i++)
-		assert_false(round_after(&run, 23000).end);
-	assert_true(round_after(&run, 23000).end);
-	assert_int_equal(run.real_ms, 284000);
+	for (int i = 1; i <= 11; i++) {
+		assert_int_equal(round_after(&slow, 23000).end, i == 11);
+		assert_int_equal(round_after_cpu(&large, 4000, 16000).end,
+				 i == 11);
+	}
+	assert_int_equal(slow.real_ms, 253000);
 }
 
-TEST(seven_bad_inputs_cost_a_task_farm_3_s)
+/* 40 tasks in any order: 25 of 4 s, and 15 that are killed at once. */
+TEST(a_farm_loses_less_than_a_tenth_of_its_time_to_its_bad_inputs)
 {
-	struct run run = with_defaults(STORM_ESCALATE);
+	for (uint64_t i = 1; i <= SEEDS; i++) {
+		uint64_t seed = i;
+		struct run run =
+			with_defaults(i % 2 ? STORM_BACKOFF : STORM_ESCALATE);
+		int64_t work_ms = 0;
 
-	for (int i = 0; i < 7; i++)
-		assert_false(round_after(&run, 1000).end);
-	assert_int_equal(run.real_ms - run.active_ms, 3000);
+		for (int64_t left = 40, bad = 15; left; left--) {
+			if (draw(&seed, 1, left) > bad) {
+				work_ms += 4000;
+				continue;
+			}
+			assert_false(
+				round_after_cpu(&run, work_ms + 30, 200).end);
+			work_ms = 0;
+			bad--;
+		}
+		assert_in_range(run.real_ms - run.active_ms, 0, 10000);
+	}
+}
+
+TEST(hours_of_work_buy_a_retry_loop_only_32_rounds)
+{
+	struct run run = with_defaults(STORM_BACKOFF);
+
+	round_after_cpu(&run, 36000000, 0);
+	for (int i = 0; i < 31 + 5; i++)
+		assert_false(round_after(&run, 100).is_storm);
+	assert_true(round_after(&run, 100).is_storm);
+}
+
+TEST(work_is_no_excuse_under_throttle_kill_or_warn)
+{
+	for (enum storm_action action = STORM_THROTTLE; action <= STORM_WARN;
+	     action++) {
+		struct run run = with_defaults(action);
+
+		for (int i = 1; i <= 6; i++)
+			assert_int_equal(
+				round_after_cpu(&run, 4000, 0).is_storm,
+				i == 6);
+	}
+}
+
+TEST(a_counter_that_falls_is_no_work)
+{
+	struct run run = with_defaults(STORM_BACKOFF);
+
+	run.storm.last.cpu.user_us = 5000000;
+	assert_int_equal(round_after(&run, 100).rounds, 1);
 }
 
 TEST(a_round_a_minute_is_never_a_storm)
@@ -106,7 +195,7 @@ TEST(throttle_pauses_until_the_oldest_round_leaves_the_window)
 
 TEST(no_allowance_turns_the_limiter_off)
 {
-	struct run run = { .rule = { STORM_KILL, 0, 300000 } };
+	struct run run = { .rule = { STORM_KILL, 0, 300000, false } };
 
 	for (int i = 0; i < 50; i++)
 		assert_false(round_after(&run, 1).is_storm);
@@ -165,8 +254,8 @@ TEST(any_escalation_agrees_with_a_plain_count)
 			assert_int_equal(verdict.rounds, n + 1 - oldest);
 			assert_int_equal(verdict.end,
 					 verdict.rounds > 2 * run.rule.rounds);
-			assert_int_equal(verdict.pause_ms > 0,
-					 verdict.is_storm && !verdict.end);
+			assert_true(!verdict.pause_ms ||
+				    (verdict.is_storm && !verdict.end));
 			assert_in_range(verdict.pause_ms, 0, 32000);
 		}
 	}
@@ -174,29 +263,30 @@ TEST(any_escalation_agrees_with_a_plain_count)
 
 TEST(eight_workers_lost_one_by_one_are_one_round)
 {
-	struct round_tally tally = { 0 };
+	struct round_count tally = { 0 };
 
-	assert_true(round_opens(&tally, 1, 0, 0));
+	assert_true(round_add_reading(&tally, 1, 0, 0));
 	for (int i = 0; i < 7; i++)
-		assert_false(round_opens(&tally, 1, i % 2 == 0, i % 2 == 1));
-	assert_true(round_opens(&tally, 1, 0, 0));
+		assert_false(
+			round_add_reading(&tally, 1, i % 2 == 0, i % 2 == 1));
+	assert_true(round_add_reading(&tally, 1, 0, 0));
 }
 
 TEST(a_member_that_goes_just_after_a_reading_explains_the_next_kill)
 {
-	struct round_tally tally = { 0 };
+	struct round_count tally = { 0 };
 
-	assert_false(round_opens(&tally, 1, 0, 2));
-	assert_false(round_opens(&tally, 1, 0, 0));
-	assert_true(round_opens(&tally, 1, 0, 0));
+	assert_false(round_add_reading(&tally, 1, 0, 2));
+	assert_false(round_add_reading(&tally, 1, 0, 0));
+	assert_true(round_add_reading(&tally, 1, 0, 0));
 }
 
 TEST(members_that_exited_earlier_excuse_no_kill)
 {
-	struct round_tally tally = { 0 };
+	struct round_count tally = { 0 };
 
-	assert_false(round_opens(&tally, 0, 50, 0));
-	assert_true(round_opens(&tally, 1, 0, 0));
+	assert_false(round_add_reading(&tally, 0, 50, 0));
+	assert_true(round_add_reading(&tally, 1, 0, 0));
 }
 
 TEST(the_worker_that_replaces_a_victim_is_no_member)
@@ -211,9 +301,17 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(
+			backoff_holds_rounds_ever_further_apart_and_never_ends_a_step),
+		cmocka_unit_test(a_terminal_is_paused_for_2_s_at_most),
+		cmocka_unit_test(
 			escalate_pauses_ever_longer_and_ends_the_eleventh_round),
-		cmocka_unit_test(a_slow_storm_is_ended_within_six_minutes),
-		cmocka_unit_test(seven_bad_inputs_cost_a_task_farm_3_s),
+		cmocka_unit_test(
+			escalate_ends_a_slow_storm_and_one_in_a_large_limit),
+		cmocka_unit_test(
+			a_farm_loses_less_than_a_tenth_of_its_time_to_its_bad_inputs),
+		cmocka_unit_test(hours_of_work_buy_a_retry_loop_only_32_rounds),
+		cmocka_unit_test(work_is_no_excuse_under_throttle_kill_or_warn),
+		cmocka_unit_test(a_counter_that_falls_is_no_work),
 		cmocka_unit_test(a_round_a_minute_is_never_a_storm),
 		cmocka_unit_test(
 			kill_ends_the_sixth_round_even_after_a_suspension),

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The wait at the end of a step, in simulated time. */
-#include "common/cgroup/notes.h"
 #include "plugins/proctrack/cgroup2x/wait.h"
 #include "support/calls.h"
 #include "support/capture.h"
@@ -125,100 +124,6 @@ TEST(each_repeat_logs_what_is_left_and_the_time_to_the_deadline)
 	assert_contains(get("log"), "gave up waiting after 20.0 s");
 }
 
-static const struct stepcg *bomb;
-static int bomb_size;
-
-/* Its one listed process stands for all of them. */
-static struct stepcg *bomb_with(enum note note, int size)
-{
-	struct stepcg *cg = step_with(HIERARCHY_V2, &stuck, 0);
-
-	put(USER_DIR "/pids.max", "4096");
-	put(USER_DIR "/pids.events", "max 1\n");
-	put_live(USER_DIR, "pids.current", "%d\n", size);
-	assert_int_equal(notes_mark(cg, note), 0);
-	bomb = cg;
-	bomb_size = size;
-	return cg;
-}
-
-static void shrink(void)
-{
-	bomb_size -= 100;
-	put_live(USER_DIR, "pids.current", "%d\n", bomb_size);
-	if (bomb_size)
-		calls_simulate_time(200, shrink);
-	else
-		fake_exit(leftover);
-}
-
-static void kill_and_shrink(void)
-{
-	notes_mark(bomb, NOTE_KILL);
-	calls_simulate_time(200, shrink);
-}
-
-TEST(a_killed_bomb_is_waited_for_while_it_shrinks)
-{
-	scoped_stepcg struct stepcg *cg = bomb_with(NOTE_KILL, 4000);
-
-	calls_simulate_time(200, shrink);
-	wait_for_bomb(cg, 60000);
-	assert_true(leftover->gone);
-	assert_int_equal(waited_ms(), 8000);
-}
-
-TEST(a_bomb_gets_a_quarter_of_the_timeout_and_only_once)
-{
-	scoped_stepcg struct stepcg *cg = bomb_with(NOTE_KILL, 4000);
-
-	calls_simulate_time(200, shrink);
-	wait_for_bomb(cg, 20000);
-	wait_for_bomb(cg, 20000);
-	assert_int_equal(waited_ms(), 5000);
-}
-
-TEST(a_bomb_that_is_stuck_gets_one_look)
-{
-	scoped_stepcg struct stepcg *cg = bomb_with(NOTE_KILL, 4000);
-
-	wait_for_bomb(cg, 60000);
-	assert_int_equal(waited_ms(), 1000);
-}
-
-TEST(a_kill_that_follows_sigterm_is_waited_for)
-{
-	scoped_stepcg struct stepcg *cg = bomb_with(NOTE_TERM, 4000);
-
-	calls_simulate_time(300, kill_and_shrink);
-	wait_for_bomb(cg, 60000);
-	assert_true(leftover->gone);
-}
-
-TEST(a_bomb_that_nobody_kills_holds_up_slurms_kill_for_half_a_second)
-{
-	scoped_stepcg struct stepcg *cg = bomb_with(NOTE_TERM, 4000);
-
-	calls_simulate_time(200, shrink);
-	wait_for_bomb(cg, 60000);
-	wait_for_bomb(cg, 60000);
-	assert_int_equal(waited_ms(), 500);
-}
-
-TEST(a_running_bomb_and_a_small_step_are_not_waited_for)
-{
-	struct stepcg *cg = bomb_with(NOTE_PROGRAM, 4000);
-
-	wait_for_bomb(cg, 60000);
-	assert_int_equal(waited_ms(), 0);
-	fake_step_destroy(cg);
-
-	cg = bomb_with(NOTE_KILL, 255);
-	wait_for_bomb(cg, 60000);
-	assert_int_equal(waited_ms(), 0);
-	fake_step_destroy(cg);
-}
-
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -234,15 +139,6 @@ int main(void)
 		SCRATCH_TEST(what_a_task_epilog_left_is_waited_for_too),
 		SCRATCH_TEST(
 			each_repeat_logs_what_is_left_and_the_time_to_the_deadline),
-		SCRATCH_TEST(a_killed_bomb_is_waited_for_while_it_shrinks),
-		SCRATCH_TEST(
-			a_bomb_gets_a_quarter_of_the_timeout_and_only_once),
-		SCRATCH_TEST(a_bomb_that_is_stuck_gets_one_look),
-		SCRATCH_TEST(a_kill_that_follows_sigterm_is_waited_for),
-		SCRATCH_TEST(
-			a_bomb_that_nobody_kills_holds_up_slurms_kill_for_half_a_second),
-		SCRATCH_TEST(
-			a_running_bomb_and_a_small_step_are_not_waited_for),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

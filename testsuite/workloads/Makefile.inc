@@ -7,13 +7,17 @@ workloads = \
 	testsuite/workloads/hangfs \
 	testsuite/workloads/stopwatch
 
+workload_libraries = \
+	testsuite/workloads/oldkernel.so \
+	testsuite/workloads/spank_hooks.so
+
 EXTRA_PROGRAMS += $(workloads)
-CLEANFILES += $(workloads) testsuite/workloads/oldkernel.so
-EXTRA_DIST += testsuite/workloads/oldkernel.c testsuite/workloads/workload.h
+CLEANFILES += $(workloads) $(workload_libraries)
+EXTRA_DIST += $(workload_libraries:.so=.c) testsuite/workloads/workload.h
 
-testsuite/workloads/oldkernel.so: testsuite/workloads/oldkernel.c
+.c.so:
 	$(AM_V_CC)$(MKDIR_P) $(@D) && \
-	$(CC) $(DEFS) $(AM_CFLAGS) -O2 -shared -fPIC -o $@ $< -ldl
+	$(CC) $(DEFS) $(SLURM_CPPFLAGS) $(AM_CFLAGS) -O2 -shared -fPIC -o $@ $< -ldl
 
-workloads: $(workloads) testsuite/workloads/oldkernel.so
+workloads: $(workloads) $(workload_libraries)
 .PHONY: workloads

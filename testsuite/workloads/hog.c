@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * hog [-b MS] [-a MS] [-n NAME] [-r FILE] [-c] MB
+ * hog [-b MS] [-a MS] [-n NAME] [-r FILE] [-u MS] [-c] MB
  *
  * Touch MB megabytes, and exit. -b and -a sleep before and after that, -n sets
- * the command name, -r creates FILE once the memory is held, and -c ends with
- * a core dump.
+ * the command name, -r creates FILE once the memory is held, -u then computes
+ * for that much CPU time, and -c ends with a core dump.
  */
 #include <fcntl.h>
 #include <sys/prctl.h>
@@ -12,15 +12,25 @@
 
 #include "workload.h"
 
+static void compute(size_t span_ms)
+{
+	clock_t until = clock() + (clock_t)span_ms * (CLOCKS_PER_SEC / 1000);
+
+	while (clock() < until)
+		for (volatile int i = 0; i < 1000000; i++)
+			;
+}
+
 int main(int argc, char **argv)
 {
 	const char *ready = NULL;
 	size_t before_ms = 0;
 	size_t after_ms = 0;
+	size_t work_ms = 0;
 	int crash = 0;
 	int option;
 
-	while ((option = getopt(argc, argv, "a:b:cn:r:")) != -1) {
+	while ((option = getopt(argc, argv, "a:b:cn:r:u:")) != -1) {
 		if (option == 'a')
 			after_ms = number(optarg);
 		else if (option == 'b')
@@ -31,16 +41,19 @@ int main(int argc, char **argv)
 			prctl(PR_SET_NAME, optarg);
 		else if (option == 'r')
 			ready = optarg;
+		else if (option == 'u')
+			work_ms = number(optarg);
 		else
 			return 2;
 	}
 	if (optind + 1 != argc)
-		errx(2,
-		     "usage: hog [-b MS] [-a MS] [-n NAME] [-r FILE] [-c] MB");
+		errx(2, "usage: hog [-b MS] [-a MS] [-n NAME] [-r FILE] [-u "
+			"MS] [-c] MB");
 	nap_ms(before_ms);
 	take_memory(number(argv[optind]) * MIB);
 	if (ready && close(creat(ready, 0644)) < 0)
 		err(1, "%s", ready);
+	compute(work_ms);
 	nap_ms(after_ms);
 	if (crash)
 		abort();

@@ -1,13 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * spawn [-m MB] [-H] [-n NAME] [-f FILE] [-w MS] COUNT
+ * spawn [-m MB] [-H] [-n NAME] [-f FILE] [-s FILE] [-w MS] COUNT
  *
  * Leave COUNT detached processes behind, or as many as can be had, and print
  * the monotonic time in microseconds just before exiting. Each holds MB
  * megabytes, has the command name NAME, and goes on to create FILE. -H allows
- * huge pages. -w waits before the exit. A COUNT of "bomb" makes a fork bomb.
+ * huge pages. With -s, each takes 2 s after SIGTERM to add a byte to that file.
+ * -w waits before the exit. A COUNT of "bomb" makes a fork bomb.
  */
 #include <fcntl.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
@@ -23,6 +25,7 @@ struct orders {
 	int advice;
 	const char *name;
 	const char *file;
+	const char *checkpoint;
 };
 
 static void prefer_as_victim(void)
@@ -51,6 +54,24 @@ static void bomb(void)
 	exit(0);
 }
 
+static void save_on_sigterm(const char *file, int ready_fd)
+{
+	sigset_t term;
+	int got = 0;
+	int fd;
+
+	sigemptyset(&term);
+	sigaddset(&term, SIGTERM);
+	sigprocmask(SIG_BLOCK, &term, NULL);
+	close(ready_fd);
+	sigwait(&term, &got);
+	nap_ms(2000);
+	fd = open(file, O_WRONLY | O_CREAT | O_APPEND, 0644);
+	if (write(fd, "x", 1) < 0)
+		err(1, "%s", file);
+	_exit(0);
+}
+
 /* Closing ready_fd tells the parent that this one is in place. */
 static void stay(const struct orders *orders, int ready_fd)
 {
@@ -60,6 +81,8 @@ static void stay(const struct orders *orders, int ready_fd)
 	if (orders->name)
 		prctl(PR_SET_NAME, orders->name);
 	take_pages(orders->megabytes * MIB, orders->advice);
+	if (orders->checkpoint)
+		save_on_sigterm(orders->checkpoint, ready_fd);
 	close(ready_fd);
 	if (orders->file)
 		close(creat(orders->file, 0644));
@@ -94,7 +117,7 @@ int main(int argc, char **argv)
 	int option;
 	char byte;
 
-	while ((option = getopt(argc, argv, "f:Hm:n:w:")) != -1) {
+	while ((option = getopt(argc, argv, "f:Hm:n:s:w:")) != -1) {
 		if (option == 'f')
 			orders.file = optarg;
 		else if (option == 'H')
@@ -103,14 +126,17 @@ int main(int argc, char **argv)
 			orders.megabytes = number(optarg);
 		else if (option == 'n')
 			orders.name = optarg;
+		else if (option == 's')
+			orders.checkpoint = optarg;
 		else if (option == 'w')
 			wait_ms = number(optarg);
 		else
 			return 2;
 	}
 	if (optind + 1 != argc || pipe(ready) < 0)
-		errx(2, "usage: spawn [-m MB] [-H] [-n NAME] [-f FILE] [-w MS] "
-			"COUNT");
+		errx(2,
+		     "usage: spawn [-m MB] [-H] [-n NAME] [-f FILE] [-s FILE] "
+		     "[-w MS] COUNT");
 	if (!strcmp(argv[optind], "bomb"))
 		bomb();
 	count = number(argv[optind]);

@@ -4,8 +4,9 @@
  *
  * stopwatch since COMMAND...  from the time that COMMAND prints to its exit
  * stopwatch floor CGROUP      from a write to its cgroup.kill until it is empty
- * stopwatch empty CGROUP COMMAND...
- *                             from the start of COMMAND until it is empty
+ * stopwatch killed CGROUP COMMAND...
+ *                             run COMMAND; from the first SIGKILL that the
+ *                             plugins note for that step, until it is empty
  * stopwatch thaw DIRECTORY    thaw that file system; prints the time of day
  *                             just before
  */
@@ -17,11 +18,12 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/wait.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include "workload.h"
 
-#define PATIENCE_MS 120000
+#define PATIENCE_MS 200000
 
 static int64_t read_us(clockid_t clock)
 {
@@ -91,6 +93,20 @@ static int64_t until_empty(int dir, char **command)
 	return read_us(CLOCK_MONOTONIC) - start_us;
 }
 
+static int64_t since_kill(int dir, char **command)
+{
+	int step = openat(dir, "..", O_RDONLY);
+	char note[32] = "";
+	int64_t empty_us;
+
+	until_empty(dir, command);
+	empty_us = read_us(CLOCK_MONOTONIC);
+	if (fgetxattr(step, "trusted.cgroup2x.kill", note, sizeof(note) - 1) <
+	    0)
+		err(1, "the note of the kill");
+	return empty_us - (int64_t)number(note) * 1000;
+}
+
 static int64_t thaw(int dir)
 {
 	int64_t start_us = read_us(CLOCK_REALTIME);
@@ -108,13 +124,13 @@ int main(int argc, char **argv)
 		result_us = since(argv + 2);
 	else if (argc == 3 && !strcmp(argv[1], "floor"))
 		result_us = until_empty(open(argv[2], O_RDONLY), NULL);
-	else if (argc >= 4 && !strcmp(argv[1], "empty"))
-		result_us = until_empty(open(argv[2], O_RDONLY), argv + 3);
+	else if (argc >= 4 && !strcmp(argv[1], "killed"))
+		result_us = since_kill(open(argv[2], O_RDONLY), argv + 3);
 	else if (argc == 3 && !strcmp(argv[1], "thaw"))
 		result_us = thaw(open(argv[2], O_RDONLY));
 	else
 		errx(2, "usage: stopwatch since COMMAND... | floor CGROUP | "
-			"empty CGROUP COMMAND... | thaw DIRECTORY");
+			"killed CGROUP COMMAND... | thaw DIRECTORY");
 	printf("%" PRId64 "\n", result_us);
 	return 0;
 }

@@ -2,7 +2,8 @@
 /* How long steps took to go after SIGKILL. */
 #include "cli/log/exits.h"
 
-#include "cli/log/tally.h"
+#include <inttypes.h>
+
 #include "cli/output.h"
 #include "common/util/clock.h"
 
@@ -14,13 +15,27 @@ int64_t exits_bucket_ms(size_t bucket)
 	return starts_s[bucket] * SECOND_MS;
 }
 
-static void remember(struct step_set *set, const struct record *record)
+/* A requeued job has the same step twice, so each exit answers for one. */
+static void add_to_balance(struct exits *exits, const struct record *record,
+			   int change)
 {
-	uint64_t node = tally_hash(0, record->node);
+	scoped_free char *key = must_print("%s %" PRIu64 ".%s", record->node,
+					   record->job_id, record->step);
+	int before;
 
-	set->hashes = must_grow(set->hashes, set->count, sizeof(*set->hashes));
-	set->hashes[set->count++] =
-		tally_hash(tally_hash(node + record->job_id, ""), record->step);
+	if (!exits->balances)
+		exits->balances = must(json_object_new_object());
+	before = json_object_get_int(
+		json_object_object_get(exits->balances, key));
+	if (before + change)
+		event_set(exits->balances, key,
+			  must(json_object_new_int(before + change)));
+	else
+		json_object_object_del(exits->balances, key);
+	if (change > 0)
+		exits->unfinished += before >= 0;
+	else
+		exits->unfinished -= before > 0;
 }
 
 void exits_add(struct exits *exits, const struct record *record)
@@ -31,7 +46,7 @@ void exits_add(struct exits *exits, const struct record *record)
 	size_t bucket = EXIT_BUCKETS - 1;
 
 	if (record_is(record, "unkillable"))
-		remember(&exits->unkillable, record);
+		add_to_balance(exits, record, 1);
 	if (!record_is(record, "slow_exit"))
 		return;
 	while (bucket && record->duration_ms < exits_bucket_ms(bucket))
@@ -41,59 +56,24 @@ void exits_add(struct exits *exits, const struct record *record)
 	exits->longest_ms = MAX(exits->longest_ms, record->duration_ms);
 	if (!record->overdue)
 		return;
-	remember(&exits->late, record);
+	add_to_balance(exits, record, -1);
+	exits->late++;
 	if (needed_s <= TIMEOUT_MAX_S)
 		exits->needing[needed_s]++;
 }
 
-static int by_value(const void *left, const void *right)
-{
-	uint64_t a = *(const uint64_t *)left;
-	uint64_t b = *(const uint64_t *)right;
-
-	return (a > b) - (a < b);
-}
-
-static void sort(struct step_set *set)
-{
-	if (set->count)
-		qsort(set->hashes, set->count, sizeof(*set->hashes), by_value);
-}
-
-/* A requeued job has the same step twice, so each exit answers for one. */
-static uint64_t count_unfinished(struct exits *exits)
-{
-	const struct step_set *late = &exits->late;
-	uint64_t unfinished = 0;
-	size_t at = 0;
-
-	sort(&exits->unkillable);
-	sort(&exits->late);
-	for (size_t i = 0; i < exits->unkillable.count; i++) {
-		uint64_t hash = exits->unkillable.hashes[i];
-
-		while (at < late->count && late->hashes[at] < hash)
-			at++;
-		if (at < late->count && late->hashes[at] == hash)
-			at++;
-		else
-			unfinished++;
-	}
-	return unfinished;
-}
-
-void exits_advise(struct exits *exits, struct exit_advice *advice)
+void exits_advise(const struct exits *exits, struct exit_advice *advice)
 {
 	static const uint64_t percents[EXIT_ADVICE_MAX] = { 50, 90, 100 };
 	uint64_t savable = 0;
 	uint64_t saved = 0;
 	size_t goal = 0;
 
-	*advice = (struct exit_advice){ .unfinished = count_unfinished(exits) };
+	*advice = (struct exit_advice){ .unfinished = exits->unfinished };
 	for (size_t i = 0; i < COUNT_OF(exits->needing); i++)
 		savable += exits->needing[i];
-	advice->overdue = exits->late.count + advice->unfinished;
-	advice->hopeless = exits->late.count - savable;
+	advice->overdue = exits->late + advice->unfinished;
+	advice->hopeless = exits->late - savable;
 	for (size_t timeout_s = 0; saved < savable; timeout_s++) {
 		size_t before = goal;
 
@@ -110,7 +90,6 @@ void exits_advise(struct exits *exits, struct exit_advice *advice)
 
 void exits_clear(struct exits *exits)
 {
-	free(exits->unkillable.hashes);
-	free(exits->late.hashes);
-	exits->unkillable = exits->late = (struct step_set){ 0 };
+	json_object_put(exits->balances);
+	exits->balances = NULL;
 }

@@ -10,19 +10,15 @@
 /* The largest UnkillableStepTimeout that Slurm takes as a number. */
 #define TIMEOUT_MAX_S 65533
 
-/* Steps, each as a hash of its node, job and name. */
-struct step_set {
-	uint64_t *hashes;
-	size_t count;
-};
-
 /* Start from zeroes. */
 struct exits {
 	uint64_t count;
 	int64_t longest_ms;
 	uint64_t buckets[EXIT_BUCKETS];
-	struct step_set unkillable; /* were there at the timeout */
-	struct step_set late; /* went after it */
+	uint64_t late; /* steps that went after the timeout */
+	uint64_t unfinished; /* and that have not been seen to */
+	/* By step: its unkillable records, less its late exits. */
+	struct json_object *balances;
 	uint64_t needing[TIMEOUT_MAX_S + 1]; /* late steps, by timeout */
 };
 
@@ -40,7 +36,7 @@ struct exit_advice {
 /* Records may come in any order. Other kinds are passed over. */
 void exits_add(struct exits *exits, const struct record *record);
 
-void exits_advise(struct exits *exits, struct exit_advice *advice);
+void exits_advise(const struct exits *exits, struct exit_advice *advice);
 void exits_clear(struct exits *exits);
 
 /* Where a bucket starts. It ends where the next does. */

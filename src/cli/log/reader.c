@@ -8,7 +8,7 @@
 #include <string.h>
 #include <sys/wait.h>
 
-#include "cli/lines.h"
+#include "cli/log/lines.h"
 #include "cli/output.h"
 #include "common/util/file.h"
 

@@ -7,9 +7,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "cli/lines.h"
+#include "cli/log/lines.h"
 #include "cli/output.h"
-#include "cli/when.h"
+#include "cli/parse_time.h"
 
 /* Beyond any real figure, yet small enough for sums not to overflow. */
 #define KILLS_MAX UINT32_MAX
@@ -73,7 +73,7 @@ static bool read_fields(struct json_object *json, struct record *record)
 		record_is(record, "oom_kill") ? MIN(kills, KILLS_MAX) : 0;
 	record->duration_ms = (int64_t)MIN(duration_ms, DURATION_MAX_MS);
 	record->overdue = record_flag(json, "overdue");
-	return *record->kind && when_parse_date(date, &record->time_ms);
+	return *record->kind && parse_date(date, &record->time_ms);
 }
 
 bool record_parse(struct json_tokener *tokener, const char *line, size_t length,

@@ -3,7 +3,7 @@
 #ifndef CGROUP2X_CLI_LOG_RECORD_H
 #define CGROUP2X_CLI_LOG_RECORD_H
 
-#include "common/event.h"
+#include "common/util/event.h"
 
 #define RECORD_NAME_SIZE 72
 

@@ -4,29 +4,24 @@
 
 #include <string.h>
 
-#include "common/util/text.h"
+#include "cli/output.h"
 
-/* An odd number whose bits look random: 2^64 over the golden ratio. */
-#define MIXER UINT64_C(0x9e3779b97f4a7c15)
-
-uint64_t tally_hash(uint64_t hash, const char *text)
+static struct tally_row *find(const struct tally *tally, const char *name)
 {
-	do {
-		hash = (hash + (unsigned char)*text + 1) * MIXER;
-		hash ^= hash >> 32;
-	} while (*text++);
-	return hash;
+	void *row = NULL;
+
+	if (tally->index)
+		lh_table_lookup_ex(tally->index, name, &row);
+	return row;
 }
 
-/* The slot that has the name, or the empty one where it belongs. */
-static uint16_t *find_slot(struct tally *tally, const char *name)
+static void add_to_index(struct tally *tally, struct tally_row *row)
 {
-	size_t at = tally_hash(0, name) % COUNT_OF(tally->slots);
-
-	while (tally->slots[at] &&
-	       strcmp(tally->rows[tally->slots[at] - 1].name, name) != 0)
-		at = (at + 1) % COUNT_OF(tally->slots);
-	return &tally->slots[at];
+	if (!tally->index)
+		tally->index = must(
+			lh_kchar_table_new(JSON_OBJECT_DEF_HASH_ENTRIES, NULL));
+	if (lh_table_insert(tally->index, row->name, row) < 0)
+		must(NULL);
 }
 
 static void merge(struct tally_row *into, const struct tally_row *row)
@@ -53,9 +48,9 @@ void tally_trim(struct tally *tally, size_t top)
 	qsort(tally->rows, tally->count, sizeof(*tally->rows), by_records);
 	while (tally->count > top)
 		merge(&tally->rest, &tally->rows[--tally->count]);
-	memset(tally->slots, 0, sizeof(tally->slots));
-	for (size_t i = 0; i < tally->count; i++)
-		*find_slot(tally, tally->rows[i].name) = (uint16_t)(i + 1);
+	if (tally->index)
+		lh_table_free(tally->index);
+	tally->index = NULL;
 }
 
 void tally_add(struct tally *tally, const char *name,
@@ -67,20 +62,21 @@ void tally_add(struct tally *tally, const char *name,
 		.slow_exits = record_is(record, "slow_exit"),
 		.unkillable = record_is(record, "unkillable"),
 	};
-	uint16_t *slot = find_slot(tally, name);
+	struct tally_row *row = find(tally, name);
 
 	if (one.slow_exits || one.unkillable)
 		one.longest_ms = record->duration_ms;
-	if (*slot) {
-		merge(&tally->rows[*slot - 1], &one);
+	if (row) {
+		merge(row, &one);
 		return;
 	}
 	if (tally->count == TALLY_ROWS) {
 		tally->overflowed = true;
 		tally_trim(tally, TALLY_ROWS / 2);
-		slot = find_slot(tally, name);
+		for (size_t i = 0; i < tally->count; i++)
+			add_to_index(tally, &tally->rows[i]);
 	}
 	text_copy(one.name, sizeof(one.name), name);
-	tally->rows[tally->count++] = one;
-	*slot = (uint16_t)tally->count;
+	tally->rows[tally->count] = one;
+	add_to_index(tally, &tally->rows[tally->count++]);
 }

@@ -25,16 +25,13 @@ struct tally {
 	size_t count;
 	struct tally_row rest;
 	struct tally_row rows[TALLY_ROWS];
-	uint16_t slots[2 * TALLY_ROWS]; /* a row's index plus one, or 0 */
+	struct lh_table *index; /* of the rows, by name */
 };
 
 void tally_add(struct tally *tally, const char *name,
 	       const struct record *record);
 
-/* Sort the rows, most records first, and merge all but the top into rest. */
+/* Call last. Sorts the rows, most first, and merges all but the top. */
 void tally_trim(struct tally *tally, size_t top);
-
-/* Hash a string, going on from an earlier hash or from 0. */
-uint64_t tally_hash(uint64_t hash, const char *text);
 
 #endif

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What a check of the node comes to. */
-#include "cli/node/findings.h"
+#include "cli/node/checks.h"
 
 #include <assert.h>
 

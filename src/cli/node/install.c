@@ -8,6 +8,7 @@
 #include <sys/mman.h>
 #include <sys/wait.h>
 
+#include "cli/node/trusted_path.h"
 #include "common/util/file.h"
 
 #define LIBRARY "libslurmfull.so"
@@ -71,7 +72,9 @@ static void ask_release(void *library, struct word *release)
 void install_inspect(struct install *install, const char *plugin_dirs)
 {
 	struct text path = { 0 };
+	scoped_free char *resolved = NULL;
 	void *library;
+	int rc;
 
 	*install = (struct install){ 0 };
 	install->has_proctrack =
@@ -82,7 +85,12 @@ void install_inspect(struct install *install, const char *plugin_dirs)
 		text_add(&install->problem, "%s has no " LIBRARY, plugin_dirs);
 		return;
 	}
-	library = dlopen(path.str, RTLD_LAZY | RTLD_GLOBAL);
+	/* Under sudo, the caller chooses slurm.conf, and so PluginDir. */
+	rc = trusted_path(path.str, &resolved, &install->problem);
+	install->is_unsafe = rc == -EPERM;
+	if (rc < 0)
+		return;
+	library = dlopen(resolved, RTLD_LAZY);
 	if (!library) {
 		text_add(&install->problem, "%s", dlerror());
 		return;

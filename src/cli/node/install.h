@@ -10,14 +10,15 @@
 struct install {
 	struct word release; /* "24.11.5", or "" */
 	struct text problem; /* why it is "" */
+	bool is_unsafe; /* its library was not loaded: others can change it */
 	bool is_ours; /* the release that we were built for */
 	bool has_proctrack;
 	bool has_task;
 };
 
 /*
- * Look in PluginDir, a list with colons. If the release is ours, Slurm's parser
- * is loaded afterwards. Call this before anything is printed.
+ * Look in PluginDir, a list with colons. Call this before anything is printed,
+ * since it forks.
  */
 void install_inspect(struct install *install, const char *plugin_dirs);
 

@@ -5,13 +5,12 @@
 #include <string.h>
 
 #include "cli/output.h"
-#include "common/settings_file.h"
-#include "common/slurm/parser.h"
+#include "common/slurm/settings_file.h"
 #include "common/util/clock.h"
-#include "common/util/errand.h"
+#include "common/util/async_call.h"
+#include "common/thresholds.h"
 
 #define CACHE_DIR "/run/slurm/conf"
-#define READ_MS 4000
 
 static const char *given(const char *option, const char *variable,
 			 const char *otherwise)
@@ -42,6 +41,14 @@ const char *node_mount(const struct node *node)
 const char *node_plugin_dirs(const struct node *node)
 {
 	return conf_get(&node->conf, CONF_PLUGIN_DIR, PLUGINDIR);
+}
+
+bool node_is_since(const struct node *node, uint32_t release)
+{
+	const char *installed = node->install.release.str;
+
+	return install_release_number(*installed ? installed :
+						   BUILT_FOR_SLURM) >= release;
 }
 
 static bool is_missing(const char *path)
@@ -114,16 +121,12 @@ static void read_settings(void *data)
 	const char *const names[] = { node->name, node->host };
 	struct text path = locate_settings(node);
 	struct text pattern = { 0 };
-	settings_splitter_t *split;
 
 	install_inspect(&node->install, node_plugin_dirs(node));
 	node->has_install = true;
-	/* Another release's parser may want its options in another layout. */
-	split = node->install.is_ours ? parser_split : conf_split_settings;
-	node->has_settings =
-		settings_load(&node->settings,
-			      conf->value[CONF_LAUNCH_PARAMETERS], path.str,
-			      split, &node->problem) == 0;
+	node->has_settings = settings_load(&node->settings,
+					   conf->value[CONF_LAUNCH_PARAMETERS],
+					   path.str, &node->problem) == 0;
 	settings_event_log(
 		&node->settings, conf_get(conf, CONF_SLURMD_LOG, NULL),
 		conf_get(conf, CONF_SPOOL_DIR, "/var/spool/slurmd"), &pattern);
@@ -134,24 +137,24 @@ static void read_in_time(struct node *node, void (*work)(void *data),
 			 const char *what)
 {
 	struct node *copy = must(malloc(sizeof(*copy)));
-	struct errand *errand = NULL;
+	struct async_call *async = NULL;
 	int rc;
 
 	*copy = *node;
-	rc = errand_start(&errand, work, free, copy);
+	rc = async_call_start(&async, work, free, copy);
 	if (rc < 0) {
 		text_add(&node->problem, "cannot start a thread: %s",
 			 error_word(rc).str);
 		free(copy);
-	} else if (errand_wait(errand, clock_now_ms() + READ_MS)) {
+	} else if (async_call_wait(async, clock_now_ms() + COMMAND_READ_MS)) {
 		*node = *copy;
 	} else {
 		text_add(&node->problem,
 			 "could not read %s within %s: a file system may be "
 			 "hung",
-			 what, span_word(READ_MS).str);
+			 what, span_word(COMMAND_READ_MS).str);
 	}
-	errand_drop(errand);
+	async_call_drop(async);
 }
 
 int node_read_conf(struct node *node)

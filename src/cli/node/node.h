@@ -3,12 +3,12 @@
 #ifndef CGROUP2X_CLI_NODE_NODE_H
 #define CGROUP2X_CLI_NODE_NODE_H
 
-#include "cli/node/conf.h"
+#include "cli/node/slurm_conf.h"
 #include "cli/node/install.h"
 #include "cli/options.h"
-#include "common/settings.h"
+#include "common/policy/settings.h"
 
-/* It holds no pointers, so that a thread can work on a copy. */
+/* A node holds no pointers, so that a thread can work on a copy. */
 struct node {
 	char name[256];
 	char host[256];
@@ -38,5 +38,8 @@ int node_read_settings(struct node *node);
 /* With Slurm's defaults, which also serve if the files could not be read. */
 const char *node_mount(const struct node *node);
 const char *node_plugin_dirs(const struct node *node);
+
+/* Of the installed Slurm, or failing that of the one that we were built for. */
+bool node_is_since(const struct node *node, uint32_t release);
 
 #endif

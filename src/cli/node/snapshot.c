@@ -8,16 +8,12 @@
 #include <string.h>
 
 #include "cli/output.h"
-#include "common/cgroup/notes.h"
-#include "common/cgroup/survivors.h"
-#include "common/policy/ending.h"
+#include "common/cgroup/freezer.h"
+#include "common/cgroup/stepd.h"
+#include "common/cgroup/kill.h"
+#include "common/thresholds.h"
 #include "common/util/clock.h"
 #include "common/util/file.h"
-
-/* A healthy step gets through its start, or its end, in less. */
-#define SETTLE_MS 2000
-#define STACKS_STEP_MS 1000
-#define STACKS_ALL_MS 4000
 
 const char *step_state_name(enum step_state state)
 {
@@ -53,15 +49,11 @@ static int read_pressure(const struct stepcg *cg)
 	return at ? (int)MIN(100 * whole + part, 10000) : -1;
 }
 
-static void read_memory(const struct stepcg *lent, struct step_view *step)
+static void read_memory(const struct stepcg *cg, struct step_view *step)
 {
-	scoped_stepcg struct stepcg *cg = NULL;
-
-	step->pressure = read_pressure(lent);
-	memory_read_usage(lent, &step->memory);
-	step->has_memory =
-		!stepcg_open(&cg, lent->hierarchy, lent->mount, lent->path) &&
-		memory_probe(cg);
+	step->pressure = read_pressure(cg);
+	memory_read_usage(cg, &step->memory);
+	step->has_memory = memory_is_accounted(cg);
 	if (step->has_memory)
 		memory_count_kills(cg, &step->kills);
 }
@@ -72,52 +64,50 @@ static void read_owner(const struct stepcg *cg, struct step_view *step)
 	struct proc_status status;
 	struct step_owner owner;
 
-	stepcg_processes(cg, REACH_JOB, &processes);
 	step->has_notes = notes_read_owner(cg, &owner) == 0;
 	if (step->has_notes) {
 		step->name.job_id = owner.job_id;
 		step->uid = owner.uid;
-		step->stepd = notes_owner_lives(&owner) ? owner.stepd : 0;
 		scrub(step->user, sizeof(step->user), owner.user,
 		      strlen(owner.user));
-	} else {
-		step->stepd = stepcg_find_stepd(cg);
 	}
-	pidlist_settle(&processes, step->stepd);
+	step->stepd = stepd_find(cg, step->has_notes ? &owner : NULL).pid;
+	stepcg_processes(cg, step->stepd ? REACH_JOB : REACH_HELPERS_TOO,
+			 &processes);
+	pidlist_sort(&processes, step->stepd);
 	step->processes = processes.count;
 	if (!step->has_notes && processes.count &&
 	    proc_status_read(processes.pids[0], &status) == 0)
 		step->uid = status.uid;
 }
 
-/* Without notes, a pending SIGKILL is the only sign that one was sent. */
-static void keep_dying(struct pidlist *threads)
+/* Helpers outlive their step for a time before anybody kills them. */
+static bool only_helpers_live(const struct stepcg *cg)
 {
-	size_t kept = 0;
+	scoped_pidlist struct pidlist killed = { 0 };
 
-	for (size_t i = 0; i < threads->count; i++) {
-		struct proc_status status;
-
-		if (proc_status_read(threads->pids[i], &status) == 0 &&
-		    proc_is_dying(&status))
-			threads->pids[kept++] = threads->pids[i];
-	}
-	threads->count = kept;
+	return survivors_list(cg, SURVIVORS_JOB, &killed) == 0 && !killed.count;
 }
 
 static void read_state(const struct stepcg *cg, struct step_view *step)
 {
-	const struct ending ending = {
+	const struct step_facts facts = {
 		.killed_ms = notes_time_ms(cg, NOTE_KILL),
 		.waiting_ms = notes_time_ms(cg, NOTE_WAIT),
 	};
+	int64_t earlier_ms = notes_time_ms(cg, NOTE_EARLIER_RUN);
 
-	step->killed_ms = ending_since_ms(&ending);
-	if (step->killed_ms || !step->stepd || !step->has_notes)
-		survivors_list(cg, &step->suspects);
-	if (!step->killed_ms && step->stepd)
-		keep_dying(&step->suspects);
-	if (step->killed_ms && step->suspects.count)
+	step->killed_ms = ending_since_ms(&facts);
+	if (!step->stepd)
+		survivors_list(cg, SURVIVORS_ALL, &step->survivors);
+	else if (step->killed_ms)
+		survivors_list(cg, SURVIVORS_JOB, &step->survivors);
+	/* Without notes, only a pending SIGKILL shows that one was sent. */
+	else if (earlier_ms || !step->has_notes)
+		survivors_list(cg, SURVIVORS_DYING, &step->survivors);
+	if (earlier_ms && step->survivors.count)
+		step->killed_ms = earlier_ms;
+	if (step->killed_ms && step->survivors.count && !only_helpers_live(cg))
 		step->stuck_ms = MAX(clock_now_ms() - step->killed_ms, 0);
 
 	if (step->stuck_ms >= SETTLE_MS)
@@ -130,12 +120,26 @@ static void read_state(const struct stepcg *cg, struct step_view *step)
 		step->state = STATE_PAUSED;
 }
 
-static void add_step(const struct stepcg *cg, void *data)
-{
-	struct snapshot *snapshot = data;
-	struct step_view step = { .path = must(strdup(cg->path)),
-				  .uid = NO_UID };
+struct listing {
+	struct snapshot *snapshot;
+	const char *mount;
+};
 
+static int add_step(const char *path, enum scan_level level, void *data)
+{
+	const struct listing *listing = data;
+	struct snapshot *snapshot = listing->snapshot;
+	scoped_stepcg struct stepcg *cg = NULL;
+	struct step_view step = { .uid = NO_UID };
+	int rc;
+
+	if (level != SCAN_STEP)
+		return 0;
+	rc = stepcg_open(&cg, snapshot->hierarchy, listing->mount, path);
+	if (rc < 0)
+		return rc;
+	memory_choose_counters(cg);
+	step.path = must(strdup(path));
 	scan_name_step(cg, &step.name);
 	read_owner(cg, &step);
 	read_memory(cg, &step);
@@ -143,6 +147,7 @@ static void add_step(const struct stepcg *cg, void *data)
 	snapshot->steps =
 		must_grow(snapshot->steps, snapshot->count, sizeof(step));
 	snapshot->steps[snapshot->count++] = step;
+	return 0;
 }
 
 static int by_name(const void *left, const void *right)
@@ -162,11 +167,12 @@ static int look(struct snapshot *snapshot, const char *mount, const char *node)
 	*snapshot = (struct snapshot){ .hierarchy = hierarchy_at(mount) };
 	if (access(mount, F_OK) < 0)
 		return last_error();
-	rc = scan_steps(&(struct scan){ .hierarchy = snapshot->hierarchy,
-					.mount = mount,
-					.node = node,
-					.step = add_step,
-					.data = snapshot });
+	rc = scan_all(
+		&(struct scan){ .hierarchy = snapshot->hierarchy,
+				.mount = mount,
+				.node = node,
+				.visit = add_step,
+				.data = &(struct listing){ snapshot, mount } });
 	if (snapshot->count)
 		qsort(snapshot->steps, snapshot->count,
 		      sizeof(*snapshot->steps), by_name);
@@ -177,7 +183,7 @@ static int look(struct snapshot *snapshot, const char *mount, const char *node)
 static bool is_doubtful(const struct step_view *step)
 {
 	return step->state != STATE_STUCK &&
-	       (!step->stepd || (!step->killed_ms && step->suspects.count));
+	       (!step->stepd || (!step->killed_ms && step->survivors.count));
 }
 
 static void settle(struct step_view *step, const struct snapshot *earlier)
@@ -191,8 +197,8 @@ static void settle(struct step_view *step, const struct snapshot *earlier)
 		step->state = before->stepd ? STATE_ENDING : STATE_LEFT_OVER;
 		return;
 	}
-	for (size_t i = 0; i < step->suspects.count; i++) {
-		if (pidlist_has(&before->suspects, step->suspects.pids[i])) {
+	for (size_t i = 0; i < step->survivors.count; i++) {
+		if (pidlist_has(&before->survivors, step->survivors.pids[i])) {
 			step->state = STATE_STUCK;
 			step->stuck_ms = SETTLE_MS;
 		}
@@ -210,7 +216,7 @@ int snapshot_take(struct snapshot *snapshot, const char *mount,
 	if (doubt) {
 		struct snapshot earlier = *snapshot;
 
-		clock_nap_ms(SETTLE_MS);
+		clock_sleep_ms(SETTLE_MS);
 		rc = look(snapshot, mount, node);
 		for (size_t i = 0; i < snapshot->count; i++)
 			settle(&snapshot->steps[i], &earlier);
@@ -224,7 +230,7 @@ int snapshot_take(struct snapshot *snapshot, const char *mount,
 
 void snapshot_add_evidence(struct snapshot *snapshot)
 {
-	int64_t until_ms = clock_now_ms() + STACKS_ALL_MS;
+	int64_t until_ms = clock_now_ms() + COMMAND_ALL_STACKS_MS;
 
 	for (size_t i = 0; i < snapshot->count; i++) {
 		struct step_view *step = &snapshot->steps[i];
@@ -233,7 +239,8 @@ void snapshot_add_evidence(struct snapshot *snapshot)
 		if (!step_is_troubled(step))
 			continue;
 		step->evidence = must(malloc(sizeof(*step->evidence)));
-		evidence_collect(&step->suspects, MIN(left_ms, STACKS_STEP_MS),
+		evidence_collect(&step->survivors,
+				 MIN(left_ms, COMMAND_STEP_STACKS_MS),
 				 step->evidence);
 	}
 }
@@ -243,7 +250,7 @@ void snapshot_clear(struct snapshot *snapshot)
 	for (size_t i = 0; i < snapshot->count; i++) {
 		free(snapshot->steps[i].path);
 		free(snapshot->steps[i].evidence);
-		pidlist_clear(&snapshot->steps[i].suspects);
+		pidlist_clear(&snapshot->steps[i].survivors);
 	}
 	free(snapshot->steps);
 	*snapshot = (struct snapshot){ 0 };

@@ -5,7 +5,7 @@
 
 #include "common/cgroup/memory.h"
 #include "common/cgroup/scan.h"
-#include "common/event.h"
+#include "common/util/event.h"
 #include "common/proc/evidence.h"
 
 enum step_state {
@@ -33,7 +33,7 @@ struct step_view {
 	int pressure; /* in hundredths of a percent, or -1 */
 	int64_t killed_ms; /* by when SIGKILL was sent, or 0 if it was not */
 	int64_t stuck_ms; /* for how long it has been resisted, at least */
-	struct pidlist suspects; /* the threads to get evidence of */
+	struct pidlist survivors; /* the threads to get evidence of */
 	struct evidence *evidence; /* or NULL */
 };
 

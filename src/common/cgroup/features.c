@@ -9,7 +9,7 @@
 #include <sys/xattr.h>
 
 #include "common/proc/kmsg.h"
-#include "common/proc/pidfd.h"
+#include "common/proc/proc.h"
 #include "common/util/file.h"
 
 #define USE_V2 "Boot with systemd.unified_cgroup_hierarchy=1"
@@ -31,8 +31,8 @@ static const struct feature_info infos[FEATURE_COUNT] = {
 			    "Run slurmd with CAP_SYS_ADMIN" },
 	[FEATURE_PAUSE] = { "task_freezer", "a freezer for each task",
 			    "a storm is never paused: escalate only ends it, "
-			    "and throttle only warns",
-			    USE_V2 ", on Linux 5.2 or later" },
+			    "and backoff and throttle only warn",
+			    "Use Linux 5.2 or later" },
 	[FEATURE_OOM_GROUP] = { "oom_group", "memory.oom.group",
 				"under kill-step, a script can run on for a "
 				"moment after the kill",
@@ -131,7 +131,7 @@ bool feature_is_present(enum feature feature, enum hierarchy hierarchy,
 	case FEATURE_NOTES:
 		return has_notes(hierarchy, mount);
 	case FEATURE_PAUSE:
-		return v2 && child_has(mount, "cgroup.freeze");
+		return !v2 || child_has(mount, "cgroup.freeze");
 	case FEATURE_OOM_GROUP:
 		return v2 && child_has(mount, "memory.oom.group");
 	case FEATURE_KILLS_ADD_UP:

@@ -3,7 +3,7 @@
 #ifndef CGROUP2X_CGROUP_FEATURES_H
 #define CGROUP2X_CGROUP_FEATURES_H
 
-#include "common/cgroup/step.h"
+#include "common/cgroup/stepcg.h"
 
 enum feature {
 	FEATURE_KILL,

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Signalling a step's processes, and waiting for them to go. */
+/* Signalling a step's processes, waiting for them, and listing survivors. */
 #include "common/cgroup/kill.h"
 
 #include <fcntl.h>
@@ -7,20 +7,15 @@
 #include <signal.h>
 #include <sys/wait.h>
 
-#include "common/cgroup/crowd.h"
-#include "common/cgroup/memory.h"
+#include "common/cgroup/freezer.h"
 #include "common/cgroup/tree.h"
 #include "common/policy/backoff.h"
-#include "common/proc/pidfd.h"
 #include "common/proc/proc.h"
 #include "common/util/clock.h"
 #include "common/util/file.h"
+#include "common/thresholds.h"
 
-/* Without an event to sleep on, look again after 1 ms, 2 ms, ... this. */
-#define POLL_CAP_MS 16
-/* A process can leave a cgroup without exiting, which a pidfd never shows. */
-#define PIDFD_SLEEP_MS 1000
-#define THAW_TRIES 3
+#define EPILOG_FREEZER EPILOG_DIR "/cgroup.freeze"
 
 struct order {
 	int signal;
@@ -83,11 +78,11 @@ static void drop_killed(const struct stepcg *cg, bool by_thread,
 
 	tree_list(cg->user_fd, by_thread ? "cgroup.procs" : "cgroup.threads",
 		  NULL, &other);
-	pidlist_settle(&other, 0);
+	pidlist_sort(&other, 0);
 	pidlist_subtract(list, &other);
 }
 
-static int sweep(const struct stepcg *cg, const struct order *order)
+static int signal_each(const struct stepcg *cg, const struct order *order)
 {
 	scoped_pidlist struct pidlist list = { 0 };
 	enum stepcg_reach reach =
@@ -96,9 +91,6 @@ static int sweep(const struct stepcg *cg, const struct order *order)
 	int first = by_thread ? stepcg_threads(cg, reach, &list) :
 				stepcg_processes(cg, reach, &list);
 
-	/* One that is in the middle of an allocation would go on reclaiming. */
-	if (order->all_are_killed && list.count >= CROWD)
-		memory_lift_step_limit(cg);
 	if (order->all_are_killed && list.count)
 		drop_killed(cg, by_thread, &list);
 	for (size_t i = 0; i < list.count; i++) {
@@ -114,9 +106,9 @@ static int sweep(const struct stepcg *cg, const struct order *order)
 
 int stepcg_signal(const struct stepcg *cg, int signal, pid_t parent)
 {
-	return sweep(cg, &(struct order){ .signal = signal,
-					  .parent = parent,
-					  .flags = KILL_HELPERS });
+	return signal_each(cg, &(struct order){ .signal = signal,
+						.parent = parent,
+						.flags = KILL_HELPERS });
 }
 
 bool stepcg_is_dumping(const struct stepcg *cg)
@@ -133,25 +125,6 @@ bool stepcg_is_dumping(const struct stepcg *cg)
 	return false;
 }
 
-static int thaw_one(int dir_fd, void *data)
-{
-	(void)data;
-	return file_write(dir_fd, "freezer.state", "THAWED");
-}
-
-/* On v1 a frozen process does not die, and a job may freeze its own cgroups. */
-static int thaw(const struct stepcg *cg)
-{
-	const struct tree_visitor thawer = { .enter = thaw_one };
-	int rc = cg->user_fd < 0 ? 0 : -EAGAIN;
-
-	for (int i = 0; i < THAW_TRIES && rc < 0 && !tree_vanished(rc); i++)
-		rc = cg->hierarchy == HIERARCHY_V1 ?
-			     tree_walk(cg->user_fd, &thawer) :
-			     stepcg_suspend(cg, false);
-	return tree_vanished(rc) ? 0 : rc;
-}
-
 int stepcg_kill(const struct stepcg *cg, unsigned int flags)
 {
 	bool dumping = (flags & KILL_SPARE_DUMPING) && stepcg_is_dumping(cg);
@@ -160,20 +133,24 @@ int stepcg_kill(const struct stepcg *cg, unsigned int flags)
 		.flags = dumping ? flags :
 				   flags & ~(unsigned int)KILL_SPARE_DUMPING,
 	};
+	bool epilog_is_frozen;
 	int rc;
 
 	/*
-	 * cgroup.kill, or else the freezer, stops what forks faster than a
-	 * sweep can follow; either would cut a core file short. The sweep is
-	 * needed all the same: cgroup.kill misses a process whose main thread
-	 * has exited.
+	 * cgroup.kill, or else the freezer, stops what forks faster than
+	 * signals can follow; either would cut a core file short. The signals
+	 * are needed all the same: up to Linux 6.12 at least, cgroup.kill
+	 * misses a process whose main thread has exited.
 	 */
 	order.all_are_killed =
 		!dumping && file_write(cg->user_fd, "cgroup.kill", "1") == 0;
 	if (!dumping && !order.all_are_killed)
-		stepcg_suspend(cg, true);
-	rc = sweep(cg, &order);
-	keep_first_error(&rc, thaw(cg));
+		stepcg_freeze_for_kill(cg);
+	epilog_is_frozen = file_write(cg->step_fd, EPILOG_FREEZER, "1") == 0;
+	rc = signal_each(cg, &order);
+	if (epilog_is_frozen)
+		file_write(cg->step_fd, EPILOG_FREEZER, "0");
+	keep_first_error(&rc, stepcg_thaw_after_kill(cg));
 	return rc;
 }
 
@@ -186,29 +163,38 @@ static int is_populated(int events_fd)
 	return rc < 0 ? rc : keyed_number(content, "populated") != 0;
 }
 
+int stepcg_watch_empty(const struct stepcg *cg)
+{
+	int fd = file_open(cg->user_fd, "cgroup.events", O_RDONLY);
+
+	if (fd >= 0 && is_populated(fd) <= 0)
+		release_fd(&fd);
+	return fd;
+}
+
 static void sleep_on(int fd, short events, int64_t until_ms)
 {
 	struct pollfd wanted = { .fd = fd, .events = events };
 
 	if (poll(&wanted, 1, clock_timeout_ms(until_ms)) < 0)
-		clock_nap_ms(1);
+		clock_sleep_ms(1);
 }
 
 /* Whoever is listed has to go before the step is empty: any one will do. */
 static void sleep_on_list(const struct pidlist *list, uint32_t attempt,
 			  int64_t until_ms)
 {
-	int64_t nap_ms = backoff_interval_ms(1, POLL_CAP_MS, attempt);
+	int64_t sleep_ms = backoff_interval_ms(1, WAIT_POLL_CAP_MS, attempt);
 	int64_t now_ms = clock_now_ms();
 	scoped_close int pidfd = -EBADF;
 
-	if (nap_ms == POLL_CAP_MS && list->count)
+	if (sleep_ms == WAIT_POLL_CAP_MS && list->count)
 		pidfd = pidfd_watch(list->pids[list->count - 1]);
 	if (pidfd >= 0) {
-		sleep_on(pidfd, POLLIN, MIN(now_ms + PIDFD_SLEEP_MS, until_ms));
-		clock_nap_ms(1);
+		sleep_on(pidfd, POLLIN, MIN(now_ms + WAIT_PIDFD_MS, until_ms));
+		clock_sleep_ms(1);
 	} else {
-		clock_nap_ms(MIN(nap_ms, until_ms - now_ms));
+		clock_sleep_ms(MIN(sleep_ms, until_ms - now_ms));
 	}
 }
 
@@ -234,4 +220,32 @@ bool stepcg_await_empty(const struct stepcg *cg, enum stepcg_reach reach,
 		else
 			sleep_on_list(&list, attempt++, until_ms);
 	}
+}
+
+static bool is_dying(pid_t tid)
+{
+	struct proc_status status;
+
+	return proc_status_read(tid, &status) == 0 &&
+	       (proc_is_dying(&status) || !status.has_memory);
+}
+
+int survivors_list(const struct stepcg *cg, enum survivors which,
+		   struct pidlist *threads)
+{
+	scoped_pidlist struct pidlist job = { 0 };
+	int rc = which == SURVIVORS_JOB ? stepcg_threads(cg, REACH_JOB, &job) :
+					  0;
+	size_t kept = 0;
+
+	keep_first_error(&rc, stepcg_threads(cg, REACH_HELPERS_TOO, threads));
+	for (size_t i = 0; i < threads->count; i++) {
+		pid_t tid = threads->pids[i];
+
+		if (which == SURVIVORS_ALL || pidlist_has(&job, tid) ||
+		    is_dying(tid))
+			threads->pids[kept++] = tid;
+	}
+	threads->count = kept;
+	return rc;
 }

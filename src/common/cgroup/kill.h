@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Signalling a step's processes, and waiting for them to go. */
+/* Signalling a step's processes, waiting for them, and listing survivors. */
 #ifndef CGROUP2X_CGROUP_KILL_H
 #define CGROUP2X_CGROUP_KILL_H
 
-#include "common/cgroup/step.h"
+#include "common/cgroup/stepcg.h"
 
 enum kill_flag {
 	/* Kill slurmstepd's helpers too. */
@@ -22,8 +22,24 @@ int stepcg_signal(const struct stepcg *cg, int signal, pid_t parent);
 
 bool stepcg_is_dumping(const struct stepcg *cg);
 
+/*
+ * A descriptor that gives POLLPRI when the job's last process has gone.
+ * Negative if there is none now, or if the kernel cannot tell.
+ */
+int stepcg_watch_empty(const struct stepcg *cg);
+
 /* Whether the step is empty, having waited for that until until_ms at most. */
 bool stepcg_await_empty(const struct stepcg *cg, enum stepcg_reach reach,
 			int64_t until_ms);
+
+/* A thread that has SIGKILL pending, or is in its exit, always counts. */
+enum survivors {
+	SURVIVORS_DYING, /* and no other */
+	SURVIVORS_JOB, /* so does every thread of the job */
+	SURVIVORS_ALL, /* and every helper's */
+};
+
+int survivors_list(const struct stepcg *cg, enum survivors which,
+		   struct pidlist *threads);
 
 #endif

@@ -18,11 +18,32 @@
 #define OWNER PREFIX "owner"
 #define USER PREFIX "user"
 
+enum owner_field {
+	OWNER_JOB,
+	OWNER_UID,
+	OWNER_PID,
+	OWNER_START,
+	OWNER_CREATED,
+	/* Release 0.1.0 writes none of the rest. */
+	OWNER_KILL_WAIT,
+	OWNER_TIMEOUT,
+	OWNER_HAS_PROGRAM,
+	OWNER_EPILOG_IN_JOB,
+	OWNER_FIELDS,
+};
+
 static const char *const names[NOTE_COUNT] = {
-	[NOTE_TERM] = PREFIX "term",	   [NOTE_KILL] = PREFIX "kill",
-	[NOTE_WAIT] = PREFIX "wait",	   [NOTE_EMPTY] = PREFIX "empty",
-	[NOTE_PROGRAM] = PREFIX "program", [NOTE_REPORTED] = PREFIX "reported",
+	[NOTE_TERM] = PREFIX "term",
+	[NOTE_KILL] = PREFIX "kill",
+	[NOTE_WAIT] = PREFIX "wait",
+	[NOTE_EMPTY] = PREFIX "empty",
+	[NOTE_PROGRAM] = PREFIX "program",
+	[NOTE_REPORTED] = PREFIX "reported",
 	[NOTE_DRAINED] = PREFIX "drained",
+	[NOTE_JOB_OVER] = PREFIX "job_over",
+	[NOTE_EARLIER_RUN] = PREFIX "earlier_run",
+	[NOTE_PAUSE] = PREFIX "pause",
+	[NOTE_SUSPEND] = PREFIX "suspend",
 };
 
 static int write_note(const struct stepcg *cg, const char *name,
@@ -33,81 +54,95 @@ static int write_note(const struct stepcg *cg, const char *name,
 		       0;
 }
 
+/* Returns how many there were, up to most. */
 static int read_numbers(const struct stepcg *cg, const char *name,
-			uint64_t *numbers, size_t count)
+			uint64_t *numbers, int most)
 {
 	char value[256] = "";
 	const char *at = value;
+	int count = 0;
 
 	if (fgetxattr(cg->step_fd, name, value, sizeof(value) - 1) < 0)
 		return last_error();
-	for (size_t i = 0; i < count; i++) {
-		at = text_number(at + strspn(at, " "), 10, &numbers[i]);
-		if (!at)
-			return -EBADMSG;
-	}
-	return 0;
+	while (count < most &&
+	       (at = text_number(at + strspn(at, " "), 10, &numbers[count])))
+		count++;
+	return count;
 }
 
-int notes_claim(const struct stepcg *cg, uint32_t job_id, uid_t uid,
-		const char *user)
+int notes_claim(const struct stepcg *cg, const struct step_owner *owner)
 {
+	const struct step_terms *terms = &owner->terms;
 	struct text value = { 0 };
 	struct proc_stat self;
 	int rc = proc_stat_read(getpid(), &self);
 
 	if (rc < 0)
 		return rc;
-	text_add(&value, "%u %u %d %" PRIu64 " %" PRId64, job_id, uid, getpid(),
-		 self.start_ticks, clock_now_ms());
-	for (size_t i = 0; i < NOTE_COUNT; i++)
-		fremovexattr(cg->step_fd, names[i]);
-	write_note(cg, USER, user, 0);
+	text_add(&value,
+		 "%u %u %d %" PRIu64 " %" PRId64 " %" PRId64 " %" PRId64
+		 " %d %d",
+		 owner->job_id, owner->uid, getpid(), self.start_ticks,
+		 clock_now_ms(), terms->kill_wait_ms, terms->timeout_ms,
+		 terms->has_program, terms->epilog_in_job);
+	for (enum note note = 0; note < NOTE_COUNT; note++)
+		if (note != NOTE_EARLIER_RUN)
+			notes_clear(cg, note);
+	write_note(cg, USER, owner->user, 0);
 	return write_note(cg, OWNER, value.str, 0);
 }
 
 int notes_read_owner(const struct stepcg *cg, struct step_owner *owner)
 {
-	uint64_t numbers[5] = { 0 };
-	int rc = read_numbers(cg, OWNER, numbers, COUNT_OF(numbers));
+	uint64_t numbers[OWNER_FIELDS] = { 0 };
+	int count = read_numbers(cg, OWNER, numbers, OWNER_FIELDS);
 
 	*owner = (struct step_owner){
-		.job_id = (uint32_t)numbers[0],
-		.uid = (uid_t)numbers[1],
-		.stepd = (pid_t)numbers[2],
-		.stepd_start_ticks = numbers[3],
-		.created_ms = (int64_t)numbers[4],
+		.job_id = (uint32_t)numbers[OWNER_JOB],
+		.uid = (uid_t)numbers[OWNER_UID],
+		.stepd = (pid_t)numbers[OWNER_PID],
+		.stepd_start_ticks = numbers[OWNER_START],
+		.created_ms = (int64_t)numbers[OWNER_CREATED],
+		.has_terms = count == OWNER_FIELDS,
+		.terms = { .kill_wait_ms = (int64_t)numbers[OWNER_KILL_WAIT],
+			   .timeout_ms = (int64_t)numbers[OWNER_TIMEOUT],
+			   .has_program = numbers[OWNER_HAS_PROGRAM],
+			   .epilog_in_job = numbers[OWNER_EPILOG_IN_JOB] },
 	};
-	if (rc == 0)
-		fgetxattr(cg->step_fd, USER, owner->user,
-			  sizeof(owner->user) - 1);
-	return rc;
+	if (count <= OWNER_CREATED)
+		return count < 0 ? count : -EBADMSG;
+	fgetxattr(cg->step_fd, USER, owner->user, sizeof(owner->user) - 1);
+	return 0;
 }
 
-bool notes_owner_lives(const struct step_owner *owner)
+int notes_mark_at(const struct stepcg *cg, enum note note, int64_t time_ms)
 {
-	struct proc_status status;
-	struct proc_stat stat = { 0 };
-	int rc = proc_status_read(owner->stepd, &status);
+	struct text value = { 0 };
 
-	/* The name comes first: reading the stat of a stranger could block. */
-	if (rc == 0 &&
-	    (proc_is_dying(&status) || !text_starts(status.name, "slurmstepd")))
-		return false;
-	if (rc == 0)
-		rc = proc_stat_read(owner->stepd, &stat);
-	/* When we cannot tell, it lives. */
-	if (rc < 0)
-		return rc != -ENOENT && rc != -ESRCH;
-	return stat.start_ticks == owner->stepd_start_ticks;
+	text_add(&value, "%" PRId64, time_ms);
+	return write_note(cg, names[note], value.str, XATTR_CREATE);
 }
 
 int notes_mark(const struct stepcg *cg, enum note note)
 {
-	struct text value = { 0 };
+	return notes_mark_at(cg, note, clock_now_ms());
+}
 
-	text_add(&value, "%" PRId64, clock_now_ms());
-	return write_note(cg, names[note], value.str, XATTR_CREATE);
+int notes_renew(const struct stepcg *cg, enum note note)
+{
+	struct text value = { 0 };
+	int rc = notes_mark(cg, note);
+
+	if (rc != -EEXIST)
+		return rc;
+	text_add(&value, "%" PRId64 " %" PRId64, notes_time_ms(cg, note),
+		 clock_now_ms());
+	return write_note(cg, names[note], value.str, 0);
+}
+
+void notes_clear(const struct stepcg *cg, enum note note)
+{
+	fremovexattr(cg->step_fd, names[note]);
 }
 
 int64_t notes_time_ms(const struct stepcg *cg, enum note note)
@@ -116,4 +151,12 @@ int64_t notes_time_ms(const struct stepcg *cg, enum note note)
 
 	read_numbers(cg, names[note], &time_ms, 1);
 	return (int64_t)time_ms;
+}
+
+int64_t notes_latest_ms(const struct stepcg *cg, enum note note)
+{
+	uint64_t times_ms[2] = { 0 };
+
+	read_numbers(cg, names[note], times_ms, 2);
+	return (int64_t)MAX(times_ms[0], times_ms[1]);
 }

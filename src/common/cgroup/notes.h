@@ -2,12 +2,14 @@
 /*
  * What slurmstepd, the janitor and the command tell each other about a step.
  * Notes are extended attributes of its cgroup: they need no disk, only root
- * can read or write them, and they go when the cgroup goes.
+ * can read or write them, and they go when the cgroup goes. Writing one wakes
+ * the janitor. doc/architecture.md has the table of writers and readers.
  */
 #ifndef CGROUP2X_CGROUP_NOTES_H
 #define CGROUP2X_CGROUP_NOTES_H
 
-#include "common/cgroup/step.h"
+#include "common/cgroup/stepcg.h"
+#include "common/policy/ending.h"
 
 struct step_owner {
 	uint32_t job_id;
@@ -15,10 +17,12 @@ struct step_owner {
 	pid_t stepd;
 	uint64_t stepd_start_ticks;
 	int64_t created_ms;
+	bool has_terms; /* false for a step that release 0.1.0 launched */
+	struct step_terms terms;
 	char user[64];
 };
 
-/* Things that happen to a step once. */
+/* Each holds a time, on the monotonic clock. */
 enum note {
 	NOTE_TERM, /* Slurm sent SIGTERM */
 	NOTE_KILL, /* somebody on our side sent SIGKILL */
@@ -27,23 +31,33 @@ enum note {
 	NOTE_PROGRAM, /* UnkillableStepProgram was started */
 	NOTE_REPORTED, /* the step is on record as unkillable */
 	NOTE_DRAINED, /* the node has been drained for it */
+	NOTE_JOB_OVER, /* slurmd heard of the job's end */
+	NOTE_EARLIER_RUN, /* what the job's last run left here was killed */
+	NOTE_PAUSE, /* the step has been paused; on v1, is now */
+	NOTE_SUSPEND, /* on v1, the step is suspended */
 	NOTE_COUNT,
 };
 
-/* Take the cgroup for this process, wiping the notes of an earlier run. */
-int notes_claim(const struct stepcg *cg, uint32_t job_id, uid_t uid,
-		const char *user);
+/*
+ * Take the cgroup for this process, which fills in its own pid and the times.
+ * Of an earlier run's notes, only NOTE_EARLIER_RUN stays.
+ */
+int notes_claim(const struct stepcg *cg, const struct step_owner *owner);
 
 /* -ENODATA for a step that the stock plugin started. */
 int notes_read_owner(const struct stepcg *cg, struct step_owner *owner);
 
-/* Whether that very slurmstepd is still running. */
-bool notes_owner_lives(const struct step_owner *owner);
-
 /* Note the present time. -EEXIST if somebody was first. */
 int notes_mark(const struct stepcg *cg, enum note note);
+int notes_mark_at(const struct stepcg *cg, enum note note, int64_t time_ms);
 
-/* When it happened, on the monotonic clock, or 0 if it has not. */
+/* For what can happen again: the note keeps its first time, and the latest. */
+int notes_renew(const struct stepcg *cg, enum note note);
+
+void notes_clear(const struct stepcg *cg, enum note note);
+
+/* When it first happened, and when last; 0 if it has not. */
 int64_t notes_time_ms(const struct stepcg *cg, enum note note);
+int64_t notes_latest_ms(const struct stepcg *cg, enum note note);
 
 #endif

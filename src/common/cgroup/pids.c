@@ -4,6 +4,7 @@
 
 #include <fcntl.h>
 #include <inttypes.h>
+#include <sys/stat.h>
 
 #include "common/cgroup/tree.h"
 #include "common/util/file.h"
@@ -32,21 +33,31 @@ int pids_enable(const struct stepcg *cg)
 	return rc;
 }
 
-int pids_set_cap(const struct stepcg *cg, uint64_t cap)
+static int write_cap(int dir_fd, uint64_t cap)
 {
 	struct text value = { 0 };
-	int rc = pids_enable(cg);
 
 	text_add(&value, "%" PRIu64, cap);
-	return rc < 0 ? rc : file_write(cg->user_fd, "pids.max", value.str);
+	return file_write(dir_fd, "pids.max", value.str);
 }
 
-uint64_t pids_cap(const struct stepcg *cg)
+int pids_set_cap(const struct stepcg *cg, uint64_t cap)
 {
-	uint64_t cap = UINT64_MAX;
+	int rc = pids_enable(cg);
 
-	file_read_number(cg->user_fd, "pids.max", &cap);
-	return cap;
+	return rc < 0 ? rc : write_cap(cg->user_fd, cap);
+}
+
+int pids_cap_epilog(const struct stepcg *cg, uint64_t cap)
+{
+	scoped_close int dir = -EBADF;
+	int rc;
+
+	if (mkdirat(cg->step_fd, EPILOG_DIR, 0755) < 0 && errno != EEXIST)
+		return last_error();
+	dir = dir_open(cg->step_fd, EPILOG_DIR);
+	rc = dir < 0 ? dir : write_cap(dir, cap);
+	return rc < 0 ? rc : file_open(dir, "cgroup.procs", O_WRONLY);
 }
 
 int pids_open_events(const struct stepcg *cg)
@@ -54,7 +65,7 @@ int pids_open_events(const struct stepcg *cg)
 	return file_open(cg->user_fd, "pids.events", O_RDONLY);
 }
 
-int pids_were_refused(const struct stepcg *cg, int events_fd)
+int pids_read_refusals(const struct stepcg *cg, int events_fd)
 {
 	scoped_free char *content = NULL;
 	uint64_t refusals = 0;
@@ -64,17 +75,9 @@ int pids_were_refused(const struct stepcg *cg, int events_fd)
 		return rc;
 	if (keyed_number(content, "max"))
 		return 1;
-	/* Older kernels count in the cgroup that tried to fork. */
+	/* Before Linux 6.11, the cgroup that tried to fork has the count. */
 	tree_sum(cg->user_fd, "pids.events", "max", &refusals);
 	return refusals != 0;
-}
-
-uint64_t pids_current(const struct stepcg *cg)
-{
-	uint64_t count = 0;
-
-	file_read_number(cg->user_fd, "pids.current", &count);
-	return count;
 }
 
 uint64_t pids_peak(const struct stepcg *cg)
@@ -82,6 +85,6 @@ uint64_t pids_peak(const struct stepcg *cg)
 	uint64_t count = 0;
 
 	if (file_read_number(cg->user_fd, "pids.peak", &count) < 0)
-		return pids_current(cg);
+		file_read_number(cg->user_fd, "pids.current", &count);
 	return count;
 }

@@ -3,7 +3,7 @@
 #ifndef CGROUP2X_CGROUP_PIDS_H
 #define CGROUP2X_CGROUP_PIDS_H
 
-#include "common/cgroup/step.h"
+#include "common/cgroup/stepcg.h"
 
 /* How many processes and threads the node can have. */
 uint64_t pids_node_capacity(void);
@@ -11,11 +11,11 @@ uint64_t pids_node_capacity(void);
 /* slurmstepd stays outside the cap. */
 int pids_set_cap(const struct stepcg *cg, uint64_t cap);
 
-/* UINT64_MAX if there is none. */
-uint64_t pids_cap(const struct stepcg *cg);
-
-/* Processes and threads, with the zombies; 0 without the controller. */
-uint64_t pids_current(const struct stepcg *cg);
+/*
+ * Make the cgroup for the user's task epilog, with a cap of its own. Returns a
+ * descriptor to which a process writes "0" to move there.
+ */
+int pids_cap_epilog(const struct stepcg *cg, uint64_t cap);
 
 /*
  * Only count: the controller is enabled, so that pids_peak() works, but with
@@ -27,9 +27,9 @@ int pids_enable(const struct stepcg *cg);
 int pids_open_events(const struct stepcg *cg);
 
 /* 1 if a cap has refused a fork, 0 if not. Arms events_fd again. */
-int pids_were_refused(const struct stepcg *cg, int events_fd);
+int pids_read_refusals(const struct stepcg *cg, int events_fd);
 
-/* The most that the step has had, or what it has now on an older kernel. */
+/* The most that the step has had; before Linux 6.1, what it has now. */
 uint64_t pids_peak(const struct stepcg *cg);
 
 #endif

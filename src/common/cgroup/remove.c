@@ -7,16 +7,16 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 
-#include "common/cgroup/backend.h"
 #include "common/cgroup/kill.h"
 #include "common/cgroup/tree.h"
 #include "common/util/clock.h"
 #include "common/util/file.h"
 #include "common/util/text.h"
+#include "common/thresholds.h"
 
-/* A cgroup stays busy until its last task has left the CPU for good. */
-#define BUSY_RETRIES 7
+#define HELPERS_STEP "step_helpers"
 
 static int prune_once(const struct stepcg *cg)
 {
@@ -24,7 +24,7 @@ static int prune_once(const struct stepcg *cg)
 
 	for (const char *const *name = cg->backend->controllers; *name;
 	     name++) {
-		scoped_close int fd = backend_open_dir(cg, *name, "");
+		scoped_close int fd = stepcg_open_dir(cg, *name, "");
 		scoped_closedir DIR *dir = fd < 0 ? NULL : dir_list(fd);
 		const char *child;
 
@@ -50,10 +50,10 @@ int stepcg_prune(const struct stepcg *cg)
 {
 	int rc = prune_once(cg);
 
-	for (int i = 0; rc == -EBUSY && i < BUSY_RETRIES &&
+	for (int i = 0; rc == -EBUSY && i < REMOVE_RETRIES &&
 			stepcg_await_empty(cg, REACH_JOB, 0);
 	     i++) {
-		clock_nap_ms(INT64_C(1) << i);
+		clock_sleep_ms(INT64_C(1) << i);
 		rc = prune_once(cg);
 	}
 	return rc;
@@ -72,52 +72,121 @@ static void cut_last_name(char *path)
  * or on the controller's root (v1). Without that lock we could remove the job
  * from under a step that is just starting.
  */
+static int lock_tree(enum hierarchy hierarchy, const char *mount,
+		     const char *controller, const char *job)
+{
+	char root[PATH_MAX];
+	int fd;
+	int rc;
+
+	snprintf(root, sizeof(root), "%s/%s%s", mount, controller,
+		 hierarchy == HIERARCHY_V2 ? job : "/./");
+	cut_last_name(root);
+	fd = dir_open(AT_FDCWD, root);
+	if (fd < 0 || flock(fd, LOCK_EX | LOCK_NB) == 0)
+		return fd;
+	rc = last_error();
+	close(fd);
+	return rc;
+}
+
+/* A child that another thread has just forked shares the lock. */
+static void unlock_tree(int *fd)
+{
+	if (*fd >= 0)
+		flock(*fd, LOCK_UN);
+	release_fd(fd);
+}
+
+#define scoped_tree_lock __attribute__((cleanup(unlock_tree)))
+
+static int open_job(const char *mount, const char *controller, const char *job)
+{
+	char path[PATH_MAX];
+
+	snprintf(path, sizeof(path), "%s/%s%s", mount, controller, job);
+	return dir_open(AT_FDCWD, path);
+}
+
+/* A step is made in the tracking tree first, so that one decides. */
+static bool has_steps(const char *mount, const char *tracking, const char *job)
+{
+	scoped_close int fd = open_job(mount, tracking, job);
+	struct stat status;
+
+	if (fd < 0)
+		return !tree_vanished(fd);
+	return fstat(fd, &status) < 0 || status.st_nlink != 2;
+}
+
+/*
+ * On v1, what slurmstepd forks lives in its job's freezer. Once the job has no
+ * steps, the rest get one of their own, and are then dealt with as any step.
+ */
+static int gather_helpers(int job_fd)
+{
+	scoped_pidlist struct pidlist helpers = { 0 };
+	int rc = tree_list(job_fd, "cgroup.procs", NULL, &helpers);
+
+	if (helpers.count && mkdirat(job_fd, HELPERS_STEP, 0755) < 0)
+		return last_error();
+	for (size_t i = 0; i < helpers.count; i++) {
+		struct text pid = { 0 };
+
+		text_add(&pid, "%d", helpers.pids[i]);
+		file_write(job_fd, HELPERS_STEP "/cgroup.procs", pid.str);
+	}
+	return rc;
+}
+
 static int remove_job(enum hierarchy hierarchy, const char *mount,
 		      const char *controller, const char *job)
 {
-	scoped_close int lock = -EBADF;
+	const char *tracking = backend_for(hierarchy)->controllers[0];
+	scoped_close int fd = open_job(mount, controller, job);
+	scoped_tree_lock int lock =
+		fd < 0 ? fd : lock_tree(hierarchy, mount, controller, job);
 	char path[PATH_MAX];
-	char root[PATH_MAX];
 
-	snprintf(path, sizeof(path), "%s/%s%s", mount, controller, job);
-	if (hierarchy == HIERARCHY_V2) {
-		text_copy(root, sizeof(root), path);
-		cut_last_name(root);
-	} else {
-		snprintf(root, sizeof(root), "%s/%s/.", mount, controller);
-	}
-	if (access(path, F_OK) < 0)
-		return 0;
-	lock = dir_open(AT_FDCWD, root);
 	if (lock < 0)
-		return lock;
-	if (flock(lock, LOCK_EX | LOCK_NB) < 0)
-		return last_error();
-	/* Each fails, rightly, while there is anything else in it. */
-	if (rmdir(path) == 0 && hierarchy == HIERARCHY_V1) {
-		cut_last_name(path);
+		return tree_vanished(lock) ? 0 : lock;
+	if (has_steps(mount, tracking, job))
+		return 0;
+	if (controller != tracking)
+		tree_prune(fd, NULL);
+	snprintf(path, sizeof(path), "%s/%s%s", mount, controller, job);
+	if (rmdir(path) < 0)
+		return hierarchy == HIERARCHY_V1 && controller == tracking ?
+			       gather_helpers(fd) :
+			       last_error();
+	cut_last_name(path);
+	/* This fails, rightly, while the user has another job. */
+	if (hierarchy == HIERARCHY_V1)
 		rmdir(path);
-	}
-	/* A child that another thread has just forked shares the lock. */
-	flock(lock, LOCK_UN);
 	return 0;
 }
 
-int job_remove_if_empty(enum hierarchy hierarchy, const char *mount,
-			const char *path)
+int job_clean_up(enum hierarchy hierarchy, const char *mount, const char *path)
 {
-	const struct backend *backend = backend_for(hierarchy);
+	const char *const *controllers = backend_for(hierarchy)->controllers;
 	int rc = 0;
 
-	for (const char *const *name = backend->controllers; *name; name++)
+	/* A job that runs needs no turn at the lock, which launches hold. */
+	if (has_steps(mount, controllers[0], path))
+		return 0;
+	for (const char *const *name = controllers + 1; *name; name++)
 		keep_first_error(&rc,
 				 remove_job(hierarchy, mount, *name, path));
+	/* The first tree goes last: it is how the janitor finds a job. */
+	if (rc != -EAGAIN)
+		keep_first_error(&rc, remove_job(hierarchy, mount,
+						 controllers[0], path));
 	return rc;
 }
 
 static int remove_step(const struct stepcg *cg, const char *controller)
 {
-	scoped_close int fd = backend_open_dir(cg, controller, "");
+	scoped_close int fd = stepcg_open_dir(cg, controller, "");
 	scoped_close int job_fd = -EBADF;
 	int rc;
 
@@ -145,5 +214,6 @@ int stepcg_remove(const struct stepcg *cg)
 		return rc;
 	text_copy(job, sizeof(job), cg->path);
 	cut_last_name(job);
-	return job_remove_if_empty(cg->hierarchy, cg->mount, job);
+	job_clean_up(cg->hierarchy, cg->mount, job);
+	return 0;
 }

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Removing a step's cgroups. No process is ever moved to make that work. */
+/* Removing a step's cgroups. No process is ever moved out of a job's. */
 #ifndef CGROUP2X_CGROUP_REMOVE_H
 #define CGROUP2X_CGROUP_REMOVE_H
 
-#include "common/cgroup/step.h"
+#include "common/cgroup/stepcg.h"
 
 /*
  * Remove what lies below the step's own directories, so that Slurm, which
@@ -12,13 +12,16 @@
 int stepcg_prune(const struct stepcg *cg);
 
 /*
- * Remove the step from every tree, and its job if no other step is left.
- * -EBUSY while it has processes; -EAGAIN if Slurm's lock is taken.
+ * Remove the step from every tree, which gives -EBUSY while it has processes.
+ * Then try to remove its job.
  */
 int stepcg_remove(const struct stepcg *cg);
 
-/* Remove the job at path if it has no steps. */
-int job_remove_if_empty(enum hierarchy hierarchy, const char *mount,
-			const char *path);
+/*
+ * Remove the job at path if it has no steps. On v1, helpers that its
+ * slurmstepds have left become a step named "helpers" instead. -EAGAIN if
+ * Slurm's lock is taken.
+ */
+int job_clean_up(enum hierarchy hierarchy, const char *mount, const char *path);
 
 #endif

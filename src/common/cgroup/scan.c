@@ -13,14 +13,6 @@
 #include "common/util/file.h"
 #include "common/util/text.h"
 
-/* The levels from the top of a tree down to a step. */
-enum level {
-	TOP,
-	MIDDLE,
-	JOB,
-	STEP
-};
-
 /* A Slurm built for several daemons a machine puts the node in the names. */
 static bool is_node_dir(const struct scan *scan, const char *name,
 			const char *plain, const char *before,
@@ -41,66 +33,57 @@ static bool is_job(const char *name)
 		strspn(name + 1, "0123456789ABCDEFGHJKMNPQRSTVWXYZ") == 13);
 }
 
-static bool belongs(const struct scan *scan, enum level level, const char *name)
+bool scan_wants(const struct scan *scan, enum scan_level level,
+		const char *name)
 {
 	bool v2 = scan->hierarchy == HIERARCHY_V2;
 
 	switch (level) {
-	case TOP:
+	case SCAN_OUTER:
 		return v2 ? !fnmatch("*.slice", name, 0) :
 			    is_node_dir(scan, name, "slurm", "slurm_", "");
-	case MIDDLE:
+	case SCAN_INNER:
 		return v2 ? is_node_dir(scan, name, "slurmstepd.scope", "",
 					"_slurmstepd.scope") :
 			    text_starts(name, "uid_");
-	case JOB:
+	case SCAN_JOB:
 		return is_job(name);
 	default:
 		return text_starts(name, "step_");
 	}
 }
 
-static int visit_step(const struct scan *scan, const char *path)
+void scan_locate(const struct scan *scan, const char *path, char *to)
 {
-	scoped_stepcg struct stepcg *cg = NULL;
-	int rc = stepcg_open(&cg, scan->hierarchy, scan->mount, path);
-
-	if (rc == 0)
-		scan->step(cg, scan->data);
-	return tree_vanished(rc) ? 0 : rc;
+	snprintf(to, PATH_MAX, "%s%s%s", scan->mount,
+		 scan->hierarchy == HIERARCHY_V1 ? "/freezer" : "", path);
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): there are four levels */
-static int descend(const struct scan *scan, const char *path, enum level level)
+/* NOLINTNEXTLINE(misc-no-recursion): there are five levels */
+int scan_from(const struct scan *scan, const char *path, enum scan_level level)
 {
 	scoped_closedir DIR *dir = NULL;
 	char child[PATH_MAX];
 	const char *name;
-	bool bare = true;
 	int rc = 0;
 
-	snprintf(child, sizeof(child), "%s%s%s", scan->mount,
-		 scan->hierarchy == HIERARCHY_V1 ? "/freezer" : "", path);
+	tree_note_error(&rc, scan->visit(path, level, scan->data));
+	if (level == SCAN_STEP)
+		return rc;
+	scan_locate(scan, path, child);
 	dir = opendir(child);
-	if (!dir)
-		return tree_vanished(last_error()) ? 0 : last_error();
 	while ((name = dir_next(dir))) {
-		if (!belongs(scan, level, name))
+		if (!scan_wants(scan, level + 1, name))
 			continue;
-		bare = false;
 		snprintf(child, sizeof(child), "%s/%s", path, name);
-		keep_first_error(&rc, level == STEP ?
-					      visit_step(scan, child) :
-					      descend(scan, child, level + 1));
+		keep_first_error(&rc, scan_from(scan, child, level + 1));
 	}
-	if (errno && !tree_vanished(last_error()))
-		return last_error();
-	if (level == STEP && bare && scan->bare_job)
-		scan->bare_job(path, scan->data);
+	if (errno)
+		tree_note_error(&rc, last_error());
 	return rc;
 }
 
-int scan_steps(const struct scan *scan)
+int scan_all(const struct scan *scan)
 {
 	char top[PATH_MAX / 2] = "";
 	char *last;
@@ -111,7 +94,7 @@ int scan_steps(const struct scan *scan)
 	last = strrchr(top, '/');
 	if (last && (!last[1] || !strcmp(last, "/init.scope")))
 		*last = '\0';
-	return descend(scan, top, TOP);
+	return scan_from(scan, top, SCAN_TOP);
 }
 
 void scan_name_step(const struct stepcg *cg, struct step_name *name)

@@ -3,21 +3,38 @@
 #ifndef CGROUP2X_CGROUP_SCAN_H
 #define CGROUP2X_CGROUP_SCAN_H
 
-#include "common/cgroup/step.h"
+#include "common/cgroup/stepcg.h"
+
+/* The levels from the top of a tree down to a step. */
+enum scan_level {
+	SCAN_TOP,
+	SCAN_OUTER, /* a slice on v2; Slurm's own directory on v1 */
+	SCAN_INNER, /* Slurm's scope on v2; a user's directory on v1 */
+	SCAN_JOB,
+	SCAN_STEP,
+};
 
 struct scan {
 	enum hierarchy hierarchy;
 	const char *mount;
 	const char *node; /* NULL for every node name on this machine */
-	/* For each step, with a handle that is closed afterwards. */
-	void (*step)(const struct stepcg *cg, void *data);
-	/* For each job without steps, with its path. May be NULL. */
-	void (*bare_job)(const char *path, void *data);
+	/* For each directory, before it is listed. path is a cgroup's. */
+	int (*visit)(const char *path, enum scan_level level, void *data);
 	void *data;
 };
 
 /* If this fails, some steps may not have been visited. */
-int scan_steps(const struct scan *scan);
+int scan_all(const struct scan *scan);
+
+/* Whether a directory of this name, at this level, leads to a step. */
+bool scan_wants(const struct scan *scan, enum scan_level level,
+		const char *name);
+
+/* Visit this directory and those below it. One that has gone is no error. */
+int scan_from(const struct scan *scan, const char *path, enum scan_level level);
+
+/* Where a cgroup is in the file system. to has PATH_MAX bytes. */
+void scan_locate(const struct scan *scan, const char *path, char *to);
 
 /* What a step's path says of it. */
 struct step_name {

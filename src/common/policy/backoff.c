@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Intervals that double up to a cap. */
+/* The pace of what is repeated: kills, calls and log lines. */
 #include "common/policy/backoff.h"
 
 #include "common/util/base.h"
@@ -25,4 +25,19 @@ int64_t backoff_next_kill_ms(int64_t now_ms, int64_t deadline_ms,
 int64_t backoff_jitter_ms(int64_t interval_ms, uint32_t random)
 {
 	return interval_ms - random % (interval_ms / 4 + 1);
+}
+
+int64_t ratelimit_ready_ms(const struct ratelimit *limit)
+{
+	return limit->paid_until_ms -
+	       (RATELIMIT_BURST - 1) * RATELIMIT_INTERVAL_MS;
+}
+
+bool ratelimit_take(struct ratelimit *limit, int64_t now_ms)
+{
+	if (now_ms < ratelimit_ready_ms(limit))
+		return false;
+	limit->paid_until_ms =
+		MAX(limit->paid_until_ms, now_ms) + RATELIMIT_INTERVAL_MS;
+	return true;
 }

@@ -1,13 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Intervals that double up to a cap. */
+/* The pace of what is repeated: kills, calls and log lines. */
 #ifndef CGROUP2X_POLICY_BACKOFF_H
 #define CGROUP2X_POLICY_BACKOFF_H
 
 #include <stdint.h>
+#include <stdbool.h>
 
-/* The pace of repeated kills. */
-#define KILL_FIRST_INTERVAL_MS 125
-#define KILL_INTERVAL_CAP_MS 32000
+#include "common/thresholds.h"
 
 /* Interval number attempt, counted from 0. */
 int64_t backoff_interval_ms(int64_t first_ms, int64_t cap_ms, uint32_t attempt);
@@ -18,5 +17,15 @@ int64_t backoff_next_kill_ms(int64_t now_ms, int64_t deadline_ms,
 
 /* Between 75% and 100% of the interval, so that nodes fall out of step. */
 int64_t backoff_jitter_ms(int64_t interval_ms, uint32_t random);
+
+struct ratelimit {
+	int64_t paid_until_ms;
+};
+
+/* The earliest time at which ratelimit_take() succeeds. */
+int64_t ratelimit_ready_ms(const struct ratelimit *limit);
+
+/* Allows a burst, and after that one line an interval. */
+bool ratelimit_take(struct ratelimit *limit, int64_t now_ms);
 
 #endif

@@ -3,29 +3,24 @@
 #include "common/policy/blame.h"
 
 #include "common/util/base.h"
+#include "common/thresholds.h"
 
-/*
- * How long a shortage can explain a kill. The kernel prints its report between
- * the two, which takes seconds on a serial console.
- */
-#define SHORTAGE_LIFE_MS 10000
-
-void blame_note(struct blame_ledger *ledger, enum oom_level level,
+void blame_note(struct shortages *shortages, enum oom_level level,
 		uint64_t rises, int64_t now_ms)
 {
 	if (!rises)
 		return;
-	if (now_ms - ledger->rose_ms[level] > SHORTAGE_LIFE_MS)
-		ledger->open[level] = 0;
-	ledger->open[level] += rises;
-	ledger->rose_ms[level] = now_ms;
+	if (now_ms - shortages->rose_ms[level] > SHORTAGE_LIFE_MS)
+		shortages->open[level] = 0;
+	shortages->open[level] += rises;
+	shortages->rose_ms[level] = now_ms;
 }
 
-static bool is_open(const struct blame_ledger *ledger, int level,
+static bool is_open(const struct shortages *shortages, int level,
 		    int64_t now_ms)
 {
-	return ledger->open[level] &&
-	       now_ms - ledger->rose_ms[level] <= SHORTAGE_LIFE_MS;
+	return shortages->open[level] &&
+	       now_ms - shortages->rose_ms[level] <= SHORTAGE_LIFE_MS;
 }
 
 static enum blame blame_of(int level, bool fills_job)
@@ -47,20 +42,20 @@ static enum blame blame_of(int level, bool fills_job)
  * shortage inside the step is sure to have its victim there. A level above
  * the job has no time of its own, and comes last. LEVEL_COUNT if none did.
  */
-static int likeliest(const struct blame_ledger *ledger, int64_t now_ms)
+static int likeliest(const struct shortages *shortages, int64_t now_ms)
 {
 	int best = LEVEL_COUNT;
 
 	for (int level = 0; level < LEVEL_COUNT; level++)
-		if (is_open(ledger, level, now_ms) &&
+		if (is_open(shortages, level, now_ms) &&
 		    (best == LEVEL_COUNT ||
 		     (level != LEVEL_ABOVE &&
-		      ledger->rose_ms[level] > ledger->rose_ms[best])))
+		      shortages->rose_ms[level] > shortages->rose_ms[best])))
 			best = level;
 	return best;
 }
 
-enum blame blame_kills(struct blame_ledger *ledger, uint64_t kills,
+enum blame blame_kills(struct shortages *shortages, uint64_t kills,
 		       uint64_t others_bytes, uint64_t job_limit_bytes,
 		       int64_t now_ms)
 {
@@ -68,15 +63,15 @@ enum blame blame_kills(struct blame_ledger *ledger, uint64_t kills,
 	enum blame verdict = BLAME_NODE;
 	int level;
 
-	while (kills && (level = likeliest(ledger, now_ms)) != LEVEL_COUNT) {
+	while (kills && (level = likeliest(shortages, now_ms)) != LEVEL_COUNT) {
 		enum blame blame = blame_of(level, fills_job);
-		uint64_t explained = MIN(kills, ledger->open[level]);
+		uint64_t explained = MIN(kills, shortages->open[level]);
 
 		if (verdict == BLAME_NODE)
 			verdict = blame;
 		else if (!blame_is_own(verdict) || !blame_is_own(blame))
 			verdict = BLAME_UNKNOWN;
-		ledger->open[level] -= explained;
+		shortages->open[level] -= explained;
 		kills -= explained;
 	}
 	return verdict;
@@ -96,6 +91,13 @@ enum blame blame_confirm(enum blame blame, enum oom_origin origin)
 bool blame_is_own(enum blame blame)
 {
 	return blame == BLAME_STEP || blame == BLAME_JOB;
+}
+
+bool blame_rules_out_oom(enum was_victim was_victim, bool by_process,
+			 bool traced_oom)
+{
+	return !traced_oom && (was_victim == VICTIM_NO ||
+			       (was_victim == VICTIM_MAYBE && by_process));
 }
 
 const char *blame_name(enum blame blame)

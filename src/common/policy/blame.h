@@ -33,21 +33,28 @@ enum oom_origin {
 	ORIGIN_NODE,
 };
 
+/* Whether a process is among the step's victims. */
+enum was_victim {
+	VICTIM_NO,
+	VICTIM_YES,
+	VICTIM_MAYBE, /* some victims have no name */
+};
+
 /* Shortages that no kill has explained yet. Start from {0}. */
-struct blame_ledger {
+struct shortages {
 	uint64_t open[LEVEL_COUNT];
 	int64_t rose_ms[LEVEL_COUNT];
 };
 
 /* Note that a level's "oom" counter was seen to have risen. */
-void blame_note(struct blame_ledger *ledger, enum oom_level level,
+void blame_note(struct shortages *shortages, enum oom_level level,
 		uint64_t rises, int64_t now_ms);
 
 /*
  * Blame kills that were just seen, going by the counters. others_bytes is what
  * the rest of the job holds of its limit.
  */
-enum blame blame_kills(struct blame_ledger *ledger, uint64_t kills,
+enum blame blame_kills(struct shortages *shortages, uint64_t kills,
 		       uint64_t others_bytes, uint64_t job_limit_bytes,
 		       int64_t now_ms);
 
@@ -59,6 +66,13 @@ enum blame blame_confirm(enum blame blame, enum oom_origin origin);
 
 /* Whether the step brought the kill on itself, which a storm must have. */
 bool blame_is_own(enum blame blame);
+
+/*
+ * Whether a task's SIGKILL was surely no OOM kill. The flags are what a trace
+ * shows: that a process sent the signal, or that the OOM killer chose the task.
+ */
+bool blame_rules_out_oom(enum was_victim was_victim, bool by_process,
+			 bool traced_oom);
 
 /* The name in event records. */
 const char *blame_name(enum blame blame);

@@ -1,110 +1,159 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The janitor's timetable for a step that is being ended. */
+/* The life of a step as the janitor sees it. */
 #include "common/policy/ending.h"
 
+#include "common/thresholds.h"
 #include "common/util/base.h"
 #include "common/util/clock.h"
 
-/* slurmd allows this much even if KillWait is less. */
-#define SLURMD_KILL_WAIT_MIN_MS 5000
-/* A slurmstepd that is well gets this long to act before the janitor does. */
-#define KILL_LEAD_MS 3000
-#define DRAIN_LEAD_MS 5000
-/* Slurm drains only after the program, which it gives 300 s. */
-#define PROGRAM_MS 310000
-#define PROGRAM_VIEW_MS 20000
-
 /* When slurmd asks slurmstepd to kill, which starts Slurm's timer. */
-static int64_t terminate_ms(const struct ending *ending)
+static int64_t kill_wait_end_ms(const struct step_facts *facts)
 {
-	return ending->job_ended_ms +
-	       MAX(ending->kill_wait_ms, SLURMD_KILL_WAIT_MIN_MS);
+	int64_t wait_ms = MAX(facts->terms.kill_wait_ms, KILL_WAIT_MIN_MS);
+	int64_t over_ms = facts->job_over_ms;
+
+	/* A late SIGTERM has its KillWait, but only up to twice in all. */
+	return MIN(MAX(over_ms, facts->term_ms), over_ms + wait_ms) + wait_ms;
 }
 
-int64_t ending_since_ms(const struct ending *ending)
+/* slurmstepd has ended its step, and only it and its helpers can be left. */
+static bool only_stepd_is_left(const struct step_facts *facts)
 {
-	/* Only slurmstepd itself can be left, and it has until the job's end.
-	 */
-	if (ending->emptied && ending->stepd_lives)
-		return ending->job_over ?
-			       MAX(terminate_ms(ending), ending->waiting_ms) :
+	return facts->emptied && !facts->stepd_gone_ms;
+}
+
+int64_t ending_since_ms(const struct step_facts *facts)
+{
+	if (facts->helpers_killed_ms)
+		return facts->helpers_killed_ms;
+	if (only_stepd_is_left(facts))
+		return facts->job_over_ms ?
+			       MAX(kill_wait_end_ms(facts), facts->waiting_ms) :
 			       0;
-	if (ending->killed_ms && ending->waiting_ms)
-		return MIN(ending->killed_ms, ending->waiting_ms);
-	return MAX(ending->killed_ms, ending->waiting_ms);
+	if (facts->killed_ms && facts->waiting_ms)
+		return MIN(facts->killed_ms, facts->waiting_ms);
+	return MAX(facts->killed_ms, facts->waiting_ms);
 }
 
-int64_t ending_kill_ms(const struct ending *ending)
+int64_t ending_kill_ms(const struct step_facts *facts)
 {
-	if (!ending->stepd_lives)
-		return ending->job_over || ending->waiting_ms ? 0 : NEVER_MS;
-	if (!ending->job_over || ending->emptied)
-		return NEVER_MS;
-	/* Not job_ended_ms, which can be later than the start of this round. */
-	if (ending->forfeits_grace)
-		return 0;
-	if (ending->stepd_failing)
-		return ending->job_ended_ms + ending->kill_wait_ms;
-	/* slurmd itself may be waiting for a stuck step of the same job. */
-	return ending_since_ms(ending) ? NEVER_MS :
-					 terminate_ms(ending) + KILL_LEAD_MS;
+	return facts->job_over_ms ? kill_wait_end_ms(facts) + KILL_LEAD_MS :
+				    NEVER_MS;
 }
 
 /* When the step's last timeout began, or NEVER_MS while the job may go on. */
-static int64_t clock_start_ms(const struct ending *ending)
+static int64_t timeout_start_ms(const struct step_facts *facts)
 {
-	int64_t since_ms = ending_since_ms(ending);
+	int64_t since_ms = ending_since_ms(facts);
 	int64_t start_ms = NEVER_MS;
 
-	if (!since_ms)
-		return NEVER_MS;
-	if (ending->waiting_ms && !(ending->emptied && ending->stepd_lives))
-		start_ms = ending->waiting_ms;
-	if (ending->job_over && ending->stepd_lives)
-		return MIN(start_ms, MAX(since_ms, terminate_ms(ending)));
-	return ending->job_over ? MIN(start_ms, since_ms) : start_ms;
+	if (!since_ms || facts->helpers_killed_ms)
+		return since_ms ? since_ms : NEVER_MS;
+	if (facts->waiting_ms && !only_stepd_is_left(facts))
+		start_ms = facts->waiting_ms;
+	if (facts->job_over_ms)
+		start_ms =
+			MIN(start_ms, MAX(since_ms, kill_wait_end_ms(facts)));
+	return start_ms;
 }
 
-int64_t ending_drain_ms(const struct ending *ending)
+void ending_timers_ms(const struct step_facts *facts,
+		      int64_t timers_ms[ENDING_TIMERS])
 {
-	int64_t start_ms = clock_start_ms(ending);
+	const int64_t starts_ms[ENDING_TIMERS] = { ending_since_ms(facts),
+						   facts->waiting_ms,
+						   timeout_start_ms(facts) };
+
+	for (size_t i = 0; i < ENDING_TIMERS; i++)
+		timers_ms[i] = facts->stepd_gone_ms || !starts_ms[i] ||
+					       starts_ms[i] == NEVER_MS ?
+				       NEVER_MS :
+				       starts_ms[i] + facts->terms.timeout_ms;
+}
+
+int64_t ending_helpers_ms(const struct step_facts *facts, int64_t now_ms)
+{
+	int64_t timers_ms[ENDING_TIMERS];
+	int64_t due_ms = facts->job_over_ms + facts->terms.timeout_ms;
+
+	if (!facts->job_over_ms ||
+	    (facts->terms.epilog_in_job && !facts->stepd_gone_ms))
+		return NEVER_MS;
+	due_ms = MAX(MAX(due_ms, ending_kill_ms(facts)), now_ms);
+	/* Once Slurm's timer has fired, a helper may be the site's program. */
+	ending_timers_ms(facts, timers_ms);
+	for (size_t i = 0; facts->terms.has_program && i < ENDING_TIMERS; i++)
+		if (due_ms >= timers_ms[i] - TIMER_EARLY_MS)
+			due_ms = MAX(due_ms, timers_ms[i] + PROGRAM_WATCH_MS);
+	return due_ms;
+}
+
+int64_t ending_look_ms(const struct step_facts *facts)
+{
+	int64_t since_ms = ending_since_ms(facts);
+	/* However short the timeout, the node is read before Slurm's timer. */
+	int64_t latest_ms = facts->terms.timeout_ms - READ_JUST_BEFORE_MS;
+
+	return since_ms ? since_ms + MAX(MIN(SLOW_EXIT_MS, latest_ms), 0) :
+			  NEVER_MS;
+}
+
+int64_t ending_drain_ms(const struct step_facts *facts)
+{
+	int64_t start_ms = timeout_start_ms(facts);
 
 	if (start_ms == NEVER_MS)
 		return NEVER_MS;
-	return start_ms + ending->timeout_ms +
-	       (ending->stepd_lives ? DRAIN_LEAD_MS : 0);
+	return start_ms + facts->terms.timeout_ms +
+	       (facts->stepd_gone_ms ? 0 : DRAIN_LEAD_MS);
 }
 
-static int64_t view_around_ms(const struct ending *ending, int64_t start_ms,
-			      int64_t viewed_ms)
+static int64_t stuck_ms(const struct step_facts *facts)
 {
-	static const int64_t offsets_ms[] = { -3000, -800, 1300, 3000, 8000 };
-	int64_t due_ms;
+	int64_t since_ms = ending_since_ms(facts);
 
-	if (!start_ms || start_ms == NEVER_MS)
-		return NEVER_MS;
-	due_ms = start_ms + ending->timeout_ms;
-	for (size_t i = 0; i < COUNT_OF(offsets_ms); i++)
-		if (due_ms + offsets_ms[i] > viewed_ms)
-			return due_ms + offsets_ms[i];
-	return ending->has_program && viewed_ms < due_ms + PROGRAM_MS ?
-		       viewed_ms + PROGRAM_VIEW_MS :
+	return since_ms ? since_ms + facts->terms.timeout_ms : NEVER_MS;
+}
+
+/* From when nobody else will remove the cgroups. */
+static int64_t abandoned_ms(const struct step_facts *facts)
+{
+	return facts->stepd_gone_ms &&
+			       (facts->job_over_ms || facts->waiting_ms) ?
+		       MAX(facts->stepd_gone_ms + SETTLE_MS,
+			   ending_look_ms(facts)) :
 		       NEVER_MS;
 }
 
-int64_t ending_view_ms(const struct ending *ending, int64_t viewed_ms)
+enum step_phase ending_phase(const struct step_facts *facts, int64_t now_ms)
 {
-	const int64_t starts_ms[] = { ending_since_ms(ending),
-				      ending->waiting_ms,
-				      clock_start_ms(ending) };
-	int64_t first_ms = NEVER_MS;
+	int64_t since_ms = ending_since_ms(facts);
 
-	for (size_t i = 0; ending->stepd_lives && i < COUNT_OF(starts_ms);
-	     i++) {
-		int64_t view_ms =
-			view_around_ms(ending, starts_ms[i], viewed_ms);
+	if (facts->has_survivors && now_ms >= stuck_ms(facts))
+		return PHASE_STUCK;
+	if (!facts->has_survivors && !facts->has_helpers &&
+	    now_ms >= abandoned_ms(facts))
+		return PHASE_GONE;
+	if (since_ms && now_ms >= since_ms)
+		return PHASE_KILLED;
+	return facts->job_over_ms ? PHASE_ENDING : PHASE_RUNNING;
+}
 
-		first_ms = MIN(first_ms, view_ms);
-	}
-	return first_ms;
+int64_t ending_next_ms(const struct step_facts *facts, int64_t now_ms)
+{
+	const bool left = facts->has_survivors;
+	const int64_t times_ms[] = {
+		ending_kill_ms(facts),
+		ending_helpers_ms(facts, now_ms),
+		ending_look_ms(facts),
+		abandoned_ms(facts),
+		left ? stuck_ms(facts) : NEVER_MS,
+		left ? ending_drain_ms(facts) : NEVER_MS,
+	};
+	int64_t next_ms = NEVER_MS;
+
+	for (size_t i = 0; i < COUNT_OF(times_ms); i++)
+		if (times_ms[i] > now_ms)
+			next_ms = MIN(next_ms, times_ms[i]);
+	return next_ms;
 }

@@ -3,22 +3,19 @@
 #include "common/policy/round.h"
 
 #include "common/util/base.h"
-
-/* The longest that a kill goes unseen. */
-#define NOTICE_MS 600
-/* /proc rounds a start time down to this. */
-#define TICK_MS 10
+#include "common/thresholds.h"
 
 bool round_admits(int64_t born_ms, int64_t unseen_ms, int64_t seen_ms)
 {
-	return born_ms + TICK_MS <= MAX(unseen_ms, seen_ms - NOTICE_MS);
+	return born_ms + PROC_TICK_MS <=
+	       MAX(unseen_ms, seen_ms - KILL_UNSEEN_MS);
 }
 
-bool round_opens(struct round_tally *tally, uint64_t kills,
-		 uint64_t gone_before, uint64_t gone_after)
+bool round_add_reading(struct round_count *count, uint64_t kills,
+		       uint64_t gone_before, uint64_t gone_after)
 {
-	uint64_t gone = tally->carried + gone_before + gone_after;
+	uint64_t gone = count->carried + gone_before + gone_after;
 
-	tally->carried = MIN(gone_after, growth(kills, gone));
+	count->carried = MIN(gone_after, growth(kills, gone));
 	return kills > gone;
 }

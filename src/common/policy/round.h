@@ -18,7 +18,7 @@
 bool round_admits(int64_t born_ms, int64_t unseen_ms, int64_t seen_ms);
 
 /* Start from {0}. */
-struct round_tally {
+struct round_count {
 	uint64_t carried;
 };
 
@@ -28,7 +28,7 @@ struct round_tally {
  * counts a kill before it sends it, so of those that kills does not explain,
  * only the latter can still turn out to be victims.
  */
-bool round_opens(struct round_tally *tally, uint64_t kills,
-		 uint64_t gone_before, uint64_t gone_after);
+bool round_add_reading(struct round_count *count, uint64_t kills,
+		       uint64_t gone_before, uint64_t gone_after);
 
 #endif

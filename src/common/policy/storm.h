@@ -10,6 +10,7 @@
 #define STORM_HISTORY (2 * STORM_ROUNDS_MAX + 1)
 
 enum storm_action {
+	STORM_BACKOFF,
 	STORM_ESCALATE,
 	STORM_THROTTLE,
 	STORM_KILL,
@@ -20,29 +21,58 @@ struct storm_rule {
 	enum storm_action action;
 	uint32_t rounds; /* allowed within the window; 0 is off */
 	int64_t window_ms;
+	bool has_terminal;
 };
 
-/* The times of the latest rounds, on both clocks. Start from {0}. */
+struct cpu_time {
+	uint64_t user_us;
+	uint64_t kernel_us;
+};
+
+/* A step's running totals when a round opens. */
+struct storm_sample {
+	int64_t real_ms;
+	/* A clock that stands still while the step is paused or suspended. */
+	int64_t active_ms;
+	struct cpu_time cpu;
+};
+
+/* Start from {0}. */
 struct storm {
+	struct storm_sample last;
+	uint64_t savings_us; /* work that has not yet paid for a round */
+	/* The times of the latest rounds that count, on both clocks. */
 	uint64_t total;
 	int64_t real_ms[STORM_HISTORY];
 	int64_t active_ms[STORM_HISTORY];
 };
 
 struct storm_verdict {
-	uint32_t rounds; /* within the window, this one included */
+	uint32_t rounds; /* that count within the window, this one included */
 	bool is_storm;
 	bool end;
 	int64_t pause_ms;
 };
 
+/* Whether work between kills makes any difference under this rule. */
+bool storm_heeds_work(const struct storm_rule *rule);
+
+/* The longest pause of backoff or escalate. */
+int64_t storm_longest_pause_ms(const struct storm_rule *rule);
+
 /*
- * Count a round. active_ms is a clock that stands still while the step is
- * paused or suspended. The window is measured on it, except by the throttle,
- * whose pauses would otherwise never bring the rate down.
+ * Not after SIGKILL, since on v1 what is frozen does not die, nor within the
+ * grace that a step has to act on a signal. signalled_ms is 0 without one.
+ */
+bool storm_may_pause(bool killed, int64_t signalled_ms, int64_t grace_ms,
+		     int64_t now_ms);
+
+/*
+ * Count a round. The window is measured on the active clock, except by the
+ * throttle, whose pauses would otherwise never bring the rate down.
  */
 struct storm_verdict storm_add_round(struct storm *storm,
 				     const struct storm_rule *rule,
-				     int64_t real_ms, int64_t active_ms);
+				     const struct storm_sample *now);
 
 #endif

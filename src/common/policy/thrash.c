@@ -3,10 +3,7 @@
 #include "common/policy/thrash.h"
 
 #include "common/util/base.h"
-
-#define FAULTS_PER_SECOND_MIN 50
-#define USER_US_PER_FAULT_MAX 1000
-#define STALL_PERCENT_MIN 10
+#include "common/thresholds.h"
 
 struct thrash_figures thrash_measure(const struct thrash_sample *from,
 				     const struct thrash_sample *to)
@@ -34,10 +31,10 @@ struct thrash_figures thrash_measure(const struct thrash_sample *from,
 
 static bool is_thrashing(const struct thrash_figures *figures)
 {
-	return figures->faults_per_second >= FAULTS_PER_SECOND_MIN &&
-	       figures->user_us_per_fault <= USER_US_PER_FAULT_MAX &&
+	return figures->faults_per_second >= THRASH_FAULTS_PER_SECOND &&
+	       figures->user_us_per_fault <= THRASH_WORK_PER_FAULT_US &&
 	       (figures->stall_percent < 0 ||
-		figures->stall_percent >= STALL_PERCENT_MIN);
+		figures->stall_percent >= THRASH_STALL_PERCENT);
 }
 
 bool thrash_add_sample(struct thrash *thrash,
@@ -46,13 +43,14 @@ bool thrash_add_sample(struct thrash *thrash,
 	struct thrash_figures figures = thrash_measure(&thrash->last, sample);
 
 	/* After a gap, nobody knows when the faults happened. */
-	if (!thrash->last.time_ms || figures.span_ms > 5L * THRASH_SAMPLE_MS)
+	if (!thrash->last.time_ms || figures.span_ms > THRASH_GAP_MS)
 		thrash->score_ms = 0;
 	else if (is_thrashing(&figures))
 		thrash->score_ms += figures.span_ms;
 	else
-		thrash->score_ms =
-			MAX(thrash->score_ms - 2 * figures.span_ms, 0);
+		thrash->score_ms = MAX(
+			thrash->score_ms - THRASH_LULL_WEIGHT * figures.span_ms,
+			0);
 	if (!thrash->score_ms)
 		thrash->first = *sample;
 	thrash->last = *sample;

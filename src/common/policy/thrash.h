@@ -1,15 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/*
- * Whether a step spends its time faulting its own memory back in. The
- * thresholds come from the measurements in doc/thrashing.md.
- */
+/* Whether a step spends its time faulting its own memory back in. */
 #ifndef CGROUP2X_POLICY_THRASH_H
 #define CGROUP2X_POLICY_THRASH_H
 
 #include <stdbool.h>
 #include <stdint.h>
 
-#define THRASH_SAMPLE_MS 2000
+#include "common/thresholds.h"
 
 /* Running totals of a step. */
 struct thrash_sample {

@@ -6,117 +6,118 @@
 #include <string.h>
 
 #include "common/util/clock.h"
-#include "common/util/errand.h"
+#include "common/util/async_call.h"
+#include "common/thresholds.h"
 
-/* Readers that may be blocked at once; beyond that, stacks are not read. */
-#define READERS_MAX 4
 /* Different wait points that are told apart. */
 #define POINTS_MAX 32
 #define NO_POINT (-1)
 
-struct suspect {
+struct thread_view {
 	pid_t tid;
-	int point; /* an index into survey.points */
+	int point; /* an index into collection.points */
 	struct proc_status status;
 	char wchan[64];
 };
 
 /* Shared with the reader, who publishes its progress through done. */
-struct survey {
+struct collection {
 	atomic_size_t done;
 	atomic_bool cancelled;
 	struct waitpoint points[POINTS_MAX];
 	int point_count;
 	size_t count;
-	struct suspect suspects[];
+	struct thread_view views[];
 };
 
 static atomic_int readers;
 
-static bool read_suspect(pid_t tid, struct suspect *suspect)
+static bool read_view(pid_t tid, struct thread_view *view)
 {
 	scoped_free char *wchan = NULL;
 
-	*suspect = (struct suspect){ .tid = tid, .point = NO_POINT };
-	if (proc_status_read(tid, &suspect->status) < 0 ||
-	    suspect->status.state == 'Z' || suspect->status.state == 'X')
+	*view = (struct thread_view){ .tid = tid, .point = NO_POINT };
+	if (proc_status_read(tid, &view->status) < 0 ||
+	    view->status.state == 'Z' || view->status.state == 'X')
 		return false;
 	if (proc_read(tid, "wchan", &wchan) == 0 && strcmp(wchan, "0") != 0)
-		text_clean(suspect->wchan, sizeof(suspect->wchan), wchan,
+		text_clean(view->wchan, sizeof(view->wchan), wchan,
 			   strlen(wchan));
 	return true;
 }
 
 /* Files may differ: a thousand ranks each write one of their own. */
-static int file_point(struct survey *survey, const struct waitpoint *point)
+static int file_point(struct collection *collection,
+		      const struct waitpoint *point)
 {
-	for (int i = 0; i < survey->point_count; i++)
-		if (!strcmp(survey->points[i].stack, point->stack) &&
-		    !strcmp(survey->points[i].syscall, point->syscall) &&
-		    !strcmp(survey->points[i].mount, point->mount))
+	for (int i = 0; i < collection->point_count; i++)
+		if (!strcmp(collection->points[i].stack, point->stack) &&
+		    !strcmp(collection->points[i].syscall, point->syscall) &&
+		    !strcmp(collection->points[i].mount, point->mount))
 			return i;
-	if (survey->point_count == POINTS_MAX)
+	if (collection->point_count == POINTS_MAX)
 		return NO_POINT;
-	survey->points[survey->point_count] = *point;
-	return survey->point_count++;
+	collection->points[collection->point_count] = *point;
+	return collection->point_count++;
 }
 
 static void read_points(void *data)
 {
-	struct survey *survey = data;
+	struct collection *collection = data;
 
-	for (size_t i = 0; i < survey->count && !survey->cancelled; i++) {
+	for (size_t i = 0; i < collection->count && !collection->cancelled;
+	     i++) {
 		struct waitpoint point;
 
-		waitpoint_read(survey->suspects[i].tid, &point);
-		survey->suspects[i].point = file_point(survey, &point);
-		survey->done = i + 1;
+		waitpoint_read(collection->views[i].tid, &point);
+		collection->views[i].point = file_point(collection, &point);
+		collection->done = i + 1;
 	}
 	readers--;
 }
 
 static bool is_alike(const struct evidence_group *group,
-		     const struct suspect *suspect,
+		     const struct thread_view *view,
 		     const struct waitpoint *point)
 {
-	return group->status.state == suspect->status.state &&
-	       group->status.uid == suspect->status.uid &&
-	       !strcmp(group->wchan, suspect->wchan) &&
+	return group->status.state == view->status.state &&
+	       group->status.uid == view->status.uid &&
+	       !strcmp(group->wchan, view->wchan) &&
 	       !strcmp(group->point.stack, point->stack) &&
 	       !strcmp(group->point.mount, point->mount);
 }
 
 static void open_group(struct evidence_group *group,
-		       const struct suspect *suspect,
+		       const struct thread_view *view,
 		       const struct waitpoint *point)
 {
 	struct proc_status leader;
 
-	group->tid = suspect->tid;
-	group->status = suspect->status;
+	group->tid = view->tid;
+	group->status = view->status;
 	/* A thread's own name, like "worker", may not say whose it is. */
-	if (suspect->tid != suspect->status.tgid &&
-	    proc_status_read(suspect->status.tgid, &leader) == 0)
+	if (view->tid != view->status.tgid &&
+	    proc_status_read(view->status.tgid, &leader) == 0)
 		memcpy(group->status.name, leader.name, sizeof(leader.name));
 	group->point = *point;
-	memcpy(group->wchan, suspect->wchan, sizeof(group->wchan));
+	memcpy(group->wchan, view->wchan, sizeof(group->wchan));
 	group->cause = cause_of(&(struct cause_clues){
 		.wchan = group->wchan,
 		.stack = point->stack,
-		.dumping = suspect->status.dumping,
-		.running = suspect->status.state == 'R',
-		.has_memory = suspect->status.has_memory,
+		.dumping = view->status.dumping,
+		.running = view->status.state == 'R',
+		.has_memory = view->status.has_memory,
 	});
 }
 
 static void add_to_group(struct evidence *evidence,
-			 const struct suspect *suspect,
+			 const struct thread_view *view,
 			 const struct waitpoint *point)
 {
 	struct evidence_group *group = evidence->groups;
 	const struct evidence_group *end = group + evidence->group_count;
 
-	while (group < end && !is_alike(group, suspect, point))
+	while (group < end && !is_alike(group, view, point))
 		group++;
 	if (group == end) {
 		if (evidence->group_count == EVIDENCE_GROUPS) {
@@ -124,14 +125,14 @@ static void add_to_group(struct evidence *evidence,
 			return;
 		}
 		evidence->group_count++;
-		open_group(group, suspect, point);
+		open_group(group, view, point);
 	}
 	group->threads++;
 	for (size_t i = 0; i < group->pid_count; i++)
-		if (group->pids[i] == suspect->status.tgid)
+		if (group->pids[i] == view->status.tgid)
 			return;
 	if (group->pid_count < EVIDENCE_PIDS)
-		group->pids[group->pid_count++] = suspect->status.tgid;
+		group->pids[group->pid_count++] = view->status.tgid;
 }
 
 /* The threads that merely queue behind a stuck one say less than it does. */
@@ -147,24 +148,25 @@ static int by_interest(const void *left, const void *right)
 	return a->tid - b->tid;
 }
 
-static void summarize(const struct survey *survey, struct evidence *evidence)
+static void summarize(const struct collection *collection,
+		      struct evidence *evidence)
 {
 	static const struct waitpoint unread;
 	scoped_pidlist struct pidlist processes = { 0 };
-	size_t done = survey->done;
+	size_t done = collection->done;
 
-	for (size_t i = 0; i < survey->count; i++) {
-		const struct suspect *suspect = &survey->suspects[i];
-		int point = i < done ? suspect->point : NO_POINT;
+	for (size_t i = 0; i < collection->count; i++) {
+		const struct thread_view *view = &collection->views[i];
+		int point = i < done ? view->point : NO_POINT;
 
-		add_to_group(evidence, suspect,
+		add_to_group(evidence, view,
 			     point == NO_POINT ? &unread :
-						 &survey->points[point]);
-		pidlist_add(&processes, suspect->status.tgid);
+						 &collection->points[point]);
+		pidlist_add(&processes, view->status.tgid);
 	}
-	pidlist_settle(&processes, 0);
+	pidlist_sort(&processes, 0);
 	evidence->processes = processes.count;
-	evidence->threads = survey->count;
+	evidence->threads = collection->count;
 	qsort(evidence->groups, evidence->group_count,
 	      sizeof(evidence->groups[0]), by_interest);
 }
@@ -172,27 +174,28 @@ static void summarize(const struct survey *survey, struct evidence *evidence)
 int evidence_collect(const struct pidlist *tids, int64_t budget_ms,
 		     struct evidence *evidence)
 {
-	struct survey *survey = calloc(
-		1, sizeof(*survey) + tids->count * sizeof(survey->suspects[0]));
-	struct errand *reader = NULL;
+	struct collection *collection =
+		calloc(1, sizeof(*collection) +
+				  tids->count * sizeof(collection->views[0]));
+	struct async_call *reader = NULL;
 
 	memset(evidence, 0, sizeof(*evidence));
-	if (!survey)
+	if (!collection)
 		return -ENOMEM;
 	for (size_t i = 0; i < tids->count; i++)
-		survey->count += read_suspect(tids->pids[i],
-					      &survey->suspects[survey->count]);
-	if (++readers > READERS_MAX || budget_ms <= 0 ||
-	    errand_start(&reader, read_points, free, survey) < 0) {
+		collection->count += read_view(
+			tids->pids[i], &collection->views[collection->count]);
+	if (++readers > STACK_READERS_MAX || budget_ms <= 0 ||
+	    async_call_start(&reader, read_points, free, collection) < 0) {
 		readers--;
-		summarize(survey, evidence);
-		free(survey);
+		summarize(collection, evidence);
+		free(collection);
 		return 0;
 	}
-	errand_wait(reader, clock_now_ms() + budget_ms);
-	survey->cancelled = true;
-	summarize(survey, evidence);
-	errand_drop(reader);
+	async_call_wait(reader, clock_now_ms() + budget_ms);
+	collection->cancelled = true;
+	summarize(collection, evidence);
+	async_call_drop(reader);
 	return 0;
 }
 
@@ -227,4 +230,40 @@ void evidence_add_details(struct text *text, const struct evidence_group *group)
 		text_add(text, " %d", group->pids[i]);
 	if (group->pid_count == EVIDENCE_PIDS && group->threads > EVIDENCE_PIDS)
 		text_add(text, " ...");
+}
+
+static struct json_object *group_to_json(const struct evidence_group *group)
+{
+	struct json_object *object = json_object_new_object();
+	struct json_object *pids = json_object_new_array();
+	const char state[] = { group->status.state, '\0' };
+
+	for (size_t i = 0; i < group->pid_count; i++)
+		event_append(pids, json_object_new_int(group->pids[i]));
+	event_set_number(object, "threads", group->threads);
+	event_set(object, "pids", pids);
+	event_set_number(object, "tid", (uint64_t)group->tid);
+	event_set_number(object, "uid", group->status.uid);
+	event_set_text(object, "command", group->status.name);
+	event_set_text(object, "state", state);
+	event_set_text(object, "wchan", group->wchan);
+	event_set_text(object, "cause", cause_name(group->cause));
+	event_set_text(object, "syscall", group->point.syscall);
+	event_set_text(object, "file", group->point.file);
+	event_set_text(object, "mount", group->point.mount);
+	event_set_text(object, "fs_type", group->point.fs_type);
+	event_set_text(object, "stack", group->point.stack);
+	return object;
+}
+
+void evidence_to_json(const struct evidence *evidence,
+		      struct json_object *object)
+{
+	struct json_object *groups = json_object_new_array();
+
+	for (size_t i = 0; i < evidence->group_count; i++)
+		event_append(groups, group_to_json(&evidence->groups[i]));
+	event_set_number(object, "processes", evidence->processes);
+	event_set_number(object, "threads", evidence->threads);
+	event_set(object, "stuck", groups);
 }

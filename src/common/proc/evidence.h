@@ -8,6 +8,7 @@
 #include "common/proc/waitpoint.h"
 #include "common/util/pidlist.h"
 #include "common/util/text.h"
+#include "common/util/event.h"
 
 #define EVIDENCE_GROUPS 8
 #define EVIDENCE_PIDS 8
@@ -46,5 +47,9 @@ void evidence_add_summary(struct text *text,
 /* Everything about a group but its stack. */
 void evidence_add_details(struct text *text,
 			  const struct evidence_group *group);
+
+/* Add the fields "processes", "threads" and "stuck" to an object. */
+void evidence_to_json(const struct evidence *evidence,
+		      struct json_object *object);
 
 #endif

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What /proc says of a process or a thread. */
+/* A process or a thread, through /proc and through its descriptors. */
 #include "common/proc/proc.h"
 
 #include <fcntl.h>
@@ -7,15 +7,20 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <poll.h>
 
+#include "common/proc/pidfd_numbers.h"
 #include "common/util/clock.h"
 #include "common/util/file.h"
 #include "common/util/text.h"
+#include "common/util/base.h"
 
 /* Numbered as in proc(5). */
 #define STAT_STATE 3
 #define STAT_UTIME 14
+#define STAT_STIME 15
 #define STAT_CUTIME 16
+#define STAT_CSTIME 17
 #define STAT_STARTTIME 22
 
 static const char *proc_root = "/proc";
@@ -80,7 +85,6 @@ int proc_status_parse(const char *content, struct proc_status *status)
 		.threads = keyed_number(content, "Threads:"),
 		.pending = signal_mask(content, "SigPnd:") |
 			   signal_mask(content, "ShdPnd:"),
-		.caught = signal_mask(content, "SigCgt:"),
 		.switches =
 			keyed_number(content, "voluntary_ctxt_switches:") +
 			keyed_number(content, "nonvoluntary_ctxt_switches:"),
@@ -88,6 +92,7 @@ int proc_status_parse(const char *content, struct proc_status *status)
 	if (!name || !state || *state < 'A' || *state > 'z' ||
 	    !text_pid(keyed_text(content, "Tgid:"), &status->tgid))
 		return -EBADMSG;
+	text_pid(keyed_text(content, "Pid:"), &status->tid);
 	text_pid(keyed_text(content, "PPid:"), &status->parent);
 	status->state = *state;
 	parse_name(name, status->name);
@@ -120,18 +125,30 @@ static const char *stat_field(const char *content, int number)
 	return at;
 }
 
+static bool add_fields(const char *content, int own, int reaped, uint64_t *sum)
+{
+	uint64_t more = 0;
+
+	if (!text_number(stat_field(content, own), 10, sum) ||
+	    !text_number(stat_field(content, reaped), 10, &more))
+		return false;
+	*sum += more;
+	return true;
+}
+
 int proc_stat_parse(const char *content, struct proc_stat *stat)
 {
 	uint64_t tick_us = 1000000 / (uint64_t)sysconf(_SC_CLK_TCK);
 	uint64_t user_ticks = 0;
-	uint64_t reaped_ticks = 0;
+	uint64_t kernel_ticks = 0;
 
-	if (!text_number(stat_field(content, STAT_UTIME), 10, &user_ticks) ||
-	    !text_number(stat_field(content, STAT_CUTIME), 10, &reaped_ticks) ||
+	if (!add_fields(content, STAT_UTIME, STAT_CUTIME, &user_ticks) ||
+	    !add_fields(content, STAT_STIME, STAT_CSTIME, &kernel_ticks) ||
 	    !text_number(stat_field(content, STAT_STARTTIME), 10,
 			 &stat->start_ticks))
 		return -EBADMSG;
-	stat->user_us = (user_ticks + reaped_ticks) * tick_us;
+	stat->user_us = user_ticks * tick_us;
+	stat->kernel_us = kernel_ticks * tick_us;
 	stat->born_ms = clock_from_boot_ms(
 		(int64_t)(stat->start_ticks * tick_us / 1000));
 	return 0;
@@ -150,20 +167,6 @@ bool proc_has_memory(int proc_fd)
 	char unused;
 
 	return readlinkat(proc_fd, "exe", &unused, 1) >= 0;
-}
-
-int proc_children(pid_t pid, struct pidlist *children)
-{
-	scoped_free char *content = NULL;
-	struct text file = { 0 };
-	int rc;
-
-	text_add(&file, "task/%d/children", pid);
-	rc = proc_read(pid, file.str, &content);
-	if (rc == 0)
-		rc = pidlist_parse(children, content);
-	pidlist_settle(children, 0);
-	return rc;
 }
 
 bool proc_is_dying(const struct proc_status *status)
@@ -222,4 +225,31 @@ bool path_is_within(const char *path, const char *top)
 	const char *rest = text_after(path, top);
 
 	return rest && (!*rest || *rest == '/');
+}
+
+int pidfd_watch(pid_t pid)
+{
+	long fd = syscall(SYS_pidfd_open, pid, 0);
+
+	return fd < 0 ? last_error() : (int)fd;
+}
+
+bool pidfd_has_exited(int pidfd)
+{
+	struct pollfd exit = { .fd = pidfd, .events = POLLIN };
+
+	return poll(&exit, 1, 0) > 0;
+}
+
+int pidfd_signal(int proc_fd, pid_t tgid, int signal)
+{
+	if (tgid <= 1)
+		return -EINVAL;
+	if (proc_fd >= 0) {
+		if (!syscall(SYS_pidfd_send_signal, proc_fd, signal, NULL, 0))
+			return 0;
+		if (errno == ESRCH)
+			return -ESRCH;
+	}
+	return kill(tgid, signal) < 0 ? last_error() : 0;
 }

@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What /proc says of a process or a thread. */
+/* A process or a thread, through /proc and through its descriptors. */
 #ifndef CGROUP2X_PROC_PROC_H
 #define CGROUP2X_PROC_PROC_H
+
+#include <stdbool.h>
+#include <sys/types.h>
 
 #include "common/util/pidlist.h"
 
@@ -12,6 +15,7 @@
 
 /* From "status", which takes no lock that a stuck process can hold. */
 struct proc_status {
+	pid_t tid;
 	pid_t tgid;
 	pid_t parent;
 	uid_t uid;
@@ -20,7 +24,6 @@ struct proc_status {
 	bool has_memory; /* false once a thread is well into its exit */
 	uint64_t threads;
 	uint64_t pending; /* signals, the thread's and the process's */
-	uint64_t caught; /* signals that it has a handler for */
 	uint64_t switches;
 	char name[PROC_NAME_SIZE]; /* through text_clean() */
 };
@@ -29,7 +32,9 @@ struct proc_status {
 struct proc_stat {
 	uint64_t start_ticks; /* tells a process from a later one of its pid */
 	int64_t born_ms;
-	uint64_t user_us; /* its own, and that of the children it has reaped */
+	/* The process's own time, and that of the children it has reaped. */
+	uint64_t user_us;
+	uint64_t kernel_us;
 };
 
 /* For tests. root must outlive its use. */
@@ -50,12 +55,9 @@ int proc_stat_read(pid_t pid, struct proc_stat *stat);
 /*
  * Reading "status" or "stat" borrows a process's memory for a moment. If it
  * exits just then, the reader is left to free that memory, and its parent goes
- * on before there is room. This tells the same as has_memory without borrowing.
+ * on before that is done. This tells the same as has_memory without borrowing.
  */
 bool proc_has_memory(int proc_fd);
-
-/* Those that its main thread forked, as a settled list. */
-int proc_children(pid_t pid, struct pidlist *children);
 
 /* Has been sent SIGKILL, or is a zombie with no thread left. */
 bool proc_is_dying(const struct proc_status *status);
@@ -71,5 +73,16 @@ int proc_cgroup_read(pid_t pid, const char *controller, char *path,
 
 /* Whether path is top, or lies below it. */
 bool path_is_within(const char *path, const char *top);
+
+/* A descriptor that is readable once the process has exited. */
+int pidfd_watch(pid_t pid);
+
+bool pidfd_has_exited(int pidfd);
+
+/*
+ * Signal the process whose /proc directory proc_fd is. Where the kernel cannot
+ * do that, or proc_fd is a thread's, this falls back to kill(2) on tgid.
+ */
+int pidfd_signal(int proc_fd, pid_t tgid, int signal);
 
 #endif

@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* One name for each thing that Slurm's releases do in different ways. */
+/* What we take from Slurm, under one name for all of its releases. */
 #include "common/slurm/compat.h"
 
 #include <inttypes.h>
+
+#include "common/util/text.h"
 
 #if SLURM_SINCE(25, 11)
 #include "src/interfaces/namespace.h"
@@ -125,6 +127,16 @@ uint32_t compat_task_cgroup_id(const stepd_step_rec_t *step, uint32_t node_tid)
 #endif
 }
 
+bool compat_bad_exit_ends_task(const stepd_step_rec_t *step)
+{
+#if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(25, 5, 2)
+	return step->flags & LAUNCH_KILL_ON_BAD_EXIT;
+#else
+	(void)step;
+	return true;
+#endif
+}
+
 bool compat_shares_job_devices(const stepd_step_rec_t *step)
 {
 	uint32_t id = step->step_id.step_id;
@@ -180,6 +192,17 @@ int compat_terminate_step(slurm_step_id_t *id)
 #endif
 }
 
+int compat_cancel_step(slurm_step_id_t *id)
+{
+#if SLURM_SINCE(25, 11)
+	return slurm_kill_job_step(id, SIG_TERM_KILL, 0);
+#elif SLURM_SINCE(23, 11)
+	return slurm_kill_job_step(id->job_id, id->step_id, SIG_TERM_KILL, 0);
+#else
+	return slurm_kill_job_step(id->job_id, id->step_id, SIG_TERM_KILL);
+#endif
+}
+
 int compat_load_job(job_info_msg_t **jobs, uint32_t job_id, const char *name)
 {
 	const uint16_t flags = SHOW_ALL | SHOW_LOCAL;
@@ -210,4 +233,18 @@ uint32_t compat_job_id(const job_info_t *job)
 bool compat_may_daemonize_later(void)
 {
 	return !SLURM_SINCE(24, 11) && conf->daemonize;
+}
+
+void compat_describe_step(stepd_step_rec_t *step, const char *node,
+			  struct event_source *source)
+{
+	*source = (struct event_source){ .job_id = step->step_id.job_id,
+					 .uid = step->uid };
+	log_build_step_id_str(&step->step_id, source->step,
+			      sizeof(source->step),
+			      STEP_ID_FLAG_NO_PREFIX | STEP_ID_FLAG_NO_JOB);
+	if (step->user_name)
+		text_clean(source->user, sizeof(source->user), step->user_name,
+			   strlen(step->user_name));
+	text_copy(source->node, sizeof(source->node), node);
 }

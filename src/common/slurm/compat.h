@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* One name for each thing that Slurm's releases do in different ways. */
+/* What we take from Slurm, under one name for all of its releases. */
 #ifndef CGROUP2X_SLURM_COMPAT_H
 #define CGROUP2X_SLURM_COMPAT_H
 
 #include "common/policy/limits.h"
 #include "common/slurm/headers.h"
+#include "common/util/event.h"
 
 /* Before any xcpuinfo_* call. */
 int compat_init_cpuinfo(void);
@@ -24,6 +25,9 @@ void compat_print_oom_line(stepd_step_rec_t *step, uint64_t kills);
 /* The number in the name of a task's cgroup. */
 uint32_t compat_task_cgroup_id(const stepd_step_rec_t *step, uint32_t node_tid);
 
+/* Under --wait-for-children, whether a task that fails waits for none. */
+bool compat_bad_exit_ends_task(const stepd_step_rec_t *step);
+
 /* Whether the step has all of the job's devices, whatever it asked for. */
 bool compat_shares_job_devices(const stepd_step_rec_t *step);
 bool compat_can_filter_devices(stepd_step_rec_t *step);
@@ -35,11 +39,17 @@ int compat_for_each_device(stepd_step_rec_t *step, cgroup_level_t level,
 /* Have every node of the step kill it. A call to the controller. */
 int compat_terminate_step(slurm_step_id_t *id);
 
+/* The same with SIGTERM first, and SIGKILL after KillWait. */
+int compat_cancel_step(slurm_step_id_t *id);
+
 /* By job_id or, if that is 0, by the name of the job's cgroup. */
 int compat_load_job(job_info_msg_t **jobs, uint32_t job_id, const char *name);
 uint32_t compat_job_id(const job_info_t *job);
 
 /* Whether slurmd may still fork to become a daemon after loading plugins. */
 bool compat_may_daemonize_later(void);
+
+void compat_describe_step(stepd_step_rec_t *step, const char *node,
+			  struct event_source *source);
 
 #endif

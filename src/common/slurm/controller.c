@@ -6,6 +6,11 @@
 #include "common/util/clock.h"
 #include "common/util/text.h"
 
+/* "power_down_asap" is a drain that keeps the node's reason. */
+#define POWER_FLAGS                                       \
+	(NODE_STATE_POWER_DRAIN | NODE_STATE_POWER_DOWN | \
+	 NODE_STATE_POWERING_DOWN | NODE_STATE_POWERED_DOWN)
+
 /* Times are taken against the controller's clock, so ours may be wrong. */
 static void take_job(const job_info_t *job, time_t now, const char *node,
 		     struct job_view *view)
@@ -32,7 +37,7 @@ int controller_view_job(const char *node, uint32_t job_id, const char *name,
 
 	*view = (struct job_view){ .over = true, .ended_ms = clock_now_ms() };
 	if (compat_load_job(&jobs, job_id, name) != SLURM_SUCCESS)
-		return errno == ESLURM_INVALID_JOB_ID ? 0 : -EHOSTUNREACH;
+		return errno == ESLURM_INVALID_JOB_ID ? 0 : last_error();
 	/* The id of an array or a heterogeneous job brings all of its parts. */
 	for (uint32_t i = 0; jobs && i < jobs->record_count; i++) {
 		const job_info_t *job = &jobs->job_array[i];
@@ -54,17 +59,22 @@ int controller_view_node(const char *node, struct drain_view *view)
 {
 	char *name = xstrdup(node);
 	node_info_msg_t *nodes = NULL;
-	int rc = -EHOSTUNREACH;
+	int rc = slurm_load_node_single(&nodes, name, SHOW_ALL) ? last_error() :
+								  -ENODATA;
 
-	if (slurm_load_node_single(&nodes, name, SHOW_ALL) == SLURM_SUCCESS &&
-	    nodes && nodes->record_count == 1) {
+	if (nodes && nodes->record_count == 1) {
 		const node_info_t *info = nodes->node_array;
 
 		view->drained = IS_NODE_DRAIN(info);
 		view->failing = IS_NODE_FAIL(info);
 		view->held = IS_NODE_DOWN(info) || IS_NODE_FAIL(info) ||
 			     IS_NODE_REBOOT_REQUESTED(info) ||
-			     IS_NODE_REBOOT_ISSUED(info);
+			     IS_NODE_REBOOT_ISSUED(info) ||
+			     IS_NODE_INVALID_REG(info) ||
+			     (info->node_state & POWER_FLAGS);
+		view->reason_age_ms =
+			MAX(nodes->last_update - info->reason_time, 0) *
+			SECOND_MS;
 		text_copy(view->reason, sizeof(view->reason),
 			  info->reason ? info->reason : "");
 		rc = 0;
@@ -89,9 +99,18 @@ int controller_change_node(const char *node, enum node_change change,
 	slurm_init_update_node_msg(&update);
 	update.node_names = xstrdup(node);
 	update.node_state = states[change];
-	update.reason = change == NODE_UNDRAIN ? NULL : xstrdup(reason);
-	rc = slurm_update_node(&update);
+	/*
+	 * Without accounting, Slurm 23.11 to 25.11 keep the reason of a node
+	 * that returns, and ignore an empty one. sinfo shows none as "none".
+	 */
+	update.reason = xstrdup(change == NODE_UNDRAIN ? "none" : reason);
+	rc = slurm_update_node(&update) ? last_error() : 0;
 	xfree(update.node_names);
 	xfree(update.reason);
-	return rc == SLURM_SUCCESS ? 0 : -EHOSTUNREACH;
+	return rc;
+}
+
+const char *controller_error(int rc)
+{
+	return slurm_strerror(-rc);
 }

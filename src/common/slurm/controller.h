@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Calls to the controller. Each can block for minutes. */
+/*
+ * Calls to the controller. Each can block for minutes, and reads state that
+ * slurmd frees as it exits, so slurmd makes them through util/child_call.h.
+ */
 #ifndef CGROUP2X_SLURM_CONTROLLER_H
 #define CGROUP2X_SLURM_CONTROLLER_H
 
@@ -28,5 +31,8 @@ int controller_view_node(const char *node, struct drain_view *view);
 
 int controller_change_node(const char *node, enum node_change change,
 			   const char *reason);
+
+/* Their errors are Slurm's codes, negated, which include the C library's. */
+const char *controller_error(int rc);
 
 #endif

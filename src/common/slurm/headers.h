@@ -14,6 +14,7 @@
 #define SLURM_SINCE(year, month) \
 	(SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(year, month, 0))
 
+#include "src/common/bitstring.h"
 #include "src/common/cpu_frequency.h"
 #include "src/common/list.h"
 #include "src/common/log.h"
@@ -31,6 +32,12 @@
 #else
 #include "src/common/cgroup.h"
 #include "src/common/gres.h"
+#endif
+
+#if SLURM_SINCE(24, 5)
+#define SLURM_EPILOG_IN_JOB PROLOG_FLAG_RUN_IN_JOB
+#else
+#define SLURM_EPILOG_IN_JOB 0
 #endif
 
 #define SLURM_HAS_AFFINITY_HOOKS (!SLURM_SINCE(23, 2))

@@ -2,9 +2,8 @@
 /* The daemon that we run in, and its configuration. */
 #include "common/slurm/site.h"
 
-#include "common/settings_file.h"
+#include "common/slurm/settings_file.h"
 #include "common/slurm/compat.h"
-#include "common/slurm/parser.h"
 #include "common/util/clock.h"
 
 static void locate_event_log(struct site *site)
@@ -44,7 +43,8 @@ static char *locate_settings(void)
 			      default_slurm_config_file, name);
 }
 
-int site_load(struct site *site)
+/* The rest of a site takes a restart, and Slurm frees it with no lock. */
+static int load_changeable(struct site *site)
 {
 	char *path = locate_settings();
 	struct text problem = { 0 };
@@ -52,21 +52,19 @@ int site_load(struct site *site)
 	char *parameters = xstrdup(slurm->launch_params);
 	int rc;
 
-	copy_or_empty(site->node, sizeof(site->node), conf->node_name);
-	copy_or_empty(site->mount, sizeof(site->mount),
-		      slurm_cgroup_conf.cgroup_mountpoint);
-	copy_or_empty(site->spool_dir, sizeof(site->spool_dir), conf->spooldir);
 	copy_or_empty(site->unkillable_program,
 		      sizeof(site->unkillable_program),
 		      slurm->unkillable_program);
-	site->unkillable_ms = slurm->unkillable_timeout * SECOND_MS;
-	site->kill_wait_ms = slurm->kill_wait * SECOND_MS;
+	site->terms = (struct step_terms){
+		.kill_wait_ms = slurm->kill_wait * SECOND_MS,
+		.timeout_ms = slurm->unkillable_timeout * SECOND_MS,
+		.has_program = *site->unkillable_program,
+		.epilog_in_job = slurm->prolog_flags & SLURM_EPILOG_IN_JOB,
+	};
 	site->loaded_at = slurm->last_update;
-	site->has_our_proctrack = xstrstr(slurm->proctrack_type, "cgroup2x");
 	slurm_conf_unlock();
 
-	rc = settings_load(&site->settings, parameters, path, parser_split,
-			   &problem);
+	rc = settings_load(&site->settings, parameters, path, &problem);
 	if (rc < 0)
 		error("cgroup2x: %s%s", problem.str,
 		      running_in_slurmstepd() ? ". This step runs with the "
@@ -75,15 +73,29 @@ int site_load(struct site *site)
 	locate_event_log(site);
 	xfree(parameters);
 	xfree(path);
-	return running_in_slurmstepd() ? 0 : rc;
+	return rc;
 }
 
-bool site_is_stale(const struct site *site)
+int site_load(struct site *site)
 {
-	bool stale = slurm_conf_lock()->last_update != site->loaded_at;
+	copy_or_empty(site->node, sizeof(site->node), conf->node_name);
+	copy_or_empty(site->mount, sizeof(site->mount),
+		      slurm_cgroup_conf.cgroup_mountpoint);
+	copy_or_empty(site->spool_dir, sizeof(site->spool_dir), conf->spooldir);
+	site->hierarchy = hierarchy_at(site->mount);
+	site->has_our_proctrack =
+		xstrstr(slurm_conf.proctrack_type, "cgroup2x");
+	site->reloads_in_place = !SLURM_SINCE(23, 11);
+	return load_changeable(site);
+}
 
-	slurm_conf_unlock();
-	return stale;
+bool site_reload(struct site *site)
+{
+	if (!site->reloads_in_place ||
+	    slurm_conf.last_update == site->loaded_at)
+		return false;
+	load_changeable(site);
+	return true;
 }
 
 void site_log(enum report_level level, const char *line)
@@ -104,18 +116,6 @@ struct reporter *site_reporter(const struct site *site)
 		.user_fd = STDERR_FILENO,
 		.event_log = site->event_log,
 	});
-}
-
-void site_log_missing(const struct site *site, enum feature first,
-		      enum feature end)
-{
-	enum hierarchy hierarchy = hierarchy_at(site->mount);
-
-	for (enum feature feature = first; feature < end; feature++)
-		if (!feature_is_present(feature, hierarchy, site->mount))
-			info("cgroup2x: cgroup v%d on this node lacks %s: %s",
-			     (int)hierarchy, feature_info(feature)->name,
-			     feature_info(feature)->loss);
 }
 
 uint32_t site_step_number(const char *step)

@@ -3,40 +3,53 @@
 #ifndef CGROUP2X_SLURM_SITE_H
 #define CGROUP2X_SLURM_SITE_H
 
-#include "common/cgroup/features.h"
-#include "common/report.h"
-#include "common/settings.h"
+#include "common/cgroup/backend.h"
+#include "common/policy/ending.h"
+#include "common/util/reporter.h"
+#include "common/policy/settings.h"
 
 struct site {
 	char node[256];
 	char mount[256];
+	enum hierarchy hierarchy;
 	char spool_dir[TEXT_SIZE];
 	char event_log[TEXT_SIZE]; /* "" if it is off */
 	char unkillable_program[TEXT_SIZE]; /* "" if there is none */
-	int64_t unkillable_ms;
-	int64_t kill_wait_ms;
+	struct step_terms terms; /* epilog_in_job is meant for an extern step */
 	int64_t loaded_at;
+	bool reloads_in_place; /* slurmd, before 23.11 */
 	bool has_our_proctrack;
 	struct settings settings;
 };
 
 /*
- * Read it all. Bad settings are logged, and then are the defaults with
- * Enforce=no. In slurmd, that makes this fail, to stop it from starting.
+ * Read it all. Bad settings are logged, and make this fail; the site then has
+ * the defaults with Enforce=no, which a step can run with.
  */
 int site_load(struct site *site);
 
-/* Whether slurmd has been reconfigured in place, as it is before 23.11. */
-bool site_is_stale(const struct site *site);
+/*
+ * If slurmd has been reconfigured in place, read again what that can change,
+ * and return true. Slurm dates its configuration in whole seconds, so one in
+ * the same second as the last goes unnoticed. Not for a slurmd that may be
+ * exiting.
+ */
+bool site_reload(struct site *site);
+
+/* The terms of a step that is launched now. step is "0", "extern" and so on. */
+static inline struct step_terms site_terms(const struct site *site,
+					   const char *step)
+{
+	struct step_terms terms = site->terms;
+
+	terms.epilog_in_job &= text_starts(step, "extern");
+	return terms;
+}
 
 /* Straight to Slurm's log, which can block. */
 void site_log(enum report_level level, const char *line);
 
 struct reporter *site_reporter(const struct site *site);
-
-/* Log one line for each of these features that the kernel lacks. */
-void site_log_missing(const struct site *site, enum feature first,
-		      enum feature end);
 
 /* The number behind "batch", "extern", "interactive" or "3". */
 uint32_t site_step_number(const char *step);

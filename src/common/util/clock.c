@@ -49,7 +49,7 @@ int clock_timeout_ms(int64_t until_ms)
 	return until_ms == NEVER_MS ? -1 : poll_span(until_ms - clock_now_ms());
 }
 
-void clock_nap_ms(int64_t span_ms)
+void clock_sleep_ms(int64_t span_ms)
 {
 	poll(NULL, 0, poll_span(span_ms));
 }

@@ -24,6 +24,6 @@ int clock_timeout_ms(int64_t until_ms);
 uint32_t clock_noise(void);
 
 /* May return early, on a signal. */
-void clock_nap_ms(int64_t span_ms);
+void clock_sleep_ms(int64_t span_ms);
 
 #endif

@@ -136,7 +136,7 @@ int file_write(int dir_fd, const char *name, const char *value)
 int fd_write_all(int fd, const char *data, size_t length)
 {
 	while (length) {
-		struct pollfd room = { .fd = fd, .events = POLLOUT };
+		struct pollfd writable = { .fd = fd, .events = POLLOUT };
 		ssize_t written = write(fd, data, length);
 
 		if (written > 0) {
@@ -145,12 +145,27 @@ int fd_write_all(int fd, const char *data, size_t length)
 		} else if (written == 0) {
 			return -EIO;
 		} else if (errno == EAGAIN) {
-			poll(&room, 1, -1);
+			poll(&writable, 1, -1);
 		} else if (errno != EINTR) {
 			return last_error();
 		}
 	}
 	return 0;
+}
+
+void fd_for_each(void (*visit)(int fd, void *data), void *data)
+{
+	scoped_closedir DIR *dir = opendir("/proc/self/fd");
+	const struct dirent *entry;
+
+	/* cppcheck-suppress readdirCalled ; no stream is shared */
+	while (dir && (entry = readdir(dir))) {
+		uint64_t fd = 0;
+
+		if (text_number(entry->d_name, 10, &fd) &&
+		    (int)fd != dirfd(dir))
+			visit((int)fd, data);
+	}
 }
 
 const char *keyed_text(const char *content, const char *key)

@@ -37,6 +37,9 @@ int file_write(int dir_fd, const char *name, const char *value);
 /* Write everything, however long the descriptor makes us wait. */
 int fd_write_all(int fd, const char *data, size_t length);
 
+/* Visit every descriptor that this process has open. */
+void fd_for_each(void (*visit)(int fd, void *data), void *data);
+
 /* What follows key and its blanks at the start of a line, or NULL. */
 const char *keyed_text(const char *content, const char *key);
 

@@ -44,7 +44,7 @@ static int compare(const void *left, const void *right)
 	return *(const pid_t *)left - *(const pid_t *)right;
 }
 
-void pidlist_settle(struct pidlist *list, pid_t without)
+void pidlist_sort(struct pidlist *list, pid_t without)
 {
 	size_t kept = 0;
 

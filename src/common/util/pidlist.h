@@ -24,12 +24,12 @@ int pidlist_add(struct pidlist *list, pid_t pid);
 int pidlist_parse(struct pidlist *list, const char *content);
 
 /* Sort, and drop repeats and every mention of one id. */
-void pidlist_settle(struct pidlist *list, pid_t without);
+void pidlist_sort(struct pidlist *list, pid_t without);
 
-/* Drop the ids that are in others, which must be settled. */
+/* Drop the ids that are in others, which must be sorted. */
 void pidlist_subtract(struct pidlist *list, const struct pidlist *others);
 
-/* The list must be settled. */
+/* The list must be sorted. */
 bool pidlist_has(const struct pidlist *list, pid_t pid);
 
 #endif

@@ -7,14 +7,15 @@
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
+#include <time.h>
 
 void text_vadd(struct text *text, const char *format, va_list args)
 {
-	size_t room = sizeof(text->str) - text->length;
-	int added = vsnprintf(text->str + text->length, room, format, args);
+	size_t space = sizeof(text->str) - text->length;
+	int added = vsnprintf(text->str + text->length, space, format, args);
 
 	if (added > 0)
-		text->length += MIN((size_t)added, room - 1);
+		text->length += MIN((size_t)added, space - 1);
 }
 
 void text_add(struct text *text, const char *format, ...)
@@ -176,5 +177,30 @@ struct word error_word(int rc)
 
 	text_copy(word.str, sizeof(word.str),
 		  strerror_r(-rc, word.str, sizeof(word.str)));
+	return word;
+}
+
+struct word local_time_word(int64_t time_ms)
+{
+	time_t seconds = time_ms / 1000;
+	struct word word = { "" };
+	struct tm tm;
+
+	if (localtime_r(&seconds, &tm))
+		strftime(word.str, sizeof(word.str), "%FT%T", &tm);
+	return word;
+}
+
+struct word utc_time_word(int64_t time_ms)
+{
+	time_t seconds = time_ms / 1000;
+	struct word word = { "" };
+	size_t length = 0;
+	struct tm tm;
+
+	if (gmtime_r(&seconds, &tm))
+		length = strftime(word.str, sizeof(word.str), "%FT%T", &tm);
+	snprintf(word.str + length, sizeof(word.str) - length, ".%03dZ",
+		 abs((int)(time_ms % 1000)));
 	return word;
 }

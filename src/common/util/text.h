@@ -56,5 +56,7 @@ struct word size_word(uint64_t bytes); /* "4.0 GiB" */
 struct word span_word(int64_t span_ms); /* "1.5 s" */
 struct word count_word(uint64_t count, const char *one, const char *many);
 struct word error_word(int rc); /* of a negative errno */
+struct word local_time_word(int64_t time_ms); /* as Slurm prints it */
+struct word utc_time_word(int64_t time_ms); /* as a record has it */
 
 #endif

@@ -11,19 +11,26 @@ bomb_has_hit_a_limit() {
 	grep -qsE '^(max|oom) [1-9]' "$dir/pids.events" "${dir%/step_*}/memory.events"
 }
 
-# light_bomb MEMORY KIND [0]: in the batch step, or in step 0. Set job, the
-# stepd and the dir of its processes, and return once it can grow no more.
+# light_bomb MEMORY KIND [COMMAND]: in a batch step, after that shell command.
+# Set job, the stepd and the dir of its processes, and return once it can grow
+# no more.
 light_bomb() {
-	local script='exec sh /work/bomb'
-	[[ -z ${3:-} ]] || script='srun sh /work/bomb; sleep 600'
 	rm -f /work/up /work/go
-	echo "touch /work/up; until [ -e /work/go ]; do sleep 0.1; done; exec ${BOMBS[$2]}" >/work/bomb
-	job=$(submit --mem="$1" "$script")
+	echo "${3:-:}; touch /work/up; until [ -e /work/go ]; do sleep 0.1; done; exec ${BOMBS[$2]}" >/work/bomb
+	job=$(submit --mem="$1" 'exec sh /work/bomb')
 	within 20 test -e /work/up
 	# Later, ps and pgrep would wait for the bomb's processes.
-	stepd=$(stepd_of "$job.${3:-batch}")
+	stepd=$(stepd_of "$job.batch")
 	dir=$(realpath "$(cgroup_of "$stepd")/../user")
 	touch /work/go
 	within 90 bomb_has_hit_a_limit
 	sleep 2
+}
+
+# slurmd answers the controller late while it waits for a starved slurmstepd. The
+# node is then "not responding" until its next ping, or until slurmd registers.
+node_outlasted_bomb() {
+	not node_is_drained || return
+	node_is_up || { slurmd_stop && slurmd_start; }
+	within 30 node_is_up
 }

@@ -282,9 +282,8 @@ cgroup_of() {
 	fi
 }
 
-# bob's job runs in the background of other tests.
 no_job_cgroups() {
-	! grep -qvFf <(cat /run/lab-bystander 2>/dev/null) <(job_cgroups)
+	[[ -z $(job_cgroups) ]]
 }
 
 # stepd_of JOB.STEP: the oldest, since a task has that name until its exec.
@@ -294,6 +293,22 @@ stepd_of() {
 
 alice_has_no_processes() {
 	! pgrep -u alice -r D,R,S,T,t >/dev/null
+}
+
+# controller_calls [REGEX]: how many a janitor could have made, or of that kind.
+controller_calls() {
+	sdiag | awk "/REQUEST_(${1:-JOB_INFO_SINGLE|NODE_INFO_SINGLE|UPDATE_NODE}) .*count/"' {
+		sub(/.*count:/, ""); n += $1 } END { print n + 0 }'
+}
+
+# switches STATUS_FILE...: how often those threads have left the CPU.
+switches() {
+	awk '/ctxt_switches/ { n += $2 } END { print n }' "$@"
+}
+
+# The /proc directories of slurmd's janitors.
+janitors() {
+	grep -lx cg2x-janitor "/proc/$(slurmd_pid)"/task/*/comm | xargs -r dirname
 }
 
 # The kernel's count of OOM kills since boot.

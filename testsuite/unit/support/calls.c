@@ -14,11 +14,11 @@
 #include <sys/eventfd.h>
 #include <sys/file.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <sys/xattr.h>
 #include <time.h>
 
+#include "common/proc/pidfd_numbers.h"
 #include "common/util/clock.h"
 
 #define WRAPPER(type, name, parameters) \
@@ -49,11 +49,12 @@ static const char *_Atomic held_name;
 static atomic_bool held;
 static atomic_int threads;
 static int (*on_kill)(pid_t pid, int signal);
+static int (*on_pidfd_open)(pid_t pid);
 static void (*on_cgroup_kill)(void);
 static _Thread_local bool opened_cgroup_kill; /* last of all */
 
 static struct {
-	int64_t now_ms; /* 0 while time is real */
+	_Atomic int64_t now_ms; /* 0 while time is real */
 	int64_t change_ms;
 	void (*change)(void);
 } simulated;
@@ -64,8 +65,10 @@ void calls_reset(void)
 	calls_hold(NULL);
 	failed = NULL;
 	on_kill = NULL;
+	on_pidfd_open = NULL;
 	on_cgroup_kill = NULL;
-	memset(&simulated, 0, sizeof(simulated));
+	simulated.now_ms = 0;
+	simulated.change = NULL;
 }
 
 uint64_t calls_made(void)
@@ -103,6 +106,11 @@ int calls_threads(void)
 void calls_on_kill(int (*handler)(pid_t pid, int signal))
 {
 	on_kill = handler;
+}
+
+void calls_on_pidfd_open(int (*handler)(pid_t pid))
+{
+	on_pidfd_open = handler;
 }
 
 void calls_on_cgroup_kill(void (*handler)(void))
@@ -181,6 +189,8 @@ WRAPPER(long, syscall, (long number, long a, long b, long c, long d))
 {
 	if (number != SYS_gettid && fails("syscall", ENOMEM))
 		return -1;
+	if (number == SYS_pidfd_open && on_pidfd_open)
+		return on_pidfd_open((pid_t)a);
 	return __real_syscall(number, a, b, c, d);
 }
 

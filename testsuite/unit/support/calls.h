@@ -32,6 +32,9 @@ int calls_threads(void);
 /* What happens in place of kill(2). */
 void calls_on_kill(int (*handler)(pid_t pid, int signal));
 
+/* What happens in place of pidfd_open(2). */
+void calls_on_pidfd_open(int (*handler)(pid_t pid));
+
 /* What follows a write to a file named cgroup.kill. */
 void calls_on_cgroup_kill(void (*handler)(void));
 

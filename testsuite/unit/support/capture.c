@@ -23,6 +23,11 @@ struct reporter *capture_open(int user_fd, bool debug)
 {
 	put("log", "");
 	put("events", "");
+	return capture_resume(user_fd, debug);
+}
+
+struct reporter *capture_resume(int user_fd, bool debug)
+{
 	return reporter_create(
 		&(struct report_config){ .log = log_to_file,
 					 .debug = debug,

@@ -3,10 +3,13 @@
 #ifndef CGROUP2X_UNIT_CAPTURE_H
 #define CGROUP2X_UNIT_CAPTURE_H
 
-#include "common/report.h"
+#include "common/util/reporter.h"
 
 /* Its files are "log" and "events", which start empty. user_fd may be -1. */
 struct reporter *capture_open(int user_fd, bool debug);
+
+/* The same, but it adds to those files. */
+struct reporter *capture_resume(int user_fd, bool debug);
 
 /* Destroy it, and wait for every thread to end. */
 void capture_close(struct reporter *reporter);

@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 #include <signal.h>
+#include <sys/eventfd.h>
 
 #include "calls.h"
 #include "common/proc/proc.h"
@@ -64,7 +65,12 @@ static int take_signal(pid_t pid, int signal)
 			continue;
 		process->signals++;
 		process->signalled_ms = clock_now_ms();
-		if (signal == SIGKILL && !process->stubborn && !process->gone)
+		if (signal != SIGKILL || process->gone)
+			return 0;
+		process->killed = true;
+		if (process->stubborn)
+			fake_update(process);
+		else
 			fake_exit(process);
 		return 0;
 	}
@@ -81,6 +87,26 @@ static void take_cgroup_kill(void)
 		    !process->headless && !process->cgroup)
 			take_signal(process->pid, SIGKILL);
 	}
+}
+
+static int open_pidfd(pid_t pid)
+{
+	size_t index = (size_t)(pid - FIRST_FAKE_PID);
+	struct fake_process *process;
+
+	if (index >= step.count || step.processes[index].gone) {
+		errno = ESRCH;
+		return -1;
+	}
+	process = &step.processes[index];
+	if (process->exit_fd < 0)
+		process->exit_fd = eventfd(0, EFD_CLOEXEC);
+	return dup(process->exit_fd);
+}
+
+void fake_pidfds(void)
+{
+	calls_on_pidfd_open(open_pidfd);
 }
 
 struct stepcg *fake_step_create(enum hierarchy hierarchy)
@@ -114,6 +140,8 @@ struct stepcg *fake_step_create(enum hierarchy hierarchy)
 void fake_step_destroy(struct stepcg *cg)
 {
 	calls_reset();
+	for (size_t i = 0; i < step.count; i++)
+		release_fd(&step.processes[i].exit_fd);
 	stepcg_close(cg);
 	remove_all("cgroup");
 }
@@ -126,21 +154,33 @@ static struct text proc_dir(const struct fake_process *process)
 	return dir;
 }
 
+void fake_update(const struct fake_process *process)
+{
+	put_live(proc_dir(process).str, "status",
+		 "Name:\t%s\nState:\t%c\nTgid:\t%d\nPid:\t%d\nPPid:\t%d\n"
+		 "VmSize:\t4 kB\nCoreDumping:\t%d\nThreads:\t1\n"
+		 "ShdPnd:\t%" PRIx64 "\n",
+		 process->stepd ? "slurmstepd" : "worker",
+		 process->asleep ? 'S' : 'D',
+		 process->leader ? process->leader : process->pid, process->pid,
+		 process->parent, process->dumping,
+		 process->killed ? SIGNAL_BIT(SIGKILL) : 0);
+}
+
 struct fake_process *fake_spawn(const struct fake_process *traits)
 {
 	struct fake_process *process = &step.processes[step.count];
 	struct text dir;
+	struct text thread = { 0 };
 
 	*process = *traits;
 	process->pid = FIRST_FAKE_PID + (pid_t)step.count++;
+	process->helper = process->helper || process->stepd;
+	process->exit_fd = -EBADF;
 	dir = proc_dir(process);
-	put_live(dir.str, "status",
-		 "Name:\tworker\nState:\tD (disk sleep)\nTgid:\t%d\nPPid:\t%d\n"
-		 "VmSize:\t4 kB\nCoreDumping:\t%d\nThreads:\t1\n"
-		 "SigCgt:\t%016" PRIx64 "\n",
-		 process->leader ? process->leader : process->pid,
-		 process->parent, process->dumping,
-		 process->catches_term ? SIGNAL_BIT(SIGTERM) : 0);
+	fake_update(process);
+	text_add(&thread, "%s/task/%d/status", dir.str, process->pid);
+	put(thread.str, "");
 	put_live(dir.str, "stat",
 		 "%d (worker) D 1 1 1 0 -1 0 0 0 0 0 0 0 0 0 20 0 1 0 0 0\n",
 		 process->pid);
@@ -155,6 +195,8 @@ void fake_exit(struct fake_process *process)
 	process->gone = true;
 	remove_all(proc_dir(process).str);
 	list_processes();
+	if (process->exit_fd >= 0)
+		eventfd_write(process->exit_fd, 1);
 }
 
 /* In the kernel's order: the shortage first, and the kill last. */

@@ -5,11 +5,12 @@
 
 #include <stdatomic.h>
 
-#include "common/cgroup/step.h"
+#include "common/cgroup/stepcg.h"
 #include "common/policy/blame.h"
 
-#define STEP_PATH "/scope/job_17/step_0"
-#define JOB_DIR "cgroup/scope/job_17"
+#define SCOPE_PATH "/system.slice/slurmstepd.scope"
+#define STEP_PATH SCOPE_PATH "/job_17/step_0"
+#define JOB_DIR "cgroup" SCOPE_PATH "/job_17"
 #define STEP_DIR "cgroup" STEP_PATH
 #define USER_DIR STEP_DIR "/user"
 #define TASK_DIR USER_DIR "/task_0"
@@ -24,11 +25,14 @@ struct fake_process {
 	const char *cgroup; /* not NULL: listed in the step, yet really here */
 	bool helper;
 	bool headless; /* its main thread has exited */
-	bool catches_term;
+	bool stepd; /* a helper named slurmstepd */
+	bool asleep; /* in state S, and not D */
 	bool dumping;
 	bool stubborn; /* outlives SIGKILL */
 
 	pid_t pid;
+	int exit_fd; /* behind its pidfds */
+	atomic_bool killed;
 	atomic_bool gone;
 	atomic_int signals;
 	_Atomic int64_t signalled_ms;
@@ -38,8 +42,14 @@ struct fake_process {
 struct stepcg *fake_step_create(enum hierarchy hierarchy);
 void fake_step_destroy(struct stepcg *cg);
 
+/* From now on its processes have pidfds. */
+void fake_pidfds(void);
+
 /* Add a process with these traits. Signalling any other pid aborts. */
 struct fake_process *fake_spawn(const struct fake_process *traits);
+
+/* After a change to its traits. */
+void fake_update(const struct fake_process *process);
 void fake_exit(struct fake_process *process);
 
 /* Raise the counters. LEVEL_COUNT stands for the node. */

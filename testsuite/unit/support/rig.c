@@ -4,26 +4,27 @@
 
 #include "calls.h"
 #include "capture.h"
-#include "common/settings_file.h"
+#include "common/slurm/settings_file.h"
 #include "scratch.h"
 #include "unit.h"
 
 void rig_open(struct rig *rig, const char *parameters)
 {
-	struct watch *watch = &rig->watch;
+	struct step *step = &rig->step;
 	struct text problem = { 0 };
 
 	*rig = (struct rig){
 		.descriptors = count_descriptors(),
-		.watch.grace_ms = 60000,
-		.watch.source = { .job_id = 17, .step = "0", .node = "node1" },
+		.step.grace_ms = 60000,
+		.step.launcher = "srun",
+		.step.source = { .job_id = 17, .step = "0", .node = "node1" },
 	};
 	rig->cg = fake_step_create(HIERARCHY_V2);
 	rig->task = fake_spawn(&(struct fake_process){ 0 });
-	watch->cg = rig->cg;
-	watch->reporter = capture_open(-1, false);
-	settings_init(&watch->settings);
-	settings_read_parameters(&watch->settings, parameters, &problem);
+	step->cg = rig->cg;
+	step->reporter = capture_open(-1, false);
+	settings_init(&step->settings);
+	settings_read_parameters(&step->settings, parameters, &problem);
 	assert_string_equal(problem.str, "");
 }
 
@@ -31,7 +32,7 @@ void rig_close(struct rig *rig)
 {
 	monitor_destroy(rig->monitor);
 	AWAIT(calls_threads() == 0);
-	capture_close(rig->watch.reporter);
+	capture_close(rig->step.reporter);
 	fake_step_destroy(rig->cg);
 	assert_int_equal(count_descriptors(), rig->descriptors);
 }

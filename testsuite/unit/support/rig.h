@@ -5,13 +5,13 @@
 
 #include "fake_step.h"
 #include "plugins/task/cgroup2x/monitor/monitor.h"
-#include "plugins/task/cgroup2x/monitor/watch.h"
+#include "plugins/task/cgroup2x/step.h"
 
 struct rig {
 	size_t descriptors;
 	struct stepcg *cg;
 	struct fake_process *task;
-	struct watch watch;
+	struct step step;
 	struct monitor *monitor; /* for the test to create */
 };
 

@@ -13,6 +13,9 @@
 #include <string.h>
 #include <time.h>
 
+/* cmocka 2.0 deprecates assert_in_range(), and 1.1 lacks its successors. */
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+
 #include "common/util/base.h"
 #include "common/util/clock.h"
 

@@ -11,13 +11,11 @@
 #include <poll.h>
 #include <sys/wait.h>
 
-#include "common/proc/pidfd.h"
+#include "common/proc/proc.h"
 #include "common/slurm/compat.h"
 #include "common/util/file.h"
 #include "common/util/text.h"
-
-/* When a task gives us no descriptor to sleep on. */
-#define POLL_MS 100
+#include "common/thresholds.h"
 
 /* If the task has not ended, wanted is set to what will tell of a change. */
 static bool has_ended(const struct stepcg *cg, const stepd_step_rec_t *step,
@@ -35,8 +33,8 @@ static bool has_ended(const struct stepcg *cg, const stepd_step_rec_t *step,
 					   .events = POLLIN };
 		return false;
 	}
-	if ((step->flags & LAUNCH_KILL_ON_BAD_EXIT) &&
-	    exit.si_code == CLD_EXITED && exit.si_status)
+	if (compat_bad_exit_ends_task(step) && exit.si_code == CLD_EXITED &&
+	    exit.si_status)
 		return true;
 	text_add(&file, "task_%u/cgroup.events",
 		 compat_task_cgroup_id(step, node_tid));
@@ -64,7 +62,7 @@ static int look(const struct stepcg *cg, stepd_step_rec_t *step,
 		if (has_ended(cg, step, i, &wanted[count]))
 			*ended = step->task[i];
 		if (wanted[count++].fd < 0)
-			timeout_ms = POLL_MS;
+			timeout_ms = CHILDREN_POLL_MS;
 	}
 	if (count && !*ended && block)
 		poll(wanted, count, timeout_ms);

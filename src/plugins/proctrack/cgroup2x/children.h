@@ -3,7 +3,7 @@
 #ifndef CGROUP2X_PROCTRACK_CHILDREN_H
 #define CGROUP2X_PROCTRACK_CHILDREN_H
 
-#include "common/cgroup/step.h"
+#include "common/cgroup/stepcg.h"
 #include "common/slurm/headers.h"
 
 /*

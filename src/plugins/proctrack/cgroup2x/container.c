@@ -5,44 +5,72 @@
 #include <inttypes.h>
 #include <signal.h>
 
+#include "common/cgroup/freezer.h"
 #include "common/cgroup/kill.h"
 #include "common/cgroup/notes.h"
 #include "common/cgroup/remove.h"
+#include "common/cgroup/job_lock.h"
+#include "common/proc/blocked.h"
 #include "common/proc/proc.h"
 #include "common/slurm/compat.h"
 #include "common/util/clock.h"
-#include "common/util/errand.h"
-#include "plugins/proctrack/cgroup2x/janitor/pulse.h"
-#include "plugins/proctrack/cgroup2x/joblock.h"
 #include "plugins/proctrack/cgroup2x/wait.h"
-
-#define FLUSH_MS 500
+#include "common/util/thread.h"
+#include "common/thresholds.h"
 
 /* A requeued job gets the cgroups of its last run, with whatever is in them. */
 static void clear_earlier_run(const struct stepcg *cg)
 {
-	struct step_owner earlier;
+	int64_t killed_ms = notes_time_ms(cg, NOTE_KILL);
 
-	if (notes_read_owner(cg, &earlier) == 0) {
-		if (notes_owner_lives(&earlier))
-			return;
-	} else if (stepcg_await_empty(cg, REACH_JOB, 0)) {
+	if (stepcg_await_empty(cg, REACH_JOB, 0))
 		return;
-	}
 	info("cgroup2x: clearing what an earlier run left in %s", cg->path);
 	stepcg_kill(cg, KILL_SPARE_DUMPING | KILL_BY_THREAD);
 	stepcg_pause(cg, false);
+	notes_mark_at(cg, NOTE_EARLIER_RUN,
+		      killed_ms ? killed_ms : clock_now_ms());
+}
+
+static void claim(const struct stepcg *cg, const struct site *site,
+		  const struct event_source *source)
+{
+	struct step_owner owner = { .job_id = source->job_id,
+				    .uid = source->uid,
+				    .terms = site_terms(site, source->step) };
+	int rc;
+
+	text_copy(owner.user, sizeof(owner.user), source->user);
+	rc = notes_claim(cg, &owner);
+	if (rc < 0)
+		info("cgroup2x: cannot write this step's notes on %s: %s",
+		     cg->path, error_word(rc).str);
+}
+
+/* NULL if there is none, or if after a drain a later run has taken it. */
+static const struct stepcg *own_cgroup(const struct container *container)
+{
+	const struct stepcg *cg = container->cg;
+	struct step_owner owner;
+
+	return cg && notes_read_owner(cg, &owner) == 0 &&
+			       owner.created_ms > container->claimed_ms ?
+		       NULL :
+		       cg;
 }
 
 int container_create(struct container *container, stepd_step_rec_t *step)
 {
 	const struct site *site = &container->site;
 	scoped_close int lock =
-		joblock_for_launch(site->spool_dir, step->step_id.job_id);
+		job_lock_for_launch(site->spool_dir, step->step_id.job_id);
 	struct event_source source;
 	struct stepcg *cg = NULL;
 	int rc;
 
+	if (lock < 0)
+		info("cgroup2x: launching without the job's lock in %s: %s",
+		     site->spool_dir, error_word(lock).str);
 	if (cgroup_g_step_create(CG_TRACK, step) != SLURM_SUCCESS)
 		return last_error();
 	container->created = true;
@@ -50,7 +78,7 @@ int container_create(struct container *container, stepd_step_rec_t *step)
 	if (cgroup_g_step_addto(CG_TRACK, &step->jmgr_pid, 1) != SLURM_SUCCESS)
 		return last_error();
 
-	stepd_describe(step, site, &source);
+	compat_describe_step(step, site->node, &source);
 	rc = stepcg_open_own(&cg, site->mount, source.step);
 	if (rc < 0) {
 		error("cgroup2x: cannot find this step's cgroup under %s: %s",
@@ -58,7 +86,8 @@ int container_create(struct container *container, stepd_step_rec_t *step)
 		return rc;
 	}
 	clear_earlier_run(cg);
-	notes_claim(cg, source.job_id, source.uid, source.user);
+	claim(cg, site, &source);
+	container->claimed_ms = clock_now_ms();
 	container->reporter = site_reporter(site);
 	container->cg = cg;
 	return 0;
@@ -75,7 +104,7 @@ static void note_ending(struct container *container, enum note note)
 
 int container_signal(struct container *container, int signal)
 {
-	const struct stepcg *cg = container->cg;
+	const struct stepcg *cg = own_cgroup(container);
 	int rc;
 
 	if (!cg)
@@ -90,7 +119,7 @@ int container_signal(struct container *container, int signal)
 		return rc;
 	}
 	if (signal == SIGTERM)
-		notes_mark(cg, NOTE_TERM);
+		notes_renew(cg, NOTE_TERM);
 	rc = stepcg_signal(cg, signal,
 			   compat_signals_children() ? 0 : cg->stepd);
 	/* Thawing only now lets SIGCONT cancel the SIGTSTP of the suspend. */
@@ -103,25 +132,25 @@ int container_signal(struct container *container, int signal)
 
 int container_wait(struct container *container)
 {
-	const struct stepcg *cg = container->cg;
+	const struct stepcg *cg = own_cgroup(container);
 
 	if (!cg)
 		return 0;
 	note_ending(container, NOTE_WAIT);
-	if (wait_for_step(cg, container->site.unkillable_ms, container->killed,
-			  container->reporter)) {
+	if (wait_for_step(cg, container->site.terms.timeout_ms,
+			  container->killed, container->reporter)) {
 		notes_mark(cg, NOTE_EMPTY);
 		report_log(container->reporter, REPORT_DEBUG,
 			   "the step was empty %" PRId64 " ms after SIGKILL",
 			   clock_wall_ms() - container->ending_wall_ms);
 	}
-	reporter_flush(container->reporter, clock_now_ms() + FLUSH_MS);
+	reporter_flush(container->reporter, clock_now_ms() + STEP_FLUSH_MS);
 	return 0;
 }
 
 bool container_has(const struct container *container, pid_t pid)
 {
-	const struct stepcg *cg = container->cg;
+	const struct stepcg *cg = own_cgroup(container);
 	scoped_close int proc_fd = proc_open(pid);
 
 	return cg && stepcg_holds(cg, proc_fd) > 0;
@@ -130,7 +159,7 @@ bool container_has(const struct container *container, pid_t pid)
 /* After a core dump Slurm kills whatever is listed, so slurmstepd is not. */
 int container_list(const struct container *container, pid_t **pids, int *count)
 {
-	const struct stepcg *cg = container->cg;
+	const struct stepcg *cg = own_cgroup(container);
 	scoped_pidlist struct pidlist list = { 0 };
 	int rc;
 
@@ -138,8 +167,6 @@ int container_list(const struct container *container, pid_t **pids, int *count)
 	*count = 0;
 	if (!cg)
 		return 0;
-	/* Slurm reads /proc for each, on the CPUs that they need to exit. */
-	wait_for_bomb(cg, container->site.unkillable_ms);
 	rc = stepcg_processes(cg, REACH_HELPERS_TOO, &list);
 	if (!list.count)
 		return rc;
@@ -151,8 +178,7 @@ int container_list(const struct container *container, pid_t **pids, int *count)
 
 int container_destroy(struct container *container)
 {
-	const struct stepcg *cg = container->cg;
-	struct step_owner owner;
+	const struct stepcg *cg = own_cgroup(container);
 
 	if (!container->created)
 		return SLURM_SUCCESS;
@@ -163,19 +189,17 @@ int container_destroy(struct container *container)
 	 * A slurmstepd with a stuck thread will not exit, and the janitor knows
 	 * of it only through its cgroup. It removes that when the time comes.
 	 */
-	if (cg && thread_is_main() && pulse_own_is_stuck(cg))
+	if (cg && thread_is_main() && blocked_thread_in_self())
 		return SLURM_SUCCESS;
-	/* After a drain, a later run of the job may have taken the cgroup. */
-	if (cg &&
-	    (notes_read_owner(cg, &owner) < 0 || owner.stepd == cg->stepd))
+	if (cg)
 		stepcg_prune(cg);
 	return cgroup_g_step_destroy(CG_TRACK);
 }
 
 /*
  * The janitor runs UnkillableStepProgram if Slurm's kill timer does not, and
- * nothing tells a plugin whether that timer is running. But its first act is
- * to fork, and no other thread but the main one forks once its time is up.
+ * up to Slurm 26.05 nothing tells a plugin whether that timer runs. But its
+ * first act is to fork, and no other thread but the main one forks by then.
  */
 void container_notice_fork(const struct container *container)
 {
@@ -183,6 +207,6 @@ void container_notice_fork(const struct container *container)
 	int64_t ending_ms = container->ending_wall_ms;
 
 	if (cg && ending_ms && !thread_is_main() &&
-	    clock_wall_ms() - ending_ms >= container->site.unkillable_ms / 2)
+	    clock_wall_ms() - ending_ms >= container->site.terms.timeout_ms / 2)
 		notes_mark(cg, NOTE_PROGRAM);
 }

@@ -8,12 +8,14 @@
 
 #include <stdatomic.h>
 
-#include "common/slurm/stepd.h"
+#include "common/slurm/compat.h"
+#include "common/slurm/site.h"
 
 struct container {
 	struct site site;
 	struct reporter *reporter;
 	struct stepcg *_Atomic cg;
+	int64_t claimed_ms;
 	bool created; /* Slurm's cgroup layer has counted us */
 	/* The first SIGKILL or wait, on the clock of Slurm's kill timer. */
 	_Atomic int64_t ending_wall_ms;

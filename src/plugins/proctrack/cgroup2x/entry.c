@@ -3,9 +3,9 @@
 #include "plugins/proctrack/cgroup2x/entry.h"
 
 #include "common/slurm/compat.h"
+#include "janitor/slurmd.h"
 #include "plugins/proctrack/cgroup2x/children.h"
 #include "plugins/proctrack/cgroup2x/container.h"
-#include "plugins/proctrack/cgroup2x/janitor/janitor.h"
 
 const char plugin_name[] = "Process tracking by cgroup, with a janitor";
 const char plugin_type[] = "proctrack/cgroup2x";
@@ -29,30 +29,21 @@ static void before_fork(void)
 
 int init(void)
 {
-	int rc;
-
 	if (compat_init_cpuinfo() != SLURM_SUCCESS ||
 	    cgroup_g_initialize(CG_TRACK) != SLURM_SUCCESS)
 		return SLURM_ERROR;
-	if (running_in_slurmstepd())
+	if (running_in_slurmd())
+		return to_slurm(janitor_start_for_proctrack());
+	if (running_in_slurmstepd()) {
 		pthread_atfork(before_fork, NULL, NULL);
-	else if (!running_in_slurmd())
-		return SLURM_SUCCESS;
-	if (site_load(&container.site) < 0)
-		return SLURM_ERROR;
-	if (!running_in_slurmd())
-		return SLURM_SUCCESS;
-	site_log_missing(&container.site, 0, FEATURE_FIRST_OF_TASK);
-	rc = service_start(&janitor_work);
-	if (rc < 0)
-		error("cgroup2x: the janitor cannot start: %s",
-		      error_word(rc).str);
+		site_load(&container.site);
+	}
 	return SLURM_SUCCESS;
 }
 
 int fini(void)
 {
-	service_stop();
+	janitor_stop();
 	return SLURM_SUCCESS;
 }
 

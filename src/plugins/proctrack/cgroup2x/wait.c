@@ -2,22 +2,12 @@
 /* The wait at the end of a step. */
 #include "plugins/proctrack/cgroup2x/wait.h"
 
-#include "common/cgroup/crowd.h"
 #include "common/cgroup/kill.h"
 #include "common/cgroup/notes.h"
-#include "common/cgroup/pids.h"
 #include "common/policy/backoff.h"
 #include "common/proc/evidence.h"
 #include "common/util/clock.h"
-
-/* For what the last kill has hit to finish dying. */
-#define LAST_LOOK_MS 100
-/* Slurm's timer fires up to a second after the timeout. */
-#define OUTLAST_MS 2000
-/* From SIGTERM, for the janitor to learn that a bomb's job is over. */
-#define BOMB_KILL_MS 500
-/* For some of a killed bomb to have gone. */
-#define BOMB_LOOK_MS 1000
+#include "common/thresholds.h"
 
 /* How many are left, and one of them. Reads nothing that can block. */
 static void describe_survivors(const struct stepcg *cg, struct text *text)
@@ -75,6 +65,7 @@ bool wait_for_step(const struct stepcg *cg, int64_t timeout_ms, bool killed,
 	const int64_t deadline_ms = start_ms + timeout_ms;
 	struct text survivors = { 0 };
 	int64_t now_ms = start_ms;
+	int rc;
 
 	if (!killed)
 		stepcg_kill(cg, sparing | KILL_HELPERS);
@@ -86,54 +77,25 @@ bool wait_for_step(const struct stepcg *cg, int64_t timeout_ms, bool killed,
 			return true;
 		if (next_ms == deadline_ms)
 			break;
-		/* The first repeats stay cheap, for thousands that are dying.
-		 */
-		stepcg_kill(cg, sparing |
-					helper_flag(cg, start_ms, timeout_ms) |
-					(attempt > 2 ? KILL_BY_THREAD : 0));
+		stepcg_kill(
+			cg,
+			sparing | helper_flag(cg, start_ms, timeout_ms) |
+				(attempt >= CHEAP_KILLS ? KILL_BY_THREAD : 0));
 		now_ms = clock_now_ms();
 		log_repeat(cg, MAX(deadline_ms - now_ms, 0), reporter);
 	}
 
 	now_ms = clock_now_ms();
-	stepcg_kill(cg, KILL_BY_THREAD);
+	rc = stepcg_kill(cg, KILL_BY_THREAD);
 	if (stepcg_await_empty(cg, REACH_HELPERS_TOO,
-			       clock_now_ms() + LAST_LOOK_MS))
+			       clock_now_ms() + WAIT_LAST_LOOK_MS))
 		return true;
 	describe_survivors(cg, &survivors);
+	if (rc < 0)
+		text_add(&survivors, "; the last SIGKILL failed: %s",
+			 error_word(rc).str);
 	report_log(reporter, REPORT_INFO, "gave up waiting after %.1f s: %s",
 		   (double)(now_ms - start_ms) / SECOND_MS, survivors.str);
 	return stepcg_await_empty(cg, REACH_HELPERS_TOO,
-				  deadline_ms + OUTLAST_MS);
-}
-
-/* When a fork bomb was killed, or 0. Its SIGTERM may be about to bring that. */
-static int64_t await_bomb_kill(const struct stepcg *cg)
-{
-	int64_t term_ms = notes_time_ms(cg, NOTE_TERM);
-
-	if (term_ms && !notes_time_ms(cg, NOTE_KILL) &&
-	    crowd_may_be_bomb(cg, false))
-		stepcg_await_empty(cg, REACH_JOB, term_ms + BOMB_KILL_MS);
-	return notes_time_ms(cg, NOTE_KILL);
-}
-
-void wait_for_bomb(const struct stepcg *cg, int64_t timeout_ms)
-{
-	int64_t killed_ms =
-		crowd_may_be_bomb(cg, true) ? await_bomb_kill(cg) : 0;
-	/* Slurm's timer may be running, and the evidence is due at half. */
-	int64_t until_ms = killed_ms + timeout_ms / 4;
-	uint64_t before = UINT64_MAX;
-
-	while (killed_ms && clock_now_ms() < until_ms) {
-		uint64_t left = pids_current(cg);
-
-		if (left >= before ||
-		    stepcg_await_empty(
-			    cg, REACH_JOB,
-			    MIN(clock_now_ms() + BOMB_LOOK_MS, until_ms)))
-			return;
-		before = left;
-	}
+				  deadline_ms + WAIT_OUTLAST_MS);
 }

@@ -3,8 +3,8 @@
 #ifndef CGROUP2X_PROCTRACK_WAIT_H
 #define CGROUP2X_PROCTRACK_WAIT_H
 
-#include "common/cgroup/step.h"
-#include "common/report.h"
+#include "common/cgroup/stepcg.h"
+#include "common/util/reporter.h"
 
 /*
  * Kill until the step is empty, which is the result, or timeout_ms is over.
@@ -17,11 +17,5 @@
  */
 bool wait_for_step(const struct stepcg *cg, int64_t timeout_ms, bool killed,
 		   struct reporter *reporter);
-
-/*
- * If the step is as large as a fork bomb and has been killed, wait for as long
- * as it shrinks, and until a quarter of timeout_ms after the kill at most.
- */
-void wait_for_bomb(const struct stepcg *cg, int64_t timeout_ms);
 
 #endif

@@ -3,8 +3,8 @@
 #include "plugins/task/cgroup2x/entry.h"
 
 #include "plugins/task/cgroup2x/confine/confine.h"
-#include "plugins/task/cgroup2x/node.h"
-#include "plugins/task/cgroup2x/oversight.h"
+#include "janitor/slurmd.h"
+#include "plugins/task/cgroup2x/step_hooks.h"
 
 const char plugin_name[] = "Task confinement by cgroup, with an OOM monitor";
 const char plugin_type[] = "task/cgroup2x";
@@ -12,8 +12,9 @@ const uint32_t plugin_version = SLURM_VERSION_NUMBER;
 
 /* Slurm calls a task plugin under a lock, so one thread at a time sees this. */
 static struct {
+	struct site site;
 	struct confinement confinement;
-	struct oversight oversight;
+	struct step step;
 } state;
 
 int init(void)
@@ -21,16 +22,17 @@ int init(void)
 	if (confine_check() != SLURM_SUCCESS)
 		return SLURM_ERROR;
 	if (running_in_slurmd())
-		return node_start() < 0 ? SLURM_ERROR : SLURM_SUCCESS;
+		return janitor_start_for_task() < 0 ? SLURM_ERROR :
+						      SLURM_SUCCESS;
 	if (!running_in_slurmstepd())
 		return SLURM_SUCCESS;
-	site_load(&state.oversight.site);
+	site_load(&state.site);
 	return confine_init(&state.confinement);
 }
 
 int fini(void)
 {
-	node_stop();
+	janitor_stop();
 	return SLURM_SUCCESS;
 }
 
@@ -53,13 +55,13 @@ int task_p_pre_setuid(stepd_step_rec_t *step)
 {
 	if (confine_step(&state.confinement, step) != SLURM_SUCCESS)
 		return SLURM_ERROR;
-	oversight_prepare(&state.oversight, step);
+	step_hook_prepare(&state.step, &state.site, step);
 	return SLURM_SUCCESS;
 }
 
 static int admit_task(stepd_step_rec_t *step, uint32_t node_tid)
 {
-	oversight_admit_task(&state.oversight, step, node_tid);
+	step_hook_admit_task(&state.step, step, node_tid);
 	return confine_task(&state.confinement, step, node_tid);
 }
 
@@ -103,15 +105,14 @@ int task_p_pre_launch(stepd_step_rec_t *step)
 
 int task_p_post_term(stepd_step_rec_t *step, stepd_step_task_info_t *task)
 {
-	return oversight_task_ended(&state.oversight, step, task) ?
-		       ENOMEM :
-		       SLURM_SUCCESS;
+	return step_hook_task_ended(&state.step, step, task) ? ENOMEM :
+							       SLURM_SUCCESS;
 }
 
 int task_p_post_step(stepd_step_rec_t *step)
 {
-	oversight_step_ended(&state.oversight, step);
-	return confine_release(&state.confinement, state.oversight.cg);
+	step_hook_step_ended(&state.step, step);
+	return confine_release(&state.confinement, state.step.cg);
 }
 
 int task_p_add_pid(pid_t pid)

@@ -19,9 +19,9 @@ static const struct {
 	const char *name;
 	int (*limit_step)(stepd_step_rec_t *step);
 } controllers[CONFINE_CONTROLLERS] = {
-	[CPUSET] = { CG_CPUS, "cores", cpuset_limit_step },
-	[MEMORY] = { CG_MEMORY, "memory", memory_limit_step },
-	[DEVICES] = { CG_DEVICES, "devices", devices_limit_step },
+	[CPUSET] = { CG_CPUS, "cores", limit_step_cores },
+	[MEMORY] = { CG_MEMORY, "memory", limit_step_memory },
+	[DEVICES] = { CG_DEVICES, "devices", limit_step_devices },
 };
 
 int confine_check(void)
@@ -106,7 +106,7 @@ int confine_task_devices(const struct confinement *confinement,
 			 stepd_step_rec_t *step, uint32_t node_tid)
 {
 	if (confinement->created[DEVICES] &&
-	    devices_limit_task(step, node_tid) != SLURM_SUCCESS)
+	    limit_task_devices(step, node_tid) != SLURM_SUCCESS)
 		return fail(DEVICES);
 	return SLURM_SUCCESS;
 }
@@ -134,15 +134,14 @@ int confine_lower_memory(const struct confinement *confinement,
 		      step->job_mem, step->step_mem, job_mb, step_mb);
 		return SLURM_ERROR;
 	}
-	return memory_set_limits(job_mb, step_mb);
+	return limit_memory(job_mb, step_mb);
 }
 
 int confine_release(struct confinement *confinement, const struct stepcg *cg)
 {
 	int rc = SLURM_SUCCESS;
 
-	/* On v1 each controller's directories go now, and not with proctrack.
-	 */
+	/* On v1 the other controllers do not wait for proctrack. */
 	if (cg && cg->hierarchy == HIERARCHY_V1)
 		stepcg_prune(cg);
 	for (size_t i = 0; i < CONFINE_CONTROLLERS; i++) {

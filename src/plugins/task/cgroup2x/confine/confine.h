@@ -7,7 +7,7 @@
 #ifndef CGROUP2X_TASK_CONFINE_CONFINE_H
 #define CGROUP2X_TASK_CONFINE_CONFINE_H
 
-#include "common/cgroup/step.h"
+#include "common/cgroup/stepcg.h"
 #include "common/slurm/headers.h"
 
 #define CONFINE_CONTROLLERS 3

@@ -34,7 +34,7 @@ static int set_levels(stepd_step_rec_t *step, char *job_cpus, char *step_cpus)
 	return rc;
 }
 
-int cpuset_limit_step(stepd_step_rec_t *step)
+int limit_step_cores(stepd_step_rec_t *step)
 {
 	char *job_cpus = NULL;
 	char *step_cpus = NULL;

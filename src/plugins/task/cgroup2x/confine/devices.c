@@ -48,14 +48,14 @@ static int limit(stepd_step_rec_t *step, cgroup_level_t level,
 	return cgroup_g_constrain_apply(CG_DEVICES, level, target.task_id);
 }
 
-int devices_limit_step(stepd_step_rec_t *step)
+int limit_step_devices(stepd_step_rec_t *step)
 {
 	if (limit(step, CG_LEVEL_JOB, 0) != SLURM_SUCCESS)
 		return SLURM_ERROR;
 	return limit(step, CG_LEVEL_STEP, 0);
 }
 
-int devices_limit_task(stepd_step_rec_t *step, uint32_t node_tid)
+int limit_task_devices(stepd_step_rec_t *step, uint32_t node_tid)
 {
 	return limit(step, CG_LEVEL_TASK, node_tid);
 }

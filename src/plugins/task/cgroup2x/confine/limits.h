@@ -5,12 +5,12 @@
 
 #include "common/slurm/headers.h"
 
-int cpuset_limit_step(stepd_step_rec_t *step);
+int limit_step_cores(stepd_step_rec_t *step);
 
-int memory_limit_step(stepd_step_rec_t *step);
-int memory_set_limits(uint64_t job_mb, uint64_t step_mb);
+int limit_step_memory(stepd_step_rec_t *step);
+int limit_memory(uint64_t job_mb, uint64_t step_mb);
 
-int devices_limit_step(stepd_step_rec_t *step);
-int devices_limit_task(stepd_step_rec_t *step, uint32_t node_tid);
+int limit_step_devices(stepd_step_rec_t *step);
+int limit_task_devices(stepd_step_rec_t *step, uint32_t node_tid);
 
 #endif

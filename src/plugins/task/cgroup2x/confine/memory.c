@@ -28,14 +28,14 @@ static int set_level(cgroup_level_t level, uint64_t request_mb)
 	return cgroup_g_constrain_set(CG_MEMORY, level, &limits);
 }
 
-int memory_set_limits(uint64_t job_mb, uint64_t step_mb)
+int limit_memory(uint64_t job_mb, uint64_t step_mb)
 {
 	if (set_level(CG_LEVEL_JOB, job_mb) != SLURM_SUCCESS)
 		return SLURM_ERROR;
 	return set_level(CG_LEVEL_STEP, step_mb);
 }
 
-int memory_limit_step(stepd_step_rec_t *step)
+int limit_step_memory(stepd_step_rec_t *step)
 {
-	return memory_set_limits(step->job_mem, step->step_mem);
+	return limit_memory(step->job_mem, step->step_mem);
 }

@@ -5,42 +5,31 @@
 #include <poll.h>
 #include <sys/eventfd.h>
 
+#include "common/cgroup/freezer.h"
 #include "common/cgroup/memory.h"
-#include "common/cgroup/room.h"
+#include "common/cgroup/headroom.h"
 #include "common/cgroup/tree.h"
 #include "common/policy/backoff.h"
 #include "common/util/clock.h"
-#include "common/util/errand.h"
+#include "common/util/async_call.h"
 #include "plugins/task/cgroup2x/monitor/forks.h"
 #include "plugins/task/cgroup2x/monitor/oom.h"
-#include "plugins/task/cgroup2x/monitor/thrashing.h"
-
-#define CATCH_UP_MS 1000
-#define STOP_MS 1000
-/* The step counts as short of memory for this long after a sign of it. */
-#define SHORT_MS 6000
-#define TICK_MS 1000
-/* v1 announces a shortage before it counts the kill, and not again after. */
-#define KILL_DUE_MS 1000
-#define KILL_DUE_TICK_MS 5
-/* After this many wake-ups for mere reclaim, look only this often. */
-#define RESTLESS_WAKES 25
-#define RESTLESS_NAP_MS 400
-/* This leaves time to tell of a kill within a second. */
-#define ROOM_WAIT_MS 600
-#define ROOM_NAP_CAP_MS 8
+#include "plugins/task/cgroup2x/monitor/thrash_detector.h"
+#include "common/util/thread.h"
+#include "common/policy/monitor_pace.h"
+#include "common/thresholds.h"
 
 enum {
 	FD_CALL,
 	FD_FORKS,
 	FD_SUSPEND,
-	FD_ALARM,
-	FD_COUNT = FD_ALARM + ALARM_FDS
+	FD_MEMORY,
+	FD_COUNT = FD_MEMORY + MEMORY_EVENTS_FDS
 };
 
 struct monitor {
-	struct watch *watch;
-	struct errand *thread;
+	struct step *step;
+	struct async_call *thread;
 	int call_fd; /* to stop the thread, or to make it look */
 	uint64_t baseline;
 	atomic_bool stopping;
@@ -51,22 +40,20 @@ struct monitor {
 	uint64_t kills_seen; /* under the lock */
 
 	/* The thread's own, until it has stopped. */
-	struct alarm alarm;
-	struct room room;
+	struct memory_events events;
+	struct headroom headroom;
 	struct oom oom;
-	struct thrashing thrashing;
+	struct thrash_detector thrash;
 	struct forks forks;
-	int64_t short_ms; /* the last sign of a shortage */
-	int64_t kill_due_ms;
-	uint32_t idle_wakes;
+	struct monitor_pace pace;
 };
 
 static void release(void *data)
 {
 	struct monitor *monitor = data;
 
-	alarm_close(&monitor->alarm);
-	room_close(&monitor->room);
+	memory_events_close(&monitor->events);
+	headroom_close(&monitor->headroom);
 	oom_close(&monitor->oom);
 	forks_close(&monitor->forks);
 	release_fd(&monitor->call_fd);
@@ -75,20 +62,20 @@ static void release(void *data)
 	free(monitor);
 }
 
-int monitor_create(struct monitor **monitor, struct watch *watch)
+int monitor_create(struct monitor **monitor, struct step *step)
 {
 	struct monitor *made = calloc(1, sizeof(*made));
 	int rc;
 
 	if (!made)
 		return -ENOMEM;
-	made->watch = watch;
+	made->step = step;
 	pthread_mutex_init(&made->lock, NULL);
 	condition_init(&made->looked);
-	room_open(&made->room, watch->cg);
-	oom_open(&made->oom, watch);
-	forks_open(&made->forks, watch);
-	rc = alarm_open(watch->cg, &made->alarm);
+	headroom_open(&made->headroom, step->cg);
+	oom_open(&made->oom, step);
+	forks_open(&made->forks, step);
+	rc = memory_events_open(step->cg, &made->events);
 	made->call_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 	if (made->call_fd < 0)
 		rc = last_error();
@@ -97,14 +84,15 @@ int monitor_create(struct monitor **monitor, struct watch *watch)
 		return rc;
 	}
 	/* A requeued job may be in the cgroup of its last run. */
-	made->baseline = made->alarm.kills;
-	if (watch_kills_step(watch))
-		memory_kill_as_group(watch->cg);
+	made->baseline = made->events.kills;
+	if (step_ends_at_first_kill(step))
+		memory_kill_as_group(step->cg);
 	*monitor = made;
 	return 0;
 }
 
-static bool saw_shortage(const struct alarm *before, const struct alarm *now)
+static bool saw_shortage(const struct memory_events *before,
+			 const struct memory_events *now)
 {
 	for (int level = 0; level < LEVEL_COUNT; level++)
 		if (now->shortages[level] > before->shortages[level])
@@ -114,37 +102,30 @@ static bool saw_shortage(const struct alarm *before, const struct alarm *now)
 
 static void look(struct monitor *monitor)
 {
-	const struct alarm before = monitor->alarm;
-	struct alarm *alarm = &monitor->alarm;
+	const struct memory_events before = monitor->events;
+	struct memory_events *events = &monitor->events;
 	int64_t now_ms;
 	uint64_t kills;
 	int rc;
 
 	oom_before_reading(&monitor->oom);
 	now_ms = clock_now_ms();
-	rc = alarm_read(monitor->watch->cg, alarm);
+	rc = memory_events_read(monitor->step->cg, events);
 	/* A file that has been removed is for ever ready. */
 	if (tree_vanished(rc))
-		alarm_close(alarm);
-	else if (rc < 0 && rc != -EBADF)
-		monitor->idle_wakes = RESTLESS_WAKES;
-	kills = growth(before.kills, alarm->kills);
-	oom_after_reading(&monitor->oom, &before, alarm, now_ms);
-
-	if (kills || tree_vanished(rc)) {
-		monitor->kill_due_ms = 0;
-		monitor->idle_wakes = 0;
-	} else if (saw_shortage(&before, alarm)) {
-		monitor->kill_due_ms = now_ms + KILL_DUE_MS;
-	}
-	if (kills || alarm->reclaims != before.reclaims ||
-	    monitor->kill_due_ms > now_ms) {
-		monitor->short_ms = now_ms;
-		monitor->idle_wakes +=
-			!kills && monitor->idle_wakes < RESTLESS_WAKES;
-	} else if (rc == 0) {
-		monitor->idle_wakes = 0;
-	}
+		memory_events_close(events);
+	kills = growth(before.kills, events->kills);
+	oom_after_reading(&monitor->oom, &before, events, now_ms);
+	pace_add_reading(
+		&monitor->pace,
+		&(struct pace_reading){
+			.kills = kills,
+			.shortage = saw_shortage(&before, events),
+			.reclaim = events->reclaims != before.reclaims,
+			.cgroup_is_gone = tree_vanished(rc) || rc == -EBADF,
+			.failed = rc < 0 && rc != -EBADF && !tree_vanished(rc),
+		},
+		now_ms);
 
 	pthread_mutex_lock(&monitor->lock);
 	monitor->kills_seen += kills;
@@ -152,45 +133,41 @@ static void look(struct monitor *monitor)
 	pthread_mutex_unlock(&monitor->lock);
 }
 
-static bool is_short(const struct monitor *monitor, int64_t now_ms)
+static int64_t next_look_ms(const struct monitor *monitor)
 {
-	return monitor->short_ms && now_ms < monitor->short_ms + SHORT_MS;
-}
-
-static int64_t next_look_ms(const struct monitor *monitor, bool restless)
-{
+	const struct step *step = monitor->step;
 	int64_t now_ms = clock_now_ms();
 	int64_t next_ms = oom_next_look_ms(&monitor->oom, now_ms);
+	int64_t paced_ms =
+		pace_next_ms(&monitor->pace, step->cg->local_events, now_ms);
 
-	if (monitor->watch->cg->local_events && now_ms < monitor->kill_due_ms)
-		return now_ms + KILL_DUE_TICK_MS;
-	if (restless)
-		return MIN(next_ms, now_ms + RESTLESS_NAP_MS);
-	return is_short(monitor, now_ms) ? MIN(next_ms, now_ms + TICK_MS) :
-					   next_ms;
+	if (step->kill_ms)
+		next_ms = MIN(next_ms, step->kill_ms);
+	return MIN(next_ms, paced_ms);
 }
 
 /* Returns whether a fork has been refused. */
-static bool doze(struct monitor *monitor)
+static bool await_event(struct monitor *monitor)
 {
-	const struct alarm *alarm = &monitor->alarm;
-	bool restless = monitor->idle_wakes >= RESTLESS_WAKES;
+	const struct memory_events *events = &monitor->events;
+	bool polling = pace_is_polling(&monitor->pace);
 	struct pollfd fds[FD_COUNT] = {
 		[FD_CALL] = { .fd = monitor->call_fd, .events = POLLIN },
 		[FD_FORKS] = { .fd = monitor->forks.events_fd,
 			       .events = POLLPRI },
-		[FD_SUSPEND] = { .fd = monitor->oom.storms.suspend_fd,
+		[FD_SUSPEND] = { .fd = monitor->oom.limiter.suspend_fd,
 				 .events = POLLPRI },
 	};
-	nfds_t count = FD_ALARM + (restless ? alarm->calm_count : ALARM_FDS);
+	nfds_t count =
+		FD_MEMORY + (polling ? events->oom_fds : MEMORY_EVENTS_FDS);
 	eventfd_t calls;
 
-	for (size_t i = 0; i < ALARM_FDS; i++)
-		fds[FD_ALARM + i] = (struct pollfd){ .fd = alarm->fds[i],
-						     .events = alarm->events };
-	if (poll(fds, count,
-		 clock_timeout_ms(next_look_ms(monitor, restless))) < 0)
-		clock_nap_ms(KILL_DUE_TICK_MS);
+	for (size_t i = 0; i < MEMORY_EVENTS_FDS; i++)
+		fds[FD_MEMORY + i] =
+			(struct pollfd){ .fd = events->fds[i],
+					 .events = events->poll_events };
+	if (poll(fds, count, clock_timeout_ms(next_look_ms(monitor))) < 0)
+		clock_sleep_ms(KILL_DUE_POLL_MS);
 	if (fds[FD_CALL].revents)
 		eventfd_read(monitor->call_fd, &calls);
 	return fds[FD_FORKS].revents;
@@ -203,23 +180,28 @@ static bool doze(struct monitor *monitor)
  * Only a job that stays full of page cache is safe to look at without a wait.
  * One that is running out may have some too, but not for long.
  */
-static void await_room(struct monitor *monitor)
+static void await_headroom(struct monitor *monitor)
 {
-	struct room *room = &monitor->room;
-	int64_t until_ms = clock_now_ms() + ROOM_WAIT_MS;
+	struct headroom *headroom = &monitor->headroom;
+	int64_t until_ms = clock_now_ms() + HEADROOM_WAIT_MS;
+	const struct limiter *limiter = &monitor->oom.limiter;
 
-	if (watch_kills_step(monitor->watch) ||
-	    (monitor->idle_wakes >= RESTLESS_WAKES && room_can_be_made(room)))
+	if (step_ends_at_first_kill(monitor->step) ||
+	    (pace_is_polling(&monitor->pace) &&
+	     headroom_without_cache(headroom)))
 		return;
-	for (uint32_t attempt = 0; !monitor->stopping && !room_is_left(room);
-	     attempt++) {
+	if (limiter_is_pausing(limiter))
+		until_ms = MIN(until_ms, limiter->pause.until_ms);
+	for (uint32_t attempt = 0;
+	     !monitor->stopping && !headroom_is_left(headroom); attempt++) {
 		if (clock_now_ms() >= until_ms) {
-			/* A nap on top of each wait would delay the news. */
-			monitor->idle_wakes =
-				room_can_be_made(room) ? RESTLESS_WAKES : 0;
+			/* A sleep on top of each wait would delay the news. */
+			pace_set_polling(&monitor->pace,
+					 headroom_without_cache(headroom));
 			return;
 		}
-		clock_nap_ms(backoff_interval_ms(1, ROOM_NAP_CAP_MS, attempt));
+		clock_sleep_ms(
+			backoff_interval_ms(1, HEADROOM_POLL_CAP_MS, attempt));
 	}
 }
 
@@ -227,7 +209,7 @@ static void finish(struct monitor *monitor)
 {
 	look(monitor);
 	oom_finish(&monitor->oom);
-	forks_check(&monitor->forks, monitor->watch);
+	forks_check(&monitor->forks, monitor->step);
 }
 
 static void run(void *data)
@@ -236,16 +218,19 @@ static void run(void *data)
 
 	thread_name("cg2x-monitor");
 	for (;;) {
-		bool fork_refused = doze(monitor);
+		bool fork_refused = await_event(monitor);
 
-		await_room(monitor);
+		await_headroom(monitor);
 		if (monitor->stopping)
 			break;
 		look(monitor);
 		if (fork_refused)
-			forks_check(&monitor->forks, monitor->watch);
-		if (is_short(monitor, clock_now_ms()))
-			thrashing_check(&monitor->thrashing, monitor->watch);
+			forks_check(&monitor->forks, monitor->step);
+		/* On v1 a sample can block, which a pause must not. */
+		if (pace_is_short(&monitor->pace, clock_now_ms()) &&
+		    !limiter_is_pausing(&monitor->oom.limiter))
+			thrash_detector_check(&monitor->thrash, monitor->step);
+		step_kill_when_due(monitor->step, clock_now_ms());
 	}
 	finish(monitor);
 }
@@ -254,7 +239,7 @@ int monitor_start(struct monitor *monitor)
 {
 	if (!monitor || monitor->thread || monitor->stopping)
 		return -EINVAL;
-	return errand_start(&monitor->thread, run, release, monitor);
+	return async_call_start(&monitor->thread, run, release, monitor);
 }
 
 /* The larger count is right: a sum can lose a cgroup that was removed. */
@@ -262,7 +247,7 @@ static uint64_t count_kills(struct monitor *monitor, uint64_t *seen)
 {
 	uint64_t counted = 0;
 
-	memory_count_kills(monitor->watch->cg, &counted);
+	memory_count_kills(monitor->step->cg, &counted);
 	pthread_mutex_lock(&monitor->lock);
 	*seen = monitor->kills_seen;
 	pthread_mutex_unlock(&monitor->lock);
@@ -280,7 +265,7 @@ uint64_t monitor_kills(struct monitor *monitor)
 
 void monitor_catch_up(struct monitor *monitor)
 {
-	int64_t until_ms = clock_now_ms() + CATCH_UP_MS;
+	int64_t until_ms = clock_now_ms() + MONITOR_WAIT_MS;
 	uint64_t seen = 0;
 	uint64_t kills;
 
@@ -297,7 +282,7 @@ void monitor_catch_up(struct monitor *monitor)
 	pthread_mutex_unlock(&monitor->lock);
 }
 
-enum victimhood monitor_victimhood(struct monitor *monitor, pid_t pid)
+enum was_victim monitor_was_victim(struct monitor *monitor, pid_t pid)
 {
 	uint64_t seen = 0;
 
@@ -308,7 +293,7 @@ enum victimhood monitor_victimhood(struct monitor *monitor, pid_t pid)
 
 static bool has_stopped(struct monitor *monitor, int64_t until_ms)
 {
-	return !monitor->thread || errand_wait(monitor->thread, until_ms);
+	return !monitor->thread || async_call_wait(monitor->thread, until_ms);
 }
 
 int monitor_stop(struct monitor *monitor)
@@ -320,9 +305,9 @@ int monitor_stop(struct monitor *monitor)
 	if (!monitor->thread)
 		finish(monitor);
 	eventfd_write(monitor->call_fd, 1);
-	if (has_stopped(monitor, clock_now_ms() + STOP_MS))
+	if (has_stopped(monitor, clock_now_ms() + MONITOR_WAIT_MS))
 		return 0;
-	stepcg_pause(monitor->watch->cg, false);
+	stepcg_pause(monitor->step->cg, false);
 	return -ETIMEDOUT;
 }
 
@@ -341,7 +326,7 @@ void monitor_destroy(struct monitor *monitor)
 		return;
 	monitor_stop(monitor);
 	if (monitor->thread)
-		errand_drop(monitor->thread);
+		async_call_drop(monitor->thread);
 	else
 		release(monitor);
 }

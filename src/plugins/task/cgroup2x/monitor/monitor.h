@@ -8,12 +8,12 @@
 #define CGROUP2X_TASK_MONITOR_MONITOR_H
 
 #include "plugins/task/cgroup2x/monitor/victims.h"
-#include "plugins/task/cgroup2x/monitor/watch.h"
+#include "plugins/task/cgroup2x/step.h"
 
 struct monitor;
 
-/* Opens what it needs and starts counting from now. watch must outlive it. */
-int monitor_create(struct monitor **monitor, struct watch *watch);
+/* Opens what it needs and starts counting from now. step must outlive it. */
+int monitor_create(struct monitor **monitor, struct step *step);
 
 int monitor_start(struct monitor *monitor);
 
@@ -23,7 +23,7 @@ uint64_t monitor_kills(struct monitor *monitor);
 /* If there are kills that it has not dealt with, give it a moment to. */
 void monitor_catch_up(struct monitor *monitor);
 
-enum victimhood monitor_victimhood(struct monitor *monitor, pid_t pid);
+enum was_victim monitor_was_victim(struct monitor *monitor, pid_t pid);
 
 /*
  * In any state, any number of times. It lifts any pause. -ETIMEDOUT if the

@@ -4,30 +4,30 @@
 
 #include "common/util/clock.h"
 #include "plugins/task/cgroup2x/monitor/oom_report.h"
+#include "common/cgroup/memory.h"
 
-void oom_open(struct oom *oom, struct watch *watch)
+void oom_open(struct oom *oom, struct step *step)
 {
-	oom->watch = watch;
-	memory_read_sizes(watch->cg, &oom->initial);
-	storms_open(&oom->storms, watch);
-	victims_open(&oom->victims, watch->cg, watch_kills_step(watch));
+	oom->step = step;
+	limiter_open(&oom->limiter, step);
+	victims_open(&oom->victims, step->cg, step_ends_at_first_kill(step));
 }
 
 void oom_close(struct oom *oom)
 {
-	storms_close(&oom->storms);
+	limiter_close(&oom->limiter);
 	victims_close(&oom->victims);
 }
 
 void oom_before_reading(struct oom *oom)
 {
-	storms_before_reading(&oom->storms);
+	limiter_before_reading(&oom->limiter);
 }
 
 static void list_the_rest(struct oom *oom)
 {
 	if (oom->unlisted)
-		oom_report_unlisted(oom->watch, oom->unlisted,
+		oom_report_unlisted(oom->step, oom->unlisted,
 				    oom->unlisted_blame);
 	oom->unlisted = 0;
 }
@@ -38,7 +38,7 @@ static void report(struct oom *oom, const struct kmsg_kill *victim,
 {
 	blame = blame_confirm(blame, victim ? victim->origin : ORIGIN_UNKNOWN);
 	/* Under kill-step, the kills after the first are the policy's own. */
-	if ((oom->told_policy && watch_kills_step(oom->watch)) ||
+	if ((oom->told_policy && step_ends_at_first_kill(oom->step)) ||
 	    !ratelimit_take(&oom->limit, now_ms)) {
 		oom->unlisted_blame =
 			oom->unlisted && blame != oom->unlisted_blame ?
@@ -48,7 +48,7 @@ static void report(struct oom *oom, const struct kmsg_kill *victim,
 		return;
 	}
 	list_the_rest(oom);
-	oom_report_kill(oom->watch, victim, kills, blame, usage,
+	oom_report_kill(oom->step, victim, kills, blame, usage,
 			!oom->told_policy);
 	oom->told_policy = true;
 }
@@ -59,14 +59,8 @@ static void report_kills(struct oom *oom, uint64_t kills, enum blame blame,
 	struct memory_usage usage;
 	struct kmsg_kill victim;
 
-	memory_read_usage(oom->watch->cg, &usage);
-	/* Limits are raised only to end a step, which is not what it reached.
-	 */
-	usage.step_limit_bytes =
-		MIN(usage.step_limit_bytes, oom->initial.step_limit_bytes);
-	usage.job_limit_bytes =
-		MIN(usage.job_limit_bytes, oom->initial.job_limit_bytes);
-	victims_expect(&oom->victims, kills, &oom->storms.members);
+	memory_read_usage(oom->step->cg, &usage);
+	victims_expect(&oom->victims, kills, &oom->limiter.members);
 	while (victims_next(&oom->victims, &victim))
 		report(oom, &victim, 1, blame, &usage, now_ms);
 	kills = victims_give_up(&oom->victims);
@@ -78,8 +72,8 @@ static enum blame assign_blame(struct oom *oom, uint64_t kills, int64_t now_ms)
 {
 	struct memory_usage sizes;
 
-	memory_read_sizes(oom->watch->cg, &sizes);
-	return blame_kills(&oom->ledger, kills,
+	memory_read_sizes(oom->step->cg, &sizes);
+	return blame_kills(&oom->shortages, kills,
 			   growth(sizes.step_bytes, sizes.job_bytes),
 			   sizes.job_limit_bytes, now_ms);
 }
@@ -89,16 +83,16 @@ static enum blame assign_blame(struct oom *oom, uint64_t kills, int64_t now_ms)
  * storm limiter, which looks at every process and must not catch a victim in
  * the middle of its exit.
  */
-void oom_after_reading(struct oom *oom, const struct alarm *before,
-		       const struct alarm *after, int64_t now_ms)
+void oom_after_reading(struct oom *oom, const struct memory_events *before,
+		       const struct memory_events *after, int64_t now_ms)
 {
 	uint64_t kills = growth(before->kills, after->kills);
 	enum blame blame = BLAME_UNKNOWN;
 
-	if (kills && watch_kills_step(oom->watch))
-		watch_end_step(oom->watch);
+	if (kills && step_ends_at_first_kill(oom->step))
+		step_kill(oom->step);
 	for (int level = 0; level < LEVEL_COUNT; level++)
-		blame_note(&oom->ledger, level,
+		blame_note(&oom->shortages, level,
 			   growth(before->shortages[level],
 				  after->shortages[level]),
 			   now_ms);
@@ -106,24 +100,25 @@ void oom_after_reading(struct oom *oom, const struct alarm *before,
 		blame = assign_blame(oom, kills, now_ms);
 		report_kills(oom, kills, blame, now_ms);
 	}
-	storms_after_reading(&oom->storms, kills, blame_is_own(blame), now_ms);
-	if (oom->unlisted && !oom->watch->ended && !kills &&
+	limiter_after_reading(&oom->limiter, kills, blame_is_own(blame),
+			      now_ms);
+	if (oom->unlisted && !oom->step->ended && !kills &&
 	    ratelimit_take(&oom->limit, now_ms))
 		list_the_rest(oom);
-	storms_report(&oom->storms);
+	limiter_report(&oom->limiter);
 }
 
 int64_t oom_next_look_ms(const struct oom *oom, int64_t now_ms)
 {
-	int64_t next_ms = storms_next_look_ms(&oom->storms, now_ms);
+	int64_t next_ms = limiter_next_look_ms(&oom->limiter, now_ms);
 
-	if (oom->unlisted && !oom->watch->ended)
+	if (oom->unlisted && !oom->step->ended)
 		return MIN(next_ms, ratelimit_ready_ms(&oom->limit));
 	return next_ms;
 }
 
 void oom_finish(struct oom *oom)
 {
-	storms_lift_pause(&oom->storms);
+	limiter_lift_pause(&oom->limiter);
 	list_the_rest(oom);
 }

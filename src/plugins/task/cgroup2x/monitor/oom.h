@@ -3,30 +3,29 @@
 #ifndef CGROUP2X_TASK_MONITOR_OOM_H
 #define CGROUP2X_TASK_MONITOR_OOM_H
 
-#include "common/cgroup/memory.h"
-#include "common/policy/ratelimit.h"
-#include "plugins/task/cgroup2x/monitor/storms.h"
+#include "common/policy/backoff.h"
+#include "plugins/task/cgroup2x/monitor/limiter.h"
 #include "plugins/task/cgroup2x/monitor/victims.h"
+#include "common/cgroup/memory_events.h"
 
 struct oom {
-	struct watch *watch;
-	struct storms storms;
+	struct step *step;
+	struct limiter limiter;
 	struct victims victims;
-	struct memory_usage initial;
-	struct blame_ledger ledger;
+	struct shortages shortages;
 	struct ratelimit limit;
 	uint64_t unlisted; /* kills that have had no line yet */
 	enum blame unlisted_blame;
 	bool told_policy;
 };
 
-void oom_open(struct oom *oom, struct watch *watch);
+void oom_open(struct oom *oom, struct step *step);
 void oom_close(struct oom *oom);
 
 /* Around each reading of the counters, which began at now_ms. */
 void oom_before_reading(struct oom *oom);
-void oom_after_reading(struct oom *oom, const struct alarm *before,
-		       const struct alarm *after, int64_t now_ms);
+void oom_after_reading(struct oom *oom, const struct memory_events *before,
+		       const struct memory_events *after, int64_t now_ms);
 
 /* When to read them again even if nothing happens, or NEVER_MS. */
 int64_t oom_next_look_ms(const struct oom *oom, int64_t now_ms);

@@ -95,26 +95,26 @@ static const char *advice(enum blame blame, const struct memory_usage *usage)
 }
 
 /* Returns the action for the record. */
-static const char *add_policy(struct text *text, const struct watch *watch)
+static const char *add_policy(struct text *text, const struct step *step)
 {
-	if (watch_kills_step(watch)) {
+	if (step_ends_at_first_kill(step)) {
 		text_add(text, " The whole step is ended (%s).",
-			 watch->has_oom_kill_step ? "OOMKillStep" :
-						    "OomPolicy=kill-step");
+			 step->has_oom_kill_step ? "OOMKillStep" :
+						   "OomPolicy=kill-step");
 		return "ended";
 	}
-	if (watch->is_extern ||
-	    watch->settings.value[SETTING_OOM_POLICY] != POLICY_KILL_STEP)
+	if (step->is_extern ||
+	    step->settings.value[SETTING_OOM_POLICY] != POLICY_KILL_STEP)
 		return "";
 	text_add(text, " OomPolicy=kill-step would have ended the step, but "
 		       "Enforce=no.");
 	return "would_end";
 }
 
-static struct json_object *create_event(const struct watch *watch,
-					uint64_t kills, enum blame blame)
+static struct json_object *create_event(const struct step *step, uint64_t kills,
+					enum blame blame)
 {
-	struct json_object *event = event_create("oom_kill", &watch->source);
+	struct json_object *event = event_create("oom_kill", &step->source);
 
 	event_set_number(event, "kills", kills);
 	event_set_text(event, "limit", blame_name(blame));
@@ -127,11 +127,11 @@ static void set_size(struct json_object *event, const char *key, uint64_t bytes)
 		event_set_number(event, key, bytes);
 }
 
-void oom_report_kill(const struct watch *watch, const struct kmsg_kill *victim,
+void oom_report_kill(const struct step *step, const struct kmsg_kill *victim,
 		     uint64_t kills, enum blame blame,
 		     const struct memory_usage *usage, bool is_first)
 {
-	struct json_object *event = create_event(watch, kills, blame);
+	struct json_object *event = create_event(step, kills, blame);
 	struct text text = { 0 };
 
 	if (victim) {
@@ -143,31 +143,31 @@ void oom_report_kill(const struct watch *watch, const struct kmsg_kill *victim,
 			&text, "%s",
 			count_word(kills, "process was", "processes were").str);
 	}
-	text_add(&text, " killed on %s: ", watch->source.node);
-	add_cause(&text, &watch->source, blame, usage);
-	add_figures(&text, &watch->source, blame, usage);
+	text_add(&text, " killed on %s: ", step->source.node);
+	add_cause(&text, &step->source, blame, usage);
+	add_figures(&text, &step->source, blame, usage);
 	text_add(&text, " %s", advice(blame, usage));
 	if (is_first)
-		event_set_text(event, "action", add_policy(&text, watch));
+		event_set_text(event, "action", add_policy(&text, step));
 	set_size(event, "step_limit_bytes", usage->step_limit_bytes);
 	set_size(event, "job_limit_bytes", usage->job_limit_bytes);
 	set_size(event, "peak_bytes", usage->peak_bytes);
 	event_set_number(event, "shmem_bytes", usage->shmem_bytes);
-	report_incident(watch->reporter, event, text.str);
+	report_incident(step->reporter, event, text.str);
 }
 
-void oom_report_unlisted(const struct watch *watch, uint64_t kills,
+void oom_report_unlisted(const struct step *step, uint64_t kills,
 			 enum blame blame)
 {
-	struct json_object *event = create_event(watch, kills, blame);
+	struct json_object *event = create_event(step, kills, blame);
 	struct text text = { 0 };
 
 	text_add(&text, "%s in step %s on %s %s not listed one by one.",
 		 count_word(kills, "more OOM kill", "more OOM kills").str,
-		 event_step_word(&watch->source).str, watch->source.node,
+		 event_step_word(&step->source).str, step->source.node,
 		 kills == 1 ? "is" : "are");
-	if (watch_kills_step(watch))
-		report_event(watch->reporter, REPORT_INFO, event, text.str);
+	if (step_ends_at_first_kill(step))
+		report_event(step->reporter, REPORT_INFO, event, text.str);
 	else
-		report_incident(watch->reporter, event, text.str);
+		report_incident(step->reporter, event, text.str);
 }

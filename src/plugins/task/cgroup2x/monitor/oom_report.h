@@ -5,14 +5,14 @@
 
 #include "common/cgroup/memory.h"
 #include "common/proc/kmsg.h"
-#include "plugins/task/cgroup2x/monitor/watch.h"
+#include "plugins/task/cgroup2x/step.h"
 
 /* victim is NULL if it is not known. The step's first kill names the policy. */
-void oom_report_kill(const struct watch *watch, const struct kmsg_kill *victim,
+void oom_report_kill(const struct step *step, const struct kmsg_kill *victim,
 		     uint64_t kills, enum blame blame,
 		     const struct memory_usage *usage, bool is_first);
 
-void oom_report_unlisted(const struct watch *watch, uint64_t kills,
+void oom_report_unlisted(const struct step *step, uint64_t kills,
 			 enum blame blame);
 
 #endif

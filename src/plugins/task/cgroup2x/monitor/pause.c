@@ -4,13 +4,11 @@
 
 #include <signal.h>
 
+#include "common/cgroup/freezer.h"
 #include "common/cgroup/notes.h"
 #include "common/proc/proc.h"
 #include "common/util/clock.h"
-
-#define ATTEND_MS 250
-#define LIFT_TRIES 3
-#define PROCESSES_MAX 128
+#include "common/thresholds.h"
 
 /* Those that people send; not those of timers, children or job control. */
 #define WAKING_SIGNALS                                                   \
@@ -27,7 +25,7 @@ static uint64_t pending_signals(const struct stepcg *cg)
 	uint64_t pending = 0;
 
 	stepcg_processes(cg, REACH_JOB, &list);
-	for (size_t i = 0; i < MIN(list.count, PROCESSES_MAX); i++) {
+	for (size_t i = 0; i < MIN(list.count, PAUSE_PROCESSES_MAX); i++) {
 		struct proc_status status;
 
 		if (proc_status_read(list.pids[i], &status) == 0)
@@ -36,13 +34,14 @@ static uint64_t pending_signals(const struct stepcg *cg)
 	return pending & WAKING_SIGNALS;
 }
 
-bool pause_is_allowed(const struct pause *pause, const struct watch *watch,
+bool pause_is_allowed(const struct pause *pause, const struct step *step,
 		      int64_t now_ms)
 {
 	int64_t signalled_ms =
-		MAX(pause->woken_ms, notes_time_ms(watch->cg, NOTE_TERM));
+		MAX(pause->woken_ms, notes_latest_ms(step->cg, NOTE_TERM));
 
-	return !signalled_ms || now_ms >= signalled_ms + watch->grace_ms;
+	return storm_may_pause(notes_time_ms(step->cg, NOTE_KILL), signalled_ms,
+			       step->grace_ms, now_ms);
 }
 
 int pause_begin(struct pause *pause, const struct stepcg *cg, int64_t until_ms)
@@ -57,35 +56,33 @@ int pause_begin(struct pause *pause, const struct stepcg *cg, int64_t until_ms)
 	return rc;
 }
 
-void pause_attend(struct pause *pause, const struct watch *watch,
-		  int64_t now_ms)
+void pause_attend(struct pause *pause, const struct step *step, int64_t now_ms)
 {
-	const struct stepcg *cg = watch->cg;
+	const struct stepcg *cg = step->cg;
 
 	if (!pause->until_ms)
 		return;
 	if (!stepcg_is_paused(cg) || (pending_signals(cg) & ~pause->pending))
 		pause->woken_ms = now_ms;
 	/* A cancel may also have come just before the freeze. */
-	if (now_ms >= pause->until_ms ||
-	    !pause_is_allowed(pause, watch, now_ms))
+	if (now_ms >= pause->until_ms || !pause_is_allowed(pause, step, now_ms))
 		pause_lift(pause, cg);
 }
 
 int64_t pause_next_look_ms(const struct pause *pause, int64_t now_ms)
 {
-	return pause->until_ms ? MIN(pause->until_ms, now_ms + ATTEND_MS) :
+	return pause->until_ms ? MIN(pause->until_ms, now_ms + PAUSE_POLL_MS) :
 				 NEVER_MS;
 }
 
 void pause_lift(struct pause *pause, const struct stepcg *cg)
 {
-	for (int i = 0; pause->until_ms && i < LIFT_TRIES; i++) {
+	for (int i = 0; pause->until_ms && i < FREEZER_TRIES; i++) {
 		int rc = stepcg_pause(cg, false);
 
 		if (rc == 0 || rc == -EOPNOTSUPP)
 			pause->until_ms = 0;
 	}
 	if (pause->until_ms)
-		pause->until_ms = clock_now_ms() + ATTEND_MS;
+		pause->until_ms = clock_now_ms() + PAUSE_POLL_MS;
 }

@@ -3,7 +3,7 @@
 #ifndef CGROUP2X_TASK_MONITOR_PAUSE_H
 #define CGROUP2X_TASK_MONITOR_PAUSE_H
 
-#include "plugins/task/cgroup2x/monitor/watch.h"
+#include "plugins/task/cgroup2x/step.h"
 
 /* Start from {0}. */
 struct pause {
@@ -13,14 +13,13 @@ struct pause {
 };
 
 /* Not while the step has its grace to act on a signal. */
-bool pause_is_allowed(const struct pause *pause, const struct watch *watch,
+bool pause_is_allowed(const struct pause *pause, const struct step *step,
 		      int64_t now_ms);
 
 int pause_begin(struct pause *pause, const struct stepcg *cg, int64_t until_ms);
 
 /* Lift the pause if its time is up, or a signal is waiting for it to end. */
-void pause_attend(struct pause *pause, const struct watch *watch,
-		  int64_t now_ms);
+void pause_attend(struct pause *pause, const struct step *step, int64_t now_ms);
 
 /* When to attend next, or NEVER_MS. */
 int64_t pause_next_look_ms(const struct pause *pause, int64_t now_ms);

@@ -6,13 +6,7 @@
 
 #include "common/util/clock.h"
 #include "common/util/text.h"
-
-#define LOG_LAG_MS 200
-/* After this, a record that nobody else can claim is taken for ours. */
-#define DOUBT_MS 20
-#define NAP_MS 2
-/* Records further apart than this are not of one look at the counter. */
-#define SAME_TIME_MS 1000
+#include "common/thresholds.h"
 
 enum owner {
 	OURS,
@@ -44,12 +38,13 @@ void victims_expect(struct victims *victims, uint64_t kills,
 	victims->doubtful_count = 0;
 }
 
-/* Or else a look at it can cause the next kill: see proc_has_memory(). */
+/* A look at an exiting victim can cause the next kill: see proc_has_memory().
+ */
 static void let_exit(const struct victims *victims, int proc_fd)
 {
 	while (proc_has_memory(proc_fd) &&
-	       clock_now_ms() < victims->began_ms + LOG_LAG_MS)
-		clock_nap_ms(NAP_MS);
+	       clock_now_ms() < victims->began_ms + VICTIM_WAIT_MS)
+		clock_sleep_ms(EXIT_POLL_MS);
 }
 
 static enum owner owner_of(const struct victims *victims,
@@ -66,7 +61,7 @@ static enum owner owner_of(const struct victims *victims,
 		let_exit(victims, proc_fd);
 		return OURS;
 	}
-	/* Afterwards it may have been reaped. */
+	/* After its exit, the victim may have been reaped. */
 	held = stepcg_holds_thread(victims->cg, proc_fd);
 	let_exit(victims, proc_fd);
 	/* Alive and well: an old record, whose pid has been used again. */
@@ -86,7 +81,7 @@ static void keep_doubtful(struct victims *victims, const struct kmsg_kill *kill)
 
 	while (victims->doubtful_count &&
 	       (victims->doubtful_count == VICTIMS_DOUBTFUL ||
-		kept[0].time_ms + SAME_TIME_MS < kill->time_ms))
+		kept[0].time_ms + VICTIM_SAME_TIME_MS < kill->time_ms))
 		memmove(kept, kept + 1,
 			--victims->doubtful_count * sizeof(*kept));
 	kept[victims->doubtful_count++] = *kill;
@@ -106,16 +101,16 @@ static bool find(struct victims *victims, struct kmsg_kill *victim)
 				keep_doubtful(victims, victim);
 		}
 		waited_ms = clock_now_ms() - victims->began_ms;
-		if (waited_ms >= DOUBT_MS &&
+		if (waited_ms >= VICTIM_DOUBT_MS &&
 		    victims->doubtful_count >= victims->wanted) {
 			if (victims->doubtful_count > victims->wanted)
 				return false;
 			*victim = victims->doubtful[--victims->doubtful_count];
 			return true;
 		}
-		if (waited_ms >= LOG_LAG_MS)
+		if (waited_ms >= VICTIM_WAIT_MS)
 			return false;
-		clock_nap_ms(NAP_MS);
+		clock_sleep_ms(EXIT_POLL_MS);
 	}
 }
 
@@ -171,10 +166,10 @@ uint64_t victims_give_up(struct victims *victims)
 	return missing;
 }
 
-enum victimhood victims_include(struct victims *victims, pid_t pid,
+enum was_victim victims_include(struct victims *victims, pid_t pid,
 				uint64_t kills)
 {
-	enum victimhood answer = VICTIM_NO;
+	enum was_victim answer = VICTIM_NO;
 
 	pthread_mutex_lock(&victims->lock);
 	if (has_pid(victims, pid))

@@ -8,17 +8,11 @@
 
 #include <pthread.h>
 
-#include "common/cgroup/step.h"
+#include "common/cgroup/stepcg.h"
 #include "common/proc/kmsg.h"
 
 #define VICTIMS_KEPT 256
 #define VICTIMS_DOUBTFUL 8
-
-enum victimhood {
-	VICTIM_NO,
-	VICTIM_YES,
-	VICTIM_MAYBE, /* some victims have no name */
-};
 
 struct victims {
 	const struct stepcg *cg;
@@ -57,10 +51,10 @@ bool victims_next(struct victims *victims, struct kmsg_kill *victim);
 uint64_t victims_give_up(struct victims *victims);
 
 /* For any thread. kills is the step's counter. */
-enum victimhood victims_include(struct victims *victims, pid_t pid,
+enum was_victim victims_include(struct victims *victims, pid_t pid,
 				uint64_t kills);
 
-/* A group kill can count its first victim again. */
+/* Up to Linux 6.12 at least, a group kill can count its first victim again. */
 uint64_t victims_counted_twice(struct victims *victims);
 
 #endif

@@ -1,0 +1,149 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The checks of the installation, and of the lines that switch it on. */
+#include "cli/node/checks.h"
+
+#include <string.h>
+
+#define RESTART ", and restart slurmd"
+
+static void check_release(const struct install *install,
+			  struct findings *findings)
+{
+	const char *check = "slurm_release";
+
+	if (install->is_ours)
+		findings_add(findings, check, SEVERITY_OK,
+			     "Slurm %s, which cgroup2x was built for",
+			     install->release.str);
+	else if (*install->release.str)
+		text_add(findings_add(findings, check, SEVERITY_ERROR,
+				      "Slurm %s will refuse plugins that were "
+				      "built for " BUILT_FOR_SLURM,
+				      install->release.str),
+			 "Install a cgroup2x that was built for Slurm %s",
+			 install->release.str);
+	else if (install->is_unsafe)
+		text_add(findings_add(findings, check, SEVERITY_WARNING,
+				      "did not load Slurm's library to ask its "
+				      "release, since another user can change "
+				      "it: %s",
+				      install->problem.str),
+			 "Let only root write there: slurmd runs that code as "
+			 "root");
+	else
+		text_add(findings_add(findings, check, SEVERITY_ERROR,
+				      "cannot tell Slurm's release: %s",
+				      install->problem.str),
+			 "Install Slurm " BUILT_FOR_SLURM ", or build cgroup2x "
+			 "with --with-plugindir set to Slurm's PluginDir");
+}
+
+static void check_files(const struct node *node, struct findings *findings)
+{
+	const struct install *install = &node->install;
+	const char *dirs = node_plugin_dirs(node);
+
+	if (install->has_proctrack && install->has_task)
+		findings_add(findings, "plugin_files", SEVERITY_OK,
+			     "both plugins are in %s", dirs);
+	else
+		text_add(findings_add(findings, "plugin_files", SEVERITY_ERROR,
+				      "%s has no %s_cgroup2x.so", dirs,
+				      install->has_proctrack ? "task" :
+							       "proctrack"),
+			 "Install cgroup2x there, or add its folder to "
+			 "PluginDir in slurm.conf");
+}
+
+/* Slurm takes "cgroup" for "task/cgroup". */
+static bool is_plugin(const char *word, const char *prefix, const char *name)
+{
+	const char *bare = text_after(word, prefix);
+	const char *end = text_after(bare ? bare : word, name);
+
+	return end && (!*end || *end == ',');
+}
+
+static void check_proctrack(const struct conf *conf, struct findings *findings)
+{
+	const char *type =
+		conf_get(conf, CONF_PROCTRACK_TYPE, "proctrack/cgroup");
+
+	if (is_plugin(type, "proctrack/", "cgroup2x"))
+		findings_add(findings, "proctrack", SEVERITY_OK,
+			     "ProctrackType=%s", type);
+	else
+		text_add(findings_add(findings, "proctrack", SEVERITY_WARNING,
+				      "not switched: ProctrackType=%s", type),
+			 "Set ProctrackType=proctrack/cgroup2x in "
+			 "slurm.conf" RESTART);
+}
+
+static void check_task(const struct node *node, struct findings *findings)
+{
+	const char *list = conf_get(&node->conf, CONF_TASK_PLUGIN, "task/none");
+	/* From 23.11, Slurm drops a list that has these letters anywhere. */
+	bool is_dropped = node_is_since(node, RELEASE(23, 11)) &&
+			  strcasestr(list, "none");
+	const char *trouble = "not switched";
+	struct text others = { 0 };
+	bool ours = false;
+	bool stock = false;
+	struct text *fix;
+
+	for (const char *at = list; *(at += strspn(at, ","));
+	     at += strcspn(at, ",")) {
+		struct text name = { 0 };
+
+		text_add(&name, "%.*s", (int)strcspn(at, ","), at);
+		if (is_plugin(name.str, "task/", "cgroup2x"))
+			ours = true;
+		else if (is_plugin(name.str, "task/", "cgroup"))
+			stock = true;
+		else if (!strcasestr(name.str, "none"))
+			text_add(&others, ",%s", name.str);
+	}
+	if (ours && !stock && !is_dropped) {
+		findings_add(findings, "task", SEVERITY_OK, "TaskPlugin=%s",
+			     list);
+		return;
+	}
+	if (ours)
+		trouble = is_dropped ? "\"none\" makes Slurm drop the whole "
+				       "list, so no step is confined" :
+				       "two plugins would confine each step";
+	fix = findings_add(findings, "task",
+			   ours ? SEVERITY_ERROR : SEVERITY_WARNING,
+			   "%s: TaskPlugin=%s", trouble, list);
+	text_add(fix, "Set TaskPlugin=task/cgroup2x%s in slurm.conf" RESTART,
+		 others.str);
+}
+
+static void check_settings(const struct node *node, struct findings *findings)
+{
+	if (!node->has_settings)
+		text_add(findings_add(findings, "settings", SEVERITY_ERROR,
+				      "%s", node->problem.str),
+			 "Put that right: slurmd cannot start with the plugins "
+			 "until then");
+	else if (!node->settings.value[SETTING_ENFORCE])
+		text_add(findings_add(findings, "settings", SEVERITY_NOTE,
+				      "Enforce=no: the policies only report "
+				      "what they would have done"),
+			 "Set Enforce=yes once the reports look right");
+	else
+		findings_add(findings, "settings", SEVERITY_OK, "valid");
+}
+
+void check_install(const struct node *node, struct findings *findings)
+{
+	check_release(&node->install, findings);
+	check_files(node, findings);
+}
+
+void check_switch(const struct node *node, struct findings *findings)
+{
+	check_proctrack(&node->conf, findings);
+	check_task(node, findings);
+	check_settings(node, findings);
+}

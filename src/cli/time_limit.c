@@ -1,0 +1,128 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Running a command so that it returns. A process cannot be reaped, and keeps
+ * its descriptors, while one of its threads is stuck in the kernel. So the work
+ * is done by a child that holds none of the caller's pipes, and that can be
+ * left behind.
+ */
+#include "cli/time_limit.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+
+#include "cli/output.h"
+#include "common/util/clock.h"
+#include "common/util/file.h"
+#include "common/thresholds.h"
+
+static _Noreturn void work(command_t *command, const struct options *options,
+			   int out_fd, int err_fd, int done_fd)
+{
+	unsigned char outcome = OUTCOME_TROUBLE;
+
+	if (dup2(out_fd, STDOUT_FILENO) >= 0 &&
+	    dup2(err_fd, STDERR_FILENO) >= 0)
+		outcome = (unsigned char)command(options);
+	if (output_flush() < 0)
+		outcome = OUTCOME_TROUBLE;
+	exit(write(done_fd, &outcome, 1) == 1 ? outcome : OUTCOME_TROUBLE);
+}
+
+/* The child's outcome, or a negative errno if it gave none. */
+static int await(pid_t child, int done_fd)
+{
+	struct pollfd done = { .fd = done_fd, .events = POLLIN };
+	unsigned char outcome = 0;
+	int64_t until_ms;
+	int status = 0;
+	pid_t reaped;
+	int rc = -ETIMEDOUT;
+
+	if (poll(&done, 1, COMMAND_LIMIT_MS) > 0)
+		rc = read(done_fd, &outcome, 1) == 1 ? outcome : -ECHILD;
+	until_ms = clock_now_ms() + COMMAND_EXIT_MS;
+	while (!(reaped = waitpid(child, &status, WNOHANG)) &&
+	       clock_now_ms() < until_ms)
+		clock_sleep_ms(EXIT_POLL_MS);
+	if (!reaped)
+		kill(child, SIGKILL);
+	if (reaped > 0 && rc >= 0)
+		return WIFEXITED(status) ? WEXITSTATUS(status) : -ECHILD;
+	return rc;
+}
+
+static int copy(int from_fd, int to_fd)
+{
+	scoped_free char *content = NULL;
+	int rc = file_reread(from_fd, &content);
+
+	return rc < 0 ? rc : fd_write_all(to_fd, content, strlen(content));
+}
+
+/* The collector reads only *.prom, so it never sees the draft. */
+static int replace(int from_fd, const char *path)
+{
+	scoped_free char *draft = must_print("%s.XXXXXX", path);
+	scoped_close int fd = mkostemp(draft, O_CLOEXEC);
+	int rc = fd < 0 ? last_error() : copy(from_fd, fd);
+
+	if (rc == 0 && (fchmod(fd, 0644) < 0 || rename(draft, path) < 0))
+		rc = last_error();
+	if (rc < 0 && fd >= 0)
+		unlink(draft);
+	if (rc < 0)
+		complain("cannot write %s: %s", path, error_word(rc).str);
+	return rc;
+}
+
+static int deliver(int out_fd, const char *path)
+{
+	struct stat status;
+	int rc;
+
+	if (path && lstat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+		complain("cannot replace %s: not a regular file", path);
+		return -EINVAL;
+	}
+	rc = path ? replace(out_fd, path) : copy(out_fd, STDOUT_FILENO);
+	if (rc < 0 && !path)
+		complain("cannot write the output: %s", error_word(rc).str);
+	return rc;
+}
+
+enum outcome time_limit_run(command_t *command, const struct options *options)
+{
+	scoped_close int out_fd = memfd_create("stdout", MFD_CLOEXEC);
+	scoped_close int err_fd = memfd_create("stderr", MFD_CLOEXEC);
+	int done[2];
+	pid_t child;
+	int rc;
+
+	if (out_fd < 0 || err_fd < 0 || pipe2(done, O_CLOEXEC) < 0 ||
+	    (child = fork()) < 0) {
+		complain("cannot start: %s", error_word(last_error()).str);
+		return OUTCOME_TROUBLE;
+	}
+	if (!child)
+		work(command, options, out_fd, err_fd, done[1]);
+	close(done[1]);
+	rc = await(child, done[0]);
+	close(done[0]);
+	copy(err_fd, STDERR_FILENO);
+	if (rc == -ETIMEDOUT)
+		complain("gave up after %s: the kernel does not answer a read "
+			 "of /proc or of the cgroups",
+			 span_word(COMMAND_LIMIT_MS).str);
+	else if (rc < 0)
+		complain("process %d, which did the work, has died", child);
+	if (rc < 0 || deliver(out_fd, options->output) < 0 ||
+	    rc > OUTCOME_TROUBLE)
+		return OUTCOME_TROUBLE;
+	return (enum outcome)rc;
+}

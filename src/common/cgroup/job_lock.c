@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The lock between a launch and a clean-up of the same job. */
+#include "common/cgroup/job_lock.h"
+
+#include <fcntl.h>
+
+#include "common/util/clock.h"
+#include "common/util/file.h"
+#include "common/util/text.h"
+#include "common/thresholds.h"
+
+/* A job's lock is on the byte at its id. The file itself stays empty. */
+static int take(const char *spool_dir, uint32_t job_id, short type)
+{
+	struct flock range = { .l_type = type,
+			       .l_whence = SEEK_SET,
+			       .l_start = job_id,
+			       .l_len = 1 };
+	struct text path = { 0 };
+	int fd;
+	int rc;
+
+	text_add(&path, "%s/cgroup2x.lock", spool_dir);
+	fd = file_open(AT_FDCWD, path.str, O_RDWR | O_CREAT | O_NOFOLLOW);
+	if (fd < 0 || fcntl(fd, F_OFD_SETLK, &range) == 0)
+		return fd;
+	rc = last_error();
+	close(fd);
+	return rc == -EACCES ? -EAGAIN : rc;
+}
+
+int job_lock_for_launch(const char *spool_dir, uint32_t job_id)
+{
+	int64_t until_ms = clock_now_ms() + LAUNCH_LOCK_WAIT_MS;
+	int fd;
+
+	while ((fd = take(spool_dir, job_id, F_RDLCK)) == -EAGAIN &&
+	       clock_now_ms() < until_ms)
+		clock_sleep_ms(LOCK_POLL_MS);
+	return fd;
+}
+
+int job_lock_for_cleanup(const char *spool_dir, uint32_t job_id)
+{
+	return take(spool_dir, job_id, F_WRLCK);
+}

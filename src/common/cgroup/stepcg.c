@@ -1,0 +1,234 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* A step's cgroup as one handle. */
+#include "common/cgroup/stepcg.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/syscall.h>
+
+#include "common/cgroup/tree.h"
+#include "common/proc/proc.h"
+#include "common/util/file.h"
+#include "common/util/text.h"
+
+int stepcg_open_dir(const struct stepcg *cg, const char *controller,
+		    const char *suffix)
+{
+	char path[PATH_MAX];
+
+	if (snprintf(path, sizeof(path), "%s/%s%s%s", cg->mount, controller,
+		     cg->path, suffix) >= (int)sizeof(path))
+		return -ENAMETOOLONG;
+	return dir_open(AT_FDCWD, path);
+}
+
+static void open_v1_dirs(struct stepcg *cg)
+{
+	cg->controller = "freezer";
+	cg->step_fd = stepcg_open_dir(cg, cg->controller, "");
+	/* Beside a proctrack plugin that uses no cgroups. */
+	if (cg->step_fd == -ENOENT) {
+		cg->controller = "memory";
+		cg->step_fd = stepcg_open_dir(cg, cg->controller, "");
+	}
+	cg->user_fd = dir_open(cg->step_fd, ".");
+	cg->memory_fd = stepcg_open_dir(cg, "memory", "");
+	cg->job_memory_fd = stepcg_open_dir(cg, "memory", "/..");
+}
+
+static void open_v2_dirs(struct stepcg *cg)
+{
+	cg->controller = "";
+	cg->step_fd = stepcg_open_dir(cg, "", "");
+	cg->user_fd = dir_open(cg->step_fd, "user");
+	cg->memory_fd = dir_open(cg->step_fd, "user");
+	cg->job_memory_fd = dir_open(cg->step_fd, "..");
+}
+
+static int open_dirs(struct stepcg *cg)
+{
+	int rc;
+
+	if (cg->hierarchy == HIERARCHY_V2)
+		open_v2_dirs(cg);
+	else
+		open_v1_dirs(cg);
+	rc = MIN(cg->step_fd, 0);
+	/* A step that is half made or half removed lacks some of the rest. */
+	tree_note_error(&rc, cg->user_fd);
+	tree_note_error(&rc, cg->memory_fd);
+	tree_note_error(&rc, cg->job_memory_fd);
+	return rc;
+}
+
+int stepcg_open(struct stepcg **cg, enum hierarchy hierarchy, const char *mount,
+		const char *path)
+{
+	struct stepcg *made = malloc(sizeof(*made));
+	int rc;
+
+	if (!made)
+		return -ENOMEM;
+	*made = (struct stepcg){
+		.hierarchy = hierarchy,
+		.backend = backend_for(hierarchy),
+		.mount = strdup(mount),
+		.path = strdup(path),
+		.step_fd = -EBADF,
+		.user_fd = -EBADF,
+		.memory_fd = -EBADF,
+		.job_memory_fd = -EBADF,
+	};
+	rc = made->mount && made->path ? open_dirs(made) : -ENOMEM;
+	if (rc < 0)
+		stepcg_close(made);
+	else
+		*cg = made;
+	return rc;
+}
+
+/* slurmstepd is in its step's directory, below it, or (v1) just above. */
+static int find_own_path(const char *controller, const char *step, char *path,
+			 size_t size)
+{
+	struct text name = { 0 };
+	char *end;
+	int rc = proc_cgroup_read(getpid(), controller, path, size);
+
+	if (rc < 0)
+		return rc;
+	text_add(&name, "/step_%s", step);
+	end = strrchr(path, '/');
+	if (end && !*controller && !strcmp(end, "/slurm")) {
+		*end = '\0';
+	} else if (*controller && text_starts(end, "/job_")) {
+		end = path + strlen(path);
+		text_copy(end, size - strlen(path), name.str);
+	}
+	end = strrchr(path, '/');
+	return end && !strcmp(end, name.str) ? 0 : -ENOENT;
+}
+
+int stepcg_open_own(struct stepcg **cg, const char *mount, const char *step)
+{
+	enum hierarchy hierarchy = hierarchy_at(mount);
+	bool v2 = hierarchy == HIERARCHY_V2;
+	char path[PATH_MAX];
+	int rc = find_own_path(v2 ? "" : "freezer", step, path, sizeof(path));
+
+	if (rc < 0 && !v2)
+		rc = find_own_path("memory", step, path, sizeof(path));
+	if (rc == 0)
+		rc = stepcg_open(cg, hierarchy, mount, path);
+	if (rc < 0)
+		return rc;
+	(*cg)->stepd = getpid();
+	return 0;
+}
+
+void stepcg_close(struct stepcg *cg)
+{
+	if (!cg)
+		return;
+	release_fd(&cg->step_fd);
+	release_fd(&cg->user_fd);
+	release_fd(&cg->memory_fd);
+	release_fd(&cg->job_memory_fd);
+	free(cg->mount);
+	free(cg->path);
+	free(cg);
+}
+
+void stepcg_release(struct stepcg **cg)
+{
+	stepcg_close(*cg);
+}
+
+static int list_ids(const struct stepcg *cg, const char *file,
+		    enum stepcg_reach reach, struct pidlist *list)
+{
+	int rc = tree_list(cg->step_fd, file,
+			   reach == REACH_JOB ? cg->backend->helpers_dir : NULL,
+			   list);
+
+	pidlist_sort(list, cg->stepd);
+	return rc;
+}
+
+int stepcg_processes(const struct stepcg *cg, enum stepcg_reach reach,
+		     struct pidlist *list)
+{
+	return list_ids(cg, "cgroup.procs", reach, list);
+}
+
+/* Signal 0 to a thread succeeds only if it belongs to that process. */
+static bool is_stepds(const struct stepcg *cg, pid_t tid)
+{
+	return cg->stepd && syscall(SYS_tgkill, cg->stepd, tid, 0) == 0;
+}
+
+int stepcg_threads(const struct stepcg *cg, enum stepcg_reach reach,
+		   struct pidlist *list)
+{
+	int rc = list_ids(cg, cg->backend->threads_file, reach, list);
+	size_t kept = 0;
+
+	for (size_t i = 0; i < list->count; i++)
+		if (!is_stepds(cg, list->pids[i]))
+			list->pids[kept++] = list->pids[i];
+	list->count = kept;
+	return rc;
+}
+
+/* For a thread in a cgroup so deep that the kernel cannot name it. */
+static int lists_thread(const struct stepcg *cg, int proc_fd)
+{
+	scoped_pidlist struct pidlist threads = { 0 };
+	struct proc_status status;
+	int rc = proc_status_at(proc_fd, &status);
+
+	if (rc < 0)
+		return rc;
+	rc = stepcg_threads(cg, REACH_HELPERS_TOO, &threads);
+	return pidlist_has(&threads, status.tid) ? 1 : rc;
+}
+
+int stepcg_holds_thread(const struct stepcg *cg, int proc_fd)
+{
+	scoped_free char *content = NULL;
+	char path[PATH_MAX];
+	int rc = file_read(proc_fd, "cgroup", &content);
+
+	if (rc == -ENAMETOOLONG)
+		return lists_thread(cg, proc_fd);
+	if (rc < 0)
+		return rc;
+	return !proc_cgroup_parse(content, cg->controller, path,
+				  sizeof(path)) &&
+	       path_is_within(path, cg->path);
+}
+
+int stepcg_holds(const struct stepcg *cg, int proc_fd)
+{
+	scoped_close int threads_fd = -EBADF;
+	scoped_closedir DIR *threads = NULL;
+	struct proc_status leader;
+	const char *name;
+	int rc = stepcg_holds_thread(cg, proc_fd);
+
+	/* v1 shows a main thread that has exited in the root cgroup. */
+	if (rc != 0 || proc_status_at(proc_fd, &leader) < 0 ||
+	    leader.has_memory || leader.threads < 2)
+		return rc;
+	threads_fd = dir_open(proc_fd, "task");
+	threads = dir_list(threads_fd);
+	while (rc <= 0 && (name = dir_next(threads))) {
+		scoped_close int thread_fd = dir_open(threads_fd, name);
+
+		rc = thread_fd < 0 ? thread_fd :
+				     stepcg_holds_thread(cg, thread_fd);
+	}
+	return rc;
+}

@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Whether a step's slurmstepd lives. */
+#include "common/cgroup/stepd.h"
+
+#include <string.h>
+
+#include "common/proc/proc.h"
+#include "common/util/file.h"
+
+static struct stepd_process examine(pid_t pid, const struct step_owner *owner)
+{
+	const struct stepd_process none = { 0 };
+	struct proc_status status;
+	struct proc_stat stat = { 0 };
+	int rc = proc_status_read(pid, &status);
+
+	/* The name comes first: reading the stat of a stranger could block. */
+	if (rc == 0 &&
+	    (proc_is_dying(&status) || strcmp(status.name, "slurmstepd") != 0))
+		return none;
+	if (rc == 0)
+		rc = proc_stat_read(pid, &stat);
+	if (rc == -ENOENT || rc == -ESRCH ||
+	    (rc == 0 && owner && stat.start_ticks != owner->stepd_start_ticks))
+		return none;
+	/* A process that cannot be read is not taken for dead. */
+	return (struct stepd_process){ .pid = pid, .born_ms = stat.born_ms };
+}
+
+struct stepd_process stepd_find(const struct stepcg *cg,
+				const struct step_owner *owner)
+{
+	scoped_pidlist struct pidlist list = { 0 };
+	scoped_free char *content = NULL;
+	struct stepd_process found = { 0 };
+
+	/* slurmstepd leaves the cgroup some time before it exits. */
+	if (owner)
+		found = examine(owner->stepd, owner);
+	/* Unlike the noted pid, this list is right in any pid namespace. */
+	if (!found.pid &&
+	    file_read(cg->step_fd, cg->backend->stepd_procs, &content) == 0)
+		pidlist_parse(&list, content);
+	for (size_t i = 0; !found.pid && i < list.count; i++)
+		found = examine(list.pids[i], owner);
+	return found;
+}
+
+bool stepd_lives(const struct step_owner *owner)
+{
+	return examine(owner->stepd, owner).pid != 0;
+}

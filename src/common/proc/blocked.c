@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* A thread of a process that the kernel holds, or that has been stopped. */
+#include "common/proc/blocked.h"
+
+#include <string.h>
+
+#include "common/proc/proc.h"
+#include "common/util/clock.h"
+#include "common/util/file.h"
+#include "common/util/log_queue.h"
+#include "common/util/text.h"
+#include "common/thresholds.h"
+
+/* A message of ours that hangs holds nothing up. */
+static bool is_blocked(pid_t tid, struct proc_status *status)
+{
+	return proc_status_read(tid, status) == 0 &&
+	       strchr("DTt", status->state) &&
+	       strcmp(status->name, LOG_QUEUE_THREAD) != 0;
+}
+
+static bool has_not_run(const struct blocked_thread *blocked)
+{
+	struct proc_status status;
+
+	return blocked->tid && is_blocked(blocked->tid, &status) &&
+	       status.switches == blocked->switches;
+}
+
+static struct blocked_thread find(pid_t pid, int64_t now_ms)
+{
+	scoped_close int proc_fd = proc_open(pid);
+	scoped_close int threads_fd = dir_open(proc_fd, "task");
+	scoped_closedir DIR *threads = dir_list(threads_fd);
+	const char *name;
+
+	while ((name = dir_next(threads))) {
+		struct proc_status status;
+		pid_t tid = 0;
+
+		if (text_pid(name, &tid) && is_blocked(tid, &status))
+			return (struct blocked_thread){ tid, status.switches,
+							now_ms };
+	}
+	return (struct blocked_thread){ 0 };
+}
+
+void blocked_thread_look(struct blocked_thread *blocked, pid_t pid,
+			 int64_t now_ms)
+{
+	if (!has_not_run(blocked))
+		*blocked = find(pid, now_ms);
+}
+
+bool blocked_thread_in_self(void)
+{
+	struct blocked_thread blocked = find(getpid(), clock_now_ms());
+
+	if (blocked.tid)
+		clock_sleep_ms(SELF_LOOK_MS);
+	return has_not_run(&blocked);
+}

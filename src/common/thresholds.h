@@ -1,0 +1,237 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Every tuned number, with its reason. A name ends in its unit, or is a count.
+ * The sizes of buffers stand with the buffers, defaults in policy/settings.c.
+ */
+#ifndef CGROUP2X_THRESHOLDS_H
+#define CGROUP2X_THRESHOLDS_H
+
+#include <stdint.h>
+
+/* Slurm's own. */
+
+/* slurmd allows a job this long after SIGTERM, even if KillWait is less. */
+#define KILL_WAIT_MIN_MS 5000
+/* Slurm kills UnkillableStepProgram after this long. */
+#define PROGRAM_LIMIT_MS 300000
+
+/* The end of a step. */
+
+/* Repeated kills start this far apart, which is time enough for most exits, */
+#define KILL_FIRST_INTERVAL_MS 125
+/* and end up as far apart as stock's. */
+#define KILL_INTERVAL_CAP_MS 32000
+/* The first kills go by process, which is cheaper for thousands that die. */
+#define CHEAP_KILLS 3
+/* A policy's SIGKILL spares a core dump, so it is repeated this often. */
+#define KILL_REPEAT_MS 10000
+/* Without cgroup.events the wait polls, from 1 ms apart up to this. */
+#define WAIT_POLL_CAP_MS 16
+/* The wait then sleeps on a pidfd, which shows no move to another cgroup. */
+#define WAIT_PIDFD_MS 1000
+/* What the wait's last kill has hit gets this long to finish dying. */
+#define WAIT_LAST_LOOK_MS 100
+/* The wait outlasts Slurm's timer, which fires up to a second late. */
+#define WAIT_OUTLAST_MS 2000
+/* --wait-for-children, for a task that gives no descriptor to sleep on. */
+#define CHILDREN_POLL_MS 100
+/* A cgroup is busy until its last task has left the CPU: 127 ms in all. */
+#define REMOVE_RETRIES 7
+/* A write to a freezer can fail for want of memory, or meet another's. */
+#define FREEZER_TRIES 3
+/* A thread of slurmstepd that has not run in this time keeps its cgroups. */
+#define SELF_LOOK_MS 100
+/* slurmstepd gets this long past KillWait to send SIGKILL itself. */
+#define KILL_LEAD_MS 2000
+/* A signal that goes through the controller reaches every node in less. */
+#define SPREAD_MS 5000
+/* Slurm's timer gets this long past the timeout to drain the node itself. */
+#define DRAIN_LEAD_MS 5000
+/* Slurm's timer starts before slurmstepd notes its kill, by up to this. */
+#define TIMER_EARLY_MS 1000
+/* Slurm's timer drains only after the program, which may take its limit. */
+#define PROGRAM_WATCH_MS (PROGRAM_LIMIT_MS + 10000)
+/* A healthy step is empty sooner after SIGKILL, and is not looked at. */
+#define SLOW_EXIT_MS 2000
+/* Progress, and a thread that does not run, take two looks this far apart. */
+#define SECOND_LOOK_MS 1500
+/* Slurm makes or removes a step's cgroups in less, with no slurmstepd there. */
+#define SETTLE_MS 2000
+
+/* The janitor. */
+
+/* How often the janitor looks where the kernel gives no wake-up. */
+#define JANITOR_POLL_MS 10000
+/* In init(), slurmd has yet to load its plugins and end its forerunner. */
+#define JANITOR_START_DELAY_MS 1000
+/* slurmd's exit waits no longer for the janitor, which may be blocked. */
+#define JANITOR_STOP_WAIT_MS 500
+/* Of that time, this much is for the lines that it has queued. */
+#define JANITOR_FLUSH_MS 200
+/* Two readings of a process's birth differ by ticks and by clock. */
+#define BIRTH_SLACK_MS 100
+/* A launch waits this long for a clean-up of its job, which takes far less. */
+#define LAUNCH_LOCK_WAIT_MS 5000
+/* Nothing waits for the end of UnkillableStepProgram, so this can be slow. */
+#define PROGRAM_POLL_MS 250
+
+/* Evidence. */
+
+/* Early enough for the evidence of an exit that is only slow. */
+#define FIRST_EVIDENCE_MS 5000
+/* Evidence that is due and has not been had must still precede the drain. */
+#define EVIDENCE_RETRY_MS 400
+/* The janitor waits no longer for a step's stacks: other steps have timers. */
+#define STACKS_BUDGET_MS 1500
+/* Each reader of stacks can block for ever, and so holds a thread. */
+#define STACK_READERS_MAX 4
+/* So many threads show progress as well as thousands would. */
+#define PROGRESS_THREADS_MAX 64
+/* The kernel charges memory in batches, so a smaller fall means nothing. */
+#define PROGRESS_FREED_BYTES (UINT64_C(1) << 20)
+/* The kernel checks RLIMIT_CPU by ticks, and reports time by another count. */
+#define CPU_LIMIT_SLACK_MS 80
+
+/* Reading the node's state, around Slurm's timer. */
+
+/* In case the next read is late. */
+#define READ_BEFORE_MS 3000
+/* A drain that is set after this read is overwritten unseen. */
+#define READ_JUST_BEFORE_MS 800
+/* The timer fires up to a second after the timeout. */
+#define READ_AFTER_MS 1300
+/* On a busy node it can be later. */
+#define READ_LATE_MS 8000
+/* Timers this close together share their reads and one write, */
+#define TIMERS_JOIN_MS 5000
+/* but the reason is not held back for longer than this. */
+#define TIMERS_JOIN_MAX_MS 60000
+/* A drain is ours to lift only if the node was read this shortly before. */
+#define UNSEEN_MAX_MS 8000
+/* The pace that keeps within that, given a controller that counts seconds. */
+#define READ_CLOSELY_MS 5000
+/* The pace while UnkillableStepProgram may be running, otherwise. */
+#define READ_LOOSELY_MS 20000
+/* Somebody else's reason is put back if it was seen this recently. */
+#define FOREIGN_LIFE_MS 120000
+/* A read that has lain around for longer is no ground for a write. */
+#define READ_LIFE_MS 2000
+
+/* Calls to the controller that have to be repeated. */
+
+/* A controller that restarts is back in about this. */
+#define RETRY_FIRST_MS 1000
+/* A drain is urgent. */
+#define RETRY_DRAIN_CAP_MS 20000
+/* A question about a job, or a resume of a node that is down, is not. */
+#define RETRY_CAP_MS 300000
+/* A forked call hangs for good on a lock that was held at the fork. */
+#define CHILD_CALL_LIMIT_S 300
+
+/* The monitor. */
+
+/* slurmstepd waits no longer for the monitor to catch up or to stop. */
+#define MONITOR_WAIT_MS 1000
+/* A step is short of memory for three thrash samples after a sign of that, */
+#define SHORT_OF_MEMORY_MS 6000
+/* and is looked at this often meanwhile. */
+#define SHORTAGE_POLL_MS 1000
+/* v1 tells of a shortage up to this long before the kill, and not again, */
+#define KILL_DUE_MS 1000
+/* so the counter is polled, fast enough to tell a victim from its retry. */
+#define KILL_DUE_POLL_MS 5
+/* A step that streams files reclaims without end. After so many wake-ups, */
+#define RECLAIM_WAKES_MAX 25
+/* it is looked at only this often. */
+#define RECLAIM_POLL_MS 400
+/* More than a huge page, which the job can take in one fault. */
+#define HEADROOM_BYTES (UINT64_C(4) << 20)
+/* A wait for that much leaves time to tell of a kill within a second. */
+#define HEADROOM_WAIT_MS 600
+/* A retry loop fills its memory again in a few times this. */
+#define HEADROOM_POLL_CAP_MS 8
+/* On a serial console, the kernel's report delays its kill by seconds. */
+#define SHORTAGE_LIFE_MS 10000
+/* The kernel log, and a victim's exit, lag behind the counter by less. */
+#define VICTIM_WAIT_MS 200
+/* After this, a log record that no other step can claim is taken for ours. */
+#define VICTIM_DOUBT_MS 20
+/* Log records further apart are not of one reading of the counter. */
+#define VICTIM_SAME_TIME_MS 1000
+
+/* Storms of OOM kills. doc/storms.md has the measurements. */
+
+/* The longest that a kill goes unseen: the wait for headroom. */
+#define KILL_UNSEEN_MS HEADROOM_WAIT_MS
+/* /proc gives a start time as a whole number of these. */
+#define PROC_TICK_MS 10
+/* Rounds are held this far apart at first, and then twice as far each time. */
+#define STORM_GAP_FIRST_MS 1000
+/* The cap is that of the repeated kills: about ten rounds in five minutes. */
+#define STORM_GAP_CAP_MS 32000
+/* Somebody at a terminal takes a longer pause for a hang. */
+#define STORM_TERMINAL_PAUSE_MS 2000
+/* Work is CPU time outside the kernel, less one part in this of that inside. */
+#define STORM_KERNEL_SHARE 4
+/* This much work pays for a round, which then does not count. */
+#define STORM_ROUND_PRICE_US UINT64_C(1000000)
+/* Enough for a run of bad inputs, and little head start for a retry loop. */
+#define STORM_SAVINGS_MAX_US (32 * STORM_ROUND_PRICE_US)
+/* A signal that goes around proctrack ends a pause within this. */
+#define PAUSE_POLL_MS 250
+/* To look for such a signal in more processes would cost too much. */
+#define PAUSE_PROCESSES_MAX 128
+/* On v1 nothing tells of a resume, which restarts the window's clock. */
+#define SUSPENDED_POLL_MS 1000
+
+/* Thrashing. doc/thrashing.md has the measurements. */
+
+/* The kernel adds up a cgroup's statistics this often. */
+#define THRASH_SAMPLE_MS 2000
+/* After a longer gap between samples, nobody knows when the faults were. */
+#define THRASH_GAP_MS (INT64_C(5) * THRASH_SAMPLE_MS)
+/* A third of what the slowest disk that was measured gives. */
+#define THRASH_FAULTS_PER_SECOND 50
+/* Between the most that thrashing steps did, and the least of the others. */
+#define THRASH_WORK_PER_FAULT_US 1000
+/* Half of the least that a thrashing step was stalled. */
+#define THRASH_STALL_PERCENT 10
+/* A lull counts double, so a step that works a third of the time is spared. */
+#define THRASH_LULL_WEIGHT 2
+
+/* Messages and records. */
+
+/* So many lines show what is going on in a step, */
+#define RATELIMIT_BURST 10
+/* and after those, one in this time shows that it goes on. */
+#define RATELIMIT_INTERVAL_MS INT64_C(10000)
+/* About a megabyte for a destination that hangs. */
+#define QUEUED_LINES_MAX 1024
+/* A step's end waits no longer for such a destination. */
+#define STEP_FLUSH_MS 500
+/* A writer that holds the record's lock for longer is stopped or starved. */
+#define RECORD_LOCK_TRIES 100
+
+/* The command, which must return whatever hangs. */
+
+/* For each of its two reads of configuration files. */
+#define COMMAND_READ_MS 4000
+/* For the stacks of one step, */
+#define COMMAND_STEP_STACKS_MS 1000
+/* and of all. */
+#define COMMAND_ALL_STACKS_MS 4000
+/* All of those and SETTLE_MS, with time to spare. */
+#define COMMAND_LIMIT_MS 20000
+/* A child that has answered and takes longer to exit has a stuck thread. */
+#define COMMAND_EXIT_MS 1000
+
+/* Anywhere. */
+
+/* Our locks are held for a few system calls. */
+#define LOCK_POLL_MS 5
+/* A small process exits in about this. */
+#define EXIT_POLL_MS 2
+/* Enough for a call to the controller, and little to pin under mlockall. */
+#define THREAD_STACK_BYTES ((size_t)512 * 1024)
+
+#endif

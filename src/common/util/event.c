@@ -1,0 +1,135 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The event record. */
+#include "common/util/event.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+
+#include "common/util/clock.h"
+#include "common/util/file.h"
+#include "common/util/text.h"
+#include "common/thresholds.h"
+
+struct word event_step_word(const struct event_source *source)
+{
+	struct word word;
+
+	snprintf(word.str, sizeof(word.str), "%u.%.28s", source->job_id,
+		 source->step);
+	return word;
+}
+
+void event_set(struct json_object *event, const char *key,
+	       struct json_object *value)
+{
+	if (!event || !value || json_object_object_add(event, key, value) < 0)
+		json_object_put(value);
+}
+
+void event_append(struct json_object *array, struct json_object *value)
+{
+	if (!array || !value || json_object_array_add(array, value) < 0)
+		json_object_put(value);
+}
+
+void event_set_text(struct json_object *event, const char *key,
+		    const char *value)
+{
+	if (*value)
+		event_set(event, key, json_object_new_string(value));
+}
+
+void event_set_number(struct json_object *event, const char *key,
+		      uint64_t value)
+{
+	event_set(event, key,
+		  json_object_new_int64((int64_t)MIN(value, INT64_MAX)));
+}
+
+void event_set_flag(struct json_object *event, const char *key, bool value)
+{
+	event_set(event, key, json_object_new_boolean(value));
+}
+
+struct json_object *event_create(const char *kind,
+				 const struct event_source *source)
+{
+	struct json_object *event = json_object_new_object();
+
+	event_set_number(event, "version", EVENT_VERSION);
+	event_set_text(event, "time", utc_time_word(clock_wall_ms()).str);
+	event_set_text(event, "event", kind);
+	event_set_text(event, "node", source->node);
+	if (source->job_id)
+		event_set_number(event, "job", source->job_id);
+	event_set_text(event, "step", source->step);
+	if (source->uid != NO_UID)
+		event_set_number(event, "uid", source->uid);
+	event_set_text(event, "user", source->user);
+	return event;
+}
+
+static bool lock(int fd)
+{
+	for (int i = 0; i < RECORD_LOCK_TRIES; i++) {
+		if (flock(fd, LOCK_EX | LOCK_NB) == 0)
+			return true;
+		if (errno != EWOULDBLOCK)
+			break;
+		clock_sleep_ms(LOCK_POLL_MS);
+	}
+	return false;
+}
+
+/* A single write under O_APPEND does not interleave, even without the lock. */
+static int append(int fd, const char *line, bool locked)
+{
+	scoped_free char *record = NULL;
+	off_t size = lseek(fd, 0, SEEK_END);
+	char last = '\n';
+	ssize_t written;
+	int length;
+
+	/* A crash may have left half a line; ours starts on a new one. */
+	if (locked && size > 0 && pread(fd, &last, 1, size - 1) != 1)
+		last = '\n';
+	length = asprintf(&record, "%s%s\n", last == '\n' ? "" : "\n", line);
+	if (length < 0) {
+		record = NULL;
+		return -ENOMEM;
+	}
+	written = write(fd, record, (size_t)length);
+	if (written < 0)
+		return last_error();
+	if (written < length && locked &&
+	    lseek(fd, 0, SEEK_END) == size + written && ftruncate(fd, size) < 0)
+		return last_error();
+	return written < length ? -ENOSPC : 0;
+}
+
+int event_write(const char *path, const char *line)
+{
+	scoped_close int fd = file_open(AT_FDCWD, path,
+					O_RDWR | O_APPEND | O_CREAT |
+						O_NOFOLLOW | O_NONBLOCK);
+	struct stat status;
+	int rc;
+
+	if (fd < 0)
+		return fd;
+	if (fstat(fd, &status) < 0)
+		return last_error();
+	/* The folder may belong to SlurmUser, who could plant a link in it. */
+	if (!S_ISREG(status.st_mode) || status.st_uid != geteuid() ||
+	    status.st_nlink > 1)
+		return -EPERM;
+	if ((status.st_mode & 07777) != 0600 && fchmod(fd, 0600) < 0)
+		return last_error();
+	rc = append(fd, line, lock(fd));
+	/* A child that another thread has just forked shares the lock. */
+	flock(fd, LOCK_UN);
+	return rc;
+}

@@ -1,0 +1,169 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Killing and removing a step from outside. */
+#include "janitor/cleanup.h"
+
+#include "common/cgroup/kill.h"
+#include "common/cgroup/remove.h"
+#include "common/cgroup/job_lock.h"
+#include "common/proc/proc.h"
+#include "common/util/clock.h"
+#include "common/thresholds.h"
+
+/* lock is negative if it could not be had, which a full disk can cause. */
+static bool is_still_ours(const struct tracked_step *step,
+			  const struct stepcg *cg, int lock)
+{
+	struct step_identity identity;
+
+	step_identify(cg, &identity);
+	return (lock != -EAGAIN || identity.stepd) &&
+	       tracked_step_matches(step, &identity);
+}
+
+void cleanup_note_job_over(const struct tracked_step *step,
+			   const struct stepcg *cg,
+			   const struct context *context)
+{
+	scoped_close int lock = -EBADF;
+
+	/* A cgroup that tells of no run may be one that a new run is making. */
+	if (!step->facts.job_over_ms || !step->identity.created_ms ||
+	    notes_time_ms(cg, NOTE_JOB_OVER))
+		return;
+	lock = job_lock_for_cleanup(context->site.spool_dir,
+				    step->source.job_id);
+	if (lock >= 0 && is_still_ours(step, cg, lock))
+		notes_mark_at(cg, NOTE_JOB_OVER, step->facts.job_over_ms);
+}
+
+static bool stepd_is_blocked(const struct tracked_step *step)
+{
+	struct blocked_thread thread = { 0 };
+
+	blocked_thread_look(&thread, step->identity.stepd, 0);
+	return thread.tid != 0;
+}
+
+static void record(const struct tracked_step *step,
+		   const struct context *context, const char *action,
+		   size_t processes, const char *message)
+{
+	struct json_object *event = event_create("sweep", &step->source);
+
+	event_set_text(event, "action", action);
+	event_set_text(event, "stepd",
+		       !step->identity.stepd  ? "gone" :
+		       stepd_is_blocked(step) ? "unresponsive" :
+						"running");
+	event_set_number(event, "processes", processes);
+	report_event(context->reporter, REPORT_INFO, event, message);
+}
+
+static void record_kill(const struct tracked_step *step,
+			const struct context *context, size_t processes)
+{
+	struct text message = { 0 };
+
+	text_add(&message,
+		 "sent SIGKILL to %s of step %s: its job has ended, and its "
+		 "slurmstepd %s",
+		 count_word(processes, "process", "processes").str,
+		 event_step_word(&step->source).str,
+		 step->identity.stepd ? "has not killed them" : "is gone");
+	record(step, context, "killed", processes, message.str);
+}
+
+/* Returns whether there are any. They are named while they can be. */
+static bool record_helpers(const struct tracked_step *step,
+			   const struct stepcg *cg,
+			   const struct context *context)
+{
+	scoped_pidlist struct pidlist helpers = { 0 };
+	scoped_pidlist struct pidlist job = { 0 };
+	struct proc_status status = { 0 };
+	struct text message = { 0 };
+
+	stepcg_processes(cg, REACH_JOB, &job);
+	stepcg_processes(cg, REACH_HELPERS_TOO, &helpers);
+	pidlist_subtract(&helpers, &job);
+	if (!helpers.count)
+		return false;
+	proc_status_read(helpers.pids[0], &status);
+	text_add(&message,
+		 "sent SIGKILL to %s that the slurmstepd of step %s started, "
+		 "such as pid %d (%s): its job ended %s ago",
+		 count_word(helpers.count, "helper", "helpers").str,
+		 event_step_word(&step->source).str, helpers.pids[0],
+		 status.name,
+		 span_word(clock_now_ms() - step->facts.job_over_ms).str);
+	record(step, context, "killed", helpers.count, message.str);
+	return true;
+}
+
+/* A cgroup is busy for a moment after its last process has gone. */
+static void log_first_error(struct tracked_step *step,
+			    const struct context *context, const char *verb,
+			    int rc)
+{
+	if (rc >= 0 || rc == -EBUSY || step->told_error)
+		return;
+	step->told_error = true;
+	report_log(context->reporter, REPORT_ERROR,
+		   "the janitor cannot %s step %s (%s); will keep trying", verb,
+		   event_step_word(&step->source).str, error_word(rc).str);
+}
+
+void cleanup_kill(struct tracked_step *step, const struct stepcg *cg,
+		  bool helpers, const struct context *context)
+{
+	scoped_close int lock = job_lock_for_cleanup(context->site.spool_dir,
+						     step->source.job_id);
+	scoped_pidlist struct pidlist found = { 0 };
+	struct step_facts *facts = &step->facts;
+	unsigned int flags = helpers ? KILL_HELPERS : 0;
+	int rc;
+
+	if (!is_still_ours(step, cg, lock))
+		return;
+	if (!facts->killed_ms) {
+		stepcg_processes(cg, REACH_JOB, &found);
+		facts->killed_ms = clock_now_ms();
+		notes_mark(cg, NOTE_KILL);
+	}
+	if (helpers && !step->killed_helpers &&
+	    record_helpers(step, cg, context) && !facts->has_survivors)
+		facts->helpers_killed_ms = clock_now_ms();
+	step->killed_helpers = step->killed_helpers || helpers;
+	/* A killed process starts no dump, so the slow search can end. */
+	step->spares_dump =
+		(!step->kills || step->spares_dump) && stepcg_is_dumping(cg);
+	if (step->spares_dump)
+		flags |= KILL_SPARE_DUMPING;
+	if (step->kills >= CHEAP_KILLS)
+		flags |= KILL_BY_THREAD;
+	rc = stepcg_kill(cg, flags);
+	step->kills++;
+	log_first_error(step, context, "kill all of", rc);
+	if (found.count)
+		record_kill(step, context, found.count);
+}
+
+int cleanup_remove(struct tracked_step *step, const struct stepcg *cg,
+		   const struct context *context)
+{
+	scoped_close int lock = job_lock_for_cleanup(context->site.spool_dir,
+						     step->source.job_id);
+	struct text message = { 0 };
+	int rc;
+
+	if (!is_still_ours(step, cg, lock))
+		return -EAGAIN;
+	rc = stepcg_remove(cg);
+	log_first_error(step, context, "remove", rc);
+	if (rc < 0)
+		return rc;
+	text_add(&message, "removed the cgroups that step %s left behind",
+		 event_step_word(&step->source).str);
+	record(step, context, "removed", 0, message.str);
+	return 0;
+}

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* One call to the controller at a time, which the janitor never waits for. */
+#ifndef CGROUP2X_JANITOR_CONTROLLER_CALL_H
+#define CGROUP2X_JANITOR_CONTROLLER_CALL_H
+
+#include "common/util/async_call.h"
+#include "janitor/context.h"
+
+/* Start from {0}. */
+struct controller_call {
+	struct async_call *async; /* NULL if none is under way */
+	int64_t asked_ms;
+	int64_t due_ms; /* 0 once it is over */
+};
+
+/* work gets a copy of data, in another process. */
+int controller_call_start(struct controller_call *call,
+			  const struct context *context,
+			  int (*work)(void *data), const void *data,
+			  size_t size);
+
+/* -EINPROGRESS, or else the result of the work, with its data copied out. */
+int controller_call_collect(struct controller_call *call,
+			    const struct context *context, void *data);
+
+/* A call that is under way is left to end by itself. */
+void controller_call_abandon(struct controller_call *call,
+			     const struct context *context);
+
+/* When to try again after this many failures, which it counts. */
+int64_t controller_call_retry_ms(uint32_t *failures, int64_t cap_ms);
+
+#endif

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What the steps, taken together, mean for the node's state. */
+#ifndef CGROUP2X_JANITOR_NODE_NEEDS_H
+#define CGROUP2X_JANITOR_NODE_NEEDS_H
+
+#include "common/policy/node_reads.h"
+#include "janitor/tracked_step.h"
+
+struct node_needs {
+	bool stuck; /* something resists SIGKILL, or may */
+	bool must_drain;
+	/* When the latest UnkillableStepProgram of a live slurmstepd began. */
+	int64_t program_ms;
+	int64_t due_ms; /* when these needs change by themselves */
+	/* The step that a drain is to be blamed on, if there is one. */
+	const char *reason;
+	const struct event_source *source;
+	bool reason_is_stuck;
+};
+
+/* Also tells reads of each time at which Slurm may drain the node. */
+struct node_needs node_needs_gather(const struct tracked_steps *steps,
+				    struct node_reads *reads);
+
+/* Whether the node has been read since Slurm could last drain it for a step. */
+bool node_needs_are_met(const struct tracked_step *step,
+			const struct node_reads *reads);
+
+#endif

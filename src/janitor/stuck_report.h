@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Putting on record what resists SIGKILL, and how long it took to go. */
+#ifndef CGROUP2X_JANITOR_STUCK_REPORT_H
+#define CGROUP2X_JANITOR_STUCK_REPORT_H
+
+#include "common/cgroup/stepcg.h"
+#include "common/policy/drain.h"
+#include "common/policy/ending.h"
+#include "common/util/reporter.h"
+
+/* Enough of the survivors to tell whether they are getting anywhere. */
+struct progress {
+	size_t threads;
+	uint64_t switches;
+	uint64_t memory_bytes;
+};
+
+/* Start from {0}. */
+struct stuck_report {
+	bool resisting; /* now */
+	bool logged; /* evidence has been logged once */
+	bool overdue; /* and again, at the deadline */
+	bool recorded; /* as unkillable, perhaps by an earlier slurmd */
+	int64_t since_ms;
+	struct progress progress;
+	char wchan[64];
+	const char *cause;
+	char summary[256];
+	char reason[256]; /* for the node, once the deadline is near */
+};
+
+/* There are survivors. Returns when to look at them again, or NEVER_MS. */
+int64_t stuck_report_observe(struct stuck_report *report,
+			     const struct stepcg *cg,
+			     const struct step_facts *facts,
+			     const struct pidlist *survivors,
+			     const struct event_source *source,
+			     struct reporter *reporter);
+
+/* The survivors, if there were any, went at gone_ms; 0 means just now. */
+void stuck_report_conclude(struct stuck_report *report, int64_t gone_ms,
+			   const struct event_source *source,
+			   struct reporter *reporter);
+
+#endif

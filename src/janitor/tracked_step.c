@@ -1,0 +1,211 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What the janitor knows of one run of a step, and how it learns that. */
+#include "janitor/tracked_step.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+#include "common/cgroup/stepd.h"
+#include "common/proc/proc.h"
+#include "common/slurm/cred_state.h"
+#include "common/util/clock.h"
+#include "janitor/wakeup.h"
+#include "common/thresholds.h"
+
+struct tracked_step *tracked_step_create(const char *path)
+{
+	size_t size = strlen(path) + 1;
+	struct tracked_step *step = calloc(1, sizeof(*step) + size);
+
+	if (!step)
+		return NULL;
+	step->stepd_fd = -EBADF;
+	step->exit_fd = -EBADF;
+	memcpy(step->path, path, size);
+	return step;
+}
+
+void tracked_step_destroy(struct tracked_step *step,
+			  const struct context *context)
+{
+	wakeup_clear(context, &step->stepd_fd);
+	wakeup_clear(context, &step->exit_fd);
+	free(step);
+}
+
+void step_identify(const struct stepcg *cg, struct step_identity *identity)
+{
+	struct stat status = { 0 };
+	struct stepd_process stepd;
+
+	fstat(cg->step_fd, &status);
+	identity->inode = status.st_ino;
+	identity->has_owner = notes_read_owner(cg, &identity->owner) == 0;
+	stepd = stepd_find(cg, identity->has_owner ? &identity->owner : NULL);
+	identity->stepd = stepd.pid;
+	identity->created_ms = identity->has_owner ?
+				       identity->owner.created_ms :
+				       stepd.born_ms;
+}
+
+bool tracked_step_matches(const struct tracked_step *step,
+			  const struct step_identity *identity)
+{
+	const struct step_identity *known = &step->identity;
+
+	if (!step->found_ms)
+		return true;
+	if (known->inode != identity->inode ||
+	    known->has_owner != identity->has_owner)
+		return false;
+	/* Without an owner, only a younger slurmstepd shows a new run. */
+	return known->has_owner ? identity->created_ms == known->created_ms :
+				  identity->created_ms <=
+					  known->created_ms + BIRTH_SLACK_MS;
+}
+
+static void learn_name(struct tracked_step *step, const struct stepcg *cg,
+		       const struct step_identity *identity,
+		       const struct context *context)
+{
+	struct event_source *source = &step->source;
+
+	step->found_ms = clock_now_ms();
+	step->identity = *identity;
+	scan_name_step(cg, &step->name);
+	if (identity->has_owner)
+		step->name.job_id = identity->owner.job_id;
+	source->job_id = step->name.job_id;
+	source->uid = identity->has_owner ? identity->owner.uid : NO_UID;
+	text_copy(source->user, sizeof(source->user), identity->owner.user);
+	text_copy(source->step, sizeof(source->step), step->name.step);
+	text_copy(source->node, sizeof(source->node), context->site.node);
+	step->job_is_listed = identity->created_ms > context->started_ms;
+	/* The stock plugin wipes no notes of an earlier run. */
+	for (enum note note = 0; !identity->has_owner && note < NOTE_COUNT;
+	     note++) {
+		int64_t time_ms = notes_time_ms(cg, note);
+
+		if (time_ms && time_ms < identity->created_ms)
+			notes_clear(cg, note);
+	}
+}
+
+static void follow_stepd(struct tracked_step *step, pid_t stepd,
+			 const struct context *context)
+{
+	if (stepd != step->identity.stepd || step->stepd_fd < 0)
+		wakeup_set(context, &step->stepd_fd,
+			   stepd ? pidfd_watch(stepd) : -ESRCH, EPOLLIN,
+			   &step->due_ms);
+	step->identity.stepd = stepd;
+	if (stepd)
+		step->facts.stepd_gone_ms = 0;
+	else if (!step->facts.stepd_gone_ms)
+		step->facts.stepd_gone_ms = clock_now_ms();
+}
+
+void tracked_step_learn_of_stepd(struct tracked_step *step,
+				 const struct context *context)
+{
+	const struct step_identity *identity = &step->identity;
+	bool lives = identity->has_owner ?
+			     stepd_lives(&identity->owner) :
+			     step->stepd_fd >= 0 &&
+				     !pidfd_has_exited(step->stepd_fd);
+
+	follow_stepd(step, lives ? identity->stepd : 0, context);
+}
+
+static struct step_terms terms_of(const struct tracked_step *step,
+				  const struct site *site)
+{
+	struct step_terms present = site_terms(site, step->name.step);
+	struct step_terms terms = step->identity.owner.terms;
+
+	if (!step->identity.owner.has_terms)
+		return present;
+	/* slurmd goes by the present KillWait, and neither is cut short. */
+	terms.kill_wait_ms = MAX(terms.kill_wait_ms, present.kill_wait_ms);
+	return terms;
+}
+
+/* A later run wipes the notes before it names itself as their owner. */
+static void read_time(int64_t *time_ms, const struct stepcg *cg, enum note note)
+{
+	if (!*time_ms)
+		*time_ms = notes_time_ms(cg, note);
+}
+
+static void read_notes(struct tracked_step *step, const struct stepcg *cg)
+{
+	struct step_facts *facts = &step->facts;
+
+	read_time(&facts->job_over_ms, cg, NOTE_JOB_OVER);
+	read_time(&facts->killed_ms, cg, NOTE_KILL);
+	read_time(&facts->waiting_ms, cg, NOTE_WAIT);
+	if (facts->job_over_ms && !step->kills)
+		facts->term_ms = notes_latest_ms(cg, NOTE_TERM);
+	if (facts->waiting_ms && !facts->emptied)
+		facts->emptied = notes_time_ms(cg, NOTE_EMPTY) != 0;
+	if (!ending_since_ms(facts))
+		return;
+	read_time(&step->program_ms, cg, NOTE_PROGRAM);
+	step->drained = step->drained || notes_time_ms(cg, NOTE_DRAINED);
+	step->report.recorded =
+		step->report.recorded || notes_time_ms(cg, NOTE_REPORTED);
+}
+
+void tracked_step_learn(struct tracked_step *step, const struct stepcg *cg,
+			const struct step_identity *identity,
+			const struct context *context)
+{
+	if (!step->found_ms)
+		learn_name(step, cg, identity, context);
+	follow_stepd(step, identity->stepd, context);
+	step->facts.terms = terms_of(step, &context->site);
+	read_notes(step, cg);
+}
+
+void tracked_step_learn_of_job(struct tracked_step *step,
+			       const struct context *context)
+{
+	int64_t created_ms = step->identity.created_ms;
+	int64_t now_ms = clock_now_ms();
+	enum job_status status;
+
+	if (step->facts.job_over_ms || !step->found_ms)
+		return;
+	status = job_status_of(
+		context->jobs, step->name.job_id, step->name.job,
+		created_ms ? clock_wall_ms() - (now_ms - created_ms) : 0);
+	/* A job of "srun --no-allocate" is nothing but its step. */
+	if (cred_state_never_lists(step->name.job_id))
+		status = step->facts.stepd_gone_ms && created_ms ? JOB_OVER :
+								   JOB_UNLISTED;
+	if (status == JOB_OVER) {
+		step->facts.job_over_ms = now_ms;
+		step->due_ms = 0;
+	} else if (status == JOB_RUNS) {
+		step->job_is_listed = true;
+		step->job_in_doubt = false;
+	} else if (status == JOB_IN_DOUBT && !step->ask_ms) {
+		step->job_in_doubt = true;
+	}
+}
+
+bool tracked_step_is_drained_for(const struct tracked_step *step,
+				 const struct context *context)
+{
+	return step->report.resisting && step->report.overdue &&
+	       !step->drained &&
+	       context->drained_ms >= ending_since_ms(&step->facts) +
+					      step->facts.terms.timeout_ms;
+}
+
+bool tracked_step_needs_query(const struct tracked_step *step)
+{
+	return step->role == ROLE_CURRENT && step->facts.stepd_gone_ms &&
+	       !step->facts.job_over_ms &&
+	       (!step->job_is_listed || step->job_in_doubt);
+}

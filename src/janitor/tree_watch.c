@@ -1,0 +1,243 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* inotify on the directories that hold steps. */
+#include "janitor/tree_watch.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/queue.h>
+
+#include "common/cgroup/remove.h"
+#include "common/cgroup/scan.h"
+#include "common/cgroup/tree.h"
+#include "common/thresholds.h"
+#include "common/util/clock.h"
+#include "janitor/wakeup.h"
+
+#define CHANGES (IN_CREATE | IN_DELETE | IN_ATTRIB | IN_ONLYDIR)
+
+struct watched_dir {
+	LIST_ENTRY(watched_dir) link;
+	int wd; /* negative if the kernel has refused */
+	enum scan_level level;
+	int64_t tidy_ms; /* when to see whether it is a job without steps */
+	char path[];
+};
+
+struct tree_watch {
+	struct context *context;
+	struct scan scan;
+	int (*on_step)(const char *path, void *data);
+	void *data;
+	LIST_HEAD(watched_dirs, watched_dir) dirs;
+	int fd;
+	int64_t events_ms; /* 0 when some are waiting */
+	int64_t rescan_ms;
+	int scan_error;
+	int watch_error;
+	bool told;
+};
+
+static struct watched_dir *find(const struct tree_watch *tree, const char *path)
+{
+	struct watched_dir *dir;
+
+	LIST_FOREACH (dir, &tree->dirs, link)
+		if (!strcmp(dir->path, path))
+			break;
+	return dir;
+}
+
+/* Up to Linux 6.12 at least, a removed cgroup keeps its inotify watch. */
+static void forget(struct tree_watch *tree, struct watched_dir *dir)
+{
+	if (!dir)
+		return;
+	inotify_rm_watch(tree->fd, dir->wd);
+	LIST_REMOVE(dir, link);
+	free(dir);
+}
+
+static void forget_all(struct tree_watch *tree)
+{
+	struct watched_dir *next;
+
+	for (struct watched_dir *dir = LIST_FIRST(&tree->dirs); dir;
+	     dir = next) {
+		next = LIST_NEXT(dir, link);
+		forget(tree, dir);
+	}
+}
+
+static int watch(struct tree_watch *tree, const char *path,
+		 enum scan_level level)
+{
+	size_t size = strlen(path) + 1;
+	struct watched_dir *dir;
+	char location[PATH_MAX];
+	int wd;
+
+	forget(tree, find(tree, path));
+	scan_locate(&tree->scan, path, location);
+	if (access(location, F_OK) < 0)
+		return last_error();
+	dir = malloc(sizeof(*dir) + size);
+	if (!dir)
+		return -ENOMEM;
+	wd = tree->fd < 0 ? tree->fd :
+			    inotify_add_watch(tree->fd, location, CHANGES);
+	if (wd < 0)
+		tree_note_error(&tree->watch_error,
+				tree->fd < 0 ? tree->fd : last_error());
+	*dir = (struct watched_dir){
+		.wd = wd,
+		.level = level,
+		.tidy_ms = level == SCAN_JOB ? clock_now_ms() + SETTLE_MS :
+					       NEVER_MS,
+	};
+	memcpy(dir->path, path, size);
+	LIST_INSERT_HEAD(&tree->dirs, dir, link);
+	return 0;
+}
+
+static int visit(const char *path, enum scan_level level, void *data)
+{
+	struct tree_watch *tree = data;
+
+	if (level == SCAN_STEP)
+		return tree->on_step(path, tree->data);
+	/* On v2 slurmd has made its scope, and all above it is systemd's. */
+	if (tree->scan.hierarchy == HIERARCHY_V2 && level < SCAN_INNER)
+		return 0;
+	return watch(tree, path, level);
+}
+
+static void take_event(const struct inotify_event *event, void *data)
+{
+	struct tree_watch *tree = data;
+	struct watched_dir *dir;
+	char path[PATH_MAX];
+	enum scan_level level;
+
+	if (event->mask & IN_Q_OVERFLOW)
+		tree->rescan_ms = 0;
+	LIST_FOREACH (dir, &tree->dirs, link)
+		if (dir->wd == event->wd)
+			break;
+	if (!dir || !event->len || !(event->mask & IN_ISDIR) ||
+	    !scan_wants(&tree->scan, dir->level + 1, event->name))
+		return;
+	level = dir->level + 1;
+	snprintf(path, sizeof(path), "%s/%s", dir->path, event->name);
+	if (level == SCAN_STEP && (event->mask & IN_DELETE))
+		dir->tidy_ms = clock_now_ms() + SETTLE_MS;
+	if (level == SCAN_STEP || (event->mask & IN_CREATE))
+		keep_first_error(&tree->scan_error,
+				 scan_from(&tree->scan, path, level));
+	else if (event->mask & IN_DELETE)
+		forget(tree, find(tree, path));
+}
+
+static void rescan(struct tree_watch *tree)
+{
+	forget_all(tree);
+	if (tree->fd < 0) {
+		int fd = inotify_init1(IN_CLOEXEC | IN_NONBLOCK);
+		int rc = fd < 0 ? last_error() :
+				  wakeup_add(tree->context, fd, EPOLLIN,
+					     &tree->events_ms);
+
+		if (rc < 0)
+			release_fd(&fd);
+		tree->fd = rc < 0 ? rc : fd;
+	}
+	tree->rescan_ms = NEVER_MS;
+	tree->watch_error = 0;
+	tree->scan_error = scan_all(&tree->scan);
+	if (LIST_EMPTY(&tree->dirs))
+		keep_first_error(&tree->scan_error, -ENOENT);
+}
+
+static void plan_retry(struct tree_watch *tree)
+{
+	int rc = tree->scan_error ? tree->scan_error : tree->watch_error;
+
+	if (rc && !tree->told)
+		report_log(tree->context->reporter, REPORT_ERROR,
+			   "the janitor cannot %s Slurm's cgroups under %s: "
+			   "%s. It looks again every %s.",
+			   tree->scan_error ? "see" : "watch", tree->scan.mount,
+			   error_word(rc).str, span_word(JANITOR_POLL_MS).str);
+	tree->told = rc != 0;
+	if (rc)
+		tree->rescan_ms =
+			MIN(tree->rescan_ms, clock_now_ms() + JANITOR_POLL_MS);
+}
+
+static int64_t tidy(struct tree_watch *tree)
+{
+	int64_t now_ms = clock_now_ms();
+	int64_t next_ms = NEVER_MS;
+	struct watched_dir *dir;
+
+	LIST_FOREACH (dir, &tree->dirs, link) {
+		if (now_ms >= dir->tidy_ms)
+			dir->tidy_ms =
+				job_clean_up(tree->scan.hierarchy,
+					     tree->scan.mount, dir->path) < 0 ?
+					now_ms + JANITOR_POLL_MS :
+					NEVER_MS;
+		next_ms = MIN(next_ms, dir->tidy_ms);
+	}
+	return next_ms;
+}
+
+int64_t tree_watch_attend(struct tree_watch *tree)
+{
+	int64_t tidy_ms;
+
+	if (!tree->events_ms)
+		inotify_read_all(tree->fd, take_event, tree);
+	tree->events_ms = NEVER_MS;
+	if (clock_now_ms() >= tree->rescan_ms)
+		rescan(tree);
+	plan_retry(tree);
+	tidy_ms = tree->context->site.has_our_proctrack ? tidy(tree) : NEVER_MS;
+	return MIN(tidy_ms, tree->rescan_ms);
+}
+
+bool tree_watch_is_blind(const struct tree_watch *tree)
+{
+	return tree->scan_error != 0;
+}
+
+struct tree_watch *
+tree_watch_create(struct context *context,
+		  int (*on_step)(const char *path, void *data), void *data)
+{
+	struct tree_watch *tree = malloc(sizeof(*tree));
+
+	if (tree)
+		*tree = (struct tree_watch){
+			.context = context,
+			.scan = { .hierarchy = context->site.hierarchy,
+				  .mount = context->site.mount,
+				  .node = context->site.node,
+				  .visit = visit,
+				  .data = tree },
+			.on_step = on_step,
+			.data = data,
+			.fd = -EBADF,
+			.events_ms = NEVER_MS,
+		};
+	return tree;
+}
+
+void tree_watch_destroy(struct tree_watch *tree)
+{
+	if (!tree)
+		return;
+	forget_all(tree);
+	wakeup_clear(tree->context, &tree->fd);
+	free(tree);
+}

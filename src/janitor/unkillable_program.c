@@ -1,0 +1,120 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* UnkillableStepProgram, for a step whose slurmstepd has not run it. */
+#include "janitor/unkillable_program.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <sys/wait.h>
+
+#include "common/thresholds.h"
+#include "common/util/clock.h"
+#include "common/util/async_call.h"
+#include "common/util/file.h"
+
+struct run {
+	char path[TEXT_SIZE];
+	char variables[4][40];
+};
+
+/* slurmd's sockets and files are none of the program's business. */
+static void close_inherited(int fd, void *actions)
+{
+	if (fd > STDERR_FILENO)
+		posix_spawn_file_actions_addclose(actions, fd);
+}
+
+static pid_t spawn(struct run *run)
+{
+	char *argv[] = { run->path, NULL };
+	char *envp[] = { run->variables[0], run->variables[1],
+			 run->variables[2], run->variables[3], NULL };
+	posix_spawn_file_actions_t actions;
+	posix_spawnattr_t attributes;
+	sigset_t signals;
+	pid_t pid = 0;
+	int rc;
+
+	posix_spawn_file_actions_init(&actions);
+	fd_for_each(close_inherited, &actions);
+	posix_spawnattr_init(&attributes);
+	sigemptyset(&signals);
+	posix_spawnattr_setsigmask(&attributes, &signals);
+	sigfillset(&signals);
+	posix_spawnattr_setsigdefault(&attributes, &signals);
+	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP |
+						      POSIX_SPAWN_SETSIGMASK |
+						      POSIX_SPAWN_SETSIGDEF);
+	rc = posix_spawn(&pid, run->path, &actions, &attributes, argv, envp);
+	posix_spawnattr_destroy(&attributes);
+	posix_spawn_file_actions_destroy(&actions);
+	return rc ? -rc : pid;
+}
+
+static void log_failure(const char *path, int rc)
+{
+	struct text line = { 0 };
+
+	text_add(&line, "cgroup2x: cannot run UnkillableStepProgram %s: %s",
+		 path, error_word(rc).str);
+	site_log(REPORT_ERROR, line.str);
+}
+
+/* Even the program's start can hang, if it lies on a file system that does. */
+static void supervise(void *data)
+{
+	const struct run *run = data;
+	pid_t pid = spawn(data);
+	int64_t until_ms = clock_now_ms() + PROGRAM_LIMIT_MS;
+
+	if (pid < 0) {
+		log_failure(run->path, pid);
+		return;
+	}
+	while (waitpid(pid, NULL, WNOHANG) == 0) {
+		if (clock_now_ms() >= until_ms)
+			killpg(pid, SIGKILL);
+		clock_sleep_ms(PROGRAM_POLL_MS);
+	}
+}
+
+static int start(const struct context *context,
+		 const struct event_source *source)
+{
+	static const char *const names[] = { "SLURM_JOBID", "SLURM_JOB_ID",
+					     "SLURM_STEPID", "SLURM_STEP_ID" };
+	struct run *run = calloc(1, sizeof(*run));
+	struct async_call *async = NULL;
+	int rc;
+
+	if (!run)
+		return -ENOMEM;
+	text_copy(run->path, sizeof(run->path),
+		  context->site.unkillable_program);
+	for (size_t i = 0; i < COUNT_OF(names); i++)
+		snprintf(run->variables[i], sizeof(run->variables[i]), "%s=%u",
+			 names[i],
+			 i < 2 ? source->job_id :
+				 site_step_number(source->step));
+	report_log(context->reporter, REPORT_INFO,
+		   "running UnkillableStepProgram for step %s",
+		   event_step_word(source).str);
+	rc = async_call_start(&async, supervise, free, run);
+	if (rc < 0)
+		free(run);
+	async_call_drop(async);
+	return rc;
+}
+
+void unkillable_program_run(const struct context *context,
+			    const struct event_source *source)
+{
+	int rc = start(context, source);
+
+	if (rc < 0)
+		report_log(context->reporter, REPORT_ERROR,
+			   "cannot run UnkillableStepProgram %s: %s",
+			   context->site.unkillable_program,
+			   error_word(rc).str);
+}

@@ -1,0 +1,107 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Ending this slurmstepd's step, for a policy. */
+#include "plugins/task/cgroup2x/step.h"
+
+#include <signal.h>
+
+#include "common/cgroup/kill.h"
+#include "common/cgroup/notes.h"
+#include "common/thresholds.h"
+#include "common/util/clock.h"
+
+bool step_enforces(const struct step *step)
+{
+	return step->settings.value[SETTING_ENFORCE];
+}
+
+bool step_ends_at_first_kill(const struct step *step)
+{
+	return !step->is_extern &&
+	       (step->has_oom_kill_step ||
+		(step_enforces(step) &&
+		 step->settings.value[SETTING_OOM_POLICY] == POLICY_KILL_STEP));
+}
+
+static void kill_here(const struct step *step, unsigned int flags)
+{
+	int rc = stepcg_kill(step->cg, flags);
+
+	if (rc < 0)
+		report_log(step->reporter, REPORT_INFO,
+			   "cannot kill all of the step: %s",
+			   error_word(rc).str);
+	notes_mark(step->cg, NOTE_KILL);
+}
+
+void step_kill(struct step *step)
+{
+	if (step->ended && !step->kill_ms)
+		return;
+	step->ended = true;
+	step->kill_ms = 0;
+	kill_here(step, 0);
+	if (step->end_everywhere)
+		step->end_everywhere(step, true);
+}
+
+void step_send_sigterm(const struct step *step)
+{
+	const struct stepcg *cg = step->cg;
+	pid_t parent = step->signals_children ? 0 : cg->stepd;
+
+	notes_renew(cg, NOTE_TERM);
+	stepcg_signal(cg, SIGCONT, parent);
+	stepcg_signal(cg, SIGTERM, parent);
+}
+
+void step_terminate(struct step *step)
+{
+	if (atomic_exchange(&step->ended, true))
+		return;
+	step->kill_ms = clock_now_ms() + step->grace_ms;
+	if (!step->end_everywhere) {
+		step_send_sigterm(step);
+		return;
+	}
+	/* Slurm then signals this node too, and ours is the last resort. */
+	step->kill_ms += SPREAD_MS;
+	step->end_everywhere(step, false);
+}
+
+void step_kill_when_due(struct step *step, int64_t now_ms)
+{
+	if (!step->kill_ms || now_ms < step->kill_ms)
+		return;
+	kill_here(step, KILL_SPARE_DUMPING);
+	/* A core dump was spared, and other tasks may be waiting for it. */
+	step->kill_ms = now_ms + KILL_REPEAT_MS;
+}
+
+void step_add_ending(const struct step *step, struct text *message)
+{
+	text_add(message,
+		 " It has been ended, with SIGTERM and %s later SIGKILL.",
+		 span_word(step->grace_ms).str);
+}
+
+/* A step reads the variable when it is launched, and never again. */
+void step_add_opt_out(const struct step *step, struct text *message,
+		      enum setting setting)
+{
+	const char *variable = setting_variable(setting);
+
+	if (!step->settings.value[SETTING_USER_OVERRIDES])
+		text_add(message,
+			 " Only the administrator can change this (%s).",
+			 setting_name(setting));
+	else if (step->has_terminal && !step->ended)
+		text_add(message,
+			 " To exempt a command from this, run it from here "
+			 "as: %s=warn srun --overlap COMMAND",
+			 variable);
+	else
+		text_add(message,
+			 " To exempt it next time, export %s=warn before you "
+			 "run %s.",
+			 variable, step->launcher);
+}

@@ -1,0 +1,75 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * This slurmstepd's step, free of Slurm's types. It is never freed, since a
+ * monitor that is stuck may wake up at any time.
+ */
+#ifndef CGROUP2X_TASK_STEP_H
+#define CGROUP2X_TASK_STEP_H
+
+#include <stdatomic.h>
+
+#include "common/cgroup/stepcg.h"
+#include "common/util/reporter.h"
+#include "common/policy/settings.h"
+#include "common/policy/backoff.h"
+
+struct step {
+	/* Fixed before the monitor is created. */
+	const struct stepcg *cg;
+	struct reporter *reporter;
+	struct settings settings; /* with the job's overrides */
+	struct event_source source;
+	const char *launcher; /* the command that started the step */
+	bool is_extern;
+	bool has_terminal;
+	bool signals_children; /* SignalChildrenProcesses */
+	bool has_oom_kill_step; /* Slurm's own, which Enforce does not lift */
+	uint64_t pids_cap; /* 0 if there is none */
+	int64_t grace_ms; /* for a step to act on a signal, without a pause */
+	/*
+	 * Has Slurm end the step on all of its nodes, at once or as a cancel
+	 * does. Does not block. NULL for a step that has one node.
+	 */
+	void (*end_everywhere)(struct step *step, bool at_once);
+	void *slurm_id; /* its slurm_step_id_t, for that call */
+
+	/* Written by the monitor. */
+	atomic_bool ended;
+	int64_t kill_ms; /* when an ended step has had its KillWait, or 0 */
+	struct async_call *_Atomic termination; /* end_everywhere's call */
+
+	/* Only for the thread that is in one of Slurm's hooks. */
+	struct monitor *monitor;
+	struct text warning; /* for the user, once there is a stderr */
+	uint32_t tasks_ended;
+	bool started;
+	bool printed_oom_line;
+	int64_t start_ms;
+	int64_t reaped_cpu_ms; /* of all that slurmstepd has reaped so far */
+	int64_t cpu_limit_ms; /* the hard limit that tasks start with, or 0 */
+	struct ratelimit sigkill_lines;
+};
+
+bool step_enforces(const struct step *step);
+
+/* Whether the first OOM kill does end the step. */
+bool step_ends_at_first_kill(const struct step *step);
+
+/* This and step_terminate() make the step out of memory, kills or none. */
+void step_kill(struct step *step);
+
+/* SIGTERM now, and SIGKILL from step_kill_when_due() once KillWait is over. */
+void step_terminate(struct step *step);
+void step_kill_when_due(struct step *step, int64_t now_ms);
+
+/* SIGTERM on this node, to the processes that a cancel sends it to. */
+void step_send_sigterm(const struct step *step);
+
+/* Add what step_terminate() has done. */
+void step_add_ending(const struct step *step, struct text *message);
+
+/* Add how the user turns this setting's action down to a warning. */
+void step_add_opt_out(const struct step *step, struct text *message,
+		      enum setting setting);
+
+#endif

@@ -1,0 +1,228 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* All that the task plugin adds to confinement. */
+#include "plugins/task/cgroup2x/step_hooks.h"
+
+#include <sys/wait.h>
+
+#include "common/cgroup/memory.h"
+#include "common/cgroup/pids.h"
+#include "common/thresholds.h"
+#include "common/slurm/compat.h"
+#include "common/util/clock.h"
+#include "plugins/task/cgroup2x/task_epilog.h"
+#include "common/util/async_call.h"
+#include "plugins/task/cgroup2x/monitor/monitor.h"
+#include "plugins/task/cgroup2x/sigkill_report.h"
+
+static void log_unreached(const struct step *step, const char *cause)
+{
+	report_log(step->reporter, REPORT_INFO,
+		   "could not reach every node to end the step: %s", cause);
+}
+
+static void kill_everywhere(void *data)
+{
+	const struct step *step = data;
+
+	if (compat_terminate_step(step->slurm_id) != SLURM_SUCCESS)
+		log_unreached(step, slurm_strerror(errno));
+}
+
+static void cancel_everywhere(void *data)
+{
+	const struct step *step = data;
+
+	if (compat_cancel_step(step->slurm_id) == SLURM_SUCCESS)
+		return;
+	log_unreached(step, slurm_strerror(errno));
+	step_send_sigterm(step);
+}
+
+/* Slurm's call comes back to this slurmstepd, and can take long. */
+static void start_termination(struct step *step, bool at_once)
+{
+	struct async_call *call = NULL;
+	int rc = async_call_start(&call,
+				  at_once ? kill_everywhere : cancel_everywhere,
+				  NULL, step);
+
+	if (rc == 0) {
+		step->termination = call;
+		return;
+	}
+	log_unreached(step, error_word(rc).str);
+	if (!at_once)
+		step_send_sigterm(step);
+}
+
+static const char *launcher_of(const stepd_step_rec_t *record)
+{
+	if (record->step_id.step_id == SLURM_INTERACTIVE_STEP)
+		return "salloc";
+	return record->batch ? "sbatch" : "srun";
+}
+
+/* The extern step claims one CPU, yet its logins may use all of the job's. */
+static uint64_t step_cpus(const stepd_step_rec_t *record, bool is_extern)
+{
+	bitstr_t *cpus = bit_alloc(UINT16_MAX);
+	char *list = NULL;
+	uint64_t count;
+
+	if (is_extern && record->step_alloc_cores &&
+	    xcpuinfo_abs_to_mac(record->step_alloc_cores, &list) ==
+		    SLURM_SUCCESS)
+		bit_unfmt(cpus, list);
+	count = MAX(record->cpus, (uint64_t)bit_set_count(cpus));
+	FREE_NULL_BITMAP(cpus);
+	xfree(list);
+	return count;
+}
+
+static void cap_processes(struct step *step, const struct site *site,
+			  const stepd_step_rec_t *record)
+{
+	uint64_t per_cpu = step->settings.value[SETTING_PIDS_PER_CPU];
+	uint64_t cap;
+	int rc;
+
+	if (!per_cpu || step->cg->hierarchy != HIERARCHY_V2)
+		return;
+	cap = limit_for_pids(per_cpu, step_cpus(record, step->is_extern),
+			     pids_node_capacity());
+	rc = step_enforces(step) ? pids_set_cap(step->cg, cap) :
+				   pids_enable(step->cg);
+	if (rc == 0)
+		step->pids_cap = cap;
+	/* The stock proctrack plugin would not kill what is in that cgroup. */
+	if (rc == 0 && step_enforces(step) && record->task_epilog &&
+	    site->has_our_proctrack)
+		rc = task_epilog_cap(record, step->cg, cap);
+	if (rc < 0)
+		info("cgroup2x: PidsPerCpu has no effect on this step: %s",
+		     error_word(rc).str);
+}
+
+static void start(struct step *step)
+{
+	int rc;
+
+	step->started = true;
+	if (step->warning.length)
+		report_user(step->reporter, step->warning.str);
+	rc = step->monitor ? monitor_start(step->monitor) : 0;
+	if (rc < 0)
+		info("cgroup2x: OOM kills are counted only when tasks exit: no "
+		     "thread for the monitor: %s",
+		     error_word(rc).str);
+}
+
+void step_hook_prepare(struct step *step, const struct site *site,
+		       stepd_step_rec_t *record)
+{
+	struct stepcg *cg = NULL;
+	int rc;
+
+	compat_describe_step(record, site->node, &step->source);
+	/* With no Constrain setting, and another proctrack, there is none. */
+	rc = stepcg_open_own(&cg, site->mount, step->source.step);
+	if (rc < 0) {
+		debug("cgroup2x: no cgroup to watch: %s", error_word(rc).str);
+		return;
+	}
+	memory_choose_counters(cg);
+	step->cg = cg;
+	step->reporter = site_reporter(site);
+	step->settings = site->settings;
+	step->is_extern = record->step_id.step_id == SLURM_EXTERN_CONT;
+	step->launcher = launcher_of(record);
+	step->has_terminal = record->flags & LAUNCH_PTY;
+	step->signals_children = compat_signals_children();
+	step->has_oom_kill_step = compat_has_oom_kill_step(record);
+	step->grace_ms = MAX(site->terms.kill_wait_ms, KILL_WAIT_MIN_MS);
+	if (record->nnodes > 1 && !record->batch &&
+	    record->step_id.step_id != SLURM_INTERACTIVE_STEP) {
+		step->end_everywhere = start_termination;
+		step->slurm_id = xmalloc(sizeof(record->step_id));
+		*(slurm_step_id_t *)step->slurm_id = record->step_id;
+	}
+	settings_override(&step->settings, record->env, &step->warning);
+	if (record->nodeid && !record->batch)
+		step->warning = (struct text){ 0 };
+	cap_processes(step, site, record);
+	rc = memory_is_accounted(cg) ? monitor_create(&step->monitor, step) : 0;
+	if (rc < 0)
+		info("cgroup2x: cannot watch this step for OOM kills: %s",
+		     error_word(rc).str);
+	sigkill_report_init(step);
+	/* The extern step has no tasks to admit. */
+	if (step->is_extern)
+		start(step);
+}
+
+/* While tasks were forked, slurmstepd and every thread of it was the user. */
+void step_hook_admit_task(struct step *step, stepd_step_rec_t *record,
+			  uint32_t node_tid)
+{
+	if (step->started || !step->cg)
+		return;
+	sigkill_report_note_limits(step, record->task[node_tid]->pid);
+	start(step);
+}
+
+/* Task exits are the last moment at which the user's stderr is still open. */
+static bool conclude(struct step *step, stepd_step_rec_t *record)
+{
+	struct async_call *termination;
+	uint64_t kills;
+
+	monitor_stop(step->monitor);
+	termination = step->termination;
+	if (termination)
+		async_call_wait(termination,
+				clock_now_ms() +
+					2 * SECOND_MS * slurm_conf.msg_timeout);
+	reporter_flush(step->reporter, clock_now_ms() + STEP_FLUSH_MS);
+	kills = monitor_kills(step->monitor);
+	if (kills && !step->printed_oom_line)
+		compat_print_oom_line(record, kills);
+	step->printed_oom_line = step->printed_oom_line || kills;
+	return kills || step->ended;
+}
+
+bool step_hook_task_ended(struct step *step, stepd_step_rec_t *record,
+			  const stepd_step_task_info_t *task)
+{
+
+	if (!step->monitor)
+		return false;
+	monitor_catch_up(step->monitor);
+	if (!step->is_extern)
+		sigkill_report_task(
+			step,
+			&(struct task_exit){
+				.pid = task->pid,
+				.rank = task->gtid,
+				.cgroup_id = compat_task_cgroup_id(
+					record, (uint32_t)task->id),
+				.by_sigkill =
+					WIFSIGNALED(task->estatus) &&
+					WTERMSIG(task->estatus) == SIGKILL,
+				.by_slurm = task->killed_by_cmd ||
+					    task->aborted || record->aborted,
+			});
+	if (++step->tasks_ended >= record->node_tasks)
+		return conclude(step, record);
+	return monitor_kills(step->monitor) || step->ended;
+}
+
+/* What the tasks left behind could be killed until just now. */
+void step_hook_step_ended(struct step *step, stepd_step_rec_t *record)
+{
+	if (!step->monitor)
+		return;
+	if (conclude(step, record))
+		record->oom_error = true;
+	monitor_record_rest(step->monitor);
+	reporter_flush(step->reporter, clock_now_ms() + STEP_FLUSH_MS);
+}

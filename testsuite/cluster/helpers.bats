@@ -1,0 +1,76 @@
+#!/usr/bin/env bats
+# What slurmstepd starts beside the job: task epilogs, and SPANK plugins' own.
+# shellcheck disable=SC2016 # scripts in quotes are for the job's shell
+
+load common
+
+DETACHED='</dev/null >/dev/null 2>&1'
+
+with_spank() {
+	echo 'required /usr/local/bin/spank_hooks.so' >/etc/slurm/plugstack.conf
+	cluster
+}
+
+tidy_up() {
+	rm -f /etc/slurm/plugstack.conf
+	pkill -KILL -x helper || true
+}
+
+shows_helper() {
+	[[ $(cgroup2x status) == *'is left over'*'1 process is'*'(helper)'* ]]
+}
+
+# bats test_tags=core,v1
+@test "a SPANK plugin's helper that outlives the job is named and killed" {
+	with_spank
+	echo "spawn -n helper 1 $DETACHED" >spank-exit
+	srun true
+	pid=$(pgrep -x helper)
+	within 10 shows_helper
+	within 20 logged "sent SIGKILL to .* of step [0-9]+.helpers|sent SIGKILL to 1 helper .* such as pid $pid \(helper\)"
+	within 10 all_is_clean
+	is_gone "$pid"
+	node_was_spared
+}
+
+# bats test_tags=long
+@test "a helper that the OOM killer may not touch is killed although it starves slurmstepd" {
+	with_spank
+	echo "(echo -1000 >/proc/self/oom_score_adj; exec setsid hog -n helper -a 600000 400) $DETACHED &" >spank-exit
+	job=$(submit --mem=100M 'touch /work/up; exec sleep 600')
+	within 10 test -e up
+	scancel "$job"
+	within 40 logged 'sent SIGKILL to 1 helper .* \(helper\)'
+	within 30 all_is_clean
+	not pgrep -x helper
+}
+
+# bats test_tags=v1,long
+@test "a helper that cannot be killed drains the node with its pid" {
+	with_spank
+	freeze
+	echo "spawn -n helper -f /scratch/x 1 $DETACHED" >spank-exit
+	srun true
+	within 40 reason_is_ours
+	reason_has "pid $(pgrep -x helper) (helper), state D"
+	thaw
+	within 10 all_is_clean
+}
+
+# bats test_tags=core
+@test "a user's task epilog is capped, and its fork bomb is killed" {
+	cluster 2x:PidsPerCpu=50
+	cat >epilog.sh <<-END
+		#!/bin/bash
+		dir=/sys/fs/cgroup\$(cut -d: -f3 /proc/self/cgroup)
+		setsid spawn bomb $DETACHED &
+		while read -r _ refused <\$dir/pids.events && ((!refused)); do :; done
+		read -r count <\$dir/pids.current
+		echo \$count >>/work/counts
+	END
+	chmod +x epilog.sh
+	run -0 srun --task-epilog=/work/epilog.sh true
+	equal "$(<counts)" 50
+	within 15 all_is_clean
+	lacks "$output" cgroup2x
+}

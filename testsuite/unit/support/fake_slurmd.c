@@ -1,0 +1,245 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* A janitor on the fake step. */
+#include "fake_slurmd.h"
+
+#include <inttypes.h>
+#include <poll.h>
+#include <sys/mman.h>
+#include <sys/xattr.h>
+
+#include "calls.h"
+#include "capture.h"
+#include "common/slurm/controller.h"
+#include "common/slurm/cred_state.h"
+#include "janitor/janitor.h"
+#include "janitor/state_file.h"
+#include "scratch.h"
+#include "unit.h"
+
+/* More turns than this at one instant mean that the janitor spins. */
+#define TURNS_MAX 100
+
+struct fake_slurmd slurmd;
+
+static struct janitor *janitor;
+static size_t descriptors;
+static struct job_entry saved_entry;
+static int64_t saved_ms;
+
+int cred_state_read(const char *spool_dir, struct job_list **list)
+{
+	(void)spool_dir;
+	*list = calloc(1, sizeof(**list) + sizeof(saved_entry));
+	if (!*list)
+		return -ENOMEM;
+	(*list)->saved_wall_ms = saved_ms;
+	(*list)->count = 1;
+	(*list)->entries[0] = saved_entry;
+	return 0;
+}
+
+bool cred_state_never_lists(uint32_t job_id)
+{
+	(void)job_id;
+	return false;
+}
+
+int controller_view_job(const char *node, uint32_t job_id, const char *name,
+			struct job_view *view)
+{
+	(void)node;
+	(void)name;
+	slurmd.controller->job_queries++;
+	*view = (struct job_view){ .job_id = job_id,
+				   .over = slurmd.controller->job_is_over,
+				   .ended_ms = clock_now_ms() };
+	return slurmd.controller->is_down ? -ECONNREFUSED : 0;
+}
+
+int controller_view_node(const char *node, struct drain_view *view)
+{
+	struct fake_controller *controller = slurmd.controller;
+
+	(void)node;
+	controller->reads++;
+	AWAIT(!controller->hangs);
+	*view = controller->node;
+	view->reason_age_ms = clock_now_ms() - controller->reason_ms;
+	return controller->is_down ? -ECONNREFUSED : 0;
+}
+
+void controller_drain(const char *reason)
+{
+	struct fake_controller *controller = slurmd.controller;
+
+	controller->node.drained = true;
+	controller->reason_ms = clock_now_ms();
+	text_copy(controller->node.reason, DRAIN_REASON_SIZE, reason);
+}
+
+int controller_change_node(const char *node, enum node_change change,
+			   const char *reason)
+{
+	struct fake_controller *controller = slurmd.controller;
+	struct janitor_state stored;
+
+	(void)node;
+	if (controller->is_down)
+		return -ECONNREFUSED;
+	if (change == NODE_UNDRAIN) {
+		controller->node = (struct drain_view){ 0 };
+		controller->resumes++;
+		return 0;
+	}
+	state_load(&stored, "spool");
+	text_copy(controller->stored, DRAIN_REASON_SIZE, stored.history.ours);
+	controller_drain(reason);
+	if (!controller->drains++)
+		controller->first_drain_ms = clock_now_ms();
+	return 0;
+}
+
+const char *controller_error(int rc)
+{
+	return strerror(-rc);
+}
+
+bool site_reload(struct site *site)
+{
+	(void)site;
+	return false;
+}
+
+struct reporter *site_reporter(const struct site *site)
+{
+	(void)site;
+	return capture_resume(-1, false);
+}
+
+void site_log(enum report_level level, const char *line)
+{
+	(void)level;
+	put("log", line);
+}
+
+uint32_t site_step_number(const char *step)
+{
+	(void)step;
+	return 0;
+}
+
+void slurmd_save(enum listing listing)
+{
+	int64_t now_s = clock_wall_ms() / SECOND_MS;
+
+	saved_ms = clock_wall_ms();
+	saved_entry.job_id = listing == UNLISTED ? 16 : 17;
+	saved_entry.revoked_s = listing == REVOKED ? now_s : 0;
+	unlink("spool/" CRED_STATE_FILE);
+	put("spool/" CRED_STATE_FILE, "");
+}
+
+void slurmd_launch(const struct step_terms *terms)
+{
+	struct text note = { 0 };
+
+	slurmd_run_for(10);
+	slurmd.stepd = fake_spawn(
+		&(struct fake_process){ .stepd = true, .asleep = true });
+	for (enum note old = 0; old < NOTE_EARLIER_RUN; old++)
+		notes_clear(slurmd.cg, old);
+	text_add(&note, "17 1000 %d 0 %" PRId64, slurmd.stepd->pid,
+		 clock_now_ms());
+	if (terms)
+		text_add(&note, " %" PRId64 " %" PRId64 " %d %d",
+			 terms->kill_wait_ms, terms->timeout_ms,
+			 terms->has_program, terms->epilog_in_job);
+	assert_int_equal(fsetxattr(slurmd.cg->step_fd, "trusted.cgroup2x.owner",
+				   note.str, note.length, 0),
+			 0);
+	slurmd_run_for(10);
+}
+
+void slurmd_start(void)
+{
+	janitor = janitor_create(&slurmd.site, clock_now_ms());
+	assert_non_null(janitor);
+	slurmd.due_ms = 0;
+}
+
+void slurmd_stop(void)
+{
+	janitor_destroy(janitor);
+	janitor = NULL;
+	slurmd.controller->hangs = false;
+	AWAIT(calls_threads() == 0);
+}
+
+void slurmd_open(const struct step_terms *terms)
+{
+	descriptors = count_descriptors();
+	slurmd = (struct fake_slurmd){
+		.site = { .node = "node1",
+			  .mount = "cgroup",
+			  .hierarchy = HIERARCHY_V2,
+			  .spool_dir = "spool",
+			  .terms = *terms,
+			  .has_our_proctrack = true },
+		.cg = fake_step_create(HIERARCHY_V2),
+		.controller = mmap(NULL, sizeof(*slurmd.controller),
+				   PROT_READ | PROT_WRITE,
+				   MAP_SHARED | MAP_ANONYMOUS, -1, 0),
+	};
+	assert_true(slurmd.controller != MAP_FAILED);
+	settings_init(&slurmd.site.settings);
+	slurmd.site.settings.value[SETTING_AUTO_RESUME] = 1;
+	fake_pidfds();
+	calls_simulate_time(0, NULL);
+	/* The same seed gives the same run, whatever the real time. */
+	clock_sleep_ms(SECOND_MS - clock_now_ms() % SECOND_MS);
+	put("log", "");
+	put("events", "");
+	slurmd_save(UNLISTED);
+	slurmd_start();
+	slurmd_launch(terms);
+}
+
+void slurmd_close(void)
+{
+	slurmd_stop();
+	munmap(slurmd.controller, sizeof(*slurmd.controller));
+	fake_step_destroy(slurmd.cg);
+	remove_all("spool");
+	assert_int_equal(count_descriptors(), descriptors);
+}
+
+void slurmd_attend(void)
+{
+	slurmd.due_ms = janitor_attend(janitor);
+}
+
+static bool has_work(void)
+{
+	struct pollfd events = { .fd = janitor_fd(janitor), .events = POLLIN };
+
+	AWAIT(calls_threads() == 0);
+	return slurmd.due_ms <= clock_now_ms() ||
+	       ppoll(&events, 1, &(struct timespec){ 0 }, NULL) > 0;
+}
+
+void slurmd_run_for(int64_t span_ms)
+{
+	const int64_t until_ms = clock_now_ms() + span_ms;
+
+	for (;;) {
+		for (int turns = 0; janitor && has_work(); turns++) {
+			assert_in_range(turns, 0, TURNS_MAX);
+			slurmd_attend();
+		}
+		if (clock_now_ms() >= until_ms)
+			return;
+		clock_sleep_ms(
+			MIN(janitor ? slurmd.due_ms : NEVER_MS, until_ms) -
+			clock_now_ms());
+	}
+}

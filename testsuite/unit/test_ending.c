@@ -1,0 +1,232 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The janitor's timetable, its reading of slurmd's list, and its reads. */
+#include "common/policy/ending.h"
+#include "common/policy/job_end.h"
+#include "common/policy/node_reads.h"
+#include "common/thresholds.h"
+#include "support/unit.h"
+
+#define S(seconds) ((seconds)*SECOND_MS)
+#define NEVER NEVER_MS
+
+static const struct step_terms defaults = { .kill_wait_ms = S(30),
+					    .timeout_ms = S(60) };
+
+TEST(each_kind_of_end_has_its_phase_and_its_times)
+{
+	/* clang-format off */
+	static const struct {
+		struct step_facts facts;
+		int64_t now_ms;
+		enum step_phase phase;
+		int64_t kill_ms, helpers_ms, drain_ms;
+	} rows[] = {
+		/* The job runs, with and without its slurmstepd. */
+		{ { .term_ms = S(1) },
+		  S(999), PHASE_RUNNING, NEVER, NEVER, NEVER },
+		{ { .stepd_gone_ms = S(1) },
+		  S(999), PHASE_RUNNING, NEVER, NEVER, NEVER },
+		/* It is cancelled, with and without. */
+		{ { .job_over_ms = S(100) },
+		  S(131), PHASE_ENDING, S(132), S(160), NEVER },
+		{ { .job_over_ms = S(100), .stepd_gone_ms = S(1) },
+		  S(131), PHASE_ENDING, S(132), S(160), NEVER },
+		/* SIGTERM comes early, late, and again and again. */
+		{ { .job_over_ms = S(100), .term_ms = S(1) },
+		  S(100), PHASE_ENDING, S(132), S(160), NEVER },
+		{ { .job_over_ms = S(100), .term_ms = S(120) },
+		  S(120), PHASE_ENDING, S(152), S(160), NEVER },
+		{ { .job_over_ms = S(100), .term_ms = S(155) },
+		  S(155), PHASE_ENDING, S(162), S(162), NEVER },
+		/* A task outlives SIGKILL. */
+		{ { .job_over_ms = S(100), .killed_ms = S(130),
+		    .has_survivors = true },
+		  S(140), PHASE_KILLED, S(132), S(160), S(195) },
+		{ { .job_over_ms = S(100), .killed_ms = S(132),
+		    .stepd_gone_ms = S(1), .has_survivors = true },
+		  S(192), PHASE_STUCK, S(132), S(192), S(192) },
+		/* Only its step was cancelled. */
+		{ { .killed_ms = S(100), .has_survivors = true },
+		  S(160), PHASE_STUCK, NEVER, NEVER, NEVER },
+		/* A leftover outlives the wait, and at last exits. */
+		{ { .waiting_ms = S(100), .has_survivors = true },
+		  S(160), PHASE_STUCK, NEVER, NEVER, S(165) },
+		{ { .waiting_ms = S(100), .stepd_gone_ms = S(162) },
+		  S(164), PHASE_GONE, NEVER, NEVER, S(160) },
+		/* The wait found it empty, but a helper stays. */
+		{ { .waiting_ms = S(100), .emptied = true },
+		  S(999), PHASE_RUNNING, NEVER, NEVER, NEVER },
+		{ { .waiting_ms = S(100), .emptied = true,
+		    .stepd_gone_ms = S(101), .has_helpers = true },
+		  S(999), PHASE_KILLED, NEVER, NEVER, S(160) },
+	};
+	/* clang-format on */
+
+	for (size_t i = 0; i < COUNT_OF(rows); i++) {
+		struct step_facts facts = rows[i].facts;
+
+		facts.terms = defaults;
+		assert_int_equal(ending_phase(&facts, rows[i].now_ms),
+				 rows[i].phase);
+		assert_int_equal(ending_kill_ms(&facts), rows[i].kill_ms);
+		assert_int_equal(ending_helpers_ms(&facts, rows[i].now_ms),
+				 rows[i].helpers_ms);
+		assert_int_equal(ending_drain_ms(&facts), rows[i].drain_ms);
+	}
+}
+
+TEST(a_helper_is_spared_while_it_may_be_the_sites_program)
+{
+	struct step_facts facts = { .terms = defaults,
+				    .job_over_ms = S(100),
+				    .killed_ms = S(130) };
+
+	facts.terms.has_program = true;
+	assert_int_equal(ending_helpers_ms(&facts, S(188)), S(188));
+	assert_int_equal(ending_helpers_ms(&facts, S(189)), S(500));
+	facts.stepd_gone_ms = S(200);
+	assert_int_equal(ending_helpers_ms(&facts, S(200)), S(200));
+}
+
+static int64_t maybe(uint64_t *seed)
+{
+	return draw(seed, 0, 1) ? draw(seed, 1, S(300)) : 0;
+}
+
+static struct step_facts draw_facts(uint64_t *seed)
+{
+	struct step_facts facts = { 0 };
+
+	facts.terms.kill_wait_ms = S(draw(seed, 0, 100));
+	facts.terms.timeout_ms = S(draw(seed, 1, 100));
+	facts.terms.has_program = draw(seed, 0, 1);
+	facts.job_over_ms = maybe(seed);
+	facts.stepd_gone_ms = maybe(seed);
+	facts.term_ms = maybe(seed);
+	facts.killed_ms = maybe(seed);
+	facts.waiting_ms = maybe(seed);
+	facts.emptied = facts.waiting_ms && draw(seed, 0, 1);
+	facts.has_survivors = draw(seed, 0, 1);
+	facts.has_helpers = draw(seed, 0, 1);
+	return facts;
+}
+
+TEST(no_facts_bring_an_early_kill_or_an_empty_step_that_is_stuck)
+{
+	for (uint64_t run = 1; run <= UINT64_C(30) * SEEDS; run++) {
+		uint64_t seed = run;
+		const struct step_facts facts = draw_facts(&seed);
+		int64_t now_ms = draw(&seed, 1, S(600));
+		enum step_phase phase = ending_phase(&facts, now_ms);
+		int64_t earliest_ms =
+			facts.job_over_ms ?
+				facts.job_over_ms + facts.terms.kill_wait_ms :
+				NEVER;
+
+		assert_true(ending_kill_ms(&facts) >= earliest_ms);
+		assert_true(ending_helpers_ms(&facts, now_ms) >= earliest_ms);
+		assert_true(phase != PHASE_STUCK || facts.has_survivors);
+		assert_true(phase != PHASE_GONE ||
+			    (facts.stepd_gone_ms && !facts.has_survivors &&
+			     !facts.has_helpers));
+		assert_true(ending_next_ms(&facts, now_ms) > now_ms);
+		if (phase == PHASE_RUNNING && !facts.killed_ms &&
+		    !facts.waiting_ms)
+			assert_int_equal(ending_next_ms(&facts, now_ms), NEVER);
+	}
+}
+
+TEST(a_revocation_ends_only_the_steps_of_its_own_run)
+{
+	static const struct {
+		struct job_entry entries[2];
+		int64_t created_s;
+		enum job_status status;
+	} rows[] = {
+		{ { { 16, "", 100, 200 } }, 150, JOB_UNLISTED },
+		{ { { 17, "", 100, 0 } }, 150, JOB_RUNS },
+		{ { { 17, "", 100, 200 } }, 150, JOB_OVER },
+		{ { { 17, "", 100, 200 } }, 0, JOB_OVER },
+		/* slurmd had lost its list, and heard only of the end. */
+		{ { { 17, "", 200, 200 } }, 150, JOB_OVER },
+		/* A new run; also where the controller's clock is ahead. */
+		{ { { 17, "", 100, 200 } }, 250, JOB_IN_DOUBT },
+		{ { { 17, "", 100, 900 } }, 350, JOB_IN_DOUBT },
+		/* From Slurm 25.11 each run has an entry. */
+		{ { { 17, "", 100, 900 }, { 17, "", 240, 0 } }, 250, JOB_RUNS },
+		{ { { 17, "", 100, 200 }, { 17, "", 240, 0 } }, 150, JOB_OVER },
+		{ { { 17, "", 240, 0 } }, 150, JOB_IN_DOUBT },
+	};
+	scoped_free struct job_list *list =
+		malloc(sizeof(*list) + sizeof(rows[0].entries));
+
+	assert_non_null(list);
+	*list = (struct job_list){ .saved_wall_ms = S(300), .count = 2 };
+	for (size_t i = 0; i < COUNT_OF(rows); i++) {
+		memcpy(list->entries, rows[i].entries, sizeof(rows[i].entries));
+		assert_int_equal(
+			job_status_of(list, 17, "job_17", S(rows[i].created_s)),
+			rows[i].status);
+	}
+	list->entries[0] = (struct job_entry){ 17, "s5K1", 100, 200 };
+	assert_int_equal(job_status_of(list, 0, "s5K1", 0), JOB_OVER);
+	assert_int_equal(job_status_of(list, 0, "s5K2", 0), JOB_UNLISTED);
+}
+
+/* For timers from 100 s on. Returns how many reads there were. */
+static size_t read_around(int timers, int64_t apart_ms, bool closely,
+			  int64_t *reads_ms)
+{
+	struct node_reads reads = { 0 };
+	size_t count = 0;
+
+	for (int64_t now_ms = S(1); now_ms < S(700); now_ms += 100) {
+		for (int i = 0; i < timers; i++)
+			node_reads_add_timer(&reads, S(100) + i * apart_ms,
+					     now_ms);
+		if (node_reads_next_ms(&reads, closely) <= now_ms)
+			reads_ms[count++] = reads.read_ms = now_ms;
+	}
+	return count;
+}
+
+TEST(the_node_is_read_on_both_sides_of_slurms_timer)
+{
+	static const int64_t right_ms[] = { 97000, 99200, 101300, 108000 };
+	int64_t reads_ms[100];
+
+	assert_int_equal(read_around(1, 0, true, reads_ms), 4);
+	assert_memory_equal(reads_ms, right_ms, sizeof(right_ms));
+}
+
+TEST(a_hundred_timers_cost_no_more_reads_than_one)
+{
+	int64_t reads_ms[100];
+	size_t count = read_around(100, 300, false, reads_ms);
+
+	assert_int_equal(count, 4);
+	assert_int_equal(reads_ms[3], 131000);
+	count = read_around(100, 300, true, reads_ms);
+	for (size_t i = 1; i < count; i++)
+		assert_in_range(reads_ms[i] - reads_ms[i - 1], 1,
+				READ_CLOSELY_MS);
+	assert_int_equal(reads_ms[count - 1], 131000);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(each_kind_of_end_has_its_phase_and_its_times),
+		cmocka_unit_test(
+			a_helper_is_spared_while_it_may_be_the_sites_program),
+		cmocka_unit_test(
+			no_facts_bring_an_early_kill_or_an_empty_step_that_is_stuck),
+		cmocka_unit_test(
+			a_revocation_ends_only_the_steps_of_its_own_run),
+		cmocka_unit_test(
+			the_node_is_read_on_both_sides_of_slurms_timer),
+		cmocka_unit_test(a_hundred_timers_cost_no_more_reads_than_one),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
