@@ -84,8 +84,6 @@ static void print_checks(const struct node *node)
 {
 	scoped_free struct findings *findings =
 		must(calloc(1, sizeof(*findings)));
-	const char *mount = node_mount(node);
-	enum hierarchy hierarchy = hierarchy_at(mount);
 
 	check_node(node, findings);
 	describe("check_findings", "gauge", "Findings of cgroup2x check.");
@@ -96,7 +94,7 @@ static void print_checks(const struct node *node)
 	describe("kernel_feature", "gauge", "Whether the kernel offers it.");
 	for (enum feature feature = 0; feature < FEATURE_COUNT; feature++)
 		sample("kernel_feature", "feature", feature_info(feature)->key,
-		       feature_is_present(feature, hierarchy, mount));
+		       node_has_feature(node, feature));
 }
 
 static void count(const struct record *record, void *data)
@@ -153,7 +151,7 @@ enum outcome metrics_run(const struct options *options)
 	puts(PREFIX "build_info{version=\"" CGROUP2X_VERSION
 		    "\",slurm=\"" BUILT_FOR_SLURM "\"} 1");
 	print_checks(node);
-	if (snapshot_take(&snapshot, node_mount(node), options->node) == 0)
+	if (snapshot_take(&snapshot, node, options->node) == 0)
 		print_steps(&snapshot);
 	else
 		rc = -EIO;

@@ -163,6 +163,16 @@ static void print_json(const struct node *node, const struct snapshot *snapshot)
 	output_json(document);
 }
 
+static void tell_of_lacks(const struct node *node)
+{
+	for (enum feature feature = 0; feature < FEATURE_COUNT; feature++) {
+		const struct feature_info *info = feature_info(feature);
+
+		if (info->is_privilege && !node_has_feature(node, feature))
+			complain("without %s, %s", info->name, info->loss);
+	}
+}
+
 enum outcome status_run(const struct options *options)
 {
 	scoped_free struct node *node = node_create(options);
@@ -176,7 +186,9 @@ enum outcome status_run(const struct options *options)
 	if (geteuid() != 0)
 		complain("not run as root: user names and stacks are missing, "
 			 "and a stuck step may be missed");
-	rc = snapshot_take(&snapshot, node_mount(node), options->node);
+	else
+		tell_of_lacks(node);
+	rc = snapshot_take(&snapshot, node, options->node);
 	snapshot_add_evidence(&snapshot);
 	if (options->json)
 		print_json(node, &snapshot);

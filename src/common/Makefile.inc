@@ -16,6 +16,8 @@ libcommon_la_SOURCES = \
 	src/common/cgroup/job_lock.h \
 	src/common/cgroup/kill.c \
 	src/common/cgroup/kill.h \
+	src/common/cgroup/layout.c \
+	src/common/cgroup/layout.h \
 	src/common/cgroup/memory.c \
 	src/common/cgroup/memory.h \
 	src/common/cgroup/memory_events.c \
@@ -66,6 +68,8 @@ libcommon_la_SOURCES = \
 	src/common/proc/evidence.h \
 	src/common/proc/kmsg.c \
 	src/common/proc/kmsg.h \
+	src/common/proc/mountinfo.c \
+	src/common/proc/mountinfo.h \
 	src/common/proc/pidfd_numbers.h \
 	src/common/proc/proc.c \
 	src/common/proc/proc.h \

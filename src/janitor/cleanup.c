@@ -15,7 +15,7 @@ static bool is_still_ours(const struct tracked_step *step,
 {
 	struct step_identity identity;
 
-	step_identify(cg, &identity);
+	step_identify(step, cg, &identity);
 	return (lock != -EAGAIN || identity.stepd) &&
 	       tracked_step_matches(step, &identity);
 }

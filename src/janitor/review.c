@@ -167,7 +167,7 @@ static void drain_when_due(struct tracked_step *step, const struct stepcg *cg,
 	step->ran_program = true;
 	if (step->role != ROLE_CURRENT ||
 	    notes_mark(cg, NOTE_PROGRAM) != -EEXIST)
-		unkillable_program_run(context, &step->source);
+		unkillable_program_run(context, step);
 }
 
 static void act(struct tracked_step *step, const struct stepcg *cg,
@@ -242,7 +242,7 @@ static enum review_result review_current(struct tracked_step *step,
 	struct step_identity identity;
 	int64_t earlier_ms;
 
-	step_identify(cg, &identity);
+	step_identify(step, cg, &identity);
 	earlier_ms = notes_time_ms(cg, NOTE_EARLIER_RUN);
 	if (!tracked_step_matches(step, &identity)) {
 		bool inherited = step->identity.inode == identity.inode &&
@@ -276,8 +276,7 @@ enum review_result review_step(struct tracked_step *step,
 	scoped_stepcg struct stepcg *cg = NULL;
 	int rc = step->role == ROLE_PAST ?
 			 -ENOENT :
-			 stepcg_open(&cg, context->site.hierarchy,
-				     context->site.mount, step->path);
+			 stepcg_open(&cg, &context->site.layout, step->path);
 
 	step->due_ms = NEVER_MS;
 	if (tree_vanished(rc))

@@ -104,11 +104,14 @@ static int load_site(enum feature first, enum feature end)
 	const struct site *site = &service.site;
 	int rc = site_load(&service.site);
 
-	for (enum feature feature = first; rc == 0 && feature < end; feature++)
-		if (!feature_is_present(feature, site->hierarchy, site->mount))
-			info("cgroup2x: cgroup v%d on this node lacks %s: %s",
-			     (int)site->hierarchy, feature_info(feature)->name,
-			     feature_info(feature)->loss);
+	for (enum feature feature = first; rc == 0 && feature < end;
+	     feature++) {
+		if (feature_info(feature)->is_privilege)
+			feature_forget_lack(feature, site->spool_dir);
+		if (!feature_is_present(feature, site->layout.hierarchy,
+					site->layout.mount))
+			site_tell_lack(site, feature);
+	}
 	return rc;
 }
 
@@ -130,12 +133,14 @@ int janitor_start_for_task(void)
 		return rc;
 	if (!site->settings.value[SETTING_TRACE_KILLS])
 		trace_stop();
+	else if (proc_has_own_pids())
+		error("cgroup2x: TraceKills=yes has no effect in a pid namespace");
 	else if ((rc = trace_start()) < 0)
 		error("cgroup2x: TraceKills=yes has no effect: cannot set up "
 		      "tracing in /sys/kernel/tracing: %s",
 		      error_word(rc).str);
 	/* Somebody has to lift the pause of a slurmstepd that dies. */
-	if (!site->has_our_proctrack && site->hierarchy == HIERARCHY_V2)
+	if (!site->has_our_proctrack && site->layout.hierarchy == HIERARCHY_V2)
 		start_janitor();
 	else if (!site->has_our_proctrack)
 		info("cgroup2x: on cgroup v1 a storm is paused only beside "

@@ -107,7 +107,7 @@ static int visit(const char *path, enum scan_level level, void *data)
 	if (level == SCAN_STEP)
 		return tree->on_step(path, tree->data);
 	/* On v2 slurmd has made its scope, and all above it is systemd's. */
-	if (tree->scan.hierarchy == HIERARCHY_V2 && level < SCAN_INNER)
+	if (tree->scan.layout->hierarchy == HIERARCHY_V2 && level < SCAN_INNER)
 		return 0;
 	return watch(tree, path, level);
 }
@@ -154,8 +154,6 @@ static void rescan(struct tree_watch *tree)
 	tree->rescan_ms = NEVER_MS;
 	tree->watch_error = 0;
 	tree->scan_error = scan_all(&tree->scan);
-	if (LIST_EMPTY(&tree->dirs))
-		keep_first_error(&tree->scan_error, -ENOENT);
 }
 
 static void plan_retry(struct tree_watch *tree)
@@ -164,9 +162,9 @@ static void plan_retry(struct tree_watch *tree)
 
 	if (rc && !tree->told)
 		report_log(tree->context->reporter, REPORT_ERROR,
-			   "the janitor cannot %s Slurm's cgroups under %s: "
+			   "the janitor cannot %s Slurm's cgroups under %s%s: "
 			   "%s. It looks again every %s.",
-			   tree->scan_error ? "see" : "watch", tree->scan.mount,
+			   tree->scan_error ? "see" : "watch", tree->scan.layout->mount, tree->scan.layout->slice,
 			   error_word(rc).str, span_word(JANITOR_POLL_MS).str);
 	tree->told = rc != 0;
 	if (rc)
@@ -183,8 +181,8 @@ static int64_t tidy(struct tree_watch *tree)
 	LIST_FOREACH (dir, &tree->dirs, link) {
 		if (now_ms >= dir->tidy_ms)
 			dir->tidy_ms =
-				job_clean_up(tree->scan.hierarchy,
-					     tree->scan.mount, dir->path) < 0 ?
+				job_clean_up(tree->scan.layout->hierarchy,
+					     tree->scan.layout->mount, dir->path) < 0 ?
 					now_ms + JANITOR_POLL_MS :
 					NEVER_MS;
 		next_ms = MIN(next_ms, dir->tidy_ms);
@@ -220,8 +218,7 @@ tree_watch_create(struct context *context,
 	if (tree)
 		*tree = (struct tree_watch){
 			.context = context,
-			.scan = { .hierarchy = context->site.hierarchy,
-				  .mount = context->site.mount,
+			.scan = { .layout = &context->site.layout,
 				  .node = context->site.node,
 				  .visit = visit,
 				  .data = tree },

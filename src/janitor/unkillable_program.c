@@ -15,7 +15,7 @@
 
 struct run {
 	char path[TEXT_SIZE];
-	char variables[4][40];
+	char variables[5][56];
 };
 
 /* slurmd's sockets and files are none of the program's business. */
@@ -29,7 +29,7 @@ static pid_t spawn(struct run *run)
 {
 	char *argv[] = { run->path, NULL };
 	char *envp[] = { run->variables[0], run->variables[1],
-			 run->variables[2], run->variables[3], NULL };
+			 run->variables[2], run->variables[3], *run->variables[4] ? run->variables[4] : NULL, NULL };
 	posix_spawn_file_actions_t actions;
 	posix_spawnattr_t attributes;
 	sigset_t signals;
@@ -80,8 +80,9 @@ static void supervise(void *data)
 }
 
 static int start(const struct context *context,
-		 const struct event_source *source)
+		 const struct tracked_step *step)
 {
+	const struct event_source *source = &step->source;
 	static const char *const names[] = { "SLURM_JOBID", "SLURM_JOB_ID",
 					     "SLURM_STEPID", "SLURM_STEP_ID" };
 	struct run *run = calloc(1, sizeof(*run));
@@ -97,6 +98,10 @@ static int start(const struct context *context,
 			 names[i],
 			 i < 2 ? source->job_id :
 				 site_step_number(source->step));
+	/* From Slurm 26.05, unless CgroupJobIdPaths is set. */
+	if (!text_starts(step->name.job, "job_"))
+		snprintf(run->variables[4], sizeof(run->variables[4]),
+			 "SLURM_JOB_SLUID=%s", step->name.job);
 	report_log(context->reporter, REPORT_INFO,
 		   "running UnkillableStepProgram for step %s",
 		   event_step_word(source).str);
@@ -108,9 +113,9 @@ static int start(const struct context *context,
 }
 
 void unkillable_program_run(const struct context *context,
-			    const struct event_source *source)
+			    const struct tracked_step *step)
 {
-	int rc = start(context, source);
+	int rc = start(context, step);
 
 	if (rc < 0)
 		report_log(context->reporter, REPORT_ERROR,

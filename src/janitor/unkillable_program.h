@@ -3,10 +3,10 @@
 #ifndef CGROUP2X_JANITOR_UNKILLABLE_PROGRAM_H
 #define CGROUP2X_JANITOR_UNKILLABLE_PROGRAM_H
 
-#include "janitor/context.h"
+#include "janitor/tracked_step.h"
 
 /* Runs it as Slurm does, on a thread of its own, and returns at once. */
 void unkillable_program_run(const struct context *context,
-			    const struct event_source *source);
+			    const struct tracked_step *step);
 
 #endif

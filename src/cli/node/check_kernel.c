@@ -4,8 +4,10 @@
 #include <string.h>
 
 #include "cli/node/checks.h"
-#include "common/cgroup/features.h"
+#include "common/cgroup/scan.h"
 #include "common/util/file.h"
+
+#define TREE_CHECK "slurm_cgroups"
 
 static bool has_v1_controllers(const char *mount)
 {
@@ -45,32 +47,74 @@ static bool check_cgroups(const struct node *node, enum hierarchy hierarchy,
 	return true;
 }
 
-static void check_feature(enum feature feature, enum hierarchy hierarchy,
-			  const char *mount, struct findings *findings)
+struct scope_search {
+	const struct layout *layout;
+	bool lacks_cpuset;
+};
+
+static int look_at_scope(const char *path, enum scan_level level, void *data)
+{
+	struct scope_search *search = data;
+	struct text file = { 0 };
+
+	if (level != SCAN_INNER || search->layout->hierarchy != HIERARCHY_V2)
+		return 0;
+	text_add(&file, "%s%s/cpuset.cpus", search->layout->mount, path);
+	search->lacks_cpuset = search->lacks_cpuset || access(file.str, F_OK) < 0;
+	return 0;
+}
+
+static void check_tree(const struct node *node, struct findings *findings)
+{
+	const struct layout layout = node_layout(node);
+	struct scope_search search = { .layout = &layout };
+	int rc = scan_all(&(struct scan){
+		.layout = &layout, .visit = look_at_scope, .data = &search });
+
+	if (rc == 0)
+		findings_add(findings, TREE_CHECK, SEVERITY_OK,
+			     "Slurm's cgroups are in %s%s", layout.mount,
+			     layout.slice);
+	else if (node_runs_slurmd(node))
+		text_add(findings_add(findings, TREE_CHECK, SEVERITY_ERROR,
+				      "slurmd runs, but its cgroups cannot be seen in %s%s: %s",
+				      layout.mount, layout.slice, error_word(rc).str),
+			 "Run this check in slurmd's container, with its slurm.conf");
+	else
+		text_add(findings_add(findings, TREE_CHECK, SEVERITY_NOTE,
+				      "slurmd has yet to make its cgroups in %s%s",
+				      layout.mount, layout.slice),
+			 "Run this check again once slurmd runs");
+	if (search.lacks_cpuset && conf_is_yes(&node->conf, CONF_CONSTRAIN_CORES))
+		text_add(findings_add(findings, "cpuset", SEVERITY_WARNING,
+				      "ConstrainCores=yes has no effect: Slurm's scope has no cpuset controller"),
+			 "Set EnableControllers=yes in cgroup.conf, and delegate cpuset to a container");
+}
+
+static void check_feature(const struct node *node, enum feature feature,
+			  struct findings *findings)
 {
 	const struct feature_info *info = feature_info(feature);
-	bool is_roots = feature == FEATURE_NOTES || feature == FEATURE_KMSG;
 
-	if (is_roots && geteuid() != 0)
+	if (info->is_privilege && geteuid() != 0)
 		text_add(findings_add(findings, info->key, SEVERITY_NOTE,
 				      "only root can look for %s", info->name),
 			 "Run this check as root");
-	else if (feature_is_present(feature, hierarchy, mount))
+	else if (node_has_feature(node, feature))
 		findings_add(findings, info->key, SEVERITY_OK, "%s",
 			     info->name);
 	else
-		text_add(findings_add(findings, info->key, SEVERITY_NOTE,
+		text_add(findings_add(findings, info->key,
+				      info->is_privilege ? SEVERITY_WARNING : SEVERITY_NOTE,
 				      "without %s, %s", info->name, info->loss),
 			 "%s", info->fix);
 }
 
 void check_kernel(const struct node *node, struct findings *findings)
 {
-	const char *mount = node_mount(node);
-	enum hierarchy hierarchy = hierarchy_at(mount);
-
-	if (!check_cgroups(node, hierarchy, findings))
+	if (!check_cgroups(node, hierarchy_at(node_mount(node)), findings))
 		return;
+	check_tree(node, findings);
 	for (enum feature feature = 0; feature < FEATURE_COUNT; feature++)
-		check_feature(feature, hierarchy, mount, findings);
+		check_feature(node, feature, findings);
 }

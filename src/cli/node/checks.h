@@ -5,7 +5,7 @@
 
 #include "cli/node/node.h"
 
-#define FINDINGS_MAX 32
+#define FINDINGS_MAX 48
 
 enum severity {
 	SEVERITY_OK,

@@ -2,12 +2,14 @@
 /* This node's configuration. */
 #include "cli/node/node.h"
 
+#include <fcntl.h>
 #include <string.h>
 
 #include "cli/output.h"
 #include "common/slurm/settings_file.h"
 #include "common/util/clock.h"
 #include "common/util/async_call.h"
+#include "common/util/file.h"
 #include "common/thresholds.h"
 
 #define CACHE_DIR "/run/slurm/conf"
@@ -49,6 +51,48 @@ bool node_is_since(const struct node *node, uint32_t release)
 
 	return install_release_number(*installed ? installed :
 						   BUILT_FOR_SLURM) >= release;
+}
+
+struct layout node_layout(const struct node *node)
+{
+	struct layout layout;
+
+	layout_find(&layout, node_mount(node),
+		    conf_get(&node->conf, CONF_CGROUP_SLICE, NULL),
+		    node_is_since(node, RELEASE(23, 2)));
+	return layout;
+}
+
+static struct text expand(const struct node *node, const char *pattern)
+{
+	const char *const names[] = { node->name, node->host };
+	struct text path = { 0 };
+
+	conf_expand(&path, pattern, "nh", names);
+	return path;
+}
+
+static const char *spool_pattern(const struct node *node)
+{
+	return conf_get(&node->conf, CONF_SPOOL_DIR, "/var/spool/slurmd");
+}
+
+bool node_runs_slurmd(const struct node *node)
+{
+	struct text path = expand(node, conf_get(&node->conf, CONF_SLURMD_PID_FILE, "/var/run/slurmd.pid"));
+	scoped_close int fd = file_open(AT_FDCWD, path.str, O_RDONLY | O_NONBLOCK);
+	struct flock lock = { .l_type = F_RDLCK };
+
+	return fcntl(fd, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+}
+
+bool node_has_feature(const struct node *node, enum feature feature)
+{
+	const char *mount = node_mount(node);
+
+	return feature_is_present(feature, hierarchy_at(mount), mount) &&
+	       !(feature_info(feature)->is_privilege &&
+		 feature_was_lacked(feature, expand(node, spool_pattern(node)).str));
 }
 
 static bool is_missing(const char *path)
@@ -118,7 +162,6 @@ static void read_settings(void *data)
 {
 	struct node *node = data;
 	const struct conf *conf = &node->conf;
-	const char *const names[] = { node->name, node->host };
 	struct text path = locate_settings(node);
 	struct text pattern = { 0 };
 
@@ -129,8 +172,8 @@ static void read_settings(void *data)
 					   path.str, &node->problem) == 0;
 	settings_event_log(
 		&node->settings, conf_get(conf, CONF_SLURMD_LOG, NULL),
-		conf_get(conf, CONF_SPOOL_DIR, "/var/spool/slurmd"), &pattern);
-	conf_expand(&node->event_log, pattern.str, "nh", names);
+		spool_pattern(node), &pattern);
+	node->event_log = expand(node, pattern.str);
 }
 
 static void read_in_time(struct node *node, void (*work)(void *data),

@@ -6,6 +6,7 @@
 #include "cli/node/slurm_conf.h"
 #include "cli/node/install.h"
 #include "cli/options.h"
+#include "common/cgroup/features.h"
 #include "common/policy/settings.h"
 
 /* A node holds no pointers, so that a thread can work on a copy. */
@@ -38,6 +39,13 @@ int node_read_settings(struct node *node);
 /* With Slurm's defaults, which also serve if the files could not be read. */
 const char *node_mount(const struct node *node);
 const char *node_plugin_dirs(const struct node *node);
+struct layout node_layout(const struct node *node);
+
+/* Whether a slurmd holds the lock on its pid file. */
+bool node_runs_slurmd(const struct node *node);
+
+/* Whether we have the feature, and no daemon has found that it has not. */
+bool node_has_feature(const struct node *node, enum feature feature);
 
 /* Of the installed Slurm, or failing that of the one that we were built for. */
 bool node_is_since(const struct node *node, uint32_t release);

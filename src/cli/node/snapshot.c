@@ -122,7 +122,7 @@ static void read_state(const struct stepcg *cg, struct step_view *step)
 
 struct listing {
 	struct snapshot *snapshot;
-	const char *mount;
+	const struct layout *layout;
 };
 
 static int add_step(const char *path, enum scan_level level, void *data)
@@ -135,7 +135,7 @@ static int add_step(const char *path, enum scan_level level, void *data)
 
 	if (level != SCAN_STEP)
 		return 0;
-	rc = stepcg_open(&cg, snapshot->hierarchy, listing->mount, path);
+	rc = stepcg_open(&cg, listing->layout, path);
 	if (rc < 0)
 		return rc;
 	memory_choose_counters(cg);
@@ -160,19 +160,17 @@ static int by_name(const void *left, const void *right)
 	return strverscmp(a->path, b->path);
 }
 
-static int look(struct snapshot *snapshot, const char *mount, const char *node)
+static int look(struct snapshot *snapshot, const struct layout *layout,
+		const char *name)
 {
 	int rc;
 
-	*snapshot = (struct snapshot){ .hierarchy = hierarchy_at(mount) };
-	if (access(mount, F_OK) < 0)
-		return last_error();
+	*snapshot = (struct snapshot){ .hierarchy = layout->hierarchy };
 	rc = scan_all(
-		&(struct scan){ .hierarchy = snapshot->hierarchy,
-				.mount = mount,
-				.node = node,
+		&(struct scan){ .layout = layout,
+				.node = name,
 				.visit = add_step,
-				.data = &(struct listing){ snapshot, mount } });
+				.data = &(struct listing){ snapshot, layout } });
 	if (snapshot->count)
 		qsort(snapshot->steps, snapshot->count,
 		      sizeof(*snapshot->steps), by_name);
@@ -205,11 +203,12 @@ static void settle(struct step_view *step, const struct snapshot *earlier)
 	}
 }
 
-int snapshot_take(struct snapshot *snapshot, const char *mount,
-		  const char *node)
+int snapshot_take(struct snapshot *snapshot, const struct node *node,
+		  const char *name)
 {
+	const struct layout layout = node_layout(node);
 	bool doubt = false;
-	int rc = look(snapshot, mount, node);
+	int rc = look(snapshot, &layout, name);
 
 	for (size_t i = 0; i < snapshot->count; i++)
 		doubt = doubt || is_doubtful(&snapshot->steps[i]);
@@ -217,13 +216,18 @@ int snapshot_take(struct snapshot *snapshot, const char *mount,
 		struct snapshot earlier = *snapshot;
 
 		clock_sleep_ms(SETTLE_MS);
-		rc = look(snapshot, mount, node);
+		rc = look(snapshot, &layout, name);
 		for (size_t i = 0; i < snapshot->count; i++)
 			settle(&snapshot->steps[i], &earlier);
 		snapshot_clear(&earlier);
 	}
+	/* A slurmd that has never run has made no cgroups, and has no steps. */
+	if (rc == -ENOENT && access(layout.mount, F_OK) == 0 && !node_runs_slurmd(node)) {
+		complain("slurmd does not run, and has no cgroups in %s%s", layout.mount, layout.slice);
+		return 0;
+	}
 	if (rc < 0)
-		complain("cannot list the steps in %s: %s", mount,
+		complain("cannot list the steps in %s%s: %s", layout.mount, layout.slice,
 			 error_word(rc).str);
 	return rc;
 }

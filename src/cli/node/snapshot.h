@@ -3,6 +3,7 @@
 #ifndef CGROUP2X_CLI_NODE_SNAPSHOT_H
 #define CGROUP2X_CLI_NODE_SNAPSHOT_H
 
+#include "cli/node/node.h"
 #include "common/cgroup/memory.h"
 #include "common/cgroup/scan.h"
 #include "common/util/event.h"
@@ -44,11 +45,11 @@ struct snapshot {
 };
 
 /*
- * node is NULL for every node name. This takes 2 s longer if a step may be
+ * name is NULL for every node name. This takes 2 s longer if a step may be
  * stuck or left over. On failure it complains, and steps may be missing.
  */
-int snapshot_take(struct snapshot *snapshot, const char *mount,
-		  const char *node);
+int snapshot_take(struct snapshot *snapshot, const struct node *node,
+		  const char *name);
 
 /* For the steps that are stuck or left over. */
 void snapshot_add_evidence(struct snapshot *snapshot);

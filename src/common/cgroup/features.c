@@ -11,6 +11,7 @@
 #include "common/proc/kmsg.h"
 #include "common/proc/proc.h"
 #include "common/util/file.h"
+#include "common/util/text.h"
 
 #define USE_V2 "Boot with systemd.unified_cgroup_hierarchy=1"
 
@@ -28,7 +29,7 @@ static const struct feature_info infos[FEATURE_COUNT] = {
 	[FEATURE_NOTES] = { "cgroup_xattr", "extended attributes on cgroups",
 			    "the janitor does not learn of a stuck step while "
 			    "its slurmstepd is well",
-			    "Run slurmd with CAP_SYS_ADMIN" },
+			    "Run slurmd with CAP_SYS_ADMIN, and jobs without CLONE_NEWUSER", true },
 	[FEATURE_PAUSE] = { "task_freezer", "a freezer for each task",
 			    "a storm is never paused: escalate only ends it, "
 			    "and backoff and throttle only warn",
@@ -50,10 +51,10 @@ static const struct feature_info infos[FEATURE_COUNT] = {
 			  "thrashing is judged by fault counters alone",
 			  USE_V2 " and psi=1" },
 	[FEATURE_PIDS] = { "pids", "the pids controller of cgroup v2",
-			   "PidsPerCpu has no effect", USE_V2 },
+			   "PidsPerCpu has no effect", USE_V2 ", and delegate pids to a container" },
 	[FEATURE_KMSG] = { "kmsg", "a readable /dev/kmsg",
 			   "OOM victims are not named",
-			   "Run slurmd with CAP_SYSLOG and /dev/kmsg" },
+			   "Run slurmd with CAP_SYSLOG and /dev/kmsg, and under CLONE_NEWUSER set kernel.dmesg_restrict=0", true },
 };
 
 const struct feature_info *feature_info(enum feature feature)
@@ -61,8 +62,8 @@ const struct feature_info *feature_info(enum feature feature)
 	return &infos[feature];
 }
 
-/* The root cgroup lacks most files, so ask its children. */
-static bool child_has(const char *mount, const char *file)
+/* The true root lacks most files. A container's root may have no children. */
+static bool top_has(const char *mount, const char *file)
 {
 	scoped_closedir DIR *root = opendir(mount);
 	const char *name;
@@ -73,7 +74,7 @@ static bool child_has(const char *mount, const char *file)
 		if (faccessat(child, file, F_OK, 0) == 0)
 			return true;
 	}
-	return false;
+	return root && faccessat(dirfd(root), file, F_OK, 0) == 0;
 }
 
 static bool has_mount_option(const char *type, const char *option)
@@ -108,13 +109,17 @@ static bool has_psi(void)
 	return file_read(AT_FDCWD, "/proc/pressure/memory", &content) == 0;
 }
 
+/*
+ * A reader without CAP_SYS_ADMIN is told only that a note is not there. So this
+ * is a write, which changes nothing: it replaces a note that never exists.
+ */
 static bool has_notes(enum hierarchy hierarchy, const char *mount)
 {
 	scoped_close int root = dir_open(AT_FDCWD, mount);
 	scoped_close int fd =
 		dir_open(root, hierarchy == HIERARCHY_V1 ? "freezer" : ".");
 
-	return fgetxattr(fd, "trusted.cgroup2x.owner", NULL, 0) >= 0 ||
+	return fsetxattr(fd, "trusted.cgroup2x.probe", "1", 1, XATTR_REPLACE) == 0 ||
 	       errno == ENODATA;
 }
 
@@ -125,27 +130,54 @@ bool feature_is_present(enum feature feature, enum hierarchy hierarchy,
 
 	switch (feature) {
 	case FEATURE_KILL:
-		return v2 && child_has(mount, "cgroup.kill");
+		return v2 && top_has(mount, "cgroup.kill");
 	case FEATURE_PIDFD:
 		return opens(pidfd_watch(getpid()));
 	case FEATURE_NOTES:
 		return has_notes(hierarchy, mount);
 	case FEATURE_PAUSE:
-		return !v2 || child_has(mount, "cgroup.freeze");
+		return !v2 || top_has(mount, "cgroup.freeze");
 	case FEATURE_OOM_GROUP:
-		return v2 && child_has(mount, "memory.oom.group");
+		return v2 && top_has(mount, "memory.oom.group");
 	case FEATURE_KILLS_ADD_UP:
-		return v2 && child_has(mount, "memory.events.local") &&
+		return v2 && top_has(mount, "memory.events.local") &&
 		       !has_mount_option("cgroup2", "memory_localevents");
 	case FEATURE_PEAK:
-		return !v2 || child_has(mount, "memory.peak");
+		return !v2 || top_has(mount, "memory.peak");
 	case FEATURE_PSI:
 		return v2 && has_psi();
 	case FEATURE_PIDS:
-		return v2 && child_has(mount, "pids.max");
+		return v2 && top_has(mount, "pids.max");
 	case FEATURE_KMSG:
-		return opens(kmsg_open());
+		return kmsg_is_readable();
 	default:
 		return v2;
 	}
+}
+
+static struct text mark_path(enum feature feature, const char *spool_dir)
+{
+	struct text path = { 0 };
+
+	text_add(&path, "%s/cgroup2x.lacks_%s", spool_dir, infos[feature].key);
+	return path;
+}
+
+bool feature_mark_lack(enum feature feature, const char *spool_dir)
+{
+	scoped_close int fd =
+		file_open(AT_FDCWD, mark_path(feature, spool_dir).str,
+			  O_WRONLY | O_CREAT | O_EXCL);
+
+	return fd != -EEXIST;
+}
+
+void feature_forget_lack(enum feature feature, const char *spool_dir)
+{
+	unlink(mark_path(feature, spool_dir).str);
+}
+
+bool feature_was_lacked(enum feature feature, const char *spool_dir)
+{
+	return access(mark_path(feature, spool_dir).str, F_OK) == 0;
 }

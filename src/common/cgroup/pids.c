@@ -10,6 +10,9 @@
 #include "common/util/file.h"
 #include "common/util/text.h"
 
+/* From a step up to Slurm's scope. */
+#define SCOPE_LEVELS 2
+
 uint64_t pids_node_capacity(void)
 {
 	uint64_t ids = UINT32_MAX;
@@ -20,16 +23,35 @@ uint64_t pids_node_capacity(void)
 	return MIN(ids, threads);
 }
 
+/* For the children of the cgroup that is this many levels above the step. */
+static int enable_at(const struct stepcg *cg, int levels)
+{
+	struct text file = { 0 };
+
+	for (int i = 0; i < levels; i++)
+		text_add(&file, "../");
+	text_add(&file, "cgroup.subtree_control");
+	return file_write(cg->step_fd, file.str, "+pids");
+}
+
+/*
+ * Slurm leaves this controller off. systemd hands it down to the scope; without
+ * systemd it may be on offer only further up, as far as the mount point.
+ */
 int pids_enable(const struct stepcg *cg)
 {
-	/* From the scope down to the step; Slurm leaves this controller off. */
-	static const char *const files[] = { "../../cgroup.subtree_control",
-					     "../cgroup.subtree_control",
-					     "cgroup.subtree_control" };
-	int rc = cg->hierarchy == HIERARCHY_V2 ? 0 : -EOPNOTSUPP;
+	int levels = SCOPE_LEVELS;
+	int depth = 0;
+	int rc;
 
-	for (size_t i = 0; rc == 0 && i < COUNT_OF(files); i++)
-		rc = file_write(cg->step_fd, files[i], "+pids");
+	if (cg->hierarchy != HIERARCHY_V2)
+		return -EOPNOTSUPP;
+	for (const char *at = cg->path; *at; at++)
+		depth += *at == '/';
+	while ((rc = enable_at(cg, levels)) == -ENOENT && levels < depth)
+		levels++;
+	while (rc == 0 && levels > 0)
+		rc = enable_at(cg, --levels);
 	return rc;
 }
 

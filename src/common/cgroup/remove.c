@@ -11,6 +11,7 @@
 
 #include "common/cgroup/kill.h"
 #include "common/cgroup/tree.h"
+#include "common/proc/proc.h"
 #include "common/util/clock.h"
 #include "common/util/file.h"
 #include "common/util/text.h"
@@ -59,14 +60,6 @@ int stepcg_prune(const struct stepcg *cg)
 	return rc;
 }
 
-static void cut_last_name(char *path)
-{
-	char *slash = strrchr(path, '/');
-
-	if (slash)
-		*slash = '\0';
-}
-
 /*
  * Slurm makes a job's directory and its step's under a lock on the scope (v2)
  * or on the controller's root (v1). Without that lock we could remove the job
@@ -81,7 +74,7 @@ static int lock_tree(enum hierarchy hierarchy, const char *mount,
 
 	snprintf(root, sizeof(root), "%s/%s%s", mount, controller,
 		 hierarchy == HIERARCHY_V2 ? job : "/./");
-	cut_last_name(root);
+	path_cut_last(root);
 	fd = dir_open(AT_FDCWD, root);
 	if (fd < 0 || flock(fd, LOCK_EX | LOCK_NB) == 0)
 		return fd;
@@ -159,7 +152,7 @@ static int remove_job(enum hierarchy hierarchy, const char *mount,
 		return hierarchy == HIERARCHY_V1 && controller == tracking ?
 			       gather_helpers(fd) :
 			       last_error();
-	cut_last_name(path);
+	path_cut_last(path);
 	/* This fails, rightly, while the user has another job. */
 	if (hierarchy == HIERARCHY_V1)
 		rmdir(path);
@@ -213,7 +206,7 @@ int stepcg_remove(const struct stepcg *cg)
 	if (rc < 0)
 		return rc;
 	text_copy(job, sizeof(job), cg->path);
-	cut_last_name(job);
+	path_cut_last(job);
 	job_clean_up(cg->hierarchy, cg->mount, job);
 	return 0;
 }

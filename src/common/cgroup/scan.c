@@ -9,7 +9,6 @@
 #include <string.h>
 
 #include "common/cgroup/tree.h"
-#include "common/proc/proc.h"
 #include "common/util/file.h"
 #include "common/util/text.h"
 
@@ -36,12 +35,11 @@ static bool is_job(const char *name)
 bool scan_wants(const struct scan *scan, enum scan_level level,
 		const char *name)
 {
-	bool v2 = scan->hierarchy == HIERARCHY_V2;
+	bool v2 = scan->layout->hierarchy == HIERARCHY_V2;
 
 	switch (level) {
 	case SCAN_OUTER:
-		return v2 ? !fnmatch("*.slice", name, 0) :
-			    is_node_dir(scan, name, "slurm", "slurm_", "");
+		return is_node_dir(scan, name, "slurm", "slurm_", "");
 	case SCAN_INNER:
 		return v2 ? is_node_dir(scan, name, "slurmstepd.scope", "",
 					"_slurmstepd.scope") :
@@ -55,8 +53,8 @@ bool scan_wants(const struct scan *scan, enum scan_level level,
 
 void scan_locate(const struct scan *scan, const char *path, char *to)
 {
-	snprintf(to, PATH_MAX, "%s%s%s", scan->mount,
-		 scan->hierarchy == HIERARCHY_V1 ? "/freezer" : "", path);
+	snprintf(to, PATH_MAX, "%s%s%s", scan->layout->mount,
+		 scan->layout->hierarchy == HIERARCHY_V1 ? "/freezer" : "", path);
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): there are five levels */
@@ -83,18 +81,29 @@ int scan_from(const struct scan *scan, const char *path, enum scan_level level)
 	return rc;
 }
 
+static bool has_slurms_dir(const struct scan *scan, const char *path,
+			   enum scan_level level)
+{
+	scoped_closedir DIR *dir = NULL;
+	char location[PATH_MAX];
+	const char *name;
+
+	scan_locate(scan, path, location);
+	dir = opendir(location);
+	while ((name = dir_next(dir)))
+		if (scan_wants(scan, level + 1, name))
+			return true;
+	return false;
+}
+
 int scan_all(const struct scan *scan)
 {
-	char top[PATH_MAX / 2] = "";
-	char *last;
+	const char *top = scan->layout->slice;
+	enum scan_level level =
+		scan->layout->hierarchy == HIERARCHY_V2 ? SCAN_OUTER : SCAN_TOP;
+	int rc = scan_from(scan, top, level);
 
-	/* In a container, Slurm builds on the cgroup of its init. */
-	if (scan->hierarchy == HIERARCHY_V2)
-		proc_cgroup_read(1, "", top, sizeof(top));
-	last = strrchr(top, '/');
-	if (last && (!last[1] || !strcmp(last, "/init.scope")))
-		*last = '\0';
-	return scan_from(scan, top, SCAN_TOP);
+	return rc == 0 && !has_slurms_dir(scan, top, level) ? -ENOENT : rc;
 }
 
 void scan_name_step(const struct stepcg *cg, struct step_name *name)

@@ -7,23 +7,25 @@
 
 /* The levels from the top of a tree down to a step. */
 enum scan_level {
-	SCAN_TOP,
-	SCAN_OUTER, /* a slice on v2; Slurm's own directory on v1 */
+	SCAN_TOP, /* only on v1 */
+	SCAN_OUTER, /* Slurm's slice on v2; Slurm's own directory on v1 */
 	SCAN_INNER, /* Slurm's scope on v2; a user's directory on v1 */
 	SCAN_JOB,
 	SCAN_STEP,
 };
 
 struct scan {
-	enum hierarchy hierarchy;
-	const char *mount;
+	const struct layout *layout;
 	const char *node; /* NULL for every node name on this machine */
 	/* For each directory, before it is listed. path is a cgroup's. */
 	int (*visit)(const char *path, enum scan_level level, void *data);
 	void *data;
 };
 
-/* If this fails, some steps may not have been visited. */
+/*
+ * If this fails, some steps may not have been visited. -ENOENT if the cgroup
+ * that slurmd makes at its start is not there.
+ */
 int scan_all(const struct scan *scan);
 
 /* Whether a directory of this name, at this level, leads to a step. */

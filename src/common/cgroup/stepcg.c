@@ -63,25 +63,30 @@ static int open_dirs(struct stepcg *cg)
 	return rc;
 }
 
-int stepcg_open(struct stepcg **cg, enum hierarchy hierarchy, const char *mount,
+int stepcg_open(struct stepcg **cg, const struct layout *layout,
 		const char *path)
 {
 	struct stepcg *made = malloc(sizeof(*made));
-	int rc;
+	char proc_path[PATH_MAX];
+	int rc = -ENOMEM;
 
 	if (!made)
-		return -ENOMEM;
+		return rc;
+	snprintf(proc_path, sizeof(proc_path), "%s%s", layout->root, path);
 	*made = (struct stepcg){
-		.hierarchy = hierarchy,
-		.backend = backend_for(hierarchy),
-		.mount = strdup(mount),
-		.path = strdup(path),
+		.hierarchy = layout->hierarchy,
+		.backend = backend_for(layout->hierarchy),
+		.mount = strdup(layout->mount),
+		.proc_path = strdup(proc_path),
 		.step_fd = -EBADF,
 		.user_fd = -EBADF,
 		.memory_fd = -EBADF,
 		.job_memory_fd = -EBADF,
 	};
-	rc = made->mount && made->path ? open_dirs(made) : -ENOMEM;
+	if (made->mount && made->proc_path) {
+		made->path = made->proc_path + strlen(layout->root);
+		rc = open_dirs(made);
+	}
 	if (rc < 0)
 		stepcg_close(made);
 	else
@@ -90,12 +95,12 @@ int stepcg_open(struct stepcg **cg, enum hierarchy hierarchy, const char *mount,
 }
 
 /* slurmstepd is in its step's directory, below it, or (v1) just above. */
-static int find_own_path(const char *controller, const char *step, char *path,
+static int find_own_path(const struct layout *layout, const char *controller, const char *step, char *path,
 			 size_t size)
 {
 	struct text name = { 0 };
 	char *end;
-	int rc = proc_cgroup_read(getpid(), controller, path, size);
+	int rc = layout_cgroup_of(layout, getpid(), controller, path, size);
 
 	if (rc < 0)
 		return rc;
@@ -111,17 +116,16 @@ static int find_own_path(const char *controller, const char *step, char *path,
 	return end && !strcmp(end, name.str) ? 0 : -ENOENT;
 }
 
-int stepcg_open_own(struct stepcg **cg, const char *mount, const char *step)
+int stepcg_open_own(struct stepcg **cg, const struct layout *layout, const char *step)
 {
-	enum hierarchy hierarchy = hierarchy_at(mount);
-	bool v2 = hierarchy == HIERARCHY_V2;
+	bool v2 = layout->hierarchy == HIERARCHY_V2;
 	char path[PATH_MAX];
-	int rc = find_own_path(v2 ? "" : "freezer", step, path, sizeof(path));
+	int rc = find_own_path(layout, v2 ? "" : "freezer", step, path, sizeof(path));
 
 	if (rc < 0 && !v2)
-		rc = find_own_path("memory", step, path, sizeof(path));
+		rc = find_own_path(layout, "memory", step, path, sizeof(path));
 	if (rc == 0)
-		rc = stepcg_open(cg, hierarchy, mount, path);
+		rc = stepcg_open(cg, layout, path);
 	if (rc < 0)
 		return rc;
 	(*cg)->stepd = getpid();
@@ -137,7 +141,7 @@ void stepcg_close(struct stepcg *cg)
 	release_fd(&cg->memory_fd);
 	release_fd(&cg->job_memory_fd);
 	free(cg->mount);
-	free(cg->path);
+	free(cg->proc_path);
 	free(cg);
 }
 
@@ -207,7 +211,7 @@ int stepcg_holds_thread(const struct stepcg *cg, int proc_fd)
 		return rc;
 	return !proc_cgroup_parse(content, cg->controller, path,
 				  sizeof(path)) &&
-	       path_is_within(path, cg->path);
+	       path_is_within(path, cg->proc_path);
 }
 
 int stepcg_holds(const struct stepcg *cg, int proc_fd)

@@ -14,7 +14,7 @@
 #define CGROUP2X_CGROUP_STEPCG_H
 
 #include "common/util/pidlist.h"
-#include "common/cgroup/backend.h"
+#include "common/cgroup/layout.h"
 
 #define EPILOG_DIR "epilog"
 
@@ -28,7 +28,8 @@ struct stepcg {
 	enum hierarchy hierarchy;
 	const struct backend *backend;
 	char *mount;
-	char *path; /* of step_X, as /proc/PID/cgroup gives it */
+	char *proc_path; /* of step_X, as /proc/PID/cgroup gives it */
+	const char *path; /* its end, from the mount point on */
 	const char *controller; /* whose tree step_fd is in; "" on v2 */
 	pid_t stepd; /* to leave out of lists and kills, or 0 */
 	bool local_events; /* OOM kills do not add up towards the root */
@@ -39,11 +40,11 @@ struct stepcg {
 	int job_memory_fd;
 };
 
-int stepcg_open(struct stepcg **cg, enum hierarchy hierarchy, const char *mount,
+int stepcg_open(struct stepcg **cg, const struct layout *layout,
 		const char *path);
 
 /* In slurmstepd, once Slurm has placed it. step is "0", "batch" and so on. */
-int stepcg_open_own(struct stepcg **cg, const char *mount, const char *step);
+int stepcg_open_own(struct stepcg **cg, const struct layout *layout, const char *step);
 
 /* Accepts NULL. */
 void stepcg_close(struct stepcg *cg);

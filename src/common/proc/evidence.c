@@ -156,13 +156,18 @@ static void summarize(const struct collection *collection,
 	size_t done = collection->done;
 
 	for (size_t i = 0; i < collection->count; i++) {
-		const struct thread_view *view = &collection->views[i];
-		int point = i < done ? view->point : NO_POINT;
+		const struct thread_view *shared = &collection->views[i];
+		struct thread_view view = { .tid = shared->tid,
+					    .status = shared->status };
+		const struct waitpoint *point =
+			i < done && shared->point != NO_POINT ?
+				&collection->points[shared->point] :
+				&unread;
 
-		add_to_group(evidence, view,
-			     point == NO_POINT ? &unread :
-						 &collection->points[point]);
-		pidlist_add(&processes, view->status.tgid);
+		memcpy(view.wchan, shared->wchan, sizeof(view.wchan));
+		waitpoint_correct_wchan(point, view.wchan, sizeof(view.wchan));
+		add_to_group(evidence, &view, point);
+		pidlist_add(&processes, view.status.tgid);
 	}
 	pidlist_sort(&processes, 0);
 	evidence->processes = processes.count;

@@ -5,6 +5,8 @@
 #include <ctype.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
 
 #include "common/util/file.h"
 #include "common/util/text.h"
@@ -36,6 +38,16 @@ static const char *parse_header(const char *record, int64_t *time_ms)
 		return NULL;
 	*time_ms = (int64_t)(number / 1000);
 	return text_after(strchr(at, ';'), ";");
+}
+
+/* A container may have /dev/null or its console under this name. */
+bool kmsg_is_readable(void)
+{
+	scoped_close int fd =
+		file_open(AT_FDCWD, "/dev/kmsg", O_RDONLY | O_NONBLOCK | O_NOCTTY);
+	struct stat status;
+
+	return fstat(fd, &status) == 0 && status.st_rdev == makedev(1, 11);
 }
 
 /* A job can put a key into its cgroup's name; then neither one is believed. */

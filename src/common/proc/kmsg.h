@@ -26,6 +26,8 @@ struct kmsg_parser {
 	struct kmsg_kill summary;
 };
 
+bool kmsg_is_readable(void);
+
 /* Open the log at its present end. */
 int kmsg_open(void);
 

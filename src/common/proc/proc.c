@@ -220,11 +220,40 @@ int proc_cgroup_read(pid_t pid, const char *controller, char *path, size_t size)
 	return rc < 0 ? rc : proc_cgroup_parse(content, controller, path, size);
 }
 
+/* The initial namespaces have fixed inodes. */
+static bool has_left(const char *namespace, const char *initial)
+{
+	char path[PATH_MAX];
+	char link[64] = "";
+
+	snprintf(path, sizeof(path), "%s/self/ns/%s", proc_root, namespace);
+	return readlink(path, link, sizeof(link) - 1) > 0 &&
+	       strcmp(link, initial) != 0;
+}
+
+bool proc_has_own_pids(void)
+{
+	return has_left("pid", "pid:[4026531836]");
+}
+
+bool proc_has_own_cgroup_paths(void)
+{
+	return has_left("cgroup", "cgroup:[4026531835]");
+}
+
 bool path_is_within(const char *path, const char *top)
 {
 	const char *rest = text_after(path, top);
 
 	return rest && (!*rest || *rest == '/');
+}
+
+void path_cut_last(char *path)
+{
+	char *slash = strrchr(path, '/');
+
+	if (slash)
+		*slash = '\0';
 }
 
 int pidfd_watch(pid_t pid)

@@ -71,8 +71,18 @@ int proc_cgroup_parse(const char *content, const char *controller, char *path,
 int proc_cgroup_read(pid_t pid, const char *controller, char *path,
 		     size_t size);
 
+/*
+ * Whether our pids, or our paths of cgroups, differ from those in the kernel's
+ * log and its trace, which are always the initial namespace's.
+ */
+bool proc_has_own_pids(void);
+bool proc_has_own_cgroup_paths(void);
+
 /* Whether path is top, or lies below it. */
 bool path_is_within(const char *path, const char *top);
+
+/* Leave the parent, which for "/a" is "". */
+void path_cut_last(char *path);
 
 /* A descriptor that is readable once the process has exited. */
 int pidfd_watch(pid_t pid);

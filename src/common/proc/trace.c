@@ -78,7 +78,9 @@ void trace_stop(void)
 int trace_find_kill(pid_t victim, int64_t since_ms, struct trace_kill *kill)
 {
 	scoped_free char *content = NULL;
-	int rc = file_read(AT_FDCWD, INSTANCE "/trace", &content);
+	int rc = proc_has_own_pids() ?
+			 -EOPNOTSUPP :
+			 file_read(AT_FDCWD, INSTANCE "/trace", &content);
 
 	return rc < 0 ? rc : trace_parse(content, victim, since_ms, kill);
 }

@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "common/proc/mountinfo.h"
 #include "common/proc/proc.h"
 #include "common/proc/syscalls.h"
 #include "common/util/file.h"
@@ -35,53 +36,40 @@ void waitpoint_parse_stack(const char *content, struct waitpoint *point)
 	text_clean(point->stack, sizeof(point->stack), stack.str, stack.length);
 }
 
-/* Copy a field of mountinfo, where blanks and backslashes are \ooo. */
-static void take_field(const char *from, char *to, size_t size)
-{
-	size_t length = 0;
-
-	while (*from && *from != ' ' && *from != '\n' && length + 1 < size) {
-		if (*from == '\\' && strspn(from + 1, "01234567") >= 3) {
-			const char digits[] = { from[1], from[2], from[3], 0 };
-
-			to[length++] = (char)strtoul(digits, NULL, 8);
-			from += 4;
-		} else {
-			to[length++] = *from++;
-		}
-	}
-	to[length] = '\0';
-}
-
 void waitpoint_parse_mounts(const char *content, uint64_t id, const char *path,
 			    struct waitpoint *point)
 {
-	size_t longest = 0;
+	struct mount_entry entry;
 
-	for (const char *line = content; line; line = strchr(line, '\n')) {
-		char mount[PATH_MAX];
-		char type[sizeof(point->fs_type)];
-		uint64_t line_id = 0;
-		const char *at;
+	if (!mountinfo_find(content, id, path, &entry))
+		return;
+	text_clean(point->mount, sizeof(point->mount), entry.point,
+		   strlen(entry.point));
+	text_clean(point->fs_type, sizeof(point->fs_type), entry.type,
+		   strlen(entry.type));
+}
 
-		line += *line == '\n';
-		at = text_number(line, 10, &line_id);
-		for (int field = 1; at && field < 5; field++)
-			at = text_after(strchr(at, ' '), " ");
-		if (!at || !strstr(at, " - "))
-			continue;
-		take_field(at, mount, sizeof(mount));
-		if (id ? line_id != id :
-			 strlen(mount) < longest ||
-				    !(path_is_within(path, mount) ||
-				      !strcmp(mount, "/")))
-			continue;
-		longest = strlen(mount);
-		take_field(strstr(at, " - ") + 3, type, sizeof(type));
-		text_clean(point->mount, sizeof(point->mount), mount, longest);
-		text_clean(point->fs_type, sizeof(point->fs_type), type,
-			   strlen(type));
+/*
+ * Before Linux 5.16 wchan can be empty, or name a stale address that the
+ * kernel came upon. The stack is unwound properly.
+ */
+void waitpoint_correct_wchan(const struct waitpoint *point, char *wchan,
+			     size_t size)
+{
+	const char *first = NULL;
+
+	for (const char *at = point->stack; *at; at += strspn(at, " ")) {
+		size_t length = strcspn(at, " ");
+
+		if (length == strlen(wchan) && !strncmp(at, wchan, length))
+			return;
+		/* On arm64 and POWER the stack of a sleeper starts there. */
+		if (!first && !text_starts(at, "__switch_to") && *at != '0')
+			first = at;
+		at += length;
 	}
+	if (first)
+		text_copy(wchan, MIN(size, strcspn(first, " ") + 1), first);
 }
 
 /* The path behind a descriptor, and the id of its mount. */

@@ -20,6 +20,10 @@ struct waitpoint {
 
 void waitpoint_read(pid_t tid, struct waitpoint *point);
 
+/* Replace a wchan that is no function of the stack with the innermost one. */
+void waitpoint_correct_wchan(const struct waitpoint *point, char *wchan,
+			     size_t size);
+
 /* The parsers behind it. */
 void waitpoint_parse_stack(const char *content, struct waitpoint *point);
 

@@ -23,6 +23,19 @@ int compat_init_cpuinfo(void)
 #endif
 }
 
+void compat_find_layout(struct layout *layout)
+{
+	const char *mount = slurm_cgroup_conf.cgroup_mountpoint;
+#if SLURM_SINCE(25, 11)
+	const char *slice = slurm_cgroup_conf.cgroup_slice;
+#else
+	const char *slice = NULL;
+#endif
+
+	layout_find(layout, mount ? mount : "", slice,
+		    SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(23, 2, 1));
+}
+
 bool compat_signals_children(void)
 {
 #if SLURM_SINCE(23, 11)

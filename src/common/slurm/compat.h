@@ -3,12 +3,15 @@
 #ifndef CGROUP2X_SLURM_COMPAT_H
 #define CGROUP2X_SLURM_COMPAT_H
 
+#include "common/cgroup/layout.h"
 #include "common/policy/limits.h"
 #include "common/slurm/headers.h"
 #include "common/util/event.h"
 
 /* Before any xcpuinfo_* call. */
 int compat_init_cpuinfo(void);
+
+void compat_find_layout(struct layout *layout);
 
 bool compat_signals_children(void);
 

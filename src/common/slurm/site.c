@@ -79,10 +79,8 @@ static int load_changeable(struct site *site)
 int site_load(struct site *site)
 {
 	copy_or_empty(site->node, sizeof(site->node), conf->node_name);
-	copy_or_empty(site->mount, sizeof(site->mount),
-		      slurm_cgroup_conf.cgroup_mountpoint);
 	copy_or_empty(site->spool_dir, sizeof(site->spool_dir), conf->spooldir);
-	site->hierarchy = hierarchy_at(site->mount);
+	compat_find_layout(&site->layout);
 	site->has_our_proctrack =
 		xstrstr(slurm_conf.proctrack_type, "cgroup2x");
 	site->reloads_in_place = !SLURM_SINCE(23, 11);
@@ -96,6 +94,19 @@ bool site_reload(struct site *site)
 		return false;
 	load_changeable(site);
 	return true;
+}
+
+void site_tell_lack(const struct site *site, enum feature feature)
+{
+	const struct feature_info *lacked = feature_info(feature);
+
+	if (!lacked->is_privilege)
+		info("cgroup2x: cgroup v%d on this node lacks %s: %s",
+		     (int)site->layout.hierarchy, lacked->name, lacked->loss);
+	else if (feature_mark_lack(feature, site->spool_dir))
+		info("cgroup2x: %s lacks %s: %s",
+		     running_in_slurmd() ? "slurmd" : "slurmstepd",
+		     lacked->name, lacked->loss);
 }
 
 void site_log(enum report_level level, const char *line)

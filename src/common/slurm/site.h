@@ -3,15 +3,14 @@
 #ifndef CGROUP2X_SLURM_SITE_H
 #define CGROUP2X_SLURM_SITE_H
 
-#include "common/cgroup/backend.h"
+#include "common/cgroup/features.h"
 #include "common/policy/ending.h"
 #include "common/util/reporter.h"
 #include "common/policy/settings.h"
 
 struct site {
 	char node[256];
-	char mount[256];
-	enum hierarchy hierarchy;
+	struct layout layout;
 	char spool_dir[TEXT_SIZE];
 	char event_log[TEXT_SIZE]; /* "" if it is off */
 	char unkillable_program[TEXT_SIZE]; /* "" if there is none */
@@ -45,6 +44,9 @@ static inline struct step_terms site_terms(const struct site *site,
 	terms.epilog_in_job &= text_starts(step, "extern");
 	return terms;
 }
+
+/* Log that this daemon lacks it; of a privilege, once since slurmd started. */
+void site_tell_lack(const struct site *site, enum feature feature);
 
 /* Straight to Slurm's log, which can block. */
 void site_log(enum report_level level, const char *line);

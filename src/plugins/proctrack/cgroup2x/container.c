@@ -38,13 +38,10 @@ static void claim(const struct stepcg *cg, const struct site *site,
 	struct step_owner owner = { .job_id = source->job_id,
 				    .uid = source->uid,
 				    .terms = site_terms(site, source->step) };
-	int rc;
 
 	text_copy(owner.user, sizeof(owner.user), source->user);
-	rc = notes_claim(cg, &owner);
-	if (rc < 0)
-		info("cgroup2x: cannot write this step's notes on %s: %s",
-		     cg->path, error_word(rc).str);
+	if (notes_claim(cg, &owner) < 0)
+		site_tell_lack(site, FEATURE_NOTES);
 }
 
 /* NULL if there is none, or if after a drain a later run has taken it. */
@@ -79,10 +76,10 @@ int container_create(struct container *container, stepd_step_rec_t *step)
 		return last_error();
 
 	compat_describe_step(step, site->node, &source);
-	rc = stepcg_open_own(&cg, site->mount, source.step);
+	rc = stepcg_open_own(&cg, &site->layout, source.step);
 	if (rc < 0) {
 		error("cgroup2x: cannot find this step's cgroup under %s: %s",
-		      site->mount, error_word(rc).str);
+		      site->layout.mount, error_word(rc).str);
 		return rc;
 	}
 	clear_earlier_run(cg);

@@ -6,6 +6,7 @@
 
 #include "common/cgroup/memory.h"
 #include "common/cgroup/pids.h"
+#include "common/proc/kmsg.h"
 #include "common/thresholds.h"
 #include "common/slurm/compat.h"
 #include "common/util/clock.h"
@@ -125,7 +126,7 @@ void step_hook_prepare(struct step *step, const struct site *site,
 
 	compat_describe_step(record, site->node, &step->source);
 	/* With no Constrain setting, and another proctrack, there is none. */
-	rc = stepcg_open_own(&cg, site->mount, step->source.step);
+	rc = stepcg_open_own(&cg, &site->layout, step->source.step);
 	if (rc < 0) {
 		debug("cgroup2x: no cgroup to watch: %s", error_word(rc).str);
 		return;
@@ -154,6 +155,8 @@ void step_hook_prepare(struct step *step, const struct site *site,
 	if (rc < 0)
 		info("cgroup2x: cannot watch this step for OOM kills: %s",
 		     error_word(rc).str);
+	if (step->monitor && !kmsg_is_readable())
+		site_tell_lack(site, FEATURE_KMSG);
 	sigkill_report_init(step);
 	/* The extern step has no tasks to admit. */
 	if (step->is_extern)

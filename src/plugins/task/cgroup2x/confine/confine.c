@@ -57,9 +57,10 @@ int confine_init(struct confinement *confinement)
 		compat_protect_stepd_from_oom();
 	if (compat_init_cpuinfo() != SLURM_SUCCESS)
 		return SLURM_ERROR;
+	/* Without the cpuset controller, stock runs a step unconfined. */
 	for (size_t i = 0; i < CONFINE_CONTROLLERS; i++)
 		if (confinement->wanted[i] &&
-		    cgroup_g_initialize(controllers[i].type) != SLURM_SUCCESS)
+		    cgroup_g_initialize(controllers[i].type) != SLURM_SUCCESS && i != CPUSET)
 			return fail(i);
 	return SLURM_SUCCESS;
 }

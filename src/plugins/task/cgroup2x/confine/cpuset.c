@@ -21,8 +21,10 @@ static int set_levels(stepd_step_rec_t *step, char *job_cpus, char *step_cpus)
 	char *user_cpus;
 	int rc;
 
-	if (!all)
-		return SLURM_ERROR;
+	if (!all) {
+		info("cgroup2x: ConstrainCores has no effect on this step: Slurm's cgroups have no cpuset");
+		return SLURM_SUCCESS;
+	}
 	user_cpus = xstrdup_printf("%s,%s", job_cpus, all->allow_cores);
 	rc = set_cpus(CG_LEVEL_USER, user_cpus, all->allow_mems, step);
 	if (rc == SLURM_SUCCESS)
@@ -42,13 +44,15 @@ int limit_step_cores(stepd_step_rec_t *step)
 
 	if (rc == SLURM_SUCCESS)
 		rc = xcpuinfo_abs_to_mac(step->step_alloc_cores, &step_cpus);
-	if (rc == SLURM_SUCCESS)
+	if (rc == SLURM_SUCCESS) {
 		rc = set_levels(step, job_cpus, step_cpus);
-	else
-		error("cgroup2x: this node has no CPUs for the cores %s",
-		      step->job_alloc_cores);
-	if (rc == SLURM_SUCCESS)
 		cpu_freq_cgroup_validate(step, step_cpus);
+	} else {
+		/* Stock goes on, too. */
+		error("cgroup2x: ConstrainCores has no effect on this step: this node has no CPUs for the cores %s",
+		      step->job_alloc_cores);
+		rc = SLURM_SUCCESS;
+	}
 	xfree(job_cpus);
 	xfree(step_cpus);
 	return rc;

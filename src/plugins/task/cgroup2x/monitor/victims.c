@@ -19,6 +19,8 @@ void victims_open(struct victims *victims, const struct stepcg *cg,
 {
 	victims->cg = cg;
 	victims->killed_as_group = killed_as_group;
+	victims->has_own_pids = proc_has_own_pids();
+	victims->has_own_paths = proc_has_own_cgroup_paths();
 	victims->log_fd = kmsg_open();
 	pthread_mutex_init(&victims->lock, NULL);
 }
@@ -47,6 +49,19 @@ static void let_exit(const struct victims *victims, int proc_fd)
 		clock_sleep_ms(EXIT_POLL_MS);
 }
 
+/*
+ * What follows the step's part in a path of the log, or NULL. Nothing in a
+ * cgroup namespace shows what comes before that part.
+ */
+static const char *below_step(const struct victims *victims, const char *path)
+{
+	const char *step = victims->cg->proc_path;
+
+	if (victims->has_own_paths)
+		path = strstr(path, step);
+	return path && path_is_within(path, step) ? path + strlen(step) : NULL;
+}
+
 static enum owner owner_of(const struct victims *victims,
 			   const struct kmsg_kill *kill)
 {
@@ -54,8 +69,10 @@ static enum owner owner_of(const struct victims *victims,
 	struct proc_status status;
 	int held;
 
-	if (*kill->cgroup && !path_is_within(kill->cgroup, victims->cg->path))
+	if (*kill->cgroup && !below_step(victims, kill->cgroup))
 		return THEIRS;
+	if (victims->has_own_pids)
+		return *kill->cgroup ? OURS : DOUBTFUL;
 	proc_fd = proc_open(kill->pid);
 	if (*kill->cgroup) {
 		let_exit(victims, proc_fd);
@@ -138,11 +155,14 @@ static bool remember(struct victims *victims, pid_t pid)
 }
 
 /* A job's directory is the one just above its step's. */
-static bool is_above_job(const struct stepcg *cg, const char *limit)
+static bool is_above_job(const struct victims *victims,
+			 const struct kmsg_kill *kill)
 {
-	const char *below = text_after(cg->path, limit);
+	const char *end = below_step(victims, kill->cgroup);
+	const char *below = text_after(kill->cgroup, kill->limit);
 
-	return *limit && text_starts(below, "/") && strchr(below + 1, '/');
+	return *kill->limit && end && text_starts(below, "/") && below < end &&
+	       memchr(below + 1, '/', (size_t)(end - below - 1));
 }
 
 bool victims_next(struct victims *victims, struct kmsg_kill *victim)
@@ -150,7 +170,7 @@ bool victims_next(struct victims *victims, struct kmsg_kill *victim)
 	while (victims->wanted && victims->log_fd >= 0 &&
 	       find(victims, victim)) {
 		victims->wanted--;
-		if (is_above_job(victims->cg, victim->limit))
+		if (is_above_job(victims, victim))
 			victim->origin = ORIGIN_ABOVE;
 		if (remember(victims, victim->pid))
 			return true;
@@ -172,7 +192,9 @@ enum was_victim victims_include(struct victims *victims, pid_t pid,
 	enum was_victim answer = VICTIM_NO;
 
 	pthread_mutex_lock(&victims->lock);
-	if (has_pid(victims, pid))
+	if (victims->has_own_pids)
+		answer = kills ? VICTIM_MAYBE : VICTIM_NO;
+	else if (has_pid(victims, pid))
 		answer = VICTIM_YES;
 	else if (kills > MIN(victims->named, VICTIMS_KEPT) + victims->twice)
 		answer = VICTIM_MAYBE;

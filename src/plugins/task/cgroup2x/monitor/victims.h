@@ -17,6 +17,8 @@
 struct victims {
 	const struct stepcg *cg;
 	bool killed_as_group;
+	bool has_own_pids; /* and so not those of the log */
+	bool has_own_paths;
 	int log_fd;
 	struct kmsg_parser parser;
 

@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Where Slurm's cgroups are on this node. */
+#include "common/cgroup/layout.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+#include "common/proc/mountinfo.h"
+#include "common/proc/proc.h"
+#include "common/util/text.h"
+
+/* On v1, Docker mounts the container's own cgroup of each controller. */
+static void find_root(struct layout *layout)
+{
+	scoped_free char *content = NULL;
+	struct mount_entry entry;
+	struct text point = { 0 };
+
+	text_add(&point, "%s/%s", layout->mount,
+		 backend_for(layout->hierarchy)->controllers[0]);
+	if (proc_read(getpid(), "mountinfo", &content) == 0 &&
+	    mountinfo_find(content, 0, point.str, &entry) &&
+	    text_starts(entry.type, "cgroup") && strcmp(entry.root, "/") != 0)
+		text_copy(layout->root, sizeof(layout->root), entry.root);
+}
+
+int layout_cgroup_of(const struct layout *layout, pid_t pid,
+		     const char *controller, char *path, size_t size)
+{
+	size_t skipped = strlen(layout->root);
+	int rc = proc_cgroup_read(pid, controller, path, size);
+
+	if (rc < 0)
+		return rc;
+	if (!path_is_within(path, layout->root))
+		return -ENOENT;
+	memmove(path, path + skipped, strlen(path + skipped) + 1);
+	return 0;
+}
+
+static void find_slice(struct layout *layout, const char *slice,
+		       bool below_init)
+{
+	char base[LAYOUT_PATH_SIZE];
+	struct text path = { 0 };
+
+	if (!below_init ||
+	    layout_cgroup_of(layout, 1, "", base, sizeof(base)) < 0)
+		*base = '\0';
+	path_cut_last(base);
+	/* A slurmd that is pid 1 has since moved itself into its scope. */
+	if (!fnmatch("*slurmstepd.scope", base, 0)) {
+		path_cut_last(base);
+		text_add(&path, "%s", base);
+	} else {
+		text_add(&path, "%s/%s", base, slice);
+	}
+	text_copy(layout->slice, sizeof(layout->slice), path.str);
+}
+
+void layout_find(struct layout *layout, const char *mount, const char *slice,
+		 bool below_init)
+{
+	*layout = (struct layout){ .hierarchy = hierarchy_at(mount) };
+	text_copy(layout->mount, sizeof(layout->mount), mount);
+	find_root(layout);
+	if (layout->hierarchy == HIERARCHY_V2)
+		find_slice(layout, slice ? slice : "system.slice", below_init);
+}

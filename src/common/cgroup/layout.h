@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Where Slurm's cgroups are on this node. Our paths of cgroups all start at the
+ * mount point, which in a container need not be the root of the hierarchy.
+ */
+#ifndef CGROUP2X_CGROUP_LAYOUT_H
+#define CGROUP2X_CGROUP_LAYOUT_H
+
+#include "common/cgroup/backend.h"
+#include "common/util/base.h"
+
+#define LAYOUT_PATH_SIZE 512
+
+struct layout {
+	enum hierarchy hierarchy;
+	char mount[256];
+	/* What /proc/PID/cgroup has before our paths; "" on a bare node. */
+	char root[LAYOUT_PATH_SIZE];
+	char slice[LAYOUT_PATH_SIZE]; /* on v2, the cgroup that has the scope */
+};
+
+/*
+ * slice is CgroupSlice, or NULL for its default. below_init says that this
+ * Slurm builds on the parent of pid 1's cgroup, and not on the mount point.
+ */
+void layout_find(struct layout *layout, const char *mount, const char *slice,
+		 bool below_init);
+
+/* The cgroup of a process. -ENOENT if it is outside what is mounted. */
+int layout_cgroup_of(const struct layout *layout, pid_t pid,
+		     const char *controller, char *path, size_t size);
+
+#endif

@@ -1,0 +1,85 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The lines of /proc/PID/mountinfo. */
+#include "common/proc/mountinfo.h"
+
+#include <string.h>
+#include <sys/sysmacros.h>
+
+#include "common/proc/proc.h"
+#include "common/util/text.h"
+
+/* Blanks and backslashes are \ooo. Returns the next field, or NULL. */
+static const char *take_field(const char *from, char *to, size_t size)
+{
+	size_t length = 0;
+
+	while (from && *from && *from != ' ' && *from != '\n') {
+		char byte = *from++;
+
+		if (byte == '\\' && strspn(from, "01234567") >= 3) {
+			const char digits[] = { from[0], from[1], from[2], 0 };
+
+			byte = (char)strtoul(digits, NULL, 8);
+			from += 3;
+		}
+		if (length + 1 < size)
+			to[length++] = byte;
+	}
+	to[length] = '\0';
+	return text_after(from, " ");
+}
+
+static bool parse_line(const char *line, const char *end,
+		       struct mount_entry *entry)
+{
+	uint64_t parent = 0;
+	uint64_t major = 0;
+	uint64_t minor = 0;
+	const char *at = text_number(line, 10, &entry->id);
+
+	at = text_number(text_after(at, " "), 10, &parent);
+	at = text_number(text_after(at, " "), 10, &major);
+	at = text_number(text_after(at, ":"), 10, &minor);
+	at = take_field(text_after(at, " "), entry->root, sizeof(entry->root));
+	at = take_field(at, entry->point, sizeof(entry->point));
+	at = at ? memmem(at, (size_t)(end - at), " - ", 3) : NULL;
+	if (!at)
+		return false;
+	at = take_field(at + 3, entry->type, sizeof(entry->type));
+	take_field(at, entry->source, sizeof(entry->source));
+	entry->device = makedev((unsigned int)major, (unsigned int)minor);
+	return true;
+}
+
+bool mountinfo_next(const char **at, struct mount_entry *entry)
+{
+	while (*at && **at) {
+		const char *line = *at;
+		const char *end = strchrnul(line, '\n');
+
+		*at = end + (*end != '\0');
+		if (parse_line(line, end, entry))
+			return true;
+	}
+	return false;
+}
+
+/* Of mounts on one directory, the last hides the others. */
+bool mountinfo_find(const char *content, uint64_t id, const char *path,
+		    struct mount_entry *entry)
+{
+	const char *found = NULL;
+	const char *at = content;
+	size_t longest = 0;
+
+	for (const char *line = at; mountinfo_next(&at, entry); line = at) {
+		if (id ? entry->id != id :
+			 strlen(entry->point) < longest ||
+				    !(path_is_within(path, entry->point) ||
+				      !strcmp(entry->point, "/")))
+			continue;
+		longest = strlen(entry->point);
+		found = line;
+	}
+	return mountinfo_next(&found, entry);
+}
