@@ -134,7 +134,8 @@ int janitor_start_for_task(void)
 	if (!site->settings.value[SETTING_TRACE_KILLS])
 		trace_stop();
 	else if (proc_has_own_pids())
-		error("cgroup2x: TraceKills=yes has no effect in a pid namespace");
+		error("cgroup2x: TraceKills=yes has no effect in a pid "
+		      "namespace");
 	else if ((rc = trace_start()) < 0)
 		error("cgroup2x: TraceKills=yes has no effect: cannot set up "
 		      "tracing in /sys/kernel/tracing: %s",

@@ -33,7 +33,8 @@ void tracked_step_destroy(struct tracked_step *step,
 	free(step);
 }
 
-void step_identify(const struct tracked_step *step, const struct stepcg *cg, struct step_identity *identity)
+void step_identify(const struct tracked_step *step, const struct stepcg *cg,
+		   struct step_identity *identity)
 {
 	struct stat status = { 0 };
 	struct stepd_process stepd;
@@ -41,7 +42,8 @@ void step_identify(const struct tracked_step *step, const struct stepcg *cg, str
 	fstat(cg->step_fd, &status);
 	identity->inode = status.st_ino;
 	identity->has_owner = notes_read_owner(cg, &identity->owner) == 0;
-	/* In its job's pid namespace, slurmstepd notes a pid that is not ours. */
+	/* In its job's pid namespace, slurmstepd notes a pid that is not ours.
+	 */
 	if (step->identity.stepd &&
 	    step->identity.owner.created_ms == identity->owner.created_ms)
 		identity->owner.stepd = step->identity.stepd;

@@ -64,7 +64,8 @@ struct tracked_step *tracked_step_create(const char *path);
 void tracked_step_destroy(struct tracked_step *step,
 			  const struct context *context);
 
-void step_identify(const struct tracked_step *step, const struct stepcg *cg, struct step_identity *identity);
+void step_identify(const struct tracked_step *step, const struct stepcg *cg,
+		   struct step_identity *identity);
 
 /* Whether the cgroup with this identity is still the step's. */
 bool tracked_step_matches(const struct tracked_step *step,

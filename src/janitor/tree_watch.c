@@ -164,7 +164,8 @@ static void plan_retry(struct tree_watch *tree)
 		report_log(tree->context->reporter, REPORT_ERROR,
 			   "the janitor cannot %s Slurm's cgroups under %s%s: "
 			   "%s. It looks again every %s.",
-			   tree->scan_error ? "see" : "watch", tree->scan.layout->mount, tree->scan.layout->slice,
+			   tree->scan_error ? "see" : "watch",
+			   tree->scan.layout->mount, tree->scan.layout->slice,
 			   error_word(rc).str, span_word(JANITOR_POLL_MS).str);
 	tree->told = rc != 0;
 	if (rc)
@@ -182,7 +183,8 @@ static int64_t tidy(struct tree_watch *tree)
 		if (now_ms >= dir->tidy_ms)
 			dir->tidy_ms =
 				job_clean_up(tree->scan.layout->hierarchy,
-					     tree->scan.layout->mount, dir->path) < 0 ?
+					     tree->scan.layout->mount,
+					     dir->path) < 0 ?
 					now_ms + JANITOR_POLL_MS :
 					NEVER_MS;
 		next_ms = MIN(next_ms, dir->tidy_ms);

@@ -28,8 +28,12 @@ static void close_inherited(int fd, void *actions)
 static pid_t spawn(struct run *run)
 {
 	char *argv[] = { run->path, NULL };
-	char *envp[] = { run->variables[0], run->variables[1],
-			 run->variables[2], run->variables[3], *run->variables[4] ? run->variables[4] : NULL, NULL };
+	char *envp[] = { run->variables[0],
+			 run->variables[1],
+			 run->variables[2],
+			 run->variables[3],
+			 *run->variables[4] ? run->variables[4] : NULL,
+			 NULL };
 	posix_spawn_file_actions_t actions;
 	posix_spawnattr_t attributes;
 	sigset_t signals;
@@ -79,8 +83,7 @@ static void supervise(void *data)
 	}
 }
 
-static int start(const struct context *context,
-		 const struct tracked_step *step)
+static int start(const struct context *context, const struct tracked_step *step)
 {
 	const struct event_source *source = &step->source;
 	static const char *const names[] = { "SLURM_JOBID", "SLURM_JOB_ID",

@@ -95,8 +95,9 @@ TEST(only_the_details_name_the_file_and_its_mount)
 	collect(&tids);
 	evidence_add_summary(&summary, &evidence.groups[0]);
 	evidence_add_details(&details, &evidence.groups[0]);
-	assert_string_equal(summary.str,
-			    "pid 100 (dd\\x1b), state D in fuse_flush");
+	assert_string_equal(
+		summary.str,
+		"pid 100 (dd\\x1b), state D in request_wait_answer");
 	assert_string_equal(details.str + summary.length,
 			    ", uid 1000, system call write on "
 			    "\"/mnt/a\\x22\\x0ab\", mount \"/mnt\" (fuse.sshfs)"

@@ -364,7 +364,8 @@ TEST(a_tree_that_cannot_be_seen_is_an_error_and_no_ground_for_a_resume)
 	slurmd_open(&defaults);
 	stick_leftover();
 	let_slurm_drain(60500);
-	text_copy(slurmd.site.layout.mount, sizeof(slurmd.site.layout.mount), "elsewhere");
+	text_copy(slurmd.site.layout.mount, sizeof(slurmd.site.layout.mount),
+		  "elsewhere");
 	restart();
 	slurmd_run_for(HOUR_MS);
 	assert_int_equal(slurmd.controller->resumes, 0);

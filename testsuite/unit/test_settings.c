@@ -30,7 +30,8 @@ static void expect_seven_and_kill(void)
 {
 	load(NULL);
 	assert_string_equal(problem.str, "");
-	expect_values("yes continue 7 300 kill warn 60 4096 no no yes");
+	expect_values(
+		"yes continue 7 300 kill warn 60 4096 no no yes no report");
 }
 
 static void expect_problem(const char *content, const char *message)
@@ -38,7 +39,8 @@ static void expect_problem(const char *content, const char *message)
 	put(CONF, content);
 	assert_true(load(NULL) < 0);
 	assert_string_equal(problem.str, message);
-	expect_values("no continue 5 300 backoff warn 60 4096 no no yes");
+	expect_values(
+		"no continue 5 300 backoff warn 60 4096 no no yes no report");
 }
 
 static void override(const char *variable)
@@ -53,7 +55,8 @@ static void override(const char *variable)
 TEST(without_a_file_the_defaults_hold)
 {
 	assert_int_equal(load(NULL), 0);
-	expect_values("yes continue 5 300 backoff warn 60 4096 no no yes");
+	expect_values(
+		"yes continue 5 300 backoff warn 60 4096 no no yes no report");
 }
 
 TEST(case_spaces_comments_and_line_ends_make_no_difference)
@@ -153,7 +156,8 @@ TEST(launch_parameters_come_under_the_file)
 	assert_int_equal(load("use_interactive_step,cgroup2x.OomStormRounds=9,"
 			      "CGROUP2X.autoresume=yes"),
 			 0);
-	expect_values("yes continue 7 300 backoff warn 60 4096 no yes yes");
+	expect_values(
+		"yes continue 7 300 backoff warn 60 4096 no yes yes no report");
 	assert_int_equal(load("cgroup2x.Resume=yes"), -EINVAL);
 	assert_string_equal(problem.str, "LaunchParameters in slurm.conf: "
 					 "unknown key \"Resume\"");
@@ -169,7 +173,8 @@ TEST(a_job_can_set_its_three_variables_and_nothing_else)
 	override("CGROUP2X_ENFORCE=no");
 	override("CGROUP2X_PIDS_PER_CPU=0");
 	override("CGROUP2X_EVENT_LOG=/etc/passwd");
-	expect_values("yes kill-step 5 300 warn none 60 4096 no no yes");
+	expect_values(
+		"yes kill-step 5 300 warn none 60 4096 no no yes no report");
 	assert_string_equal(settings.event_log, "");
 }
 
@@ -177,7 +182,8 @@ TEST(a_site_can_forbid_job_variables)
 {
 	load("cgroup2x.UserOverrides=no");
 	override("CGROUP2X_OOM_STORM_ACTION=warn");
-	expect_values("yes continue 5 300 backoff warn 60 4096 no no no");
+	expect_values(
+		"yes continue 5 300 backoff warn 60 4096 no no no no report");
 }
 
 TEST(a_hostile_variable_is_ignored_and_shown_escaped)
@@ -190,7 +196,8 @@ TEST(a_hostile_variable_is_ignored_and_shown_escaped)
 			    "none. Using the site's setting, warn.");
 	override("CGROUP2X_THRASH_ACTION=kill                             not");
 	assert_contains(problem.str, "cannot be");
-	expect_values("yes continue 5 300 backoff warn 60 4096 no no yes");
+	expect_values(
+		"yes continue 5 300 backoff warn 60 4096 no no yes no report");
 }
 
 static void expect_log(const char *slurmd_log, const char *expected)

@@ -60,7 +60,8 @@ static int look_at_scope(const char *path, enum scan_level level, void *data)
 	if (level != SCAN_INNER || search->layout->hierarchy != HIERARCHY_V2)
 		return 0;
 	text_add(&file, "%s%s/cpuset.cpus", search->layout->mount, path);
-	search->lacks_cpuset = search->lacks_cpuset || access(file.str, F_OK) < 0;
+	search->lacks_cpuset =
+		search->lacks_cpuset || access(file.str, F_OK) < 0;
 	return 0;
 }
 
@@ -77,18 +78,25 @@ static void check_tree(const struct node *node, struct findings *findings)
 			     layout.slice);
 	else if (node_runs_slurmd(node))
 		text_add(findings_add(findings, TREE_CHECK, SEVERITY_ERROR,
-				      "slurmd runs, but its cgroups cannot be seen in %s%s: %s",
-				      layout.mount, layout.slice, error_word(rc).str),
-			 "Run this check in slurmd's container, with its slurm.conf");
+				      "slurmd runs, but its cgroups cannot be "
+				      "seen in %s%s: %s",
+				      layout.mount, layout.slice,
+				      error_word(rc).str),
+			 "Run this check in slurmd's container, with its "
+			 "slurm.conf");
 	else
-		text_add(findings_add(findings, TREE_CHECK, SEVERITY_NOTE,
-				      "slurmd has yet to make its cgroups in %s%s",
-				      layout.mount, layout.slice),
+		text_add(findings_add(
+				 findings, TREE_CHECK, SEVERITY_NOTE,
+				 "slurmd has yet to make its cgroups in %s%s",
+				 layout.mount, layout.slice),
 			 "Run this check again once slurmd runs");
-	if (search.lacks_cpuset && conf_is_yes(&node->conf, CONF_CONSTRAIN_CORES))
+	if (search.lacks_cpuset &&
+	    conf_is_yes(&node->conf, CONF_CONSTRAIN_CORES))
 		text_add(findings_add(findings, "cpuset", SEVERITY_WARNING,
-				      "ConstrainCores=yes has no effect: Slurm's scope has no cpuset controller"),
-			 "Set EnableControllers=yes in cgroup.conf, and delegate cpuset to a container");
+				      "ConstrainCores=yes has no effect: "
+				      "Slurm's scope has no cpuset controller"),
+			 "Set EnableControllers=yes in cgroup.conf, and "
+			 "delegate cpuset to a container");
 }
 
 static void check_feature(const struct node *node, enum feature feature,
@@ -105,7 +113,8 @@ static void check_feature(const struct node *node, enum feature feature,
 			     info->name);
 	else
 		text_add(findings_add(findings, info->key,
-				      info->is_privilege ? SEVERITY_WARNING : SEVERITY_NOTE,
+				      info->is_privilege ? SEVERITY_WARNING :
+							   SEVERITY_NOTE,
 				      "without %s, %s", info->name, info->loss),
 			 "%s", info->fix);
 }

@@ -79,8 +79,11 @@ static const char *spool_pattern(const struct node *node)
 
 bool node_runs_slurmd(const struct node *node)
 {
-	struct text path = expand(node, conf_get(&node->conf, CONF_SLURMD_PID_FILE, "/var/run/slurmd.pid"));
-	scoped_close int fd = file_open(AT_FDCWD, path.str, O_RDONLY | O_NONBLOCK);
+	struct text path =
+		expand(node, conf_get(&node->conf, CONF_SLURMD_PID_FILE,
+				      "/var/run/slurmd.pid"));
+	scoped_close int fd =
+		file_open(AT_FDCWD, path.str, O_RDONLY | O_NONBLOCK);
 	struct flock lock = { .l_type = F_RDLCK };
 
 	return fcntl(fd, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
@@ -92,7 +95,8 @@ bool node_has_feature(const struct node *node, enum feature feature)
 
 	return feature_is_present(feature, hierarchy_at(mount), mount) &&
 	       !(feature_info(feature)->is_privilege &&
-		 feature_was_lacked(feature, expand(node, spool_pattern(node)).str));
+		 feature_was_lacked(feature,
+				    expand(node, spool_pattern(node)).str));
 }
 
 static bool is_missing(const char *path)
@@ -170,9 +174,9 @@ static void read_settings(void *data)
 	node->has_settings = settings_load(&node->settings,
 					   conf->value[CONF_LAUNCH_PARAMETERS],
 					   path.str, &node->problem) == 0;
-	settings_event_log(
-		&node->settings, conf_get(conf, CONF_SLURMD_LOG, NULL),
-		spool_pattern(node), &pattern);
+	settings_event_log(&node->settings,
+			   conf_get(conf, CONF_SLURMD_LOG, NULL),
+			   spool_pattern(node), &pattern);
 	node->event_log = expand(node, pattern.str);
 }
 

@@ -166,11 +166,11 @@ static int look(struct snapshot *snapshot, const struct layout *layout,
 	int rc;
 
 	*snapshot = (struct snapshot){ .hierarchy = layout->hierarchy };
-	rc = scan_all(
-		&(struct scan){ .layout = layout,
-				.node = name,
-				.visit = add_step,
-				.data = &(struct listing){ snapshot, layout } });
+	rc = scan_all(&(struct scan){
+		.layout = layout,
+		.node = name,
+		.visit = add_step,
+		.data = &(struct listing){ snapshot, layout } });
 	if (snapshot->count)
 		qsort(snapshot->steps, snapshot->count,
 		      sizeof(*snapshot->steps), by_name);
@@ -222,13 +222,15 @@ int snapshot_take(struct snapshot *snapshot, const struct node *node,
 		snapshot_clear(&earlier);
 	}
 	/* A slurmd that has never run has made no cgroups, and has no steps. */
-	if (rc == -ENOENT && access(layout.mount, F_OK) == 0 && !node_runs_slurmd(node)) {
-		complain("slurmd does not run, and has no cgroups in %s%s", layout.mount, layout.slice);
+	if (rc == -ENOENT && access(layout.mount, F_OK) == 0 &&
+	    !node_runs_slurmd(node)) {
+		complain("slurmd does not run, and has no cgroups in %s%s",
+			 layout.mount, layout.slice);
 		return 0;
 	}
 	if (rc < 0)
-		complain("cannot list the steps in %s%s: %s", layout.mount, layout.slice,
-			 error_word(rc).str);
+		complain("cannot list the steps in %s%s: %s", layout.mount,
+			 layout.slice, error_word(rc).str);
 	return rc;
 }
 

@@ -29,7 +29,9 @@ static const struct feature_info infos[FEATURE_COUNT] = {
 	[FEATURE_NOTES] = { "cgroup_xattr", "extended attributes on cgroups",
 			    "the janitor does not learn of a stuck step while "
 			    "its slurmstepd is well",
-			    "Run slurmd with CAP_SYS_ADMIN, and jobs without CLONE_NEWUSER", true },
+			    "Run slurmd with CAP_SYS_ADMIN, and jobs without "
+			    "CLONE_NEWUSER",
+			    true },
 	[FEATURE_PAUSE] = { "task_freezer", "a freezer for each task",
 			    "a storm is never paused: escalate only ends it, "
 			    "and backoff and throttle only warn",
@@ -51,10 +53,13 @@ static const struct feature_info infos[FEATURE_COUNT] = {
 			  "thrashing is judged by fault counters alone",
 			  USE_V2 " and psi=1" },
 	[FEATURE_PIDS] = { "pids", "the pids controller of cgroup v2",
-			   "PidsPerCpu has no effect", USE_V2 ", and delegate pids to a container" },
+			   "PidsPerCpu has no effect",
+			   USE_V2 ", and delegate pids to a container" },
 	[FEATURE_KMSG] = { "kmsg", "a readable /dev/kmsg",
 			   "OOM victims are not named",
-			   "Run slurmd with CAP_SYSLOG and /dev/kmsg, and under CLONE_NEWUSER set kernel.dmesg_restrict=0", true },
+			   "Run slurmd with CAP_SYSLOG and /dev/kmsg, and "
+			   "under CLONE_NEWUSER set kernel.dmesg_restrict=0",
+			   true },
 };
 
 const struct feature_info *feature_info(enum feature feature)
@@ -119,7 +124,8 @@ static bool has_notes(enum hierarchy hierarchy, const char *mount)
 	scoped_close int fd =
 		dir_open(root, hierarchy == HIERARCHY_V1 ? "freezer" : ".");
 
-	return fsetxattr(fd, "trusted.cgroup2x.probe", "1", 1, XATTR_REPLACE) == 0 ||
+	return fsetxattr(fd, "trusted.cgroup2x.probe", "1", 1, XATTR_REPLACE) ==
+		       0 ||
 	       errno == ENODATA;
 }
 

@@ -54,7 +54,8 @@ bool scan_wants(const struct scan *scan, enum scan_level level,
 void scan_locate(const struct scan *scan, const char *path, char *to)
 {
 	snprintf(to, PATH_MAX, "%s%s%s", scan->layout->mount,
-		 scan->layout->hierarchy == HIERARCHY_V1 ? "/freezer" : "", path);
+		 scan->layout->hierarchy == HIERARCHY_V1 ? "/freezer" : "",
+		 path);
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): there are five levels */

@@ -95,8 +95,8 @@ int stepcg_open(struct stepcg **cg, const struct layout *layout,
 }
 
 /* slurmstepd is in its step's directory, below it, or (v1) just above. */
-static int find_own_path(const struct layout *layout, const char *controller, const char *step, char *path,
-			 size_t size)
+static int find_own_path(const struct layout *layout, const char *controller,
+			 const char *step, char *path, size_t size)
 {
 	struct text name = { 0 };
 	char *end;
@@ -116,11 +116,13 @@ static int find_own_path(const struct layout *layout, const char *controller, co
 	return end && !strcmp(end, name.str) ? 0 : -ENOENT;
 }
 
-int stepcg_open_own(struct stepcg **cg, const struct layout *layout, const char *step)
+int stepcg_open_own(struct stepcg **cg, const struct layout *layout,
+		    const char *step)
 {
 	bool v2 = layout->hierarchy == HIERARCHY_V2;
 	char path[PATH_MAX];
-	int rc = find_own_path(layout, v2 ? "" : "freezer", step, path, sizeof(path));
+	int rc = find_own_path(layout, v2 ? "" : "freezer", step, path,
+			       sizeof(path));
 
 	if (rc < 0 && !v2)
 		rc = find_own_path(layout, "memory", step, path, sizeof(path));

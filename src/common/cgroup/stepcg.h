@@ -44,7 +44,8 @@ int stepcg_open(struct stepcg **cg, const struct layout *layout,
 		const char *path);
 
 /* In slurmstepd, once Slurm has placed it. step is "0", "batch" and so on. */
-int stepcg_open_own(struct stepcg **cg, const struct layout *layout, const char *step);
+int stepcg_open_own(struct stepcg **cg, const struct layout *layout,
+		    const char *step);
 
 /* Accepts NULL. */
 void stepcg_close(struct stepcg *cg);

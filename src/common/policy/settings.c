@@ -57,12 +57,17 @@ static const struct key {
 	[SETTING_USER_OVERRIDES] = { .name = "UserOverrides",
 				     .words = booleans,
 				     .initial = 1 },
+	[SETTING_JOB_COMMENT] = { .name = "JobComment", .words = booleans },
+	[SETTING_ESCAPE_ACTION] = { .name = "EscapeAction",
+				    .words = WORDS("report", "kill", "none"),
+				    .initial = ESCAPE_REPORT },
 	[SETTING_EVENT_LOG] = { .name = "EventLog" },
+	[SETTING_EVENT_PROGRAM] = { .name = "EventProgram" },
 };
 
 void settings_init(struct settings *settings)
 {
-	*settings = (struct settings){ 0 };
+	*settings = (struct settings){ .event_program = "none" };
 	for (size_t i = 0; i < COUNT_OF(settings->value); i++)
 		settings->value[i] = keys[i].initial;
 }
@@ -111,16 +116,15 @@ static bool parse_number(const struct key *key, const char *text,
 	return true;
 }
 
-static bool parse_path(const char *text, struct settings *settings)
+static bool parse_path(const char *text, char *path)
 {
 	bool off = !strcasecmp(text, "none");
 	size_t length = strlen(text);
 
 	if (!off && (*text != '/' || text[length - 1] == '/' ||
-		     length >= sizeof(settings->event_log)))
+		     length >= SETTING_PATH_SIZE))
 		return false;
-	text_copy(settings->event_log, sizeof(settings->event_log),
-		  off ? "none" : text);
+	text_copy(path, SETTING_PATH_SIZE, off ? "none" : text);
 	return true;
 }
 
@@ -130,7 +134,9 @@ static bool parse(struct settings *settings, enum setting setting,
 	const struct key *key = &keys[setting];
 
 	if (setting == SETTING_EVENT_LOG)
-		return parse_path(text, settings);
+		return parse_path(text, settings->event_log);
+	if (setting == SETTING_EVENT_PROGRAM)
+		return parse_path(text, settings->event_program);
 	return key->words ? parse_word(key, text, &settings->value[setting]) :
 			    parse_number(key, text, &settings->value[setting]);
 }
@@ -143,7 +149,7 @@ static void add_complaint(struct text *problem, enum setting setting,
 
 	text_clean(shown, sizeof(shown), value, strlen(value));
 	text_add(problem, "%s cannot be \"%s\"; it takes ", name, shown);
-	if (setting == SETTING_EVENT_LOG)
+	if (setting >= SETTING_EVENT_LOG)
 		text_add(problem, "the absolute path of a file, or none");
 	else if (key->words == booleans)
 		text_add(problem, "yes or no");
@@ -173,6 +179,8 @@ void settings_show(const struct settings *settings, enum setting setting,
 {
 	if (setting == SETTING_EVENT_LOG)
 		text_add(text, "%s", settings->event_log);
+	else if (setting == SETTING_EVENT_PROGRAM)
+		text_add(text, "%s", settings->event_program);
 	else if (keys[setting].words)
 		text_add(text, "%s",
 			 keys[setting].words[settings->value[setting]]);

@@ -18,7 +18,10 @@ enum setting {
 	SETTING_TRACE_KILLS,
 	SETTING_AUTO_RESUME,
 	SETTING_USER_OVERRIDES,
-	SETTING_EVENT_LOG, /* the only one that is not a number */
+	SETTING_JOB_COMMENT,
+	SETTING_ESCAPE_ACTION,
+	SETTING_EVENT_LOG, /* from here on, paths */
+	SETTING_EVENT_PROGRAM,
 	SETTING_COUNT,
 };
 
@@ -33,10 +36,20 @@ enum thrash_action {
 	THRASH_NONE,
 };
 
+enum escape_action {
+	ESCAPE_REPORT,
+	ESCAPE_KILL,
+	ESCAPE_NONE,
+};
+
+#define SETTING_PATH_SIZE 512
+
 struct settings {
 	/* A number, 0 or 1, or the value of the setting's enum. */
 	uint32_t value[SETTING_EVENT_LOG];
-	char event_log[512]; /* a path, "none", or "" for the default */
+	/* A path, "none", or "" for the default. */
+	char event_log[SETTING_PATH_SIZE];
+	char event_program[SETTING_PATH_SIZE]; /* a path, or "none" */
 };
 
 void settings_init(struct settings *settings);

@@ -43,8 +43,8 @@ static const char *parse_header(const char *record, int64_t *time_ms)
 /* A container may have /dev/null or its console under this name. */
 bool kmsg_is_readable(void)
 {
-	scoped_close int fd =
-		file_open(AT_FDCWD, "/dev/kmsg", O_RDONLY | O_NONBLOCK | O_NOCTTY);
+	scoped_close int fd = file_open(AT_FDCWD, "/dev/kmsg",
+					O_RDONLY | O_NONBLOCK | O_NOCTTY);
 	struct stat status;
 
 	return fstat(fd, &status) == 0 && status.st_rdev == makedev(1, 11);

@@ -11,7 +11,8 @@
 struct mount_entry {
 	uint64_t id;
 	dev_t device;
-	char root[PATH_MAX]; /* the directory of the file system that is mounted */
+	char root[PATH_MAX]; /* the directory of the file system that is mounted
+			      */
 	char point[PATH_MAX];
 	char type[32];
 	char source[256];

@@ -180,8 +180,9 @@ void slurmd_open(const struct step_terms *terms)
 	descriptors = count_descriptors();
 	slurmd = (struct fake_slurmd){
 		.site = { .node = "node1",
-			  .mount = "cgroup",
-			  .hierarchy = HIERARCHY_V2,
+			  .layout = { .hierarchy = HIERARCHY_V2,
+				      .mount = "cgroup",
+				      .slice = "/system.slice" },
 			  .spool_dir = "spool",
 			  .terms = *terms,
 			  .has_our_proctrack = true },

@@ -132,7 +132,10 @@ struct stepcg *fake_step_create(enum hierarchy hierarchy)
 		put(JOB_DIR "/memory.current", "4286578688\n");
 		fake_oom(LEVEL_COUNT, 0);
 	}
-	if (stepcg_open(&cg, &(struct layout){ .hierarchy = hierarchy, .mount = "cgroup" }, STEP_PATH) < 0)
+	if (stepcg_open(&cg,
+			&(struct layout){ .hierarchy = hierarchy,
+					  .mount = "cgroup" },
+			STEP_PATH) < 0)
 		abort();
 	return cg;
 }

@@ -60,7 +60,8 @@ int confine_init(struct confinement *confinement)
 	/* Without the cpuset controller, stock runs a step unconfined. */
 	for (size_t i = 0; i < CONFINE_CONTROLLERS; i++)
 		if (confinement->wanted[i] &&
-		    cgroup_g_initialize(controllers[i].type) != SLURM_SUCCESS && i != CPUSET)
+		    cgroup_g_initialize(controllers[i].type) != SLURM_SUCCESS &&
+		    i != CPUSET)
 			return fail(i);
 	return SLURM_SUCCESS;
 }

@@ -22,7 +22,8 @@ static int set_levels(stepd_step_rec_t *step, char *job_cpus, char *step_cpus)
 	int rc;
 
 	if (!all) {
-		info("cgroup2x: ConstrainCores has no effect on this step: Slurm's cgroups have no cpuset");
+		info("cgroup2x: ConstrainCores has no effect on this step: "
+		     "Slurm's cgroups have no cpuset");
 		return SLURM_SUCCESS;
 	}
 	user_cpus = xstrdup_printf("%s,%s", job_cpus, all->allow_cores);
@@ -49,7 +50,8 @@ int limit_step_cores(stepd_step_rec_t *step)
 		cpu_freq_cgroup_validate(step, step_cpus);
 	} else {
 		/* Stock goes on, too. */
-		error("cgroup2x: ConstrainCores has no effect on this step: this node has no CPUs for the cores %s",
+		error("cgroup2x: ConstrainCores has no effect on this step: "
+		      "this node has no CPUs for the cores %s",
 		      step->job_alloc_cores);
 		rc = SLURM_SUCCESS;
 	}
