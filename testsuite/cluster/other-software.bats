@@ -18,7 +18,6 @@ tidy_up() {
 	equal "$(events .event)" ''
 }
 
-# bats test_tags=long
 @test "under job_container/tmpfs a kill is explained, and a stuck process is named" {
 	printf '%s\n' AutoBasePath=true BasePath=/var/spool/containers >/etc/slurm/job_container.conf
 	cluster PrologFlags=Contain JobContainerType=job_container/tmpfs

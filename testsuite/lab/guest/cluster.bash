@@ -57,26 +57,8 @@ as_alice() {
 	setpriv --reuid=1000 --regid=1000 --clear-groups "$@"
 }
 
-# start_unit NAME COMMAND...: systemd gives slurmd the cgroup that it expects.
-# Each start is a new unit, since on v1 running steps keep the old one loaded.
-start_unit() {
-	local unit=lab-$1-$SRANDOM
-	echo "$unit" >"/run/lab-unit-$1"
-	shift
-	systemd-run --quiet --collect --unit="$unit" -p Delegate=yes \
-		-p KillMode=process -p TasksMax=infinity -p LimitCORE=infinity \
-		-E SLURM_CONF="$SLURM_CONF" "$@"
-}
-
-unit_runs() {
-	[[ -e /run/lab-unit-$1 ]] && systemctl -q is-active "$(<"/run/lab-unit-$1")"
-}
-
-stop_unit() {
-	[[ -e /run/lab-unit-$1 ]] || return 0
-	systemctl stop "$(<"/run/lab-unit-$1")" 2>/dev/null || true
-	rm "/run/lab-unit-$1"
-}
+# shellcheck source=testsuite/lab/guest/units.bash
+. /lab/testsuite/lab/guest/units.bash
 
 slurmd_answers() {
 	scontrol show slurmd >/dev/null 2>&1
@@ -178,6 +160,8 @@ configure() {
 	((LAB_NODES == 1)) || nodes='node[1-2]'
 	local ours=() cgroup=(ConstrainCores=yes ConstrainRAMSpace=yes
 		ConstrainSwapSpace=yes ConstrainDevices=yes)
+	[[ -z $LAB_CONTAINER || $HIERARCHY == v1 ]] || cgroup+=(IgnoreSystemd=yes)
+	[[ -z $LAB_CONTAINER ]] || ! since 23.02 || cgroup+=(EnableControllers=yes)
 	local slurm=(ClusterName=lab SlurmctldHost=node1 SlurmUser=root
 		StateSaveLocation=/var/spool/slurmctld "SlurmdSpoolDir=$SPOOL"
 		"SlurmdPidFile=$SLURMD_PIDFILE" SlurmctldPidFile=/run/slurmctld.pid
@@ -278,7 +262,7 @@ cgroup_of() {
 	if [[ $HIERARCHY == v2 ]]; then
 		echo "$CGROUP$(sed -n 's/^0:://p' "/proc/$1/cgroup")"
 	else
-		echo "$CGROUP/${2:-memory}$(sed -n "s/^[0-9]*:${2:-memory}://p" "/proc/$1/cgroup")"
+		echo "$CGROUP/${2:-memory}$(sed -n "s,^[0-9]*:${2:-memory}:${LAB_CONTAINER:+/docker/box},,p" "/proc/$1/cgroup")"
 	fi
 }
 

@@ -1,0 +1,84 @@
+#!/usr/bin/env bats
+# Nodes on which slurmd is in a pod, or is denied something.
+
+load common
+
+pod_pid() {
+	pgrep -P "$(unit_pid slurmd)"
+}
+
+in_pod() {
+	nsenter -t "$(pod_pid)" --pid --mount "$@"
+}
+
+# start_pod CONTROLLER...
+start_pod() {
+	cluster
+	slurmd_stop
+	configure cgroup:IgnoreSystemd=yes cgroup:EnableControllers=yes 2x:PidsPerCpu=50
+	cluster_spoil
+	start_unit slurmd -E "PATH=$PATH" "$BATS_TEST_DIRNAME/pod" "$@"
+	within 30 slurmd_answers
+	within 30 node_is_up
+}
+
+tidy_up() {
+	local pid
+	thaw
+	cluster_spoil
+	[[ -d $CGROUP/kubepods ]] || return 0
+	scancel -u alice
+	within 20 queue_is_empty || true
+	pid=$(pod_pid) && kill "$pid" && within 30 is_gone "$pid"
+	stop_unit slurmd
+	find "$CGROUP/kubepods" -depth -type d -delete
+	cluster
+}
+
+@test "as pid 1 of a pod, slurmd names victims, sets the cap and explains a drain" {
+	start_pod cpu cpuset memory pids
+	run -1 srun --mem=40M hog 100
+	matches "$output" 'hog \(pid [0-9]+\) was killed .* 40.0 MiB'
+	run srun -c1 spawn 200
+	has_event '.event == "pids_limit"'
+	stick_leftover
+	within 30 reason_is_ours
+	run -1 in_pod cgroup2x status
+	matches "$output" "$job.batch .* stuck"
+}
+
+@test "without the cpuset controller jobs run, and check warns" {
+	start_pod cpu memory
+	run -0 srun echo ran
+	matches "$output" ran
+	run -0 in_pod cgroup2x check --json
+	equal "$(jq -r '.checks[] | select(.name == "cpuset" or .name == "pids") | .result' <<<"$output" | sort | xargs)" 'note warning'
+}
+
+@test "a slurmd that can neither write notes nor read the kernel log says so once, and so do check and status" {
+	cluster cgroup:ConstrainDevices=no
+	slurmd_stop
+	SLURMD_UNIT='-p CapabilityBoundingSet=~CAP_SYS_ADMIN -p CapabilityBoundingSet=~CAP_SYSLOG' slurmd_start
+	within 20 node_is_up
+	srun true
+	run -1 srun --mem=40M hog 100
+	matches "$output" "$(oom_line 1 '[0-9]+.0')"
+	equal "$(count "$(log)" 'lacks extended attributes')" 1
+	equal "$(count "$(log)" 'lacks a readable /dev/kmsg')" 1
+	run -1 cgroup2x check --strict
+	matches "$output" 'warning .*extended attributes'
+	matches "$output" 'warning .*/dev/kmsg'
+	run cgroup2x status
+	matches "$output" 'lacks extended attributes'
+}
+
+@test "where Slurm's cgroups cannot be seen, check and status say so" {
+	cluster
+	elsewhere() {
+		unshare --cgroup --mount sh -c "umount $CGROUP && mount -t cgroup2 none $CGROUP && $*"
+	}
+	run -2 elsewhere cgroup2x status
+	matches "$output" "Slurm's cgroups"
+	run -1 elsewhere cgroup2x check --strict
+	matches "$output" "(warning|error) .*Slurm's cgroups"
+}
