@@ -8,10 +8,10 @@ pod_pid() {
 }
 
 in_pod() {
-	nsenter -t "$(pod_pid)" --pid --mount "$@"
+	nsenter -t "$(pod_pid)" --pid --mount --cgroup "$@"
 }
 
-# start_pod CONTROLLER...
+# start_pod KIND CONTROLLER...
 start_pod() {
 	cluster
 	slurmd_stop
@@ -29,14 +29,14 @@ tidy_up() {
 	[[ -d $CGROUP/kubepods ]] || return 0
 	scancel -u alice
 	within 20 queue_is_empty || true
-	pid=$(pod_pid) && kill "$pid" && within 30 is_gone "$pid"
+	pid=$(pod_pid) && kill -KILL "$pid" && within 30 is_gone "$pid"
 	stop_unit slurmd
 	find "$CGROUP/kubepods" -depth -type d -delete
 	cluster
 }
 
 @test "as pid 1 of a pod, slurmd names victims, sets the cap and explains a drain" {
-	start_pod cpu cpuset memory pids
+	start_pod privileged cpu cpuset memory pids
 	run -1 srun --mem=40M hog 100
 	matches "$output" 'hog \(pid [0-9]+\) was killed .* 40.0 MiB'
 	run srun -c1 spawn 200
@@ -47,18 +47,20 @@ tidy_up() {
 	matches "$output" "$job.batch .* stuck"
 }
 
-@test "without the cpuset controller jobs run, and check warns" {
-	start_pod cpu memory
+@test "in a pod without cpuset jobs run and check warns, though Slurm has moved pid 1" {
+	start_pod private cpu memory
 	run -0 srun echo ran
 	matches "$output" ran
+	not logged 'janitor cannot'
 	run -0 in_pod cgroup2x check --json
-	equal "$(jq -r '.checks[] | select(.name == "cpuset" or .name == "pids") | .result' <<<"$output" | sort | xargs)" 'note warning'
+	equal "$(jq -r '.checks[] | select(.check == "cpuset" or .check == "pids") | .result' <<<"$output" | sort | xargs)" 'note warning'
 }
 
 @test "a slurmd that can neither write notes nor read the kernel log says so once, and so do check and status" {
 	cluster cgroup:ConstrainDevices=no
 	slurmd_stop
-	SLURMD_UNIT='-p CapabilityBoundingSet=~CAP_SYS_ADMIN -p CapabilityBoundingSet=~CAP_SYSLOG' slurmd_start
+	start_unit slurmd -p 'CapabilityBoundingSet=~CAP_SYS_ADMIN CAP_SYSLOG' "$LAB_PREFIX/sbin/slurmd" -D
+	within 30 slurmd_answers
 	within 20 node_is_up
 	srun true
 	run -1 srun --mem=40M hog 100
@@ -69,7 +71,7 @@ tidy_up() {
 	matches "$output" 'warning .*extended attributes'
 	matches "$output" 'warning .*/dev/kmsg'
 	run cgroup2x status
-	matches "$output" 'lacks extended attributes'
+	matches "$output" 'without extended attributes'
 }
 
 @test "where Slurm's cgroups cannot be seen, check and status say so" {
@@ -78,7 +80,7 @@ tidy_up() {
 		unshare --cgroup --mount sh -c "umount $CGROUP && mount -t cgroup2 none $CGROUP && $*"
 	}
 	run -2 elsewhere cgroup2x status
-	matches "$output" "Slurm's cgroups"
-	run -1 elsewhere cgroup2x check --strict
-	matches "$output" "(warning|error) .*Slurm's cgroups"
+	matches "$output" 'cannot list the steps'
+	run -1 elsewhere cgroup2x check
+	matches "$output" 'slurmd runs, but its cgroups cannot be seen'
 }

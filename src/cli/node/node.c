@@ -53,16 +53,6 @@ bool node_is_since(const struct node *node, uint32_t release)
 						   BUILT_FOR_SLURM) >= release;
 }
 
-struct layout node_layout(const struct node *node)
-{
-	struct layout layout;
-
-	layout_find(&layout, node_mount(node),
-		    conf_get(&node->conf, CONF_CGROUP_SLICE, NULL),
-		    node_is_since(node, RELEASE(23, 2)));
-	return layout;
-}
-
 static struct text expand(const struct node *node, const char *pattern)
 {
 	const char *const names[] = { node->name, node->host };
@@ -77,7 +67,8 @@ static const char *spool_pattern(const struct node *node)
 	return conf_get(&node->conf, CONF_SPOOL_DIR, "/var/spool/slurmd");
 }
 
-bool node_runs_slurmd(const struct node *node)
+/* Whether it runs. pid is 0 if it does not, or is in a pid namespace that we cannot see into. */
+static bool find_slurmd(const struct node *node, pid_t *pid)
 {
 	struct text path =
 		expand(node, conf_get(&node->conf, CONF_SLURMD_PID_FILE,
@@ -85,8 +76,29 @@ bool node_runs_slurmd(const struct node *node)
 	scoped_close int fd =
 		file_open(AT_FDCWD, path.str, O_RDONLY | O_NONBLOCK);
 	struct flock lock = { .l_type = F_RDLCK };
+	bool runs = fcntl(fd, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
 
-	return fcntl(fd, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+	*pid = runs ? lock.l_pid : 0;
+	return runs;
+}
+
+bool node_runs_slurmd(const struct node *node)
+{
+	pid_t pid;
+
+	return find_slurmd(node, &pid);
+}
+
+struct layout node_layout(const struct node *node)
+{
+	struct layout layout;
+	pid_t slurmd;
+
+	find_slurmd(node, &slurmd);
+	layout_find(&layout, node_mount(node),
+		    conf_get(&node->conf, CONF_CGROUP_SLICE, NULL),
+		    node_is_since(node, RELEASE(23, 2)), slurmd);
+	return layout;
 }
 
 bool node_has_feature(const struct node *node, enum feature feature)

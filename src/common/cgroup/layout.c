@@ -2,7 +2,6 @@
 /* Where Slurm's cgroups are on this node. */
 #include "common/cgroup/layout.h"
 
-#include <fnmatch.h>
 #include <string.h>
 
 #include "common/proc/mountinfo.h"
@@ -38,6 +37,21 @@ int layout_cgroup_of(const struct layout *layout, pid_t pid,
 	return 0;
 }
 
+/* Whether the process is in Slurm's scope; if so, that tells the slice. */
+static bool find_slice_of(struct layout *layout, pid_t pid)
+{
+	char path[LAYOUT_PATH_SIZE];
+	char *scope;
+
+	if (layout_cgroup_of(layout, pid, "", path, sizeof(path)) < 0 ||
+	    !(scope = strstr(path, "slurmstepd.scope/")))
+		return false;
+	*scope = '\0';
+	path_cut_last(path);
+	text_copy(layout->slice, sizeof(layout->slice), path);
+	return true;
+}
+
 static void find_slice(struct layout *layout, const char *slice,
 		       bool below_init)
 {
@@ -48,22 +62,20 @@ static void find_slice(struct layout *layout, const char *slice,
 	    layout_cgroup_of(layout, 1, "", base, sizeof(base)) < 0)
 		*base = '\0';
 	path_cut_last(base);
-	/* A slurmd that is pid 1 has since moved itself into its scope. */
-	if (!fnmatch("*slurmstepd.scope", base, 0)) {
-		path_cut_last(base);
-		text_add(&path, "%s", base);
-	} else {
-		text_add(&path, "%s/%s", base, slice);
-	}
+	text_add(&path, "%s/%s", base, slice);
 	text_copy(layout->slice, sizeof(layout->slice), path.str);
 }
 
 void layout_find(struct layout *layout, const char *mount, const char *slice,
-		 bool below_init)
+		 bool below_init, pid_t slurmd)
 {
 	*layout = (struct layout){ .hierarchy = hierarchy_at(mount) };
 	text_copy(layout->mount, sizeof(layout->mount), mount);
 	find_root(layout);
-	if (layout->hierarchy == HIERARCHY_V2)
+	/*
+	 * A slurmd that systemd did not start moves into its scope. From 24.11
+	 * it may also move pid 1, whose cgroup then no longer shows the way.
+	 */
+	if (layout->hierarchy == HIERARCHY_V2 && !find_slice_of(layout, slurmd))
 		find_slice(layout, slice ? slice : "system.slice", below_init);
 }

@@ -22,9 +22,10 @@ struct layout {
 /*
  * slice is CgroupSlice, or NULL for its default. below_init says that this
  * Slurm builds on the parent of pid 1's cgroup, and not on the mount point.
+ * slurmd is 0 if it does not run.
  */
 void layout_find(struct layout *layout, const char *mount, const char *slice,
-		 bool below_init);
+		 bool below_init, pid_t slurmd);
 
 /* The cgroup of a process. -ENOENT if it is outside what is mounted. */
 int layout_cgroup_of(const struct layout *layout, pid_t pid,

@@ -33,7 +33,7 @@ void compat_find_layout(struct layout *layout)
 #endif
 
 	layout_find(layout, mount ? mount : "", slice,
-		    SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(23, 2, 1));
+		    SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(23, 2, 1), getpid());
 }
 
 bool compat_signals_children(void)

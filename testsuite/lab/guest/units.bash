@@ -13,6 +13,11 @@ if [[ $LAB_CONTAINER ]]; then
 			shift 2
 		done
 		(
+			# Slurm moves all that share slurmd's cgroup, and builds on pid 1's.
+			if [[ $HIERARCHY == v2 ]]; then
+				mkdir "$CGROUP/unit-$BASHPID"
+				echo 0 >"$CGROUP/unit-$BASHPID/cgroup.procs"
+			fi
 			setsid env -i --default-signal PATH="$PATH" SLURM_CONF="$SLURM_CONF" "${variables[@]}" "$@" \
 				</dev/null >/dev/null 2>&1 3>&- 4>&- &
 			echo $! >"$file"
