@@ -14,7 +14,7 @@ static struct text step_label(const struct step_view *step)
 	struct text label = { 0 };
 
 	if (step->name.job_id)
-		text_add(&label, "%u.%s", step->name.job_id, step->name.step);
+		text_add(&label, "%s", event_step_word(&step->source).str);
 	else
 		text_add(&label, "%s.%s", step->name.job, step->name.step);
 	return label;
@@ -28,17 +28,19 @@ static void add_size(struct table *table, bool known, uint64_t bytes)
 static void add_row(struct table *table, const struct step_view *step)
 {
 	uint64_t limit = step_limit_bytes(step);
-	uint64_t bytes = step->memory.step_bytes;
+	uint64_t bytes =
+		growth(step->memory.cache_bytes, step->memory.step_bytes);
 	bool limited = step->has_memory && limit && limit != NO_LIMIT;
 
 	table_add(table, "%s", step_label(step).str);
-	if (*step->user || step->uid == NO_UID)
-		table_add(table, "%s", step->user);
+	if (*step->source.user || step->source.uid == NO_UID)
+		table_add(table, "%s", step->source.user);
 	else
-		table_add_count(table, step->uid);
+		table_add_count(table, step->source.uid);
 	table_add(table, "%s", step_state_name(step->state));
 	table_add_count(table, step->processes);
 	add_size(table, step->has_memory, bytes);
+	add_size(table, step->has_memory, step->memory.cache_bytes);
 	add_size(table, limited, limit);
 	if (limited)
 		table_add(table, "%.0f%%", 100 * (double)bytes / (double)limit);
@@ -93,9 +95,10 @@ static void print_text(const struct snapshot *snapshot)
 {
 	struct table table;
 
-	table_start(&table, "lllrrrrrrr",
-		    "STEPID USER STATE PROCS MEMORY LIMIT USED PEAK PRESSURE "
-		    "OOM_KILLS");
+	table_start(
+		&table, "lllrrrrrrrr",
+		"STEPID USER STATE PROCS MEMORY CACHE LIMIT USED PEAK PRESSURE "
+		"OOM_KILLS");
 	for (size_t i = 0; i < snapshot->count; i++)
 		add_row(&table, &snapshot->steps[i]);
 	table_finish(&table);
@@ -115,10 +118,7 @@ static struct json_object *step_to_json(const struct step_view *step)
 {
 	struct json_object *object = json_object_new_object();
 
-	set_known(object, "job", step->name.job_id, 0);
-	event_set_text(object, "step", step->name.step);
-	set_known(object, "uid", step->uid, NO_UID);
-	event_set_text(object, "user", step->user);
+	event_set_source(object, &step->source);
 	event_set_text(object, "state", step_state_name(step->state));
 	output_set_text(object, "cgroup", step->path);
 	set_known(object, "stepd_pid", (uint64_t)step->stepd, 0);
@@ -126,6 +126,8 @@ static struct json_object *step_to_json(const struct step_view *step)
 	if (step->has_memory) {
 		event_set_number(object, "memory_bytes",
 				 step->memory.step_bytes);
+		event_set_number(object, "cache_bytes",
+				 step->memory.cache_bytes);
 		set_known(object, "limit_bytes", step_limit_bytes(step),
 			  NO_LIMIT);
 		set_known(object, "peak_bytes", step->memory.peak_bytes, 0);

@@ -42,6 +42,8 @@ libcommon_la_SOURCES = \
 	src/common/policy/blame.h \
 	src/common/policy/cause.c \
 	src/common/policy/cause.h \
+	src/common/policy/comment.c \
+	src/common/policy/comment.h \
 	src/common/policy/drain.c \
 	src/common/policy/drain.h \
 	src/common/policy/ending.c \
@@ -50,10 +52,14 @@ libcommon_la_SOURCES = \
 	src/common/policy/job_end.h \
 	src/common/policy/limits.c \
 	src/common/policy/limits.h \
+	src/common/policy/memory_signal.c \
+	src/common/policy/memory_signal.h \
 	src/common/policy/monitor_pace.c \
 	src/common/policy/monitor_pace.h \
 	src/common/policy/node_reads.c \
 	src/common/policy/node_reads.h \
+	src/common/policy/request.c \
+	src/common/policy/request.h \
 	src/common/policy/round.c \
 	src/common/policy/round.h \
 	src/common/policy/settings.c \
@@ -92,6 +98,8 @@ libcommon_la_SOURCES = \
 	src/common/util/child_call.h \
 	src/common/util/clock.c \
 	src/common/util/clock.h \
+	src/common/util/environment.c \
+	src/common/util/environment.h \
 	src/common/util/event.c \
 	src/common/util/event.h \
 	src/common/util/file.c \
@@ -119,4 +127,6 @@ libdaemon_la_SOURCES = \
 	src/common/slurm/cred_state.h \
 	src/common/slurm/headers.h \
 	src/common/slurm/site.c \
-	src/common/slurm/site.h
+	src/common/slurm/site.h \
+	src/common/slurm/step_record.c \
+	src/common/slurm/step_record.h

@@ -199,6 +199,20 @@
 /* A lull counts double, so a step that works a third of the time is spared. */
 #define THRASH_LULL_WEIGHT 2
 
+/* The signal before a kill, and the job's comment. */
+
+/* A leak of 400 MiB a second then overshoots its threshold by 100 MiB. */
+#define MEMORY_SIGNAL_POLL_MS 250
+/* A step's first node has this long to reach the controller before the second,
+ */
+#define TURN_FIRST_MS 400
+/* and the others take their turns within this. */
+#define TURN_LAST_MS 1200
+/* From an incident: a node's turn, and two calls to the controller. */
+#define COMMENT_WAIT_MS 2000
+/* More jobs than are in trouble on one node at a time. */
+#define COMMENT_SLOTS 1024
+
 /* Messages and records. */
 
 /* So many lines show what is going on in a step, */

@@ -29,6 +29,8 @@ task_cgroup2x_la_SOURCES = \
 	src/plugins/task/cgroup2x/confine/memory.c \
 	src/plugins/task/cgroup2x/entry.c \
 	src/plugins/task/cgroup2x/entry.h \
+	src/plugins/task/cgroup2x/step_calls.c \
+	src/plugins/task/cgroup2x/step_calls.h \
 	src/plugins/task/cgroup2x/step_hooks.c \
 	src/plugins/task/cgroup2x/step_hooks.h \
 	src/plugins/task/cgroup2x/task_epilog.c \
@@ -41,6 +43,10 @@ libwait_la_SOURCES = \
 	src/plugins/proctrack/cgroup2x/wait.h
 
 libmonitor_la_SOURCES = \
+	src/plugins/task/cgroup2x/job_comment.c \
+	src/plugins/task/cgroup2x/job_comment.h \
+	src/plugins/task/cgroup2x/monitor/early_warning.c \
+	src/plugins/task/cgroup2x/monitor/early_warning.h \
 	src/plugins/task/cgroup2x/monitor/forks.c \
 	src/plugins/task/cgroup2x/monitor/forks.h \
 	src/plugins/task/cgroup2x/monitor/limiter.c \

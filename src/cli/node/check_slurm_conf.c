@@ -120,9 +120,27 @@ static void check_timeout(const struct node *node, struct findings *findings)
 			 least_s);
 }
 
+static void check_job_comment(const struct node *node,
+			      struct findings *findings)
+{
+	if (!node->has_settings ||
+	    !strstr(node->conf.value[CONF_ACCOUNTING_STORAGE], "slurmdbd"))
+		return;
+	if (node->settings.value[SETTING_JOB_COMMENT])
+		findings_add(findings, "job_comment", SEVERITY_OK,
+			     "JobComment=yes");
+	else
+		text_add(findings_add(findings, "job_comment", SEVERITY_NOTE,
+				      "accounting is on, but sacct will not "
+				      "show why a job died"),
+			 "Set JobComment=yes in cgroup2x.conf, to have the "
+			 "cause in AdminComment");
+}
+
 void check_slurm_conf(const struct node *node, struct findings *findings)
 {
 	check_memory(node, findings);
 	check_swap(node, findings);
 	check_timeout(node, findings);
+	check_job_comment(node, findings);
 }

@@ -67,7 +67,8 @@ static const char *spool_pattern(const struct node *node)
 	return conf_get(&node->conf, CONF_SPOOL_DIR, "/var/spool/slurmd");
 }
 
-/* Whether it runs. pid is 0 if it does not, or is in a pid namespace that we cannot see into. */
+/* Whether it runs. pid is 0 if it does not, or is in a pid namespace that we
+ * cannot see into. */
 static bool find_slurmd(const struct node *node, pid_t *pid)
 {
 	struct text path =

@@ -11,6 +11,7 @@
 #define FILE_BYTES_MAX ((size_t)256 << 20)
 
 static const char *const names[CONF_COUNT] = {
+	[CONF_ACCOUNTING_STORAGE] = "AccountingStorageType",
 	[CONF_CLUSTER_NAME] = "ClusterName",
 	[CONF_LAUNCH_PARAMETERS] = "LaunchParameters",
 	[CONF_MESSAGE_TIMEOUT] = "MessageTimeout",

@@ -10,6 +10,7 @@
 #include "common/util/text.h"
 
 enum conf_key {
+	CONF_ACCOUNTING_STORAGE,
 	CONF_CLUSTER_NAME,
 	CONF_LAUNCH_PARAMETERS,
 	CONF_MESSAGE_TIMEOUT,

@@ -67,10 +67,16 @@ static void read_owner(const struct stepcg *cg, struct step_view *step)
 	step->has_notes = notes_read_owner(cg, &owner) == 0;
 	if (step->has_notes) {
 		step->name.job_id = owner.job_id;
-		step->uid = owner.uid;
-		scrub(step->user, sizeof(step->user), owner.user,
+		step->source.uid = owner.uid;
+		step->source.details = owner.details;
+		scrub(step->source.user, sizeof(step->source.user), owner.user,
 		      strlen(owner.user));
 	}
+	/* The extern step is launched before anything tells of an array. */
+	notes_read_batch_details(cg, &step->source.details);
+	step->source.job_id = step->name.job_id;
+	text_copy(step->source.step, sizeof(step->source.step),
+		  step->name.step);
 	step->stepd = stepd_find(cg, step->has_notes ? &owner : NULL).pid;
 	stepcg_processes(cg, step->stepd ? REACH_JOB : REACH_HELPERS_TOO,
 			 &processes);
@@ -78,7 +84,7 @@ static void read_owner(const struct stepcg *cg, struct step_view *step)
 	step->processes = processes.count;
 	if (!step->has_notes && processes.count &&
 	    proc_status_read(processes.pids[0], &status) == 0)
-		step->uid = status.uid;
+		step->source.uid = status.uid;
 }
 
 /* Helpers outlive their step for a time before anybody kills them. */
@@ -130,7 +136,7 @@ static int add_step(const char *path, enum scan_level level, void *data)
 	const struct listing *listing = data;
 	struct snapshot *snapshot = listing->snapshot;
 	scoped_stepcg struct stepcg *cg = NULL;
-	struct step_view step = { .uid = NO_UID };
+	struct step_view step = { .source.uid = NO_UID };
 	int rc;
 
 	if (level != SCAN_STEP)

@@ -22,8 +22,7 @@ enum step_state {
 struct step_view {
 	char *path;
 	struct step_name name;
-	uid_t uid; /* or NO_UID */
-	char user[64]; /* or "" */
+	struct event_source source;
 	bool has_notes;
 	pid_t stepd; /* 0 if it is gone */
 	enum step_state state;

@@ -44,11 +44,50 @@ void memory_read_sizes(const struct stepcg *cg, struct memory_usage *usage)
 
 void memory_read_usage(const struct stepcg *cg, struct memory_usage *usage)
 {
+	const struct backend *backend = cg->backend;
+	scoped_free char *stat = NULL;
+
 	memory_read_sizes(cg, usage);
-	file_read_number(cg->memory_fd, cg->backend->peak_file,
-			 &usage->peak_bytes);
-	file_read_key(cg->memory_fd, "memory.stat", cg->backend->shmem_key,
-		      &usage->shmem_bytes);
+	file_read_number(cg->memory_fd, backend->peak_file, &usage->peak_bytes);
+	if (file_read(cg->memory_fd, "memory.stat", &stat) < 0)
+		return;
+	usage->shmem_bytes = keyed_number(stat, backend->shmem_key);
+	for (size_t i = 0; i < COUNT_OF(backend->cache_keys); i++)
+		usage->cache_bytes +=
+			keyed_number(stat, backend->cache_keys[i]);
+}
+
+static uint64_t stat_number(const struct stepcg *cg, const char *stat,
+			    const char *name)
+{
+	struct text key = { 0 };
+
+	text_add(&key, "%s%s", cg->backend->stat_prefix, name);
+	return keyed_number(stat, key.str);
+}
+
+/* A sum from one file: usage less cache would jump while files are streamed. */
+uint64_t memory_held_bytes(const struct stepcg *cg, int dir_fd)
+{
+	/* Shared memory is on the lists of anonymous pages. Only v1 has "swap".
+	 */
+	static const char *const keys[] = {
+		"active_anon",	"inactive_anon",
+		"unevictable",	"slab_unreclaimable",
+		"kernel_stack", "pagetables",
+		"sock",		"swap"
+	};
+	scoped_free char *stat = NULL;
+	uint64_t bytes = 0;
+
+	if (file_read(dir_fd, "memory.stat", &stat) < 0)
+		return 0;
+	file_read_number(dir_fd, "memory.swap.current", &bytes);
+	/* On v2 such a page is in swap and in memory. */
+	bytes = growth(stat_number(cg, stat, "swapcached"), bytes);
+	for (size_t i = 0; i < COUNT_OF(keys); i++)
+		bytes += stat_number(cg, stat, keys[i]);
+	return bytes;
 }
 
 uint64_t memory_task_peak(const struct stepcg *cg, uint32_t task_id)

@@ -14,6 +14,7 @@ struct memory_usage {
 	uint64_t job_limit_bytes;
 	uint64_t peak_bytes; /* the step's; 0 where the kernel keeps none */
 	uint64_t shmem_bytes; /* the step's tmpfs files and shared memory */
+	uint64_t cache_bytes; /* the step's page cache, without those */
 };
 
 /* Set local_events, before the handle is shared or kills are counted. */
@@ -26,6 +27,12 @@ void memory_read_usage(const struct stepcg *cg, struct memory_usage *usage);
 
 /* Only the sizes and limits, which cost far less. */
 void memory_read_sizes(const struct stepcg *cg, struct memory_usage *usage);
+
+/*
+ * What the kernel cannot take back from a cgroup, the step's or the job's, by
+ * dropping it or writing it to its file. What is in swap counts too.
+ */
+uint64_t memory_held_bytes(const struct stepcg *cg, int dir_fd);
 
 /* The peak of a cgroup below the step's, or 0. */
 uint64_t memory_task_peak(const struct stepcg *cg, uint32_t task_id);

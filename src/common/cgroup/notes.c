@@ -8,6 +8,7 @@
 
 #include "common/proc/proc.h"
 #include "common/util/clock.h"
+#include "common/util/file.h"
 #include "common/util/text.h"
 
 /*
@@ -17,6 +18,7 @@
 #define PREFIX "trusted.cgroup2x."
 #define OWNER PREFIX "owner"
 #define USER PREFIX "user"
+#define DETAILS PREFIX "details"
 
 enum owner_field {
 	OWNER_JOB,
@@ -44,6 +46,7 @@ static const char *const names[NOTE_COUNT] = {
 	[NOTE_EARLIER_RUN] = PREFIX "earlier_run",
 	[NOTE_PAUSE] = PREFIX "pause",
 	[NOTE_SUSPEND] = PREFIX "suspend",
+	[NOTE_WARNED] = PREFIX "warned",
 };
 
 static int write_note(const struct stepcg *cg, const char *name,
@@ -70,6 +73,40 @@ static int read_numbers(const struct stepcg *cg, const char *name,
 	return count;
 }
 
+static void write_details(const struct stepcg *cg,
+			  const struct job_details *details)
+{
+	struct json_object *object = json_object_new_object();
+
+	event_set_source(object, &(struct event_source){ .uid = NO_UID,
+							 .details = *details });
+	if (object)
+		write_note(cg, DETAILS, json_object_to_json_string(object), 0);
+	json_object_put(object);
+}
+
+static void read_details(int step_fd, struct job_details *details)
+{
+	char value[TEXT_SIZE] = "";
+	struct event_source source;
+	struct json_object *object;
+
+	if (fgetxattr(step_fd, DETAILS, value, sizeof(value) - 1) < 0 ||
+	    !(object = json_tokener_parse(value)))
+		return;
+	event_get_source(object, &source);
+	*details = source.details;
+	json_object_put(object);
+}
+
+void notes_read_batch_details(const struct stepcg *cg,
+			      struct job_details *details)
+{
+	scoped_close int fd = dir_open(cg->step_fd, "../step_batch");
+
+	read_details(fd, details);
+}
+
 int notes_claim(const struct stepcg *cg, const struct step_owner *owner)
 {
 	const struct step_terms *terms = &owner->terms;
@@ -89,6 +126,7 @@ int notes_claim(const struct stepcg *cg, const struct step_owner *owner)
 		if (note != NOTE_EARLIER_RUN)
 			notes_clear(cg, note);
 	write_note(cg, USER, owner->user, 0);
+	write_details(cg, &owner->details);
 	return write_note(cg, OWNER, value.str, 0);
 }
 
@@ -112,6 +150,7 @@ int notes_read_owner(const struct stepcg *cg, struct step_owner *owner)
 	if (count <= OWNER_CREATED)
 		return count < 0 ? count : -EBADMSG;
 	fgetxattr(cg->step_fd, USER, owner->user, sizeof(owner->user) - 1);
+	read_details(cg->step_fd, &owner->details);
 	return 0;
 }
 

@@ -10,6 +10,7 @@
 
 #include "common/cgroup/stepcg.h"
 #include "common/policy/ending.h"
+#include "common/util/event.h"
 
 struct step_owner {
 	uint32_t job_id;
@@ -20,6 +21,7 @@ struct step_owner {
 	bool has_terms; /* false for a step that release 0.1.0 launched */
 	struct step_terms terms;
 	char user[64];
+	struct job_details details;
 };
 
 /* Each holds a time, on the monotonic clock. */
@@ -35,6 +37,7 @@ enum note {
 	NOTE_EARLIER_RUN, /* what the job's last run left here was killed */
 	NOTE_PAUSE, /* the step has been paused; on v1, is now */
 	NOTE_SUSPEND, /* on v1, the step is suspended */
+	NOTE_WARNED, /* it has had its CGROUP2X_MEMORY_SIGNAL */
 	NOTE_COUNT,
 };
 
@@ -46,6 +49,14 @@ int notes_claim(const struct stepcg *cg, const struct step_owner *owner);
 
 /* -ENODATA for a step that the stock plugin started. */
 int notes_read_owner(const struct stepcg *cg, struct step_owner *owner);
+
+/*
+ * Replace details by those of the job's batch step, if that is on this node.
+ * Slurm tells the other steps of an array only through the user's environment,
+ * where a job that was submitted from an array has that array's ids.
+ */
+void notes_read_batch_details(const struct stepcg *cg,
+			      struct job_details *details);
 
 /* Note the present time. -EEXIST if somebody was first. */
 int notes_mark(const struct stepcg *cg, enum note note);

@@ -41,3 +41,11 @@ bool ratelimit_take(struct ratelimit *limit, int64_t now_ms)
 		MAX(limit->paid_until_ms, now_ms) + RATELIMIT_INTERVAL_MS;
 	return true;
 }
+
+int64_t backoff_turn_ms(uint32_t node_index, uint32_t nodes)
+{
+	if (!node_index || node_index >= nodes)
+		return 0;
+	return TURN_FIRST_MS + (TURN_LAST_MS - TURN_FIRST_MS) *
+				       (int64_t)(node_index - 1) / (nodes - 1);
+}

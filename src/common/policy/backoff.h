@@ -28,4 +28,10 @@ int64_t ratelimit_ready_ms(const struct ratelimit *limit);
 /* Allows a burst, and after that one line an interval. */
 bool ratelimit_take(struct ratelimit *limit, int64_t now_ms);
 
+/*
+ * How long a node of a step waits before it tells the controller what all of
+ * them may have to tell, so that most find it told.
+ */
+int64_t backoff_turn_ms(uint32_t node_index, uint32_t nodes);
+
 #endif

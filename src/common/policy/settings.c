@@ -5,6 +5,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include "common/util/environment.h"
+
 #define EVENT_LOG_NAME "cgroup2x-events.jsonl"
 #define WEEK_S (7 * 24 * 3600)
 
@@ -188,30 +190,6 @@ void settings_show(const struct settings *settings, enum setting setting,
 		text_add(text, "%u", settings->value[setting]);
 }
 
-static const char *look_up(char *const *environment, const char *name)
-{
-	for (; name && environment && *environment; environment++) {
-		const char *value =
-			text_after(text_after(*environment, name), "=");
-
-		if (value)
-			return value;
-	}
-	return NULL;
-}
-
-/* A script saved on Windows leaves a carriage return. */
-static void copy_trimmed(char *to, size_t size, const char *from)
-{
-	size_t length;
-
-	from += strspn(from, " \t");
-	length = strlen(from);
-	while (length && strchr(" \t\r\n", from[length - 1]))
-		length--;
-	text_copy(to, MIN(size, length + 1), from);
-}
-
 void settings_override(struct settings *settings, char *const *environment,
 		       struct text *warning)
 {
@@ -219,12 +197,14 @@ void settings_override(struct settings *settings, char *const *environment,
 		return;
 	for (enum setting setting = 0; setting < SETTING_COUNT; setting++) {
 		const char *variable = keys[setting].variable;
-		const char *value = look_up(environment, variable);
+		const char *value =
+			variable ? environment_get(environment, variable) :
+				   NULL;
 		char word[32];
 
 		if (!value)
 			continue;
-		copy_trimmed(word, sizeof(word), value);
+		environment_trim(word, sizeof(word), value);
 		if (!*word || parse(settings, setting, word))
 			continue;
 		text_add(warning, "%s", warning->length ? " " : "");

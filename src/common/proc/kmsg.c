@@ -92,6 +92,22 @@ static void parse_name(const char *from, const char *end, char *name)
 	text_clean(name, PROC_NAME_SIZE, raw, length);
 }
 
+static uint64_t parse_resident_bytes(const char *figures)
+{
+	static const char *const keys[] = { " anon-rss:", " file-rss:",
+					    " shmem-rss:" };
+	uint64_t sum = 0;
+
+	for (size_t i = 0; i < COUNT_OF(keys); i++) {
+		uint64_t kilobytes = 0;
+
+		text_number(text_after(strstr(figures, keys[i]), keys[i]), 10,
+			    &kilobytes);
+		sum += kilobytes * 1024;
+	}
+	return sum;
+}
+
 static const char *parse_origin(const char *message, enum oom_origin *origin)
 {
 	static const struct {
@@ -139,6 +155,7 @@ bool kmsg_parse(struct kmsg_parser *parser, const char *record,
 	parser->summary.pid = 0;
 	kill->time_ms = time_ms;
 	kill->origin = origin;
+	kill->resident_bytes = parse_resident_bytes(end);
 	parse_name(name, end, kill->name);
 	return true;
 }

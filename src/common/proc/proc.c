@@ -85,6 +85,7 @@ int proc_status_parse(const char *content, struct proc_status *status)
 		.threads = keyed_number(content, "Threads:"),
 		.pending = signal_mask(content, "SigPnd:") |
 			   signal_mask(content, "ShdPnd:"),
+		.caught = signal_mask(content, "SigCgt:"),
 		.switches =
 			keyed_number(content, "voluntary_ctxt_switches:") +
 			keyed_number(content, "nonvoluntary_ctxt_switches:"),

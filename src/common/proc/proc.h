@@ -24,6 +24,7 @@ struct proc_status {
 	bool has_memory; /* false once a thread is well into its exit */
 	uint64_t threads;
 	uint64_t pending; /* signals, the thread's and the process's */
+	uint64_t caught; /* signals that have a handler */
 	uint64_t switches;
 	char name[PROC_NAME_SIZE]; /* through text_clean() */
 };

@@ -4,8 +4,6 @@
 
 #include <inttypes.h>
 
-#include "common/util/text.h"
-
 #if SLURM_SINCE(25, 11)
 #include "src/interfaces/namespace.h"
 #include "src/slurmd/common/set_oomadj.h"
@@ -33,7 +31,8 @@ void compat_find_layout(struct layout *layout)
 #endif
 
 	layout_find(layout, mount ? mount : "", slice,
-		    SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(23, 2, 1), getpid());
+		    SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(23, 2, 1),
+		    getpid());
 }
 
 bool compat_signals_children(void)
@@ -205,14 +204,14 @@ int compat_terminate_step(slurm_step_id_t *id)
 #endif
 }
 
-int compat_cancel_step(slurm_step_id_t *id)
+int compat_signal_step(slurm_step_id_t *id, uint16_t signal)
 {
 #if SLURM_SINCE(25, 11)
-	return slurm_kill_job_step(id, SIG_TERM_KILL, 0);
+	return slurm_kill_job_step(id, signal, 0);
 #elif SLURM_SINCE(23, 11)
-	return slurm_kill_job_step(id->job_id, id->step_id, SIG_TERM_KILL, 0);
+	return slurm_kill_job_step(id->job_id, id->step_id, signal, 0);
 #else
-	return slurm_kill_job_step(id->job_id, id->step_id, SIG_TERM_KILL);
+	return slurm_kill_job_step(id->job_id, id->step_id, signal);
 #endif
 }
 
@@ -243,21 +242,16 @@ uint32_t compat_job_id(const job_info_t *job)
 #endif
 }
 
+void compat_set_job_id(job_desc_msg_t *update, uint32_t job_id)
+{
+#if SLURM_SINCE(25, 11)
+	update->step_id.job_id = job_id;
+#else
+	update->job_id = job_id;
+#endif
+}
+
 bool compat_may_daemonize_later(void)
 {
 	return !SLURM_SINCE(24, 11) && conf->daemonize;
-}
-
-void compat_describe_step(stepd_step_rec_t *step, const char *node,
-			  struct event_source *source)
-{
-	*source = (struct event_source){ .job_id = step->step_id.job_id,
-					 .uid = step->uid };
-	log_build_step_id_str(&step->step_id, source->step,
-			      sizeof(source->step),
-			      STEP_ID_FLAG_NO_PREFIX | STEP_ID_FLAG_NO_JOB);
-	if (step->user_name)
-		text_clean(source->user, sizeof(source->user), step->user_name,
-			   strlen(step->user_name));
-	text_copy(source->node, sizeof(source->node), node);
 }

@@ -6,7 +6,6 @@
 #include "common/cgroup/layout.h"
 #include "common/policy/limits.h"
 #include "common/slurm/headers.h"
-#include "common/util/event.h"
 
 /* Before any xcpuinfo_* call. */
 int compat_init_cpuinfo(void);
@@ -42,17 +41,15 @@ int compat_for_each_device(stepd_step_rec_t *step, cgroup_level_t level,
 /* Have every node of the step kill it. A call to the controller. */
 int compat_terminate_step(slurm_step_id_t *id);
 
-/* The same with SIGTERM first, and SIGKILL after KillWait. */
-int compat_cancel_step(slurm_step_id_t *id);
+/* Likewise with any signal, or one of Slurm's own such as SIG_TERM_KILL. */
+int compat_signal_step(slurm_step_id_t *id, uint16_t signal);
 
 /* By job_id or, if that is 0, by the name of the job's cgroup. */
 int compat_load_job(job_info_msg_t **jobs, uint32_t job_id, const char *name);
 uint32_t compat_job_id(const job_info_t *job);
+void compat_set_job_id(job_desc_msg_t *update, uint32_t job_id);
 
 /* Whether slurmd may still fork to become a daemon after loading plugins. */
 bool compat_may_daemonize_later(void);
-
-void compat_describe_step(stepd_step_rec_t *step, const char *node,
-			  struct event_source *source);
 
 #endif

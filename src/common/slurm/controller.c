@@ -55,6 +55,38 @@ int controller_view_job(const char *node, uint32_t job_id, const char *name,
 	return rc;
 }
 
+static int set_comment(uint32_t job_id, struct text line)
+{
+	job_desc_msg_t update;
+
+	slurm_init_job_desc_msg(&update);
+	compat_set_job_id(&update, job_id);
+	update.admin_comment = line.str;
+	return slurm_update_job(&update) ? last_error() : 0;
+}
+
+int controller_comment_job(uint32_t job_id, enum comment_kind kind,
+			   const char *sentence)
+{
+	job_info_msg_t *jobs = NULL;
+	int rc = 0;
+
+	if (compat_load_job(&jobs, job_id, NULL) != SLURM_SUCCESS)
+		return last_error();
+	for (uint32_t i = 0; jobs && i < jobs->record_count; i++) {
+		const job_info_t *job = &jobs->job_array[i];
+
+		if (compat_job_id(job) == job_id &&
+		    comment_may_replace(job->admin_comment, kind,
+					job->restart_cnt))
+			rc = set_comment(job_id,
+					 comment_format(kind, job->restart_cnt,
+							sentence));
+	}
+	slurm_free_job_info_msg(jobs);
+	return rc;
+}
+
 int controller_view_node(const char *node, struct drain_view *view)
 {
 	char *name = xstrdup(node);

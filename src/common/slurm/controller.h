@@ -6,6 +6,7 @@
 #ifndef CGROUP2X_SLURM_CONTROLLER_H
 #define CGROUP2X_SLURM_CONTROLLER_H
 
+#include "common/policy/comment.h"
 #include "common/policy/drain.h"
 
 /* What the controller says of a job, with its times on our monotonic clock. */
@@ -26,6 +27,10 @@ enum node_change {
 /* By job_id or, if that is 0, by the name of the job's cgroup. */
 int controller_view_job(const char *node, uint32_t job_id, const char *name,
 			struct job_view *view);
+
+/* Set the job's AdminComment, unless policy/comment.h says to leave it. */
+int controller_comment_job(uint32_t job_id, enum comment_kind kind,
+			   const char *sentence);
 
 int controller_view_node(const char *node, struct drain_view *view);
 

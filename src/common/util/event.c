@@ -13,12 +13,28 @@
 #include "common/util/text.h"
 #include "common/thresholds.h"
 
+struct word event_job_word(const struct event_source *source)
+{
+	const struct job_details *job = &source->details;
+	struct word word;
+
+	if (job->array_job)
+		snprintf(word.str, sizeof(word.str), "%u_%u", job->array_job,
+			 job->array_task);
+	else if (job->het_job)
+		snprintf(word.str, sizeof(word.str), "%u+%u", job->het_job,
+			 job->het_offset);
+	else
+		snprintf(word.str, sizeof(word.str), "%u", source->job_id);
+	return word;
+}
+
 struct word event_step_word(const struct event_source *source)
 {
 	struct word word;
 
-	snprintf(word.str, sizeof(word.str), "%u.%.28s", source->job_id,
-		 source->step);
+	snprintf(word.str, sizeof(word.str), "%.21s.%.17s",
+		 event_job_word(source).str, source->step);
 	return word;
 }
 
@@ -54,6 +70,69 @@ void event_set_flag(struct json_object *event, const char *key, bool value)
 	event_set(event, key, json_object_new_boolean(value));
 }
 
+void event_set_source(struct json_object *event,
+		      const struct event_source *source)
+{
+	const struct job_details *job = &source->details;
+
+	if (source->job_id)
+		event_set_number(event, "job", source->job_id);
+	event_set_text(event, "step", source->step);
+	if (source->uid != NO_UID)
+		event_set_number(event, "uid", source->uid);
+	event_set_text(event, "user", source->user);
+	if (job->array_job) {
+		event_set_number(event, "array_job", job->array_job);
+		event_set_number(event, "array_task", job->array_task);
+	}
+	if (job->het_job) {
+		event_set_number(event, "het_job", job->het_job);
+		event_set_number(event, "het_offset", job->het_offset);
+	}
+	event_set_text(event, "account", job->account);
+	event_set_text(event, "partition", job->partition);
+}
+
+uint64_t event_get_number(struct json_object *event, const char *key)
+{
+	int64_t value =
+		json_object_get_int64(json_object_object_get(event, key));
+
+	return (uint64_t)MAX(value, 0);
+}
+
+const char *event_get_text(struct json_object *event, const char *key)
+{
+	const char *value =
+		json_object_get_string(json_object_object_get(event, key));
+
+	return value ? value : "";
+}
+
+void event_get_source(struct json_object *event, struct event_source *source)
+{
+	struct job_details *job = &source->details;
+
+	*source = (struct event_source){
+		.job_id = (uint32_t)event_get_number(event, "job"),
+		.uid = json_object_object_get(event, "uid") ?
+			       (uid_t)event_get_number(event, "uid") :
+			       NO_UID,
+	};
+	text_copy(source->step, sizeof(source->step),
+		  event_get_text(event, "step"));
+	text_copy(source->user, sizeof(source->user),
+		  event_get_text(event, "user"));
+	job->array_job = (uint32_t)event_get_number(event, "array_job");
+	job->array_task = (uint32_t)event_get_number(event, "array_task");
+	job->het_job = (uint32_t)event_get_number(event, "het_job");
+	job->het_offset = (uint32_t)event_get_number(event, "het_offset");
+	text_copy(job->account, sizeof(job->account),
+		  event_get_text(event, "account"));
+	text_copy(job->partition, sizeof(job->partition),
+		  event_get_text(event, "partition"));
+}
+
 struct json_object *event_create(const char *kind,
 				 const struct event_source *source)
 {
@@ -63,12 +142,7 @@ struct json_object *event_create(const char *kind,
 	event_set_text(event, "time", utc_time_word(clock_wall_ms()).str);
 	event_set_text(event, "event", kind);
 	event_set_text(event, "node", source->node);
-	if (source->job_id)
-		event_set_number(event, "job", source->job_id);
-	event_set_text(event, "step", source->step);
-	if (source->uid != NO_UID)
-		event_set_number(event, "uid", source->uid);
-	event_set_text(event, "user", source->user);
+	event_set_source(event, source);
 	return event;
 }
 

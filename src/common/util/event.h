@@ -10,6 +10,17 @@
 #define EVENT_VERSION 1
 #define NO_UID ((uid_t)-1)
 
+/* What a job is to its user. What does not apply, or is not known, is 0 or "".
+ */
+struct job_details {
+	uint32_t array_job;
+	uint32_t array_task;
+	uint32_t het_job;
+	uint32_t het_offset;
+	char account[64];
+	char partition[64];
+};
+
 /* Whom an event is about. What is not known is 0, "" or NO_UID. */
 struct event_source {
 	uint32_t job_id;
@@ -17,14 +28,25 @@ struct event_source {
 	char step[32];
 	char user[64];
 	char node[256];
+	struct job_details details;
 };
 
-/* "17.0", for messages. */
+/* For messages: "17", "1005_2" or "123+1", and that with a step's ".0". */
+struct word event_job_word(const struct event_source *source);
 struct word event_step_word(const struct event_source *source);
 
 /* NULL if memory is short, which the functions below accept. */
 struct json_object *event_create(const char *kind,
 				 const struct event_source *source);
+
+/* The fields that say whom it is about, but for the node. */
+void event_set_source(struct json_object *event,
+		      const struct event_source *source);
+
+/* For objects that we wrote ourselves. What is missing is 0 or "". */
+void event_get_source(struct json_object *event, struct event_source *source);
+uint64_t event_get_number(struct json_object *event, const char *key);
+const char *event_get_text(struct json_object *event, const char *key);
 
 /* Text must have been through text_clean(). "" leaves the field out. */
 void event_set_text(struct json_object *event, const char *key,

@@ -10,9 +10,11 @@
 #include "common/cgroup/notes.h"
 #include "common/cgroup/remove.h"
 #include "common/cgroup/job_lock.h"
+#include "common/policy/memory_signal.h"
 #include "common/proc/blocked.h"
 #include "common/proc/proc.h"
 #include "common/slurm/compat.h"
+#include "common/slurm/step_record.h"
 #include "common/util/clock.h"
 #include "plugins/proctrack/cgroup2x/wait.h"
 #include "common/util/thread.h"
@@ -37,7 +39,8 @@ static void claim(const struct stepcg *cg, const struct site *site,
 {
 	struct step_owner owner = { .job_id = source->job_id,
 				    .uid = source->uid,
-				    .terms = site_terms(site, source->step) };
+				    .terms = site_terms(site, source->step),
+				    .details = source->details };
 
 	text_copy(owner.user, sizeof(owner.user), source->user);
 	if (notes_claim(cg, &owner) < 0)
@@ -61,7 +64,7 @@ int container_create(struct container *container, stepd_step_rec_t *step)
 	const struct site *site = &container->site;
 	scoped_close int lock =
 		job_lock_for_launch(site->spool_dir, step->step_id.job_id);
-	struct event_source source;
+	struct event_source *source = &container->source;
 	struct stepcg *cg = NULL;
 	int rc;
 
@@ -75,15 +78,17 @@ int container_create(struct container *container, stepd_step_rec_t *step)
 	if (cgroup_g_step_addto(CG_TRACK, &step->jmgr_pid, 1) != SLURM_SUCCESS)
 		return last_error();
 
-	compat_describe_step(step, site->node, &source);
-	rc = stepcg_open_own(&cg, &site->layout, source.step);
+	step_record_describe(step, site->node, source);
+	rc = stepcg_open_own(&cg, &site->layout, source->step);
 	if (rc < 0) {
 		error("cgroup2x: cannot find this step's cgroup under %s: %s",
 		      site->layout.mount, error_word(rc).str);
 		return rc;
 	}
 	clear_earlier_run(cg);
-	claim(cg, site, &source);
+	if (!step->batch)
+		notes_read_batch_details(cg, &source->details);
+	claim(cg, site, source);
 	container->claimed_ms = clock_now_ms();
 	container->reporter = site_reporter(site);
 	container->cg = cg;
@@ -99,6 +104,18 @@ static void note_ending(struct container *container, enum note note)
 	notes_mark(container->cg, note);
 }
 
+/* Signal 0 only tells the monitor that the job has had its warning. */
+static int signal_once(const struct container *container,
+		       const struct stepcg *cg, int signal)
+{
+	bool to_all = compat_signals_children() &&
+		      strcmp(container->source.step, "batch") != 0;
+
+	if (notes_mark(cg, NOTE_WARNED) == -EEXIST || !signal)
+		return 0;
+	return stepcg_signal(cg, signal, to_all ? 0 : cg->stepd);
+}
+
 int container_signal(struct container *container, int signal)
 {
 	const struct stepcg *cg = own_cgroup(container);
@@ -106,6 +123,9 @@ int container_signal(struct container *container, int signal)
 
 	if (!cg)
 		return 0;
+	if (signal >= MEMORY_SIGNAL_RELAY &&
+	    signal < MEMORY_SIGNAL_RELAY + NSIG)
+		return signal_once(container, cg, signal - MEMORY_SIGNAL_RELAY);
 	if (signal == SIGSTOP)
 		return stepcg_suspend(cg, true);
 	if (signal == SIGKILL) {

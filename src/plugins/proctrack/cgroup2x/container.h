@@ -13,6 +13,7 @@
 
 struct container {
 	struct site site;
+	struct event_source source;
 	struct reporter *reporter;
 	struct stepcg *_Atomic cg;
 	int64_t claimed_ms;

@@ -105,6 +105,14 @@ static void explain(const struct step *step, const struct task_exit *task,
 	if (!sender || sender->from_kernel)
 		add_cpu_limit(&message, event, cpu_ms, step->cpu_limit_ms);
 	report_incident(step->reporter, event, message.str);
+	job_comment_offer(step->comment, COMMENT_SIGKILL,
+			  "task %u died of a SIGKILL from %s, which was "
+			  "neither Slurm's nor an OOM kill",
+			  task->rank,
+			  !sender	      ? "an unknown sender" :
+			  sender->from_kernel ? "the kernel" :
+			  *sender->name	      ? sender->name :
+						"a process");
 }
 
 void sigkill_report_task(struct step *step, const struct task_exit *task)

@@ -77,6 +77,13 @@ void step_kill_when_due(struct step *step, int64_t now_ms)
 	step->kill_ms = now_ms + KILL_REPEAT_MS;
 }
 
+void step_add_advice(const struct step *step, struct text *message)
+{
+	text_add(message, " Ask for ");
+	request_add_advice(&step->request, true, message);
+	text_add(message, ".");
+}
+
 void step_add_ending(const struct step *step, struct text *message)
 {
 	text_add(message,

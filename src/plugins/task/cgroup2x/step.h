@@ -12,15 +12,30 @@
 #include "common/util/reporter.h"
 #include "common/policy/settings.h"
 #include "common/policy/backoff.h"
+#include "common/policy/memory_signal.h"
+#include "common/policy/request.h"
+#include "common/slurm/site.h"
+#include "plugins/task/cgroup2x/job_comment.h"
+
+struct step_task {
+	pid_t pid;
+	uint32_t cgroup_id;
+	uint32_t rank;
+};
 
 struct step {
 	/* Fixed before the monitor is created. */
 	const struct stepcg *cg;
+	const struct site *site;
 	struct reporter *reporter;
+	struct job_comment *comment; /* NULL unless JobComment=yes */
 	struct settings settings; /* with the job's overrides */
 	struct event_source source;
 	const char *launcher; /* the command that started the step */
+	struct request request;
+	struct memory_signal memory_signal;
 	bool is_extern;
+	bool is_shell; /* a batch or an interactive step */
 	bool has_terminal;
 	bool signals_children; /* SignalChildrenProcesses */
 	bool has_oom_kill_step; /* Slurm's own, which Enforce does not lift */
@@ -31,11 +46,20 @@ struct step {
 	 * does. Does not block. NULL for a step that has one node.
 	 */
 	void (*end_everywhere)(struct step *step, bool at_once);
-	void *slurm_id; /* its slurm_step_id_t, for that call */
+	/* Has Slurm carry the memory signal. Returns NULL, or why it has not.
+	 */
+	const char *(*relay_signal)(const struct step *step);
+	void *slurm_id; /* its slurm_step_id_t, for those calls */
+	int64_t turn_ms; /* how long this node lets the others call first */
+
+	/* Fixed before the monitor starts. Only those of srun have a rank. */
+	struct step_task *tasks;
+	size_t task_count;
 
 	/* Written by the monitor. */
 	atomic_bool ended;
 	int64_t kill_ms; /* when an ended step has had its KillWait, or 0 */
+	struct text last_kill; /* the victim and the limit, for a comment */
 	struct async_call *_Atomic termination; /* end_everywhere's call */
 
 	/* Only for the thread that is in one of Slurm's hooks. */
@@ -64,6 +88,9 @@ void step_kill_when_due(struct step *step, int64_t now_ms);
 
 /* SIGTERM on this node, to the processes that a cancel sends it to. */
 void step_send_sigterm(const struct step *step);
+
+/* Add how to ask for more, for the lower of the step's limit and the job's. */
+void step_add_advice(const struct step *step, struct text *message);
 
 /* Add what step_terminate() has done. */
 void step_add_ending(const struct step *step, struct text *message);

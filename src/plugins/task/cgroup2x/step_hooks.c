@@ -5,56 +5,18 @@
 #include <sys/wait.h>
 
 #include "common/cgroup/memory.h"
+#include "common/cgroup/notes.h"
 #include "common/cgroup/pids.h"
 #include "common/proc/kmsg.h"
 #include "common/thresholds.h"
 #include "common/slurm/compat.h"
+#include "common/slurm/step_record.h"
 #include "common/util/clock.h"
 #include "plugins/task/cgroup2x/task_epilog.h"
 #include "common/util/async_call.h"
 #include "plugins/task/cgroup2x/monitor/monitor.h"
 #include "plugins/task/cgroup2x/sigkill_report.h"
-
-static void log_unreached(const struct step *step, const char *cause)
-{
-	report_log(step->reporter, REPORT_INFO,
-		   "could not reach every node to end the step: %s", cause);
-}
-
-static void kill_everywhere(void *data)
-{
-	const struct step *step = data;
-
-	if (compat_terminate_step(step->slurm_id) != SLURM_SUCCESS)
-		log_unreached(step, slurm_strerror(errno));
-}
-
-static void cancel_everywhere(void *data)
-{
-	const struct step *step = data;
-
-	if (compat_cancel_step(step->slurm_id) == SLURM_SUCCESS)
-		return;
-	log_unreached(step, slurm_strerror(errno));
-	step_send_sigterm(step);
-}
-
-/* Slurm's call comes back to this slurmstepd, and can take long. */
-static void start_termination(struct step *step, bool at_once)
-{
-	struct async_call *call = NULL;
-	int rc = async_call_start(&call,
-				  at_once ? kill_everywhere : cancel_everywhere,
-				  NULL, step);
-
-	if (rc == 0) {
-		step->termination = call;
-		return;
-	}
-	log_unreached(step, error_word(rc).str);
-	if (!at_once)
-		step_send_sigterm(step);
-}
+#include "plugins/task/cgroup2x/step_calls.h"
 
 static const char *launcher_of(const stepd_step_rec_t *record)
 {
@@ -104,6 +66,41 @@ static void cap_processes(struct step *step, const struct site *site,
 		     error_word(rc).str);
 }
 
+static void read_memory_signal(struct step *step,
+			       const stepd_step_rec_t *record)
+{
+	struct memory_usage sizes;
+
+	step->memory_signal =
+		memory_signal_read(record->env, sig_name2num, &step->warning);
+	if (!step->memory_signal.number)
+		return;
+	memory_read_sizes(step->cg, &sizes);
+	if (sizes.step_limit_bytes != NO_LIMIT ||
+	    sizes.job_limit_bytes != NO_LIMIT)
+		return;
+	step->memory_signal.number = 0;
+	text_add(&step->warning,
+		 "%s" MEMORY_SIGNAL_VARIABLE
+		 " has no effect: the job has no memory limit on %s.",
+		 step->warning.length ? " " : "", step->source.node);
+}
+
+/* By the time that the first is admitted, all have been forked. */
+static void list_tasks(struct step *step, const stepd_step_rec_t *record)
+{
+	if (step->is_shell)
+		return;
+	step->task_count = record->node_tasks;
+	step->tasks = xcalloc(step->task_count, sizeof(*step->tasks));
+	for (uint32_t i = 0; i < record->node_tasks; i++)
+		step->tasks[i] = (struct step_task){
+			.pid = record->task[i]->pid,
+			.cgroup_id = compat_task_cgroup_id(record, i),
+			.rank = record->task[i]->gtid,
+		};
+}
+
 static void start(struct step *step)
 {
 	int rc;
@@ -124,7 +121,7 @@ void step_hook_prepare(struct step *step, const struct site *site,
 	struct stepcg *cg = NULL;
 	int rc;
 
-	compat_describe_step(record, site->node, &step->source);
+	step_record_describe(record, site->node, &step->source);
 	/* With no Constrain setting, and another proctrack, there is none. */
 	rc = stepcg_open_own(&cg, &site->layout, step->source.step);
 	if (rc < 0) {
@@ -132,22 +129,24 @@ void step_hook_prepare(struct step *step, const struct site *site,
 		return;
 	}
 	memory_choose_counters(cg);
+	if (!record->batch)
+		notes_read_batch_details(cg, &step->source.details);
 	step->cg = cg;
+	step->site = site;
 	step->reporter = site_reporter(site);
 	step->settings = site->settings;
 	step->is_extern = record->step_id.step_id == SLURM_EXTERN_CONT;
+	step->is_shell = record->batch ||
+			 record->step_id.step_id == SLURM_INTERACTIVE_STEP;
 	step->launcher = launcher_of(record);
 	step->has_terminal = record->flags & LAUNCH_PTY;
 	step->signals_children = compat_signals_children();
 	step->has_oom_kill_step = compat_has_oom_kill_step(record);
 	step->grace_ms = MAX(site->terms.kill_wait_ms, KILL_WAIT_MIN_MS);
-	if (record->nnodes > 1 && !record->batch &&
-	    record->step_id.step_id != SLURM_INTERACTIVE_STEP) {
-		step->end_everywhere = start_termination;
-		step->slurm_id = xmalloc(sizeof(record->step_id));
-		*(slurm_step_id_t *)step->slurm_id = record->step_id;
-	}
+	step->request = step_record_request(record);
 	settings_override(&step->settings, record->env, &step->warning);
+	step_calls_prepare(step, record);
+	read_memory_signal(step, record);
 	if (record->nodeid && !record->batch)
 		step->warning = (struct text){ 0 };
 	cap_processes(step, site, record);
@@ -170,6 +169,7 @@ void step_hook_admit_task(struct step *step, stepd_step_rec_t *record,
 	if (step->started || !step->cg)
 		return;
 	sigkill_report_note_limits(step, record->task[node_tid]->pid);
+	list_tasks(step, record);
 	start(step);
 }
 
@@ -185,6 +185,10 @@ static bool conclude(struct step *step, stepd_step_rec_t *record)
 		async_call_wait(termination,
 				clock_now_ms() +
 					2 * SECOND_MS * slurm_conf.msg_timeout);
+	/* An extern step ends after its job, and under a lock that calls need.
+	 */
+	if (!step->is_extern)
+		job_comment_await(step->comment);
 	reporter_flush(step->reporter, clock_now_ms() + STEP_FLUSH_MS);
 	kills = monitor_kills(step->monitor);
 	if (kills && !step->printed_oom_line)
@@ -196,7 +200,6 @@ static bool conclude(struct step *step, stepd_step_rec_t *record)
 bool step_hook_task_ended(struct step *step, stepd_step_rec_t *record,
 			  const stepd_step_task_info_t *task)
 {
-
 	if (!step->monitor)
 		return false;
 	monitor_catch_up(step->monitor);

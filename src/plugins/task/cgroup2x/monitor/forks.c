@@ -44,6 +44,11 @@ static void tell(const struct step *step, uint64_t peak)
 		       step_enforces(step) ? "refused" : "would_refuse");
 	event_set_number(event, "cap", step->pids_cap);
 	report_incident(step->reporter, event, text.str);
+	if (step_enforces(step))
+		job_comment_offer(step->comment, COMMENT_PIDS_LIMIT,
+				  "reached its limit of %" PRIu64
+				  " processes and threads",
+				  step->pids_cap);
 }
 
 void forks_check(struct forks *forks, const struct step *step)

@@ -12,6 +12,7 @@
 #include "common/policy/backoff.h"
 #include "common/util/clock.h"
 #include "common/util/async_call.h"
+#include "plugins/task/cgroup2x/monitor/early_warning.h"
 #include "plugins/task/cgroup2x/monitor/forks.h"
 #include "plugins/task/cgroup2x/monitor/oom.h"
 #include "plugins/task/cgroup2x/monitor/thrash_detector.h"
@@ -45,6 +46,7 @@ struct monitor {
 	struct oom oom;
 	struct thrash_detector thrash;
 	struct forks forks;
+	struct early_warning warning;
 	struct monitor_pace pace;
 };
 
@@ -143,7 +145,8 @@ static int64_t next_look_ms(const struct monitor *monitor)
 
 	if (step->kill_ms)
 		next_ms = MIN(next_ms, step->kill_ms);
-	return MIN(next_ms, paced_ms);
+	return MIN(MIN(next_ms, paced_ms),
+		   early_warning_next_ms(&monitor->warning, step));
 }
 
 /* Returns whether a fork has been refused. */
@@ -224,6 +227,7 @@ static void run(void *data)
 		if (monitor->stopping)
 			break;
 		look(monitor);
+		early_warning_check(&monitor->warning, monitor->step);
 		if (fork_refused)
 			forks_check(&monitor->forks, monitor->step);
 		/* On v1 a sample can block, which a pause must not. */

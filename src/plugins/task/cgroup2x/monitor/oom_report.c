@@ -3,6 +3,7 @@
 #include "plugins/task/cgroup2x/monitor/oom_report.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 /* The limit that was reached, or NO_LIMIT if it is not the step's or job's. */
 static uint64_t limit_reached(enum blame blame,
@@ -30,14 +31,14 @@ static void add_cause(struct text *text, const struct event_source *source,
 			 event_step_word(source).str, limit.str);
 		break;
 	case BLAME_JOB:
-		text_add(text, "job %u reached its memory limit of %s",
-			 source->job_id, limit.str);
+		text_add(text, "job %s reached its memory limit of %s",
+			 event_job_word(source).str, limit.str);
 		break;
 	case BLAME_SIBLING:
 		text_add(text,
-			 "job %u reached its memory limit of %s, and its other "
+			 "job %s reached its memory limit of %s, and its other "
 			 "steps hold %s of that",
-			 source->job_id, limit.str,
+			 event_job_word(source).str, limit.str,
 			 size_word(growth(usage->step_bytes, usage->job_bytes))
 				 .str);
 		break;
@@ -67,31 +68,100 @@ static void add_figures(struct text *text, const struct event_source *source,
 		 size_word(usage->shmem_bytes).str);
 }
 
-static const char *advice(enum blame blame, const struct memory_usage *usage)
+static void add_advice(struct text *text, const struct step *step,
+		       enum blame blame, const struct memory_usage *usage)
 {
-	switch (blame) {
-	case BLAME_INNER:
-		return "Raise that limit.";
-	case BLAME_STEP:
-	case BLAME_JOB:
-		return usage->shmem_bytes > limit_reached(blame, usage) / 4 ?
-			       "Keep less in /dev/shm and other tmpfs, or ask "
-			       "for more with --mem." :
-			       "Ask for more with --mem.";
-	case BLAME_SIBLING:
-		return "Run fewer steps at once, or ask for more for the job "
-		       "with --mem.";
-	case BLAME_ABOVE:
-	case BLAME_NODE:
-		return usage->job_limit_bytes == NO_LIMIT ?
-			       "The job has no memory limit here; compare the "
-			       "peak with its request." :
-			       "The job was within its request; tell your "
-			       "administrator.";
-	default:
-		return "Ask for more with --mem only if the peak is near the "
-		       "limit.";
+	const char *before = "Ask for";
+
+	if (blame == BLAME_INNER) {
+		text_add(text, " Raise that limit.");
+		return;
 	}
+	if (blame == BLAME_ABOVE || blame == BLAME_NODE) {
+		text_add(
+			text, " %s",
+			usage->job_limit_bytes == NO_LIMIT ?
+				"The job has no memory limit here; compare the "
+				"peak with its request." :
+				"The job was within its request; tell your "
+				"administrator.");
+		return;
+	}
+	if (blame == BLAME_SIBLING)
+		before = "Run fewer steps at once, or ask for";
+	else if (blame == BLAME_UNKNOWN)
+		before = "Only if the peak is near the limit, ask for";
+	else if (usage->shmem_bytes > limit_reached(blame, usage) / 4)
+		before = "Use less shared memory, which includes files in "
+			 "/dev/shm and other tmpfs, or ask for";
+	text_add(text, " %s ", before);
+	request_add_advice(&step->request,
+			   blame == BLAME_STEP || blame == BLAME_UNKNOWN, text);
+	text_add(text, ".");
+}
+
+/* The log gives the victim's cgroup, but not during a burst of kills. */
+static const struct step_task *task_of(const struct step *step,
+				       const struct kmsg_kill *victim)
+{
+	const char *below = text_after(strstr(victim->cgroup, step->cg->path),
+				       step->cg->path);
+	uint64_t id = 0;
+	bool has_id = below &&
+		      text_number(text_after(strstr(below, "/task_"), "/task_"),
+				  10, &id);
+
+	for (size_t i = 0; i < step->task_count; i++)
+		if (has_id ? step->tasks[i].cgroup_id == id :
+			     step->tasks[i].pid == victim->pid &&
+				     !proc_has_own_pids())
+			return &step->tasks[i];
+	return NULL;
+}
+
+static void add_victim(struct text *text, struct json_object *event,
+		       const struct step *step, const struct kmsg_kill *victim)
+{
+	const struct step_task *task = task_of(step, victim);
+
+	event_set_text(event, "command", victim->name);
+	event_set_number(event, "pid", (uint64_t)victim->pid);
+	event_set_number(event, "victim_bytes", victim->resident_bytes);
+	text_add(text, " It held %s", size_word(victim->resident_bytes).str);
+	if (task) {
+		text_add(text, ", and belonged to task %u", task->rank);
+		event_set_number(event, "task", task->rank);
+	}
+	text_add(text, ".");
+}
+
+static void comment(struct step *step, const struct kmsg_kill *victim,
+		    uint64_t kills, enum blame blame,
+		    const struct memory_usage *usage)
+{
+	const struct step_task *task = victim ? task_of(step, victim) : NULL;
+	bool is_ended = step_ends_at_first_kill(step);
+	struct text *text = &step->last_kill;
+
+	text->length = 0;
+	if (victim)
+		text_add(text, "%s (%s", victim->name,
+			 size_word(victim->resident_bytes).str);
+	if (task)
+		text_add(text, ", task %u", task->rank);
+	text_add(
+		text, "%s killed: ",
+		victim ?
+			") was" :
+			count_word(kills, "process was", "processes were").str);
+	add_cause(text, &step->source, blame, usage);
+	job_comment_offer(step->comment,
+			  is_ended ? COMMENT_OOM_KILL_ENDED : COMMENT_OOM_KILL,
+			  "%s%s",
+			  !is_ended		  ? "" :
+			  step->has_oom_kill_step ? "ended by OOMKillStep; " :
+						    "ended by OomPolicy; ",
+			  text->str);
 }
 
 /* Returns the action for the record. */
@@ -127,26 +197,25 @@ static void set_size(struct json_object *event, const char *key, uint64_t bytes)
 		event_set_number(event, key, bytes);
 }
 
-void oom_report_kill(const struct step *step, const struct kmsg_kill *victim,
+void oom_report_kill(struct step *step, const struct kmsg_kill *victim,
 		     uint64_t kills, enum blame blame,
 		     const struct memory_usage *usage, bool is_first)
 {
 	struct json_object *event = create_event(step, kills, blame);
 	struct text text = { 0 };
 
-	if (victim) {
+	if (victim)
 		text_add(&text, "%s (pid %d) was", victim->name, victim->pid);
-		event_set_text(event, "command", victim->name);
-		event_set_number(event, "pid", (uint64_t)victim->pid);
-	} else {
+	else
 		text_add(
 			&text, "%s",
 			count_word(kills, "process was", "processes were").str);
-	}
 	text_add(&text, " killed on %s: ", step->source.node);
 	add_cause(&text, &step->source, blame, usage);
 	add_figures(&text, &step->source, blame, usage);
-	text_add(&text, " %s", advice(blame, usage));
+	if (victim)
+		add_victim(&text, event, step, victim);
+	add_advice(&text, step, blame, usage);
 	if (is_first)
 		event_set_text(event, "action", add_policy(&text, step));
 	set_size(event, "step_limit_bytes", usage->step_limit_bytes);
@@ -154,6 +223,7 @@ void oom_report_kill(const struct step *step, const struct kmsg_kill *victim,
 	set_size(event, "peak_bytes", usage->peak_bytes);
 	event_set_number(event, "shmem_bytes", usage->shmem_bytes);
 	report_incident(step->reporter, event, text.str);
+	comment(step, victim, kills, blame, usage);
 }
 
 void oom_report_unlisted(const struct step *step, uint64_t kills,

@@ -8,7 +8,7 @@
 #include "plugins/task/cgroup2x/step.h"
 
 /* victim is NULL if it is not known. The step's first kill names the policy. */
-void oom_report_kill(const struct step *step, const struct kmsg_kill *victim,
+void oom_report_kill(struct step *step, const struct kmsg_kill *victim,
 		     uint64_t kills, enum blame blame,
 		     const struct memory_usage *usage, bool is_first);
 

@@ -48,6 +48,7 @@ void storm_report(const struct step *step, const struct storm_rule *rule,
 		  const struct storm_verdict *verdict)
 {
 	struct json_object *event = event_create("storm", &step->source);
+	bool is_ended = verdict->end && step_enforces(step);
 	struct text text = { 0 };
 
 	text_add(&text,
@@ -58,11 +59,17 @@ void storm_report(const struct step *step, const struct storm_rule *rule,
 		 storm_heeds_work(rule) ? " with little work between them" : "",
 		 count_word(rule->rounds, "is", "are").str);
 	event_set_text(event, "action", add_action(&text, step, rule, verdict));
-	text_add(&text, " Ask for more with --mem.");
+	step_add_advice(step, &text);
 	if (step_enforces(step) && (verdict->end || verdict->pause_ms ||
 				    rule->action == STORM_ESCALATE))
 		step_add_opt_out(step, &text, SETTING_STORM_ACTION);
 	event_set_number(event, "rounds", verdict->rounds);
 	event_set_number(event, "window_ms", (uint64_t)rule->window_ms);
 	report_incident(step->reporter, event, text.str);
+	job_comment_offer(step->comment,
+			  is_ended ? COMMENT_STORM_ENDED : COMMENT_STORM,
+			  "%s%u rounds of OOM kills within %s; %s",
+			  is_ended ? "ended by OomStormAction after " : "",
+			  verdict->rounds, span_word(rule->window_ms).str,
+			  step->last_kill.str);
 }

@@ -37,6 +37,21 @@ static void add_figures(struct text *text, struct json_object *event,
 			 figures->user_us_per_fault);
 }
 
+static void comment(const struct step *step, bool is_ended,
+		    const struct thrash_figures *figures,
+		    const struct memory_usage *usage)
+{
+	uint64_t limit = MIN(usage->step_limit_bytes, usage->job_limit_bytes);
+
+	job_comment_offer(
+		step->comment, is_ended ? COMMENT_THRASH_ENDED : COMMENT_THRASH,
+		"%sthrashing, with %" PRIu64 " page faults a second%s%s",
+		is_ended ? "ended by ThrashAction for " : "",
+		figures->faults_per_second,
+		limit == NO_LIMIT ? "" : " under a memory limit of ",
+		limit == NO_LIMIT ? "" : size_word(limit).str);
+}
+
 static void act(struct step *step, const struct thrash_figures *figures)
 {
 	bool to_end =
@@ -59,7 +74,7 @@ static void act(struct step *step, const struct thrash_figures *figures)
 		step_add_ending(step, &text);
 	else if (to_end)
 		text_add(&text, " It would have been ended, but Enforce=no.");
-	text_add(&text, " Ask for more with --mem.");
+	step_add_advice(step, &text);
 	if (ends)
 		step_add_opt_out(step, &text, SETTING_THRASH_ACTION);
 	event_set_text(event, "action",
@@ -67,6 +82,7 @@ static void act(struct step *step, const struct thrash_figures *figures)
 		       to_end ? "would_end" :
 				"warned");
 	report_incident(step->reporter, event, text.str);
+	comment(step, ends, figures, &usage);
 }
 
 void thrash_detector_check(struct thrash_detector *detector, struct step *step)

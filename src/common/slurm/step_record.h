@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What slurmstepd's record says of its step and its job. */
+#ifndef CGROUP2X_SLURM_STEP_RECORD_H
+#define CGROUP2X_SLURM_STEP_RECORD_H
+
+#include "common/policy/request.h"
+#include "common/slurm/headers.h"
+#include "common/util/event.h"
+
+void step_record_describe(stepd_step_rec_t *step, const char *node,
+			  struct event_source *source);
+
+struct request step_record_request(const stepd_step_rec_t *step);
+
+#endif
