@@ -17,12 +17,14 @@ libcli_la_SOURCES = \
 	src/cli/commands.h \
 	src/cli/log/exits.c \
 	src/cli/log/exits.h \
-	src/cli/log/lines.c \
-	src/cli/log/lines.h \
+	src/cli/log/input.c \
+	src/cli/log/input.h \
 	src/cli/log/reader.c \
 	src/cli/log/reader.h \
 	src/cli/log/record.c \
 	src/cli/log/record.h \
+	src/cli/log/scanner.c \
+	src/cli/log/scanner.h \
 	src/cli/log/sources.c \
 	src/cli/log/sources.h \
 	src/cli/log/tally.c \
@@ -73,7 +75,13 @@ completion/cgroup2x: etc/cgroup2x.bash
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && cat $< >$@
 
 TESTS += testsuite/cli/run
-EXTRA_DIST += etc/cgroup2x.bash testsuite/cli/command.bats testsuite/cli/run
+EXTRA_DIST += \
+	etc/cgroup2x.bash \
+	testsuite/cli/command.bats \
+	testsuite/cli/common.bash \
+	testsuite/cli/gathered.bats \
+	testsuite/cli/run \
+	testsuite/cli/seeds
 
 # Built as those of testsuite/fuzz are.
 cli_fuzzers = testsuite/cli/fuzz_conf testsuite/cli/fuzz_record

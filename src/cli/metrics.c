@@ -132,7 +132,7 @@ static int print_events(const char *log)
 	       "Processes killed for lack of memory, in the live event log.",
 	       (double)counts.kills);
 	single("skipped_lines_total", "counter",
-	       "Damaged or overlong lines in the live event log.",
+	       "Lines of the live event log that are no good record.",
 	       (double)reader.skipped);
 	return 0;
 }

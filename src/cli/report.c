@@ -54,7 +54,7 @@ enum outcome report_run(const struct options *options)
 	summary->first_ms = INT64_MAX;
 	summary->last_ms = INT64_MIN;
 	rc = sources_read(&reader, options, options->operands);
-	if (rc < 0 && !reader.files)
+	if (rc < 0 && !reader.records)
 		return OUTCOME_TROUBLE;
 	summary->files = reader.files;
 	summary->skipped = reader.skipped;

@@ -196,7 +196,7 @@ enum outcome why_run(const struct options *options)
 		return OUTCOME_TROUBLE;
 	}
 	rc = sources_read(&reader, options, options->operands + 1);
-	if (rc < 0 && !reader.files)
+	if (rc < 0 && !reader.records)
 		return OUTCOME_TROUBLE;
 	qsort(timeline->entries, timeline->count, sizeof(*timeline->entries),
 	      by_time);

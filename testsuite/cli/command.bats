@@ -1,18 +1,7 @@
 #!/usr/bin/env bats
 # The command, on made-up files: no Slurm and no cgroups.
 
-setup() {
-	cd "$BATS_TEST_TMPDIR" || return
-	export SLURM_CONF=$PWD/slurm.conf TZ=UTC
-	echo "PluginDir=$PWD SlurmdLogFile=$PWD/slurmd.log" >slurm.conf
-	echo "CgroupMountpoint=$PWD/cg" >cgroup.conf
-	mkdir -p cg/{freezer,memory}
-}
-
-# record DAY KIND JOB [FIELDS]
-record() {
-	echo "{\"time\":\"2026-01-0$1T00:00:00.000Z\",\"event\":\"$2\",\"job\":$3,\"step\":\"0\"${4:+,$4}}"
-}
+load common
 
 @test "bad usage exits with 2 and names the cause" {
 	for words in nonsense 'why 17_3' 'report --since 2026-02-30' 'status --strict'; do

@@ -1,27 +1,32 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* A line of the event log, and a time as the command line has it. */
+/* Gathered records, and a time as the command line has it. */
 #include <string.h>
+#include <sys/mman.h>
 
-#include "cli/log/record.h"
+#include "cli/log/reader.h"
 #include "cli/output.h"
 #include "cli/parse_time.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
+static void visit(const struct record *record, void *data)
+{
+	(void)data;
+	if (strpbrk(record->user, "\n\033"))
+		abort();
+	json_object_put(record_scrubbed(record->json));
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	scoped_free char *text = must(strndup((const char *)data, size));
-	struct json_tokener *tokener = must(json_tokener_new());
-	struct record record;
+	scoped_close int fd = memfd_create("records", MFD_CLOEXEC);
+	struct reader reader = { .visit = visit, .until_ms = INT64_MAX };
 	int64_t time_ms = 0;
 
-	if (record_parse(tokener, (const char *)data, size, &record)) {
-		if (strpbrk(record.user, "\n\033"))
-			abort();
-		json_object_put(record_scrubbed(record.json));
-		json_object_put(record.json);
-	}
-	json_tokener_free(tokener);
+	if (pwrite(fd, data, size, 0) != (ssize_t)size ||
+	    reader_read_fd(&reader, fd, "input") < 0)
+		abort();
 	if (parse_time(text, 0, &time_ms))
 		utc_time_word(time_ms);
 	return 0;

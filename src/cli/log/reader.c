@@ -3,19 +3,18 @@
 #include "cli/log/reader.h"
 
 #include <fcntl.h>
+#include <inttypes.h>
 #include <signal.h>
 #include <spawn.h>
 #include <string.h>
 #include <sys/wait.h>
 
-#include "cli/log/lines.h"
+#include "cli/log/scanner.h"
 #include "cli/output.h"
 #include "common/util/file.h"
 
-#define MAGIC_BYTES_MAX 5
-
 /* Whichever program logrotate packed a file with is there to unpack it. */
-static const char *unpacker_for(const struct lines *lines)
+static const char *unpacker_for(struct input *input)
 {
 	static const struct {
 		const char *magic;
@@ -26,33 +25,64 @@ static const char *unpacker_for(const struct lines *lines)
 			{ "BZh", "bzip2" } };
 
 	for (size_t i = 0; i < COUNT_OF(formats); i++)
-		if (text_starts(lines->buffer, formats[i].magic))
+		if (input_has(input, formats[i].magic))
 			return formats[i].program;
 	return NULL;
 }
 
-static int read_records(struct reader *reader, struct lines *lines)
+/* False, and why, if what was found is no record. */
+static bool parse(struct json_tokener *tokener, const struct scanner *scanner,
+		  enum scanned found, struct record *record, struct text *flaw)
+{
+	if (found == SCANNED_OBJECT)
+		return record_parse(tokener, scanner->object, scanner->length,
+				    record, flaw);
+	if (found == SCANNED_TEXT)
+		text_add(flaw, "holds no JSON object");
+	else if (found == SCANNED_OVERLONG)
+		text_add(flaw, "is over %zu KiB long", OBJECT_BYTES_MAX / 1024);
+	else
+		text_add(flaw, "is damaged or cut short");
+	return false;
+}
+
+static int read_records(struct reader *reader, struct scanner *scanner,
+			const char *name)
 {
 	struct json_tokener *tokener = must(json_tokener_new());
-	struct record record;
-	size_t length = 0;
-	char *line = NULL;
-	int rc;
+	bool is_utf16 = input_has(&scanner->input, "\xff\xfe") ||
+			input_has(&scanner->input, "\xfe\xff");
+	enum scanned found;
 
-	while ((rc = lines_next(lines, &line, &length)) > 0 || rc == -E2BIG) {
-		if (rc > 0 && strspn(line, " \t\r") == length)
-			continue;
-		if (rc < 0 || !record_parse(tokener, line, length, &record)) {
-			reader->skipped++;
+	while ((found = scanner_next(scanner)) != SCANNED_END) {
+		struct text flaw = { 0 };
+		struct record record;
+
+		if (!parse(tokener, scanner, found, &record, &flaw)) {
+			if (!reader->skipped++)
+				text_add(&reader->first_skipped,
+					 "line %" PRIu64 " of %s %s",
+					 scanner->line, name,
+					 is_utf16 ? "is UTF-16, not UTF-8" :
+						    flaw.str);
 			continue;
 		}
+		reader->records++;
 		if (record.time_ms >= reader->since_ms &&
 		    record.time_ms <= reader->until_ms)
 			reader->visit(&record, reader->data);
 		json_object_put(record.json);
 	}
 	json_tokener_free(tokener);
-	return rc;
+	return scanner->input.error;
+}
+
+int reader_read_fd(struct reader *reader, int fd, const char *name)
+{
+	scoped_free struct scanner *scanner = must(calloc(1, sizeof(*scanner)));
+
+	scanner->input.fd = fd;
+	return read_records(reader, scanner, name);
 }
 
 /* Returns a descriptor for the program's output. */
@@ -83,9 +113,9 @@ static int start_unpacker(const char *program, int packed_fd, pid_t *pid)
 static int read_packed(struct reader *reader, int fd, const char *program,
 		       const char *name)
 {
-	scoped_free struct lines *lines = must(calloc(1, sizeof(*lines)));
 	int status = 0;
 	pid_t pid = 0;
+	int unpacked_fd;
 	int rc;
 
 	if (lseek(fd, 0, SEEK_SET) < 0) {
@@ -93,14 +123,14 @@ static int read_packed(struct reader *reader, int fd, const char *program,
 			 name, program);
 		return -ESPIPE;
 	}
-	lines->fd = start_unpacker(program, fd, &pid);
-	if (lines->fd < 0) {
+	unpacked_fd = start_unpacker(program, fd, &pid);
+	if (unpacked_fd < 0) {
 		complain("cannot run %s to unpack %s: %s", program, name,
-			 error_word(lines->fd).str);
-		return lines->fd;
+			 error_word(unpacked_fd).str);
+		return unpacked_fd;
 	}
-	rc = read_records(reader, lines);
-	close(lines->fd);
+	rc = reader_read_fd(reader, unpacked_fd, name);
+	close(unpacked_fd);
 	if (waitpid(pid, &status, 0) == pid && status == 0 && rc == 0)
 		return 0;
 	complain("%s could not unpack all of %s: it is damaged or cut short",
@@ -112,20 +142,21 @@ int reader_read_file(struct reader *reader, const char *path)
 {
 	bool is_stdin = !strcmp(path, "-");
 	const char *name = is_stdin ? "standard input" : path;
-	scoped_free struct lines *lines = must(calloc(1, sizeof(*lines)));
+	scoped_free struct scanner *scanner = must(calloc(1, sizeof(*scanner)));
+	struct input *input = &scanner->input;
 	scoped_close int fd =
 		is_stdin ? -EBADF : file_open(AT_FDCWD, path, O_RDONLY);
+	const char *program;
 	int rc;
 
-	lines->fd = is_stdin ? STDIN_FILENO : fd;
-	rc = lines->fd < 0 ? lines->fd : lines_peek(lines, MAGIC_BYTES_MAX);
+	input->fd = is_stdin ? STDIN_FILENO : fd;
+	program = input->fd < 0 ? NULL : unpacker_for(input);
+	rc = input->fd < 0 ? input->fd : input->error;
 	if (rc == 0) {
-		const char *program = unpacker_for(lines);
-
 		reader->files++;
 		if (program)
-			return read_packed(reader, lines->fd, program, name);
-		rc = read_records(reader, lines);
+			return read_packed(reader, input->fd, program, name);
+		rc = read_records(reader, scanner, name);
 	}
 	if (rc < 0)
 		complain("cannot read %s: %s%s", name, error_word(rc).str,

@@ -14,8 +14,13 @@ struct reader {
 	int64_t until_ms;
 	/* Totals. */
 	uint64_t files;
-	uint64_t skipped; /* damaged or overlong lines */
+	uint64_t records; /* of any period */
+	uint64_t skipped; /* lines and objects that are no good record */
+	struct text first_skipped; /* "line 3 of FILE is damaged" */
 };
+
+/* Read an open file that is not compressed. The name is for first_skipped. */
+int reader_read_fd(struct reader *reader, int fd, const char *name);
 
 /* "-" is standard input. Complains if not all of it could be read. */
 int reader_read_file(struct reader *reader, const char *path);

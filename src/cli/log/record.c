@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* One line of the event log. */
+/* One record of the event log. */
 #include "cli/log/record.h"
 
 #include <inttypes.h>
@@ -7,7 +7,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "cli/log/lines.h"
 #include "cli/output.h"
 #include "cli/parse_time.h"
 
@@ -36,12 +35,34 @@ void record_text(struct json_object *object, const char *key, char *to,
 	scrub_string(to, size, field(object, key, json_type_string));
 }
 
+/* Some releases of jq print a large whole number as 1e+17. */
+static bool is_count(struct json_object *value)
+{
+	double number;
+
+	if (json_object_is_type(value, json_type_int))
+		return json_object_get_int64(value) >= 0;
+	if (!json_object_is_type(value, json_type_double))
+		return false;
+	number = json_object_get_double(value);
+	return number >= 0 && number < (double)INT64_MAX &&
+	       number == (double)(int64_t)number;
+}
+
+bool record_has_number(struct json_object *object, const char *key)
+{
+	struct json_object *value = NULL;
+
+	json_object_object_get_ex(object, key, &value);
+	return is_count(value);
+}
+
 uint64_t record_number(struct json_object *object, const char *key)
 {
-	int64_t number =
-		json_object_get_int64(field(object, key, json_type_int));
+	struct json_object *value = NULL;
 
-	return (uint64_t)MAX(number, 0);
+	json_object_object_get_ex(object, key, &value);
+	return is_count(value) ? (uint64_t)json_object_get_int64(value) : 0;
 }
 
 bool record_flag(struct json_object *object, const char *key)
@@ -54,7 +75,35 @@ bool record_is(const struct record *record, const char *kind)
 	return !strcmp(record->kind, kind);
 }
 
-static bool read_fields(struct json_object *json, struct record *record)
+/* A null is what jq makes of a field that is left out. */
+static bool check_types(struct json_object *json, struct text *flaw)
+{
+	static const char *const counts[] = { "job", "uid", "kills",
+					      "duration_ms" };
+	static const char *const flags[] = { "overdue", "foreign" };
+
+	for (size_t i = 0; i < COUNT_OF(counts); i++) {
+		struct json_object *value =
+			json_object_object_get(json, counts[i]);
+
+		if (!value || is_count(value))
+			continue;
+		text_add(flaw, "has no whole number in \"%s\"", counts[i]);
+		return false;
+	}
+	for (size_t i = 0; i < COUNT_OF(flags); i++) {
+		if (!json_object_object_get(json, flags[i]) ||
+		    field(json, flags[i], json_type_boolean))
+			continue;
+		text_add(flaw, "has neither true nor false in \"%s\"",
+			 flags[i]);
+		return false;
+	}
+	return true;
+}
+
+static bool read_fields(struct json_object *json, struct record *record,
+			struct text *flaw)
 {
 	uint64_t duration_ms = record_number(json, "duration_ms");
 	uint64_t kills = record_number(json, "kills");
@@ -65,7 +114,7 @@ static bool read_fields(struct json_object *json, struct record *record)
 	record_text(json, "node", record->node, sizeof(record->node));
 	record_text(json, "step", record->step, sizeof(record->step));
 	record_text(json, "user", record->user, sizeof(record->user));
-	if (!*record->user && field(json, "uid", json_type_int))
+	if (!*record->user && record_has_number(json, "uid"))
 		snprintf(record->user, sizeof(record->user), "uid %" PRIu64,
 			 record_number(json, "uid"));
 	record->job_id = record_number(json, "job");
@@ -73,20 +122,56 @@ static bool read_fields(struct json_object *json, struct record *record)
 		record_is(record, "oom_kill") ? MIN(kills, KILLS_MAX) : 0;
 	record->duration_ms = (int64_t)MIN(duration_ms, DURATION_MAX_MS);
 	record->overdue = record_flag(json, "overdue");
-	return *record->kind && parse_date(date, &record->time_ms);
+	if (!*record->kind)
+		text_add(flaw, "has no \"event\"");
+	else if (!parse_date(date, &record->time_ms))
+		text_add(flaw, "has no valid \"time\"");
+	else
+		return check_types(json, flaw);
+	return false;
 }
 
-bool record_parse(struct json_tokener *tokener, const char *line, size_t length,
-		  struct record *record)
+static struct json_object *parse_object(struct json_tokener *tokener,
+					const char *text, size_t length)
 {
-	/* The tokener would take a NUL for the end of the line. */
-	if (length > LINE_BYTES_MAX || memchr(line, '\0', length))
-		return false;
+	struct json_object *json;
+
+	/* The tokener would take a NUL for the end of the text. */
+	if (length > INT_MAX || memchr(text, '\0', length))
+		return NULL;
 	json_tokener_reset(tokener);
 	json_tokener_set_flags(tokener, JSON_TOKENER_STRICT);
-	record->json = json_tokener_parse_ex(tokener, line, (int)length);
-	if (json_object_is_type(record->json, json_type_object) &&
-	    read_fields(record->json, record))
+	json = json_tokener_parse_ex(tokener, text, (int)length);
+	if (json_object_is_type(json, json_type_object))
+		return json;
+	json_object_put(json);
+	return NULL;
+}
+
+/* journalctl -o json gives the record as a string in its own object. */
+static struct json_object *unwrap(struct json_tokener *tokener,
+				  struct json_object *json)
+{
+	struct json_object *message = field(json, "MESSAGE", json_type_string);
+	struct json_object *inner =
+		message ? parse_object(
+				  tokener, json_object_get_string(message),
+				  (size_t)json_object_get_string_len(message)) :
+			  NULL;
+
+	if (!inner)
+		return json;
+	json_object_put(json);
+	return inner;
+}
+
+bool record_parse(struct json_tokener *tokener, const char *text, size_t length,
+		  struct record *record, struct text *flaw)
+{
+	record->json = unwrap(tokener, parse_object(tokener, text, length));
+	if (!record->json)
+		text_add(flaw, "is not valid JSON");
+	else if (read_fields(record->json, record, flaw))
 		return true;
 	json_object_put(record->json);
 	record->json = NULL;

@@ -1,13 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* One line of the event log, which anybody may have written. */
+/* One record of the event log, which anybody may have written. */
 #ifndef CGROUP2X_CLI_LOG_RECORD_H
 #define CGROUP2X_CLI_LOG_RECORD_H
 
 #include "common/util/event.h"
+#include "common/util/text.h"
 
 #define RECORD_NAME_SIZE 72
 
-/* Text is scrubbed. What is missing, or of the wrong type, is 0 or "". */
+/* Text is scrubbed. What is missing is 0 or "". */
 struct record {
 	struct json_object *json; /* everything, not scrubbed */
 	int64_t time_ms;
@@ -22,17 +23,20 @@ struct record {
 };
 
 /*
- * False unless the line is one JSON object with a time and a kind. The caller
- * releases record->json otherwise. The tokener is only lent, to save time.
+ * False unless the text is one JSON object with a time and a kind, in which all
+ * that is counted has the right type; flaw then gains words such as "has no
+ * valid time". The caller releases record->json otherwise. The tokener is only
+ * lent, to save time.
  */
-bool record_parse(struct json_tokener *tokener, const char *line, size_t length,
-		  struct record *record);
+bool record_parse(struct json_tokener *tokener, const char *text, size_t length,
+		  struct record *record, struct text *flaw);
 
 bool record_is(const struct record *record, const char *kind);
 
-/* Any field of a record, or of an object in it. */
+/* Any field of a record, or of an object in it; "" or 0 for a wrong type. */
 void record_text(struct json_object *object, const char *key, char *to,
 		 size_t size);
+bool record_has_number(struct json_object *object, const char *key);
 uint64_t record_number(struct json_object *object, const char *key);
 bool record_flag(struct json_object *object, const char *key);
 

@@ -125,10 +125,15 @@ int sources_read(struct reader *reader, const struct options *options,
 		rc = read_own(reader, options);
 	for (; *files; files++)
 		keep_first_error(&rc, reader_read_file(reader, *files));
-	if (reader->skipped)
-		complain("skipped %s damaged or overlong",
-			 count_word(reader->skipped, "line that is",
-				    "lines that are")
-				 .str);
-	return rc;
+	if (!reader->skipped)
+		return rc;
+	if (reader->records) {
+		complain("skipped %s: %s%s",
+			 count_word(reader->skipped, "line", "lines").str,
+			 reader->first_skipped.str,
+			 reader->skipped > 1 ? ", for one" : "");
+		return rc;
+	}
+	complain("no record could be read: %s", reader->first_skipped.str);
+	return -EBADMSG;
 }

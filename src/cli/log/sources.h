@@ -8,7 +8,8 @@
 /*
  * Read the period that the options give, from these files or, if the list is
  * empty, from this node's log and its rotated files. Goes on after a failure,
- * and complains of it and of skipped lines.
+ * and complains of it and of skipped lines. It is a failure too if lines were
+ * skipped and no record was read.
  */
 int sources_read(struct reader *reader, const struct options *options,
 		 char *const *files);

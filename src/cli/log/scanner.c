@@ -1,0 +1,153 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Finding the JSON objects in gathered text. */
+#include "cli/log/scanner.h"
+
+#include <ctype.h>
+#include <fnmatch.h>
+#include <string.h>
+
+#include "common/util/text.h"
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+static bool is_one_of(int byte, const char *set)
+{
+	return byte > 0 && strchr(set, byte);
+}
+
+static bool ends_line(int byte)
+{
+	return byte == '\n' || byte == INPUT_END;
+}
+
+/* A brace in a prefix, as in a file's name, opens no object. */
+static bool opens_object(struct input *input)
+{
+	return input_peek(input, 0) == '{' &&
+	       is_one_of(input_peek(input, 1), "\" \t\r\n");
+}
+
+/* Stops before an object, or else takes the whole line. */
+static void take_prefix(struct scanner *scanner)
+{
+	struct input *input = &scanner->input;
+	size_t length = 0;
+
+	input_skip(input, BYTE_ORDER_MARK);
+	while (!(scanner->at_object = opens_object(input))) {
+		int byte = input_take(input);
+
+		if (ends_line(byte))
+			break;
+		if (length + 1 < sizeof(scanner->prefix))
+			scanner->prefix[length++] = (char)(byte ? byte : '?');
+	}
+	scanner->prefix[length] = '\0';
+}
+
+/* clush -b and dshbak put the nodes' names between two rules. */
+static bool is_banner(struct scanner *scanner, const char *line)
+{
+	if (text_starts(line, "---") && !line[strspn(line, "-")])
+		scanner->banner = scanner->banner == BANNER_NAMED ?
+					  BANNER_NONE :
+					  BANNER_OPEN;
+	else if (scanner->banner == BANNER_OPEN)
+		scanner->banner = BANNER_NAMED;
+	else
+		scanner->banner = BANNER_NONE;
+	return scanner->banner != BANNER_NONE || !line[strspn(line, "-")];
+}
+
+/* Whether the line in prefix is one that a tool puts around records. */
+static bool is_decoration(struct scanner *scanner)
+{
+	char *line = scanner->prefix;
+	size_t length = strlen(line);
+	const char *label_end;
+
+	while (length && isspace((unsigned char)line[length - 1]))
+		line[--length] = '\0';
+	if (is_banner(scanner, line))
+		return true;
+	label_end = text_last(line, ": ");
+	if (label_end)
+		line += label_end - line + 2;
+	/* Of jq, journalctl and tail. */
+	return !line[strspn(line, "[] \t")] || !fnmatch("-- * --", line, 0) ||
+	       !fnmatch("==> * <==", line, 0);
+}
+
+/* After a newline in an object that is spread over lines. */
+static bool take_margin(struct scanner *scanner)
+{
+	struct input *input = &scanner->input;
+
+	return is_one_of(input_peek(input, strlen(scanner->prefix)), " \t}") &&
+	       input_skip(input, scanner->prefix);
+}
+
+/* False if it is cut short. The next line is then left to be read. */
+static bool take_object(struct scanner *scanner)
+{
+	struct input *input = &scanner->input;
+	bool spread = input_has(input, "{\n") || input_has(input, "{\r\n");
+	bool escaped = false;
+	bool quoted = false;
+	size_t depth = 0;
+
+	scanner->length = 0;
+	do {
+		int byte = input_take(input);
+
+		if (ends_line(byte) && !(spread && take_margin(scanner)))
+			return false;
+		if (scanner->length < OBJECT_BYTES_MAX)
+			scanner->object[scanner->length] = (char)byte;
+		scanner->length++;
+		if (escaped)
+			escaped = false;
+		else if (byte == '"')
+			quoted = !quoted;
+		else if (quoted)
+			escaped = byte == '\\';
+		else if (byte == '{')
+			depth++;
+		else if (byte == '}')
+			depth--;
+	} while (depth);
+	return true;
+}
+
+/* Go on to the next object or line. False if other text is in between. */
+static bool take_separator(struct scanner *scanner)
+{
+	struct input *input = &scanner->input;
+	bool clean = true;
+
+	while (is_one_of(input_peek(input, 0), ",[] \t\r"))
+		input_take(input);
+	scanner->at_object = input_peek(input, 0) == '{';
+	while (!scanner->at_object && !ends_line(input_take(input)))
+		clean = false;
+	return clean;
+}
+
+enum scanned scanner_next(struct scanner *scanner)
+{
+	scanner->line = scanner->input.newlines + 1;
+	while (!scanner->at_object) {
+		if (input_peek(&scanner->input, 0) == INPUT_END)
+			return SCANNED_END;
+		scanner->line = scanner->input.newlines + 1;
+		take_prefix(scanner);
+		if (!scanner->at_object && !is_decoration(scanner))
+			return SCANNED_TEXT;
+	}
+	scanner->at_object = false;
+	scanner->banner = BANNER_NONE;
+	if (!take_object(scanner) || !take_separator(scanner))
+		return SCANNED_DAMAGED;
+	return scanner->length > OBJECT_BYTES_MAX ? SCANNED_OVERLONG :
+						    SCANNED_OBJECT;
+}
