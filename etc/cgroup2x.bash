@@ -19,7 +19,7 @@ _cgroup2x() {
 	# With no reply, bash offers file names.
 	case $previous in
 	-f | --config | -o | --output) return 0 ;;
-	-S | --since | -E | --until) words='today yesterday 1h 1d 7d 30d' ;;
+	-S | --since | -E | --until) words='today yesterday midnight noon 1h 1d 7d 30d' ;;
 	-N | --node) words=${HOSTNAME%%.*} ;;
 	--top) words='0 10 100' ;;
 	*) [[ $current == -* || ! $command =~ ^(why|report)$ ]] || return 0 ;;

@@ -6,12 +6,12 @@
 #include "common/util/text.h"
 
 #define TIME_FORMS \
-	"YYYY-MM-DD[THH:MM[:SS]][Z], today, yesterday, or an age such as 7d"
+	"YYYY-MM-DD[THH:MM[:SS]][Z], an age such as 7d, or a time of sacct's"
 
 /* YYYY-MM-DD[THH:MM[:SS[.fff]]], in local time unless Z or +HH:MM follows. */
 bool parse_date(const char *text, int64_t *time_ms);
 
-/* A date, or a time that is relative to now_ms: "7d", "now-2hours", "today". */
+/* That, an age such as "7d", "yesterday", or what sacct --starttime takes. */
 bool parse_time(const char *text, int64_t now_ms, int64_t *time_ms);
 
 #endif

@@ -74,8 +74,50 @@ load common
 	for since in 2026-01-02 '2026-01-02 00:00' 2026-01-01T23:59:60Z 2026-01-02T01:30:00.000+01:30 2026-01-01T19:00-05:00; do
 		"$CGROUP2X" report --json --since "$since" --until "$since" events | jq -e '.records == 1'
 	done
-	for since in 2026-1-2 2025-02-29 1969-12-31 2026-01-02T24:00 2026-01-02T1:00 2026-01-02T01 2026-01-02T00:00x; do
+	for since in 2026-1-2 2025-02-29 1969-12-31 2026-01-02T24:00 2026-01-02T01 2026-01-02T00:00x; do
 		run "$CGROUP2X" report --since "$since" events
+		[[ $status == 2 && $output == *"cannot be \"$since\""* ]]
+	done
+}
+
+# is_time TIME DATE: it means what date(1) takes DATE for, within the minute.
+is_time() {
+	local at
+	at=$(date -d "$2" +%s)
+	for offset in -1 60; do
+		echo "{\"time\":\"$(date -ud "@$((at + offset))" +%FT%TZ)\",\"event\":\"storm\"}"
+	done | "$CGROUP2X" report --json --since "$1" - | jq -e '.records == 1'
+}
+
+@test "a time is read as sacct reads it" {
+	# A zone in which the day does not end during the test.
+	TZ=LAB$(($(date -u +%-H) - 6))
+	while IFS='|' read -r time date; do
+		is_time "$time" "$date"
+	done <<-END
+		midnight|00:00
+		NOON|12:00
+		teatime|16:00
+		Tomorrow|tomorrow 00:00
+		yesterday|yesterday 00:00
+		yesterday noon|yesterday 12:00
+		10:00|10:00
+		9:30:15 pm|21:30:15
+		12:10AM|00:10
+		12/01/26|2026-12-01
+		12.01.25-10:00|2025-12-01 10:00
+		120124|2024-12-01
+		0101-10:00|$(date +%Y)-01-01 10:00
+		12/31|$(($(date +%Y) - ($(date +%-m) < 12)))-12-31
+		2026-07-02T1:00|2026-07-02 01:00
+		now-3600|1 hour ago
+		now+2Hours|2 hours
+		now-2w|336 hours ago
+		90m|90 minutes ago
+		uts1767312000|@1767312000
+	END
+	for since in 3600 02/30 13/01 12/01/2026 24:00 13:00pm 10:00- noonish 'noon 10:00' now- now-1y uts; do
+		run "$CGROUP2X" report --since "$since" /dev/null
 		[[ $status == 2 && $output == *"cannot be \"$since\""* ]]
 	done
 }
