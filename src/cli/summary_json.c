@@ -64,6 +64,9 @@ static struct json_object *advice_to_json(const struct exit_advice *advice)
 	event_set_number(object, "steps", advice->overdue);
 	event_set_number(object, "without_exit", advice->unfinished);
 	event_set_number(object, "beyond_any_timeout", advice->hopeless);
+	event_set_number(object, "in_outages", advice->outages);
+	event_set_number(object, "longest_outage_ms",
+			 (uint64_t)advice->longest_outage_ms);
 	event_set(object, "enough", choices);
 	return object;
 }

@@ -84,6 +84,16 @@ static void print_advice(const struct summary *summary)
 			    " would have been enough for %" PRIu64 " of them.",
 			    advice->choices[i].timeout_s,
 			    advice->choices[i].steps);
+	if (advice->outages)
+		output_line(
+			"%s up to %s in an outage, as of a file system. Mend "
+			"the "
+			"cause under WAIT_POINT; a longer timeout would only "
+			"delay the drain.",
+			count_word(advice->outages, "step waited",
+				   "steps waited")
+				.str,
+			span_word(advice->longest_outage_ms).str);
 	if (advice->hopeless)
 		output_line(
 			"%s longer than any timeout that Slurm allows.",

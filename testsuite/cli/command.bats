@@ -57,6 +57,19 @@ load common
 			and .overdue.enough == [{timeout_s: 92, steps: 1}]'
 }
 
+@test "report advises no timeout for an outage" {
+	{
+		record 1 unkillable 1 '"cause":"network_fs"'
+		record 2 slow_exit 1 '"overdue":true,"duration_ms":2400000,"cause":"network_fs"'
+		record 2 slow_exit 2 '"overdue":true,"duration_ms":900000,"cause":"fuse"'
+	} >events
+	run "$CGROUP2X" report events
+	[[ $output == *'2 steps waited up to 2400 s in an outage'* && $output != *UnkillableStepTimeout=* ]]
+	record 3 slow_exit 3 '"overdue":true,"duration_ms":70000,"cause":"freeing_memory"' >>events
+	"$CGROUP2X" report --json events | jq -e '.overdue | .steps == 3 and .in_outages == 2
+		and .beyond_any_timeout == 0 and .enough == [{timeout_s: 71, steps: 1}]'
+}
+
 @test "a packed file that is cut short is trouble" {
 	record 1 storm 1 | gzip | head -c 30 >cut.gz
 	run "$CGROUP2X" report cut.gz

@@ -3,6 +3,7 @@
 #include "cli/log/exits.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "cli/output.h"
 #include "common/util/clock.h"
@@ -38,6 +39,23 @@ static void add_to_balance(struct exits *exits, const struct record *record,
 		exits->unfinished -= before > 0;
 }
 
+/*
+ * Time is the cure only for work that the kernel is doing. Every other cause
+ * that has a name is a file system, a device or a lock that does not answer.
+ */
+static bool is_outage(const struct record *record)
+{
+	static const char *const routine[] = { "", "unknown", "block_io",
+					       "core_dump", "freeing_memory" };
+	char cause[RECORD_NAME_SIZE];
+
+	record_text(record->json, "cause", cause, sizeof(cause));
+	for (size_t i = 0; i < COUNT_OF(routine); i++)
+		if (!strcmp(cause, routine[i]))
+			return false;
+	return true;
+}
+
 void exits_add(struct exits *exits, const struct record *record)
 {
 	/* Rounded up, with a second to spare. */
@@ -58,8 +76,14 @@ void exits_add(struct exits *exits, const struct record *record)
 		return;
 	add_to_balance(exits, record, -1);
 	exits->late++;
-	if (needed_s <= TIMEOUT_MAX_S)
+	exits->hopeless += needed_s > TIMEOUT_MAX_S;
+	if (is_outage(record)) {
+		exits->outages++;
+		exits->longest_outage_ms =
+			MAX(exits->longest_outage_ms, record->duration_ms);
+	} else if (needed_s <= TIMEOUT_MAX_S) {
 		exits->needing[needed_s]++;
+	}
 }
 
 void exits_advise(const struct exits *exits, struct exit_advice *advice)
@@ -69,11 +93,15 @@ void exits_advise(const struct exits *exits, struct exit_advice *advice)
 	uint64_t saved = 0;
 	size_t goal = 0;
 
-	*advice = (struct exit_advice){ .unfinished = exits->unfinished };
+	*advice = (struct exit_advice){
+		.overdue = exits->late + exits->unfinished,
+		.unfinished = exits->unfinished,
+		.hopeless = exits->hopeless,
+		.outages = exits->outages,
+		.longest_outage_ms = exits->longest_outage_ms,
+	};
 	for (size_t i = 0; i < COUNT_OF(exits->needing); i++)
 		savable += exits->needing[i];
-	advice->overdue = exits->late + advice->unfinished;
-	advice->hopeless = exits->late - savable;
 	for (size_t timeout_s = 0; saved < savable; timeout_s++) {
 		size_t before = goal;
 

@@ -17,15 +17,21 @@ struct exits {
 	uint64_t buckets[EXIT_BUCKETS];
 	uint64_t late; /* steps that went after the timeout */
 	uint64_t unfinished; /* and that have not been seen to */
+	uint64_t hopeless; /* late steps that outlasted any timeout */
 	/* By step: its unkillable records, less its late exits. */
 	struct json_object *balances;
-	uint64_t needing[TIMEOUT_MAX_S + 1]; /* late steps, by timeout */
+	/* Late steps that waited for something that was out of order. */
+	uint64_t outages;
+	int64_t longest_outage_ms;
+	uint64_t needing[TIMEOUT_MAX_S + 1]; /* the others, by timeout */
 };
 
 struct exit_advice {
 	uint64_t overdue; /* steps that outlasted the timeout */
 	uint64_t unfinished; /* those of them with no exit on record */
 	uint64_t hopeless; /* and those that outlasted any timeout */
+	uint64_t outages; /* those that no choice is meant to cover */
+	int64_t longest_outage_ms;
 	size_t count;
 	struct {
 		uint64_t timeout_s;
