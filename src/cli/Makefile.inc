@@ -19,6 +19,8 @@ libcli_la_SOURCES = \
 	src/cli/log/exits.h \
 	src/cli/log/input.c \
 	src/cli/log/input.h \
+	src/cli/log/job_id.c \
+	src/cli/log/job_id.h \
 	src/cli/log/reader.c \
 	src/cli/log/reader.h \
 	src/cli/log/record.c \
@@ -29,6 +31,8 @@ libcli_la_SOURCES = \
 	src/cli/log/sources.h \
 	src/cli/log/tally.c \
 	src/cli/log/tally.h \
+	src/cli/log/timeline.c \
+	src/cli/log/timeline.h \
 	src/cli/metrics.c \
 	src/cli/node/check_install.c \
 	src/cli/node/check_kernel.c \
@@ -80,6 +84,7 @@ EXTRA_DIST += \
 	testsuite/cli/command.bats \
 	testsuite/cli/common.bash \
 	testsuite/cli/gathered.bats \
+	testsuite/cli/ids.bats \
 	testsuite/cli/run \
 	testsuite/cli/seeds
 

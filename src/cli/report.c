@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* cgroup2x report: incidents by kind, user, node and wait point. */
+/* cgroup2x report: incidents by kind, owner, place and wait point. */
 #include <string.h>
 
 #include "cli/commands.h"
@@ -24,6 +24,26 @@ static void add_wait_point(struct tally *tally, const struct record *record)
 	tally_add(tally, name, record);
 }
 
+static void add_by_field(struct tally *tally, const struct record *record,
+			 const char *key)
+{
+	char name[RECORD_NAME_SIZE];
+
+	record_text(record->json, key, name, sizeof(name));
+	if (*name)
+		tally_add(tally, name, record);
+}
+
+static void add_by_whole_job(struct tally *tally, const struct record *record,
+			     enum job_form form)
+{
+	struct job_id whole = { .form = JOB_PLAIN,
+				.number = record->id.number };
+
+	if (record->id.form == form)
+		tally_add(tally, job_id_word(&whole).str, record);
+}
+
 static void count(const struct record *record, void *data)
 {
 	struct summary *summary = data;
@@ -38,6 +58,10 @@ static void count(const struct record *record, void *data)
 	tally_add(&tallies[BY_KIND], record->kind, record);
 	if (*record->user)
 		tally_add(&tallies[BY_USER], record->user, record);
+	add_by_field(&tallies[BY_ACCOUNT], record, "account");
+	add_by_field(&tallies[BY_PARTITION], record, "partition");
+	add_by_whole_job(&tallies[BY_ARRAY_JOB], record, JOB_ARRAY_TASK);
+	add_by_whole_job(&tallies[BY_HET_JOB], record, JOB_HET_COMPONENT);
 	if (*record->node)
 		tally_add(&tallies[BY_NODE], record->node, record);
 	if (record_is(record, "slow_exit") || record_is(record, "unkillable"))

@@ -73,9 +73,10 @@ static struct json_object *advice_to_json(const struct exit_advice *advice)
 
 void summary_print_json(const struct summary *summary)
 {
-	static const char *const keys[GROUPING_COUNT] = { "by_kind", "by_user",
-							  "by_node",
-							  "by_wait_point" };
+	static const char *const keys[GROUPING_COUNT] = {
+		"by_kind",	"by_user",    "by_account", "by_partition",
+		"by_array_job", "by_het_job", "by_node",    "by_wait_point"
+	};
 	struct json_object *document = output_document();
 
 	event_set_number(document, "files", summary->files);

@@ -109,9 +109,10 @@ static void print_advice(const struct summary *summary)
 
 void summary_print_text(const struct summary *summary)
 {
-	static const char *const headings[GROUPING_COUNT] = { "KIND", "USER",
-							      "NODE",
-							      "WAIT_POINT" };
+	static const char *const headings[GROUPING_COUNT] = {
+		"KIND",	     "USER",	"ACCOUNT", "PARTITION",
+		"ARRAY_JOB", "HET_JOB", "NODE",	   "WAIT_POINT"
+	};
 	struct text line = { 0 };
 
 	text_add(&line, "%s in %s",

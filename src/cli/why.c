@@ -6,72 +6,21 @@
 
 #include "cli/commands.h"
 #include "cli/log/sources.h"
+#include "cli/log/timeline.h"
 #include "cli/output.h"
 #include "cli/table.h"
 
-/* Of a longer timeline, the start and the end are kept. */
-#define ENTRIES_MAX ((size_t)4096)
-
-struct entry {
-	struct record record;
-	uint64_t serial;
-};
-
-struct timeline {
-	uint64_t job_id;
-	const char *step; /* NULL for all */
-	uint64_t records;
-	uint64_t kills;
-	size_t count;
-	struct entry entries[ENTRIES_MAX];
-};
-
 static bool parse_target(const char *text, struct timeline *timeline)
 {
-	const char *end = text_number(text, 10, &timeline->job_id);
+	const char *end = job_id_parse(text, &timeline->job);
 
 	timeline->step = text_after(end, ".");
-	return end && timeline->job_id && timeline->job_id <= UINT32_MAX &&
-	       (timeline->step ? *timeline->step : !*end);
+	return end && (timeline->step ? *timeline->step : !*end);
 }
 
-static int by_time(const void *left, const void *right)
+static void collect(const struct record *record, void *timeline)
 {
-	const struct entry *a = left;
-	const struct entry *b = right;
-
-	if (a->record.time_ms != b->record.time_ms)
-		return a->record.time_ms < b->record.time_ms ? -1 : 1;
-	return a->serial < b->serial ? -1 : 1;
-}
-
-static void drop_middle(struct timeline *timeline)
-{
-	const size_t quarter = ENTRIES_MAX / 4;
-	struct entry *entries = timeline->entries;
-
-	qsort(entries, timeline->count, sizeof(*entries), by_time);
-	for (size_t i = quarter; i < 3 * quarter; i++)
-		json_object_put(entries[i].record.json);
-	memmove(entries + quarter, entries + 3 * quarter,
-		quarter * sizeof(*entries));
-	timeline->count = 2 * quarter;
-}
-
-static void collect(const struct record *record, void *data)
-{
-	struct timeline *timeline = data;
-	struct entry entry = { .record = *record, .serial = timeline->records };
-
-	if (record->job_id != timeline->job_id ||
-	    (timeline->step && strcmp(record->step, timeline->step) != 0))
-		return;
-	if (timeline->count == ENTRIES_MAX)
-		drop_middle(timeline);
-	json_object_get(record->json);
-	timeline->entries[timeline->count++] = entry;
-	timeline->records++;
-	timeline->kills += record->kills;
+	timeline_add(timeline, record);
 }
 
 static void add_field(struct text *text, struct json_object *group,
@@ -135,7 +84,7 @@ static void print_text(const struct timeline *timeline)
 		record_text(record->json, "message", message, sizeof(message));
 		table_add(&table, "%s", local_time_word(record->time_ms).str);
 		table_add(&table, "%s", record->node);
-		table_add(&table, "%" PRIu64 "%s%s", record->job_id,
+		table_add(&table, "%s%s%s", job_id_word(&record->id).str,
 			  *record->step ? "." : "", record->step);
 		table_add(&table, "%s", record->kind);
 		table_add(&table, "%s", message);
@@ -164,7 +113,13 @@ static void print_json(const struct timeline *timeline,
 	for (size_t i = 0; i < timeline->count; i++)
 		event_append(events,
 			     record_scrubbed(timeline->entries[i].record.json));
-	event_set_number(document, "job", timeline->job_id);
+	event_set_number(document, "job", timeline->job.number);
+	if (timeline->job.form != JOB_PLAIN)
+		event_set_number(document,
+				 timeline->job.form == JOB_ARRAY_TASK ?
+					 "array_task" :
+					 "het_offset",
+				 timeline->job.index);
 	output_set_text(document, "step", timeline->step ? timeline->step : "");
 	event_set_number(document, "oom_kills", timeline->kills);
 	event_set_number(document, "left_out",
@@ -172,6 +127,16 @@ static void print_json(const struct timeline *timeline,
 	event_set_number(document, "skipped_lines", reader->skipped);
 	event_set(document, "events", events);
 	output_json(document);
+}
+
+static void print_nothing(const struct timeline *timeline, const char *target)
+{
+	output_line("No record of %s %s.%s", timeline->step ? "step" : "job",
+		    target,
+		    timeline->job.form == JOB_PLAIN ?
+			    "" :
+			    " Some records have only the JobIDRaw that sacct "
+			    "shows.");
 }
 
 enum outcome why_run(const struct options *options)
@@ -187,30 +152,23 @@ enum outcome why_run(const struct options *options)
 		return OUTCOME_TROUBLE;
 	}
 	if (!parse_target(target, timeline)) {
-		complain("\"%s\" is not a JOB or JOB.STEP, such as 17, 17.0 or "
-			 "17.batch%s",
-			 target,
-			 strpbrk(target, "_+") ?
-				 "; use the JobIDRaw that sacct shows" :
-				 "");
+		complain("\"%s\" is not a JOB or JOB.STEP, such as 17, 17.0, "
+			 "1005_2.batch or 123+1",
+			 target);
 		return OUTCOME_TROUBLE;
 	}
 	rc = sources_read(&reader, options, options->operands + 1);
+	timeline_finish(timeline);
 	if (rc < 0 && !reader.records)
 		return OUTCOME_TROUBLE;
-	qsort(timeline->entries, timeline->count, sizeof(*timeline->entries),
-	      by_time);
 	if (options->json)
 		print_json(timeline, &reader);
 	else if (timeline->count)
 		print_text(timeline);
 	else
-		output_line("No record of %s %s. A step that runs and ends "
-			    "without incident leaves none.",
-			    timeline->step ? "step" : "job", target);
-	for (size_t i = 0; i < timeline->count; i++)
-		json_object_put(timeline->entries[i].record.json);
+		print_nothing(timeline, target);
+	timeline_clear(timeline);
 	if (rc < 0)
 		return OUTCOME_TROUBLE;
-	return timeline->count ? OUTCOME_FINE : OUTCOME_FINDING;
+	return timeline->records ? OUTCOME_FINE : OUTCOME_FINDING;
 }

@@ -4,7 +4,7 @@
 load common
 
 @test "bad usage exits with 2 and names the cause" {
-	for words in nonsense 'why 17_3' 'report --since 2026-02-30' 'status --strict'; do
+	for words in nonsense 'why 17_' 'why 17+1_2' 'report --since 2026-02-30' 'status --strict'; do
 		read -ra arguments <<<"$words"
 		run "$CGROUP2X" "${arguments[@]}"
 		[[ $status == 2 && $output == *"${arguments[-1]}"* ]]

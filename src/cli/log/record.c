@@ -78,8 +78,10 @@ bool record_is(const struct record *record, const char *kind)
 /* A null is what jq makes of a field that is left out. */
 static bool check_types(struct json_object *json, struct text *flaw)
 {
-	static const char *const counts[] = { "job", "uid", "kills",
-					      "duration_ms" };
+	static const char *const counts[] = { "job",	    "array_job",
+					      "array_task", "het_job",
+					      "het_offset", "uid",
+					      "kills",	    "duration_ms" };
 	static const char *const flags[] = { "overdue", "foreign" };
 
 	for (size_t i = 0; i < COUNT_OF(counts); i++) {
@@ -102,6 +104,21 @@ static bool check_types(struct json_object *json, struct text *flaw)
 	return true;
 }
 
+static struct job_id read_id(struct json_object *json)
+{
+	struct job_id task = { JOB_ARRAY_TASK, record_number(json, "array_job"),
+			       record_number(json, "array_task") };
+	struct job_id component = { JOB_HET_COMPONENT,
+				    record_number(json, "het_job"),
+				    record_number(json, "het_offset") };
+
+	if (task.number && record_has_number(json, "array_task"))
+		return task;
+	if (component.number && record_has_number(json, "het_offset"))
+		return component;
+	return (struct job_id){ JOB_PLAIN, record_number(json, "job"), 0 };
+}
+
 static bool read_fields(struct json_object *json, struct record *record,
 			struct text *flaw)
 {
@@ -118,6 +135,7 @@ static bool read_fields(struct json_object *json, struct record *record,
 		snprintf(record->user, sizeof(record->user), "uid %" PRIu64,
 			 record_number(json, "uid"));
 	record->job_id = record_number(json, "job");
+	record->id = read_id(json);
 	record->kills =
 		record_is(record, "oom_kill") ? MIN(kills, KILLS_MAX) : 0;
 	record->duration_ms = (int64_t)MIN(duration_ms, DURATION_MAX_MS);

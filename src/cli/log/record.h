@@ -3,6 +3,7 @@
 #ifndef CGROUP2X_CLI_LOG_RECORD_H
 #define CGROUP2X_CLI_LOG_RECORD_H
 
+#include "cli/log/job_id.h"
 #include "common/util/event.h"
 #include "common/util/text.h"
 
@@ -12,7 +13,8 @@
 struct record {
 	struct json_object *json; /* everything, not scrubbed */
 	int64_t time_ms;
-	uint64_t job_id;
+	uint64_t job_id; /* the raw one */
+	struct job_id id; /* the raw one too, unless the record has another */
 	uint64_t kills; /* of an oom_kill */
 	int64_t duration_ms;
 	bool overdue;
