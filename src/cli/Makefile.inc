@@ -21,6 +21,8 @@ libcli_la_SOURCES = \
 	src/cli/log/input.h \
 	src/cli/log/job_id.c \
 	src/cli/log/job_id.h \
+	src/cli/log/leftovers.c \
+	src/cli/log/leftovers.h \
 	src/cli/log/reader.c \
 	src/cli/log/reader.h \
 	src/cli/log/record.c \
@@ -85,6 +87,7 @@ EXTRA_DIST += \
 	testsuite/cli/common.bash \
 	testsuite/cli/gathered.bats \
 	testsuite/cli/ids.bats \
+	testsuite/cli/kinds.bats \
 	testsuite/cli/run \
 	testsuite/cli/seeds
 

@@ -7,6 +7,7 @@
 #include <stdio.h>
 
 #include "cli/commands.h"
+#include "cli/log/leftovers.h"
 #include "cli/log/reader.h"
 #include "cli/node/checks.h"
 #include "cli/node/snapshot.h"
@@ -16,14 +17,16 @@
 
 #define PREFIX "cgroup2x_"
 
-static const char *const kinds[] = { "oom_kill",   "storm",   "thrash",
-				     "pids_limit", "sigkill", "slow_exit",
-				     "unkillable", "drain",   "resume",
-				     "sweep",	   "other" };
+static const char *const kinds[] = {
+	"oom_kill", "memory_signal", "storm",	   "thrash", "pids_limit",
+	"sigkill",  "slow_exit",     "unkillable", "drain",  "still_drained",
+	"resume",   "sweep",	     "leftover",   "other",
+};
 
 struct counts {
 	uint64_t records[COUNT_OF(kinds)];
 	uint64_t kills;
+	struct leftovers leftovers;
 };
 
 static void describe(const char *name, const char *type, const char *help)
@@ -106,6 +109,20 @@ static void count(const struct record *record, void *data)
 		kind++;
 	counts->records[kind]++;
 	counts->kills += record->kills;
+	leftovers_add(&counts->leftovers, record);
+}
+
+static void print_leftovers(const struct leftovers *leftovers)
+{
+	single("leftover_shmem_bytes_total", "counter",
+	       "Shared memory that jobs left behind, in the live event log.",
+	       (double)leftovers->shmem_bytes);
+	single("leftover_mounts_total", "counter",
+	       "Dead mounts that jobs left behind, in the live event log.",
+	       (double)leftovers->mounts);
+	single("leftover_processes_total", "counter",
+	       "Processes that jobs left behind, in the live event log.",
+	       (double)leftovers->processes);
 }
 
 /*
@@ -123,6 +140,7 @@ static int print_events(const char *log)
 
 	if (access(log, F_OK) == 0 || errno != ENOENT)
 		rc = reader_read_file(&reader, log);
+	leftovers_finish(&counts.leftovers);
 	if (rc < 0)
 		return rc;
 	describe("events_total", "counter", "Records in the live event log.");
@@ -131,6 +149,7 @@ static int print_events(const char *log)
 	single("oom_kills_total", "counter",
 	       "Processes killed for lack of memory, in the live event log.",
 	       (double)counts.kills);
+	print_leftovers(&counts.leftovers);
 	single("skipped_lines_total", "counter",
 	       "Lines of the live event log that are no good record.",
 	       (double)reader.skipped);

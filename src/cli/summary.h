@@ -4,6 +4,7 @@
 #define CGROUP2X_CLI_SUMMARY_H
 
 #include "cli/log/exits.h"
+#include "cli/log/leftovers.h"
 #include "cli/log/tally.h"
 
 enum grouping {
@@ -27,6 +28,7 @@ struct summary {
 	int64_t first_ms; /* these two only if there are records */
 	int64_t last_ms;
 	struct tally tallies[GROUPING_COUNT];
+	struct leftovers leftovers;
 	struct exits exits;
 	struct exit_advice advice;
 };

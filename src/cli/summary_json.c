@@ -71,6 +71,17 @@ static struct json_object *advice_to_json(const struct exit_advice *advice)
 	return object;
 }
 
+static struct json_object *leftovers_to_json(const struct leftovers *leftovers)
+{
+	struct json_object *object = json_object_new_object();
+
+	event_set_number(object, "jobs", leftovers->jobs);
+	event_set_number(object, "shmem_bytes", leftovers->shmem_bytes);
+	event_set_number(object, "mounts", leftovers->mounts);
+	event_set_number(object, "processes", leftovers->processes);
+	return object;
+}
+
 void summary_print_json(const struct summary *summary)
 {
 	static const char *const keys[GROUPING_COUNT] = {
@@ -93,6 +104,8 @@ void summary_print_json(const struct summary *summary)
 	for (enum grouping by = 0; by < GROUPING_COUNT; by++)
 		event_set(document, keys[by],
 			  tally_to_json(&summary->tallies[by]));
+	event_set(document, "leftovers",
+		  leftovers_to_json(&summary->leftovers));
 	event_set(document, "slow_exits", exits_to_json(&summary->exits));
 	event_set(document, "overdue", advice_to_json(&summary->advice));
 	output_json(document);

@@ -43,6 +43,17 @@ static void print_tally(const struct tally *tally, const char *heading)
 			    TALLY_ROWS);
 }
 
+static void print_leftovers(const struct leftovers *leftovers)
+{
+	putchar('\n');
+	output_line(
+		"%s left behind %s of shared memory, %s and %s.",
+		count_word(leftovers->jobs, "job", "jobs").str,
+		size_word(leftovers->shmem_bytes).str,
+		count_word(leftovers->mounts, "dead mount", "dead mounts").str,
+		count_word(leftovers->processes, "process", "processes").str);
+}
+
 static void print_histogram(const struct exits *exits)
 {
 	const uint64_t width = sizeof(FULL_BAR) - 1;
@@ -128,6 +139,8 @@ void summary_print_text(const struct summary *summary)
 	output_line("%s.", line.str);
 	for (enum grouping by = 0; by < GROUPING_COUNT; by++)
 		print_tally(&summary->tallies[by], headings[by]);
+	if (summary->leftovers.jobs)
+		print_leftovers(&summary->leftovers);
 	if (summary->exits.count)
 		print_histogram(&summary->exits);
 	if (summary->advice.overdue || summary->drains)

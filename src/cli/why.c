@@ -33,6 +33,16 @@ static void add_field(struct text *text, struct json_object *group,
 		text_add(text, "%s%s%s", before, value, after);
 }
 
+/* "thread 5120 (dd)" */
+static void add_subject(struct text *text, struct json_object *object,
+			const char *label, const char *id_key)
+{
+	text_add(text, "%s", label);
+	if (record_has_number(object, id_key))
+		text_add(text, " %" PRIu64, record_number(object, id_key));
+	add_field(text, object, "command", " (", ")");
+}
+
 static void add_remark(struct table *table, const struct text *remark)
 {
 	if (!remark->length)
@@ -42,33 +52,77 @@ static void add_remark(struct table *table, const struct text *remark)
 	table_add(table, "  %s", remark->str);
 }
 
+static void add_group(struct table *table, struct json_object *group)
+{
+	struct text details = { 0 };
+	struct text stack = { 0 };
+
+	add_subject(&details, group, "thread", "tid");
+	add_field(&details, group, "state", ", state ", "");
+	add_field(&details, group, "wchan", " in ", "");
+	add_field(&details, group, "module", " [", "]");
+	add_field(&details, group, "syscall", ", system call ", "");
+	add_field(&details, group, "file", " on \"", "\"");
+	add_field(&details, group, "mount", ", mount \"", "\"");
+	add_field(&details, group, "fs_type", " (", ")");
+	add_field(&details, group, "server", ", server ", "");
+	add_remark(table, &details);
+	add_field(&stack, group, "stack", "stack: ", "");
+	add_remark(table, &stack);
+}
+
+static void add_mount(struct table *table, struct json_object *mount,
+		      const char *label)
+{
+	struct text details = { 0 };
+
+	text_add(&details, "%s", label);
+	add_field(&details, mount, "mount", " \"", "\"");
+	add_field(&details, mount, "fs_type", " (", ")");
+	add_field(&details, mount, "server", ", server ", "");
+	add_field(&details, mount, "source", ", source \"", "\"");
+	add_remark(table, &details);
+}
+
+static void add_silent_mount(struct table *table, struct json_object *mount)
+{
+	add_mount(table, mount, "no answer from mount");
+}
+
+static void add_dead_mount(struct table *table, struct json_object *mount)
+{
+	add_mount(table, mount, "dead mount");
+}
+
+static void add_escaped(struct table *table, struct json_object *process)
+{
+	struct text details = { 0 };
+
+	add_subject(&details, process, "escaped process", "pid");
+	add_field(&details, process, "cgroup", " in cgroup \"", "\"");
+	add_remark(table, &details);
+}
+
+/* The lists of a record, under its message. */
 static void add_evidence(struct table *table, struct json_object *record)
 {
-	struct json_object *groups = NULL;
+	static const struct {
+		const char *key;
+		void (*add)(struct table *table, struct json_object *item);
+	} lists[] = { { "stuck", add_group },
+		      { "silent_mounts", add_silent_mount },
+		      { "mounts", add_dead_mount },
+		      { "escaped", add_escaped } };
 
-	json_object_object_get_ex(record, "stuck", &groups);
-	if (!json_object_is_type(groups, json_type_array))
-		return;
-	for (size_t i = 0; i < json_object_array_length(groups); i++) {
-		struct json_object *group =
-			json_object_array_get_idx(groups, i);
-		struct text details = { 0 };
-		struct text stack = { 0 };
+	for (size_t i = 0; i < COUNT_OF(lists); i++) {
+		const char *key = lists[i].key;
 
-		if (!json_object_is_type(group, json_type_object))
-			continue;
-		text_add(&details, "thread %" PRIu64,
-			 record_number(group, "tid"));
-		add_field(&details, group, "command", " (", ")");
-		add_field(&details, group, "state", ", state ", "");
-		add_field(&details, group, "wchan", " in ", "");
-		add_field(&details, group, "syscall", ", system call ", "");
-		add_field(&details, group, "file", " on \"", "\"");
-		add_field(&details, group, "mount", ", mount \"", "\"");
-		add_field(&details, group, "fs_type", " (", ")");
-		add_remark(table, &details);
-		add_field(&stack, group, "stack", "stack: ", "");
-		add_remark(table, &stack);
+		for (size_t at = 0; at < record_count(record, key); at++) {
+			struct json_object *item = record_item(record, key, at);
+
+			if (json_object_is_type(item, json_type_object))
+				lists[i].add(table, item);
+		}
 	}
 }
 

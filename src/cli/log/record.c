@@ -70,6 +70,21 @@ bool record_flag(struct json_object *object, const char *key)
 	return json_object_get_boolean(field(object, key, json_type_boolean));
 }
 
+size_t record_count(struct json_object *object, const char *key)
+{
+	struct json_object *array = field(object, key, json_type_array);
+
+	return array ? json_object_array_length(array) : 0;
+}
+
+struct json_object *record_item(struct json_object *object, const char *key,
+				size_t index)
+{
+	struct json_object *array = field(object, key, json_type_array);
+
+	return array ? json_object_array_get_idx(array, index) : NULL;
+}
+
 bool record_is(const struct record *record, const char *kind)
 {
 	return !strcmp(record->kind, kind);
@@ -78,10 +93,10 @@ bool record_is(const struct record *record, const char *kind)
 /* A null is what jq makes of a field that is left out. */
 static bool check_types(struct json_object *json, struct text *flaw)
 {
-	static const char *const counts[] = { "job",	    "array_job",
-					      "array_task", "het_job",
-					      "het_offset", "uid",
-					      "kills",	    "duration_ms" };
+	static const char *const counts[] = {
+		"job", "array_job", "array_task",  "het_job",	  "het_offset",
+		"uid", "kills",	    "duration_ms", "shmem_bytes", "processes",
+	};
 	static const char *const flags[] = { "overdue", "foreign" };
 
 	for (size_t i = 0; i < COUNT_OF(counts); i++) {

@@ -106,10 +106,12 @@ static bool is_of_job(const struct timeline *timeline,
 	       job_id_covers(&timeline->job, &raw);
 }
 
+/* What a job leaves behind may be any step's. */
 static bool is_of_step(const struct timeline *timeline,
 		       const struct record *record)
 {
-	return !timeline->step || !strcmp(record->step, timeline->step);
+	return !timeline->step || !strcmp(record->step, timeline->step) ||
+	       record_is(record, "leftover");
 }
 
 void timeline_add(struct timeline *timeline, const struct record *record)
