@@ -19,7 +19,7 @@ load common
 	run "$CGROUP2X" check
 	[[ $status == 1 && $output == *TaskPlugin=task/cgroup2x,affinity* ]]
 	[[ $output == *'not a consumable'*'UnkillableStepTimeout=50 or more'* ]]
-	"$CGROUP2X" check --json | jq -e '.settings.PidsPerCpu == "7"'
+	"$CGROUP2X" check --json | holds '.settings.PidsPerCpu == "7"'
 }
 
 @test "status shows a left-over step" {
@@ -53,7 +53,7 @@ load common
 		printf '{"cut\n%0200000d\n' 0
 		record 3 slow_exit 2 '"overdue":true,"duration_ms":90500'
 	} | "$CGROUP2X" report --json --since 2026-01-02 - |
-		jq -e '.records == 3 and .skipped_lines == 2 and .overdue.without_exit == 1
+		holds '.records == 3 and .skipped_lines == 2 and .overdue.without_exit == 1
 			and .overdue.enough == [{timeout_s: 92, steps: 1}]'
 }
 
@@ -66,7 +66,7 @@ load common
 	run "$CGROUP2X" report events
 	[[ $output == *'2 steps waited up to 2400 s in an outage'* && $output != *UnkillableStepTimeout=* ]]
 	record 3 slow_exit 3 '"overdue":true,"duration_ms":70000,"cause":"freeing_memory"' >>events
-	"$CGROUP2X" report --json events | jq -e '.overdue | .steps == 3 and .in_outages == 2
+	"$CGROUP2X" report --json events | holds '.overdue | .steps == 3 and .in_outages == 2
 		and .beyond_any_timeout == 0 and .enough == [{timeout_s: 71, steps: 1}]'
 }
 
@@ -85,7 +85,7 @@ load common
 @test "a time is read in each of its forms, and one that does not exist is refused" {
 	record 2 storm 1 >events
 	for since in 2026-01-02 '2026-01-02 00:00' 2026-01-01T23:59:60Z 2026-01-02T01:30:00.000+01:30 2026-01-01T19:00-05:00; do
-		"$CGROUP2X" report --json --since "$since" --until "$since" events | jq -e '.records == 1'
+		"$CGROUP2X" report --json --since "$since" --until "$since" events | holds '.records == 1'
 	done
 	for since in 2026-1-2 2025-02-29 1969-12-31 2026-01-02T24:00 2026-01-02T01 2026-01-02T00:00x; do
 		run "$CGROUP2X" report --since "$since" events
@@ -99,7 +99,7 @@ is_time() {
 	at=$(date -d "$2" +%s)
 	for offset in -1 60; do
 		echo "{\"time\":\"$(date -ud "@$((at + offset))" +%FT%TZ)\",\"event\":\"storm\"}"
-	done | "$CGROUP2X" report --json --since "$1" - | jq -e '.records == 1'
+	done | "$CGROUP2X" report --json --since "$1" - | holds '.records == 1'
 }
 
 @test "a time is read as sacct reads it" {
@@ -139,7 +139,7 @@ is_time() {
 	record 1 storm 1 '"user":"NAME"' | awk '{ for (i = 0; i < 80000; i++) {
 		line = $0; sub("NAME", i % 2 ? i : "often", line); print line } }' |
 		"$CGROUP2X" report --json --top 1 - |
-		jq -e '.by_user | (.exact | not) and .rows[0].records == 40000 and .others.records == 40000'
+		holds '.by_user | (.exact | not) and .rows[0].records == 40000 and .others.records == 40000'
 }
 
 @test "each late exit answers for one run of a requeued job, in any order" {
@@ -147,7 +147,7 @@ is_time() {
 		record 3 slow_exit 2 '"overdue":true,"duration_ms":90500'
 		record 2 unkillable 2
 		record 4 unkillable 2
-	} | "$CGROUP2X" report --json - | jq -e '.overdue | .steps == 2 and .without_exit == 1'
+	} | "$CGROUP2X" report --json - | holds '.overdue | .steps == 2 and .without_exit == 1'
 }
 
 @test "check reads a slurm.conf as people save it, and names the line of a bad Include" {

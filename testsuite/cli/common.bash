@@ -13,3 +13,8 @@ setup() {
 record() {
 	echo "{\"time\":\"2026-01-0$1T00:00:00.000Z\",\"event\":\"$2\",\"job\":$3,\"step\":\"0\"${4:+,$4}}"
 }
+
+# holds FILTER [FILE]: unlike a plain "jq -e" of 1.6, it fails without input.
+holds() {
+	jq -en "input | ($1)" "${@:2}"
+}

@@ -46,7 +46,7 @@ is_read() {
 		awk '{ printf "["; for (i = 1; i < 20000; i++) printf "%s,", $0; print $0 "]" }' >array
 	# AddressSanitizer cannot start under a limit.
 	(ulimit -v 65536 && "$CGROUP2X" --version) || skip 'it does not start in 64 MiB'
-	cat array array | (ulimit -v 65536 && "$CGROUP2X" report --json -) | jq -e '.oom_kills == 40000'
+	cat array array | (ulimit -v 65536 && "$CGROUP2X" report --json -) | holds '.oom_kills == 40000'
 }
 
 @test "a record that is cut short or too long costs only itself" {
@@ -58,17 +58,17 @@ is_read() {
 		record 1 storm 5 "\"message\":\"$(printf '%070000d' 0)\""
 		record 1 storm 6
 	} >events
-	"$CGROUP2X" report --json events 2>warning | jq -e '.records == 3 and .skipped_lines == 3'
+	"$CGROUP2X" report --json events 2>warning | holds '.records == 3 and .skipped_lines == 3'
 	grep 'skipped 3 lines: line 1 of events is damaged or cut short' warning
 }
 
 # is_refused CAUSE: for standard input.
 is_refused() {
+	local said
 	cat >events
-	run "$CGROUP2X" why 17 events
-	[[ $status == 2 && $output == "cgroup2x: no record could be read: line 1 of events $1" ]]
-	run "$CGROUP2X" report events
-	((status == 2))
+	said=$("$CGROUP2X" why 17 events 2>&1 || echo "status $?")
+	[[ $said == "cgroup2x: no record could be read: line 1 of events $1"$'\nstatus 2' ]]
+	[[ $("$CGROUP2X" report events 2>&1 || echo "status $?") == "$said" ]]
 }
 
 @test "input without one good record is an error that names the cause" {
@@ -82,7 +82,7 @@ is_refused() {
 @test "an empty log is no error, and neither is an empty period" {
 	for text in '' '[]' '-- No entries --' "$(two_records)"; do
 		printf %s "$text" | "$CGROUP2X" report --json --until 2025-01-01 - >answer
-		jq -e '.records == 0 and .skipped_lines == 0' answer
+		holds '.records == 0 and .skipped_lines == 0' answer
 	done
 }
 
@@ -92,5 +92,5 @@ is_refused() {
 	done
 	record 1 storm '"17"' | is_refused 'has no whole number in "job"'
 	record 1 slow_exit 17 '"overdue":"true"' | is_refused 'has neither true nor false in "overdue"'
-	record 1 oom_kill 17 '"kills":3e2,"duration_ms":null' | "$CGROUP2X" report --json - | jq -e '.oom_kills == 300'
+	record 1 oom_kill 17 '"kills":3e2,"duration_ms":null' | "$CGROUP2X" report --json - | holds '.oom_kills == 300'
 }

@@ -27,7 +27,7 @@ shows() {
 	shows 123+1 123+1.0 123+1.1+1
 	shows 123+1.0 123+1.0
 	shows 124.1+1 123+1.1+1
-	"$CGROUP2X" why --json 1005_0 events | jq -e '.job == 1005 and .array_task == 0 and .events[0].job == 1006'
+	"$CGROUP2X" why --json 1005_0 events | holds '.job == 1005 and .array_task == 0 and .events[0].job == 1006'
 	run "$CGROUP2X" why 1005+2 events
 	[[ $status == 1 && $output == 'No record of job 1005+2.'*JobIDRaw* ]]
 }
@@ -51,7 +51,7 @@ shows() {
 	record 1 oom_kill ID '"array_job":1,"array_task":ID,"kills":1' |
 		awk '{ for (i = 1; i <= 5000; i++) { line = $0; gsub("ID", i, line); print line } }' |
 		"$CGROUP2X" why --json 1 - |
-		jq -e '.oom_kills == 5000 and .left_out > 0 and .events[0].job == 1 and .events[-1].job == 5000'
+		holds '.oom_kills == 5000 and .left_out > 0 and .events[0].job == 1 and .events[-1].job == 5000'
 }
 
 @test "why claims no more than that there is no record" {
@@ -61,7 +61,7 @@ shows() {
 
 @test "report counts by account, partition, array and heterogeneous job, where records name them" {
 	jobs_of_each_form >events
-	"$CGROUP2X" report --json events | jq -e '[.by_account, .by_partition, .by_array_job, .by_het_job
+	"$CGROUP2X" report --json events | holds '[.by_account, .by_partition, .by_array_job, .by_het_job
 		| .rows[] | [.name, .records, .oom_kills]]
 		== [["physics", 2, 2], ["short", 1, 0], ["1005", 3, 2], ["123", 3, 0]]'
 	run "$CGROUP2X" report events

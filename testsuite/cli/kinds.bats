@@ -35,7 +35,7 @@ leftover() {
 		record 1 sweep 19 '"processes":2'
 	} >events
 	"$CGROUP2X" report --json events |
-		jq -e '.leftovers == {jobs: 2, shmem_bytes: 3221225472, mounts: 3, processes: 27}'
+		holds '.leftovers == {jobs: 2, shmem_bytes: 3221225472, mounts: 3, processes: 27}'
 	"$CGROUP2X" report events |
 		grep -x '2 jobs left behind 3.0 GiB of shared memory, 3 dead mounts and 27 processes.'
 }
