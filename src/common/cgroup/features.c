@@ -16,46 +16,58 @@
 #define USE_V2 "Boot with systemd.unified_cgroup_hierarchy=1"
 
 static const struct feature_info infos[FEATURE_COUNT] = {
-	[FEATURE_KILL] = { "cgroup_kill", "cgroup.kill",
+	[FEATURE_KILL] = { .key = "cgroup_kill",
+			   "cgroup.kill",
 			   "a step is frozen and its processes are killed one "
 			   "by one",
 			   USE_V2 ", on Linux 5.14 or later" },
-	[FEATURE_EVENTS] = { "cgroup_events", "cgroup.events",
-			     "the wait sleeps on a pidfd, or polls", USE_V2 },
-	[FEATURE_PIDFD] = { "pidfd", "pidfds",
+	[FEATURE_EVENTS] = { .key = "cgroup_events",
+			     "cgroup.events",
+			     "the wait sleeps on a pidfd, or polls",
+			     USE_V2 },
+	[FEATURE_PIDFD] = { .key = "pidfd",
+			    "pidfds",
 			    "signals go by pid, just after a check of its "
 			    "cgroup",
 			    "Use Linux 5.3 or later" },
-	[FEATURE_NOTES] = { "cgroup_xattr", "extended attributes on cgroups",
+	[FEATURE_NOTES] = { .key = "cgroup_xattr",
+			    "extended attributes on cgroups",
 			    "the janitor does not learn of a stuck step while "
 			    "its slurmstepd is well",
 			    "Run slurmd with CAP_SYS_ADMIN, and jobs without "
 			    "CLONE_NEWUSER",
 			    true },
-	[FEATURE_PAUSE] = { "task_freezer", "a freezer for each task",
+	[FEATURE_PAUSE] = { .key = "task_freezer",
+			    "a freezer for each task",
 			    "a storm is never paused: escalate only ends it, "
 			    "and backoff and throttle only warn",
 			    "Use Linux 5.2 or later" },
-	[FEATURE_OOM_GROUP] = { "oom_group", "memory.oom.group",
+	[FEATURE_OOM_GROUP] = { .key = "oom_group",
+				"memory.oom.group",
 				"under kill-step, a script can run on for a "
 				"moment after the kill",
 				USE_V2 },
-	[FEATURE_KILLS_ADD_UP] = { "hierarchical_events",
+	[FEATURE_KILLS_ADD_UP] = { .key = "hierarchical_events",
 				   "OOM counters that add up towards the root",
 				   "a kill for the node's shortage is told at "
 				   "the next task exit, and a kill in a cgroup "
 				   "that the job removes at once can be missed",
 				   USE_V2 ", and mount it without "
 					  "memory_localevents" },
-	[FEATURE_PEAK] = { "memory_peak", "memory.peak",
-			   "messages give no peak", "Use Linux 5.19 or later" },
-	[FEATURE_PSI] = { "psi", "pressure stall information",
+	[FEATURE_PEAK] = { .key = "memory_peak",
+			   "memory.peak",
+			   "messages give no peak",
+			   "Use Linux 5.19 or later" },
+	[FEATURE_PSI] = { .key = "psi",
+			  "pressure stall information",
 			  "thrashing is judged by fault counters alone",
 			  USE_V2 " and psi=1" },
-	[FEATURE_PIDS] = { "pids", "the pids controller of cgroup v2",
+	[FEATURE_PIDS] = { .key = "pids",
+			   "the pids controller of cgroup v2",
 			   "PidsPerCpu has no effect",
 			   USE_V2 ", and delegate pids to a container" },
-	[FEATURE_KMSG] = { "kmsg", "a readable /dev/kmsg",
+	[FEATURE_KMSG] = { .key = "kmsg",
+			   "a readable /dev/kmsg",
 			   "OOM victims are not named",
 			   "Run slurmd with CAP_SYSLOG and /dev/kmsg, and "
 			   "under CLONE_NEWUSER set kernel.dmesg_restrict=0",
