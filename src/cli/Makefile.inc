@@ -44,6 +44,8 @@ libcli_la_SOURCES = \
 	src/cli/node/findings.c \
 	src/cli/node/install.c \
 	src/cli/node/install.h \
+	src/cli/node/left_behind.c \
+	src/cli/node/left_behind.h \
 	src/cli/node/node.c \
 	src/cli/node/node.h \
 	src/cli/node/slurm_conf.c \

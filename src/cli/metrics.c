@@ -10,6 +10,7 @@
 #include "cli/log/leftovers.h"
 #include "cli/log/reader.h"
 #include "cli/node/checks.h"
+#include "cli/node/left_behind.h"
 #include "cli/node/snapshot.h"
 #include "cli/output.h"
 #include "common/cgroup/features.h"
@@ -81,6 +82,21 @@ static void print_steps(const struct snapshot *snapshot)
 		       "The largest share of the last 10 s that a step waited "
 		       "for memory.",
 		       pressure / 10000.0);
+}
+
+static void print_left_behind(const struct node *node, const char *name)
+{
+	const struct left_behind left = left_behind_find(node, name);
+
+	single("left_behind_shmem_bytes", "gauge",
+	       "Shared memory and tmpfs that ended jobs still hold.",
+	       (double)left.shmem_bytes);
+	single("left_behind_processes", "gauge",
+	       "Processes of ended jobs that still run outside their cgroups.",
+	       (double)left.processes);
+	single("left_behind_mounts", "gauge", "Dead FUSE mounts of ended jobs.",
+	       (double)left.mounts);
+	json_object_put(left.jobs);
 }
 
 static void print_checks(const struct node *node)
@@ -175,6 +191,7 @@ enum outcome metrics_run(const struct options *options)
 	else
 		rc = -EIO;
 	snapshot_clear(&snapshot);
+	print_left_behind(node, options->node);
 	if (node->has_settings && node->event_log.length)
 		keep_first_error(&rc, print_events(node->event_log.str));
 	single("collection_success", "gauge",

@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "cli/commands.h"
-#include "cli/node/node.h"
+#include "cli/node/left_behind.h"
 #include "cli/node/snapshot.h"
 #include "cli/output.h"
 #include "cli/table.h"
@@ -152,7 +152,8 @@ static struct json_object *step_to_json(const struct step_view *step)
 	return object;
 }
 
-static void print_json(const struct node *node, const struct snapshot *snapshot)
+static void print_json(const struct node *node, const struct snapshot *snapshot,
+		       const struct left_behind *left)
 {
 	struct json_object *document = output_document();
 	struct json_object *steps = json_object_new_array();
@@ -162,6 +163,7 @@ static void print_json(const struct node *node, const struct snapshot *snapshot)
 	output_set_text(document, "node", node->name);
 	event_set_number(document, "cgroup_version", snapshot->hierarchy);
 	event_set(document, "steps", steps);
+	event_set(document, "leftovers", json_object_get(left->jobs));
 	output_json(document);
 }
 
@@ -180,6 +182,7 @@ enum outcome status_run(const struct options *options)
 	scoped_free struct node *node = node_create(options);
 	enum outcome outcome = OUTCOME_FINE;
 	struct snapshot snapshot;
+	struct left_behind left;
 	int rc;
 
 	if (node_read_conf(node) < 0)
@@ -192,10 +195,14 @@ enum outcome status_run(const struct options *options)
 		tell_of_lacks(node);
 	rc = snapshot_take(&snapshot, node, options->node);
 	snapshot_add_evidence(&snapshot);
-	if (options->json)
-		print_json(node, &snapshot);
-	else
+	left = left_behind_find(node, options->node);
+	if (options->json) {
+		print_json(node, &snapshot, &left);
+	} else {
 		print_text(&snapshot);
+		left_behind_print(&left);
+	}
+	json_object_put(left.jobs);
 	for (size_t i = 0; i < snapshot.count; i++)
 		if (step_is_troubled(&snapshot.steps[i]))
 			outcome = OUTCOME_FINDING;

@@ -6,6 +6,8 @@ libcommon_la_SOURCES = \
 	src/common/cgroup/activity.h \
 	src/common/cgroup/backend.c \
 	src/common/cgroup/backend.h \
+	src/common/cgroup/escapes.c \
+	src/common/cgroup/escapes.h \
 	src/common/cgroup/features.c \
 	src/common/cgroup/features.h \
 	src/common/cgroup/freezer.c \
@@ -18,6 +20,8 @@ libcommon_la_SOURCES = \
 	src/common/cgroup/kill.h \
 	src/common/cgroup/layout.c \
 	src/common/cgroup/layout.h \
+	src/common/cgroup/left_memory.c \
+	src/common/cgroup/left_memory.h \
 	src/common/cgroup/memory.c \
 	src/common/cgroup/memory.h \
 	src/common/cgroup/memory_events.c \
@@ -34,6 +38,8 @@ libcommon_la_SOURCES = \
 	src/common/cgroup/stepcg.h \
 	src/common/cgroup/stepd.c \
 	src/common/cgroup/stepd.h \
+	src/common/cgroup/strays.c \
+	src/common/cgroup/strays.h \
 	src/common/cgroup/tree.c \
 	src/common/cgroup/tree.h \
 	src/common/policy/backoff.c \
@@ -70,6 +76,8 @@ libcommon_la_SOURCES = \
 	src/common/policy/thrash.h \
 	src/common/proc/blocked.c \
 	src/common/proc/blocked.h \
+	src/common/proc/dead_mounts.c \
+	src/common/proc/dead_mounts.h \
 	src/common/proc/evidence.c \
 	src/common/proc/evidence.h \
 	src/common/proc/kmsg.c \
@@ -104,6 +112,8 @@ libcommon_la_SOURCES = \
 	src/common/util/event.h \
 	src/common/util/file.c \
 	src/common/util/file.h \
+	src/common/util/ledger.c \
+	src/common/util/ledger.h \
 	src/common/util/log_queue.c \
 	src/common/util/log_queue.h \
 	src/common/util/pidlist.c \

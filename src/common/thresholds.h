@@ -213,6 +213,19 @@
 /* More jobs than are in trouble on one node at a time. */
 #define COMMENT_SLOTS 1024
 
+/* What a job leaves. */
+
+/* Time for an Epilog to clean up, and for atd to start what it was given. */
+#define LEFTOVER_WAIT_MS 5000
+/* Less is within the error of the kernel's counters, or a log on tmpfs. */
+#define LEFTOVER_BYTES_MIN (UINT64_C(1) << 20)
+/* Beyond so many entries of a kind, the ledger forgets the oldest. */
+#define LEDGER_ENTRIES_MAX 256
+/* Each search kills what was forked during the last. */
+#define ESCAPE_SEARCHES 5
+/* A dead FUSE mount refuses at once, and a hung one never answers. */
+#define MOUNT_PROBE_S 2
+
 /* Messages and records. */
 
 /* So many lines show what is going on in a step, */

@@ -16,6 +16,10 @@ libjanitor_la_SOURCES = \
 	src/janitor/job_query.h \
 	src/janitor/job_watch.c \
 	src/janitor/job_watch.h \
+	src/janitor/leftover_report.c \
+	src/janitor/leftover_report.h \
+	src/janitor/leftovers.c \
+	src/janitor/leftovers.h \
 	src/janitor/node_needs.c \
 	src/janitor/node_needs.h \
 	src/janitor/node_state.c \

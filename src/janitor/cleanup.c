@@ -3,6 +3,7 @@
 #include "janitor/cleanup.h"
 
 #include "common/cgroup/kill.h"
+#include "common/cgroup/left_memory.h"
 #include "common/cgroup/remove.h"
 #include "common/cgroup/job_lock.h"
 #include "common/proc/proc.h"
@@ -153,11 +154,15 @@ int cleanup_remove(struct tracked_step *step, const struct stepcg *cg,
 {
 	scoped_close int lock = job_lock_for_cleanup(context->site.spool_dir,
 						     step->source.job_id);
+	const struct site *site = &context->site;
 	struct text message = { 0 };
 	int rc;
 
 	if (!is_still_ours(step, cg, lock))
 		return -EAGAIN;
+	left_memory_enter(&(struct left_memory){ &site->layout, site->node,
+						 site->spool_dir },
+			  cg, &step->source);
 	rc = stepcg_remove(cg);
 	log_first_error(step, context, "remove", rc);
 	if (rc < 0)

@@ -7,6 +7,7 @@
 #include "common/util/clock.h"
 #include "janitor/job_query.h"
 #include "janitor/job_watch.h"
+#include "janitor/leftovers.h"
 #include "janitor/node_state.h"
 #include "janitor/review.h"
 #include "janitor/tree_watch.h"
@@ -21,6 +22,7 @@ struct janitor {
 	struct controller_call query;
 	struct node_state *node;
 	struct node_reads reads;
+	struct leftovers leftovers;
 };
 
 static struct tracked_step *find(const struct janitor *janitor,
@@ -91,6 +93,8 @@ static void review_steps(struct janitor *janitor, bool new_jobs)
 		next = TAILQ_NEXT(step, link);
 		if (keep && !is_closed(janitor, step))
 			continue;
+		if (context->site.has_our_proctrack)
+			leftovers_note_step(&janitor->leftovers, step);
 		TAILQ_REMOVE(&janitor->steps, step, link);
 		tracked_step_destroy(step, context);
 	}
@@ -132,8 +136,11 @@ int64_t janitor_attend(struct janitor *janitor)
 	due_ms = tree_watch_attend(janitor->tree);
 	review_steps(janitor, job_watch_attend(&janitor->jobs, context));
 	due_by(&due_ms, janitor->jobs.read_ms);
-	if (context->site.has_our_proctrack)
+	if (context->site.has_our_proctrack) {
 		due_by(&due_ms, attend_controller(janitor));
+		due_by(&due_ms, leftovers_attend(&janitor->leftovers,
+						 &janitor->steps, context));
+	}
 	TAILQ_FOREACH (step, &janitor->steps, link)
 		due_by(&due_ms, step->due_ms);
 	return due_ms;
@@ -188,6 +195,7 @@ void janitor_destroy(struct janitor *janitor)
 		tracked_step_destroy(step, context);
 	}
 	controller_call_abandon(&janitor->query, context);
+	leftovers_clear(&janitor->leftovers, context);
 	node_state_destroy(janitor->node, context);
 	job_watch_close(&janitor->jobs, context);
 	tree_watch_destroy(janitor->tree);

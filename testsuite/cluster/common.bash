@@ -35,6 +35,10 @@ last_job() {
 	squeue -h -t all -u alice,root -S -i -o %i | sed -n 1p
 }
 
+job_comment() {
+	scontrol show job "$1" | sed -n 's/^ *AdminComment=\(.*[^ ]\) *$/\1/p'
+}
+
 # A record that cannot be parsed must not pass for one that has no events.
 events() {
 	jq -r "$1" "$EVENTS" || { echo "cannot parse $EVENTS" && false; }

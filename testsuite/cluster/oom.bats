@@ -43,7 +43,7 @@ tidy_up() {
 	as_alice script -qec 'srun --pty --mem=60M sh /work/pty.sh' /dev/null >pty.out || true
 	for text in "$(out "$job")" "$(<srun.out)" "$(<pty.out)"; do
 		pid=$(grep -oP 'victim \K[0-9]+' <<<"$text")
-		matches "$text" "cgroup2x: my prog \(pid $pid\) was killed on node1: (step|job) [0-9a-z.]+ reached its memory limit of 60.0 MiB .*peak (59|60)\.. MiB, 20.0 MiB in tmpfs or shared memory\). Keep less in /dev/shm.*--mem.*second"
+		matches "$text" "cgroup2x: my prog \(pid $pid\) was killed on node1: (step|job) [0-9a-z.]+ reached its memory limit of 60.0 MiB .*peak (59|60)\.. MiB, 20.0 MiB in tmpfs or shared memory\). It held .* Use less shared memory, which includes files in /dev/shm.*--mem.*second"
 		equal "$(count "$text" cgroup2x:)" 1
 		equal "$(events "select(.pid == $pid) | [.event, .command, .node, .user, .kills, .job_limit_bytes, .shmem_bytes] | @csv")" \
 			'"oom_kill","my prog","node1","alice",1,62914560,20971520'

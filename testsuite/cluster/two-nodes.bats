@@ -3,6 +3,7 @@
 # shellcheck disable=SC2016 # scripts in quotes are for the job's shell
 
 load common
+load ../lab/guest/accounting
 
 CENTRAL=(SlurmctldParameters=enable_configless)
 
@@ -54,4 +55,35 @@ node2_has_registered() {
 	matches "$output" 'on node1: 5 rounds.*It has been ended'
 	within 10 job_is "$(last_job)" OUT_OF_MEMORY
 	equal "$(on_node2 'within 15 no_job_cgroups; pgrep -u alice')" ''
+}
+
+@test "nodes that fail together write one comment, and sacct has a kill on the second node" {
+	configure
+	accounting_start
+	two_nodes configless "${ACCOUNTING[@]}" LaunchParameters=cgroup2x.JobComment=yes
+	before=$(controller_calls UPDATE_JOB)
+	run -1 srun -N2 --mem=40M sh -c '[ $SLURMD_NODENAME = node1 ] || sleep 1; hog 100'
+	equal "$(($(controller_calls UPDATE_JOB) - before))" 1
+	run -1 srun -N2 -K --mem=40M sh -c '[ $SLURMD_NODENAME = node1 ] && exec sleep 600; exec hog 100'
+	job=$(last_job)
+	within 30 has_accounted_comment "$job"
+	matches "$(accounted_comment "$job")" "step $job.0 on node2: hog \(.*, task 1\) was killed"
+}
+
+# Each task counts its signals for a time.
+COUNTS='n=0; trap "n=\$((n + 1))" USR1; hog -a 8000 $1 & until wait; do :; done; echo "$SLURMD_NODENAME had $n"'
+
+@test "the memory signal reaches every node once, whichever nodes pass the threshold" {
+	two_nodes configless
+	for sizes in '1 70' '70 70'; do
+		CGROUP2X_MEMORY_SIGNAL=USR1@60 run -0 srun -N2 --mem=100M \
+			sh -c "set -- $sizes; shift \$SLURM_NODEID; exec bash -c '$COUNTS' - \$1"
+		matches "$output" 'node1 had 1'
+		matches "$output" 'node2 had 1'
+	done
+	job=$(CGROUP2X_MEMORY_SIGNAL=B:USR1@60 submit -N2 --mem=100M \
+		'trap "echo the shell is warned" USR1; srun -N1 -w node2 hog -a 6000 70 & until wait; do :; done')
+	within 40 job_is "$job" COMPLETED
+	equal "$(count "$(out "$job")" 'shell is warned')" 1
+	said "$job" 'on node2 that cannot be reclaimed'
 }

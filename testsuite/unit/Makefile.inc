@@ -22,6 +22,9 @@ unit_tests = \
 	testsuite/unit/test_storm \
 	testsuite/unit/test_text \
 	testsuite/unit/test_tree \
+	testsuite/unit/test_layout \
+	testsuite/unit/test_advice \
+	testsuite/unit/test_leftovers \
 	testsuite/unit/test_wait
 
 check_PROGRAMS += $(unit_tests)
@@ -97,6 +100,12 @@ testsuite_unit_test_text_LDADD = $(unit_ldadd)
 testsuite_unit_test_text_LDFLAGS = $(unit_ldflags)
 testsuite_unit_test_tree_LDADD = $(unit_ldadd)
 testsuite_unit_test_tree_LDFLAGS = $(unit_ldflags)
+testsuite_unit_test_layout_LDADD = $(unit_ldadd)
+testsuite_unit_test_layout_LDFLAGS = $(unit_ldflags)
+testsuite_unit_test_advice_LDADD = $(unit_ldadd)
+testsuite_unit_test_advice_LDFLAGS = $(unit_ldflags)
+testsuite_unit_test_leftovers_LDADD = $(unit_ldadd)
+testsuite_unit_test_leftovers_LDFLAGS = $(unit_ldflags)
 testsuite_unit_test_wait_LDADD = $(unit_ldadd)
 testsuite_unit_test_wait_LDFLAGS = $(unit_ldflags)
 

@@ -1,13 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * hog [-b MS] [-a MS] [-n NAME] [-r FILE] [-u MS] [-c] MB
+ * hog [-b MS] [-a MS] [-n NAME] [-r FILE] [-u MS] [-c] [-v] MB
  *
  * Touch MB megabytes, and exit. -b and -a sleep before and after that, -n sets
  * the command name, -r creates FILE once the memory is held, -u then computes
- * for that much CPU time, and -c ends with a core dump.
+ * for that much CPU time, and -c ends with a core dump. With -v the memory is
+ * a System V segment, which stays.
  */
 #include <fcntl.h>
+#include <stdint.h>
+#include <string.h>
 #include <sys/prctl.h>
+#include <sys/shm.h>
 #include <unistd.h>
 
 #include "workload.h"
@@ -21,6 +25,15 @@ static void compute(size_t span_ms)
 			;
 }
 
+static void take_segment(size_t size)
+{
+	void *memory = shmat(shmget(IPC_PRIVATE, size, 0600), NULL, 0);
+
+	if ((intptr_t)memory == -1)
+		err(1, "shmat");
+	memset(memory, 1, size);
+}
+
 int main(int argc, char **argv)
 {
 	const char *ready = NULL;
@@ -28,9 +41,10 @@ int main(int argc, char **argv)
 	size_t after_ms = 0;
 	size_t work_ms = 0;
 	int crash = 0;
+	int shared = 0;
 	int option;
 
-	while ((option = getopt(argc, argv, "a:b:cn:r:u:")) != -1) {
+	while ((option = getopt(argc, argv, "a:b:cn:r:u:v")) != -1) {
 		if (option == 'a')
 			after_ms = number(optarg);
 		else if (option == 'b')
@@ -43,14 +57,19 @@ int main(int argc, char **argv)
 			ready = optarg;
 		else if (option == 'u')
 			work_ms = number(optarg);
+		else if (option == 'v')
+			shared = 1;
 		else
 			return 2;
 	}
 	if (optind + 1 != argc)
 		errx(2, "usage: hog [-b MS] [-a MS] [-n NAME] [-r FILE] [-u "
-			"MS] [-c] MB");
+			"MS] [-c] [-v] MB");
 	nap_ms(before_ms);
-	take_memory(number(argv[optind]) * MIB);
+	if (shared)
+		take_segment(number(argv[optind]) * MIB);
+	else
+		take_memory(number(argv[optind]) * MIB);
 	if (ready && close(creat(ready, 0644)) < 0)
 		err(1, "%s", ready);
 	compute(work_ms);

@@ -67,6 +67,11 @@ static const char *spool_pattern(const struct node *node)
 	return conf_get(&node->conf, CONF_SPOOL_DIR, "/var/spool/slurmd");
 }
 
+struct text node_spool_dir(const struct node *node)
+{
+	return expand(node, spool_pattern(node));
+}
+
 /* Whether it runs. pid is 0 if it does not, or is in a pid namespace that we
  * cannot see into. */
 static bool find_slurmd(const struct node *node, pid_t *pid)
@@ -92,13 +97,12 @@ bool node_runs_slurmd(const struct node *node)
 
 struct layout node_layout(const struct node *node)
 {
-	struct layout layout;
+	struct layout layout = layout_at(node_mount(node));
 	pid_t slurmd;
 
 	find_slurmd(node, &slurmd);
-	layout_find(&layout, node_mount(node),
-		    conf_get(&node->conf, CONF_CGROUP_SLICE, NULL),
-		    node_is_since(node, RELEASE(23, 2)), slurmd);
+	layout_locate(&layout, conf_get(&node->conf, CONF_CGROUP_SLICE, NULL),
+		      node_is_since(node, RELEASE(23, 2)), slurmd);
 	return layout;
 }
 
@@ -108,8 +112,7 @@ bool node_has_feature(const struct node *node, enum feature feature)
 
 	return feature_is_present(feature, hierarchy_at(mount), mount) &&
 	       !(feature_info(feature)->is_privilege &&
-		 feature_was_lacked(feature,
-				    expand(node, spool_pattern(node)).str));
+		 feature_was_lacked(feature, node_spool_dir(node).str));
 }
 
 static bool is_missing(const char *path)

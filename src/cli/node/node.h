@@ -42,6 +42,8 @@ const char *node_plugin_dirs(const struct node *node);
 struct layout node_layout(const struct node *node);
 
 /* Whether a slurmd holds the lock on its pid file. */
+struct text node_spool_dir(const struct node *node);
+
 bool node_runs_slurmd(const struct node *node);
 
 /* Whether we have the feature, and no daemon has found that it has not. */

@@ -66,11 +66,17 @@ static void find_slice(struct layout *layout, const char *slice,
 	text_copy(layout->slice, sizeof(layout->slice), path.str);
 }
 
-void layout_find(struct layout *layout, const char *mount, const char *slice,
-		 bool below_init, pid_t slurmd)
+struct layout layout_at(const char *mount)
 {
-	*layout = (struct layout){ .hierarchy = hierarchy_at(mount) };
-	text_copy(layout->mount, sizeof(layout->mount), mount);
+	struct layout layout = { .hierarchy = hierarchy_at(mount) };
+
+	text_copy(layout.mount, sizeof(layout.mount), mount);
+	return layout;
+}
+
+void layout_locate(struct layout *layout, const char *slice, bool below_init,
+		   pid_t slurmd)
+{
 	find_root(layout);
 	/*
 	 * A slurmd that systemd did not start moves into its scope. From 24.11

@@ -19,13 +19,16 @@ struct layout {
 	char slice[LAYOUT_PATH_SIZE]; /* on v2, the cgroup that has the scope */
 };
 
+/* Only the mount point and its hierarchy. */
+struct layout layout_at(const char *mount);
+
 /*
- * slice is CgroupSlice, or NULL for its default. below_init says that this
- * Slurm builds on the parent of pid 1's cgroup, and not on the mount point.
- * slurmd is 0 if it does not run.
+ * Fill in the rest. slice is CgroupSlice, or NULL for its default. below_init
+ * says that this Slurm builds on the parent of pid 1's cgroup, and not on the
+ * mount point. slurmd is 0 if it does not run.
  */
-void layout_find(struct layout *layout, const char *mount, const char *slice,
-		 bool below_init, pid_t slurmd);
+void layout_locate(struct layout *layout, const char *slice, bool below_init,
+		   pid_t slurmd);
 
 /* The cgroup of a process. -ENOENT if it is outside what is mounted. */
 int layout_cgroup_of(const struct layout *layout, pid_t pid,

@@ -76,13 +76,12 @@ static int read_numbers(const struct stepcg *cg, const char *name,
 static void write_details(const struct stepcg *cg,
 			  const struct job_details *details)
 {
-	struct json_object *object = json_object_new_object();
+	scoped_json struct json_object *object = json_object_new_object();
 
 	event_set_source(object, &(struct event_source){ .uid = NO_UID,
 							 .details = *details });
 	if (object)
 		write_note(cg, DETAILS, json_object_to_json_string(object), 0);
-	json_object_put(object);
 }
 
 static void read_details(int step_fd, struct job_details *details)

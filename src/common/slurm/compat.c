@@ -30,9 +30,10 @@ void compat_find_layout(struct layout *layout)
 	const char *slice = NULL;
 #endif
 
-	layout_find(layout, mount ? mount : "", slice,
-		    SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(23, 2, 1),
-		    getpid());
+	*layout = layout_at(mount ? mount : "");
+	layout_locate(layout, slice,
+		      SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(23, 2, 1),
+		      getpid());
 }
 
 bool compat_signals_children(void)

@@ -109,6 +109,16 @@ const char *event_get_text(struct json_object *event, const char *key)
 	return value ? value : "";
 }
 
+struct json_object *event_get_item(struct json_object *event, const char *key,
+				   size_t index)
+{
+	struct json_object *array = json_object_object_get(event, key);
+
+	return json_object_is_type(array, json_type_array) ?
+		       json_object_array_get_idx(array, index) :
+		       NULL;
+}
+
 void event_get_source(struct json_object *event, struct event_source *source)
 {
 	struct job_details *job = &source->details;

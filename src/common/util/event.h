@@ -10,6 +10,13 @@
 #define EVENT_VERSION 1
 #define NO_UID ((uid_t)-1)
 
+#define scoped_json __attribute__((cleanup(release_json)))
+
+static inline void release_json(struct json_object **object)
+{
+	json_object_put(*object);
+}
+
 /* What a job is to its user. What does not apply, or is not known, is 0 or "".
  */
 struct job_details {
@@ -47,6 +54,10 @@ void event_set_source(struct json_object *event,
 void event_get_source(struct json_object *event, struct event_source *source);
 uint64_t event_get_number(struct json_object *event, const char *key);
 const char *event_get_text(struct json_object *event, const char *key);
+
+/* Of an array there; NULL past its end. */
+struct json_object *event_get_item(struct json_object *event, const char *key,
+				   size_t index);
 
 /* Text must have been through text_clean(). "" leaves the field out. */
 void event_set_text(struct json_object *event, const char *key,

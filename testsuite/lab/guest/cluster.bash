@@ -201,7 +201,7 @@ configure() {
 	render text "${ours[@]}"
 	printf %s "$text" >/etc/slurm/cgroup2x.conf
 	# Each step reads the other settings for itself.
-	[[ $text =~ (AutoResume|TraceKills|EventLog) ]] || text=''
+	[[ $text =~ (AutoResume|TraceKills|EventLog|EventProgram|EscapeAction) ]] || text=''
 	! replace /run/lab-slurmd "$text" || STALE+=' slurmd'
 }
 

@@ -11,6 +11,7 @@ struct rig {
 	size_t descriptors;
 	struct stepcg *cg;
 	struct fake_process *task;
+	struct site site;
 	struct step step;
 	struct monitor *monitor; /* for the test to create */
 };

@@ -7,6 +7,7 @@
 
 #include "common/cgroup/freezer.h"
 #include "common/cgroup/kill.h"
+#include "common/cgroup/left_memory.h"
 #include "common/cgroup/notes.h"
 #include "common/cgroup/remove.h"
 #include "common/cgroup/job_lock.h"
@@ -196,6 +197,7 @@ int container_list(const struct container *container, pid_t **pids, int *count)
 int container_destroy(struct container *container)
 {
 	const struct stepcg *cg = own_cgroup(container);
+	const struct site *site = &container->site;
 
 	if (!container->created)
 		return SLURM_SUCCESS;
@@ -208,8 +210,13 @@ int container_destroy(struct container *container)
 	 */
 	if (cg && thread_is_main() && blocked_thread_in_self())
 		return SLURM_SUCCESS;
-	if (cg)
+	if (cg) {
+		left_memory_enter(&(struct left_memory){ &site->layout,
+							 site->node,
+							 site->spool_dir },
+				  cg, &container->source);
 		stepcg_prune(cg);
+	}
 	return cgroup_g_step_destroy(CG_TRACK);
 }
 

@@ -4,6 +4,7 @@
 
 #include <sys/wait.h>
 
+#include "common/cgroup/left_memory.h"
 #include "common/cgroup/memory.h"
 #include "common/cgroup/notes.h"
 #include "common/cgroup/pids.h"
@@ -225,8 +226,17 @@ bool step_hook_task_ended(struct step *step, stepd_step_rec_t *record,
 /* What the tasks left behind could be killed until just now. */
 void step_hook_step_ended(struct step *step, stepd_step_rec_t *record)
 {
+	const struct site *site = step->site;
+
 	if (!step->monitor)
 		return;
+	/* On v2 the proctrack plugin does this later. On v1 that is too late.
+	 */
+	if (step->cg->hierarchy == HIERARCHY_V1 && site->has_our_proctrack)
+		left_memory_enter(&(struct left_memory){ &site->layout,
+							 site->node,
+							 site->spool_dir },
+				  step->cg, &step->source);
 	if (conclude(step, record))
 		record->oom_error = true;
 	monitor_record_rest(step->monitor);

@@ -5,6 +5,10 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "common/cgroup/left_memory.h"
+
+#define HOLDERS_NAMED 4
+
 /* The limit that was reached, or NO_LIMIT if it is not the step's or job's. */
 static uint64_t limit_reached(enum blame blame,
 			      const struct memory_usage *usage)
@@ -98,6 +102,38 @@ static void add_advice(struct text *text, const struct step *step,
 	request_add_advice(&step->request,
 			   blame == BLAME_STEP || blame == BLAME_UNKNOWN, text);
 	text_add(text, ".");
+}
+
+static void add_left_memory(struct text *text, struct json_object *event,
+			    const struct site *site)
+{
+	const struct left_memory left = { &site->layout, site->node,
+					  site->spool_dir };
+	uint64_t total = left_memory_total(&left);
+	scoped_json struct json_object *holders =
+		left_memory_holders(&left, total);
+	struct json_object *named = NULL;
+	struct json_object *holder;
+	struct event_source job;
+
+	for (size_t i = 0; holders && i < HOLDERS_NAMED &&
+			   (holder = json_object_array_get_idx(holders, i));
+	     i++) {
+		if (!named) {
+			named = json_object_new_array();
+			text_add(text,
+				 " Earlier jobs have left %s of shared memory "
+				 "or tmpfs files there:",
+				 size_word(total).str);
+		}
+		event_get_source(holder, &job);
+		text_add(text, "%s job %s", i ? "," : "",
+			 event_job_word(&job).str);
+		event_append(named, json_object_get(holder));
+	}
+	if (named)
+		text_add(text, ".");
+	event_set(event, "left_by", named);
 }
 
 /* The log gives the victim's cgroup, but not during a burst of kills. */
@@ -215,6 +251,8 @@ void oom_report_kill(struct step *step, const struct kmsg_kill *victim,
 	add_figures(&text, &step->source, blame, usage);
 	if (victim)
 		add_victim(&text, event, step, victim);
+	if (blame == BLAME_NODE || blame == BLAME_ABOVE)
+		add_left_memory(&text, event, step->site);
 	add_advice(&text, step, blame, usage);
 	if (is_first)
 		event_set_text(event, "action", add_policy(&text, step));

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What ended jobs have left on this node, and is still there. */
+#ifndef CGROUP2X_CLI_NODE_LEFT_BEHIND_H
+#define CGROUP2X_CLI_NODE_LEFT_BEHIND_H
+
+#include "cli/node/node.h"
+#include "common/util/event.h"
+
+struct left_behind {
+	uint64_t shmem_bytes; /* of all jobs, named or not */
+	uint64_t processes; /* those that were named */
+	uint64_t mounts;
+	/* A job's fields with "shmem_bytes", or with "escaped" and "mounts". */
+	struct json_object *jobs;
+};
+
+/* name is NULL for every node name. The caller releases jobs. */
+struct left_behind left_behind_find(const struct node *node, const char *name);
+
+void left_behind_print(const struct left_behind *left);
+
+#endif

@@ -1,0 +1,133 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* FUSE mounts whose daemon has gone. */
+#include "common/proc/dead_mounts.h"
+
+#include <fcntl.h>
+#include <grp.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
+#include <sys/vfs.h>
+#include <sys/wait.h>
+
+#include "common/proc/mountinfo.h"
+#include "common/proc/proc.h"
+#include "common/thresholds.h"
+#include "common/util/clock.h"
+#include "common/util/file.h"
+#include "common/util/text.h"
+
+#define CONNECTIONS "/sys/fs/fuse/connections"
+
+/* A connection's folder has the mount's owner, and the time of mounting. */
+static bool stat_connection(uint64_t connection, struct stat *status)
+{
+	struct text path = { 0 };
+
+	text_add(&path, CONNECTIONS "/%" PRIu64, connection);
+	return stat(path.str, status) == 0;
+}
+
+static int64_t mounted_ms_of(const struct stat *status)
+{
+	return status->st_ctim.tv_sec * SECOND_MS +
+	       status->st_ctim.tv_nsec / 1000000;
+}
+
+static bool is_candidate(uint64_t connection, uid_t uid, int64_t since_ms,
+			 struct stat *status)
+{
+	return stat_connection(connection, status) && status->st_uid == uid &&
+	       mounted_ms_of(status) >= since_ms;
+}
+
+bool dead_mounts_are_possible(uid_t uid, int64_t since_ms)
+{
+	scoped_closedir DIR *dir = opendir(CONNECTIONS);
+	uint64_t connection = 0;
+	struct stat status;
+	const char *name;
+
+	while ((name = dir_next(dir)))
+		if (text_number(name, 10, &connection) &&
+		    is_candidate(connection, uid, since_ms, &status))
+			return true;
+	return false;
+}
+
+/* A dead connection has none, and one that is hung is left alone. */
+static bool has_requests(uint64_t connection)
+{
+	struct text path = { 0 };
+	uint64_t waiting = 0;
+
+	text_add(&path, CONNECTIONS "/%" PRIu64 "/waiting", connection);
+	return file_read_number(AT_FDCWD, path.str, &waiting) < 0 || waiting;
+}
+
+/* The kernel tells only the mount's owner. */
+static bool is_disconnected(const char *point, const struct stat *owner)
+{
+	struct statfs unused;
+	int status = 0;
+	pid_t child = fork();
+
+	if (child == 0) {
+		alarm(MOUNT_PROBE_S);
+		if (setgroups(0, NULL) < 0 || setgid(owner->st_gid) < 0 ||
+		    setuid(owner->st_uid) < 0)
+			_exit(0);
+		_exit(statfs(point, &unused) < 0 && errno == ENOTCONN);
+	}
+	return child > 0 && waitpid(child, &status, 0) == child &&
+	       WIFEXITED(status) && WEXITSTATUS(status);
+}
+
+static bool is_listed(const struct dead_mounts *dead, uint64_t connection)
+{
+	for (size_t i = 0; i < dead->count; i++)
+		if (dead->named[i].connection == connection)
+			return true;
+	return false;
+}
+
+void dead_mounts_find(uid_t uid, int64_t since_ms, struct dead_mounts *dead)
+{
+	scoped_free char *content = NULL;
+	struct mount_entry entry;
+	struct stat status;
+
+	*dead = (struct dead_mounts){ 0 };
+	if (proc_read(getpid(), "mountinfo", &content) < 0)
+		return;
+	for (const char *at = content;
+	     dead->count < DEAD_MOUNTS_NAMED && mountinfo_next(&at, &entry);) {
+		struct dead_mount *mount = &dead->named[dead->count];
+		uint64_t connection = minor(entry.device);
+
+		if (major(entry.device) || !text_starts(entry.type, "fuse") ||
+		    is_listed(dead, connection) ||
+		    !is_candidate(connection, uid, since_ms, &status) ||
+		    has_requests(connection) ||
+		    !is_disconnected(entry.point, &status))
+			continue;
+		mount->connection = connection;
+		mount->mounted_ms = mounted_ms_of(&status);
+		text_clean(mount->point, sizeof(mount->point), entry.point,
+			   strlen(entry.point));
+		text_clean(mount->type, sizeof(mount->type), entry.type,
+			   strlen(entry.type));
+		text_clean(mount->source, sizeof(mount->source), entry.source,
+			   strlen(entry.source));
+		dead->count++;
+	}
+}
+
+bool dead_mount_remains(uint64_t connection, int64_t mounted_ms)
+{
+	struct stat status;
+
+	return stat_connection(connection, &status) &&
+	       mounted_ms_of(&status) == mounted_ms;
+}

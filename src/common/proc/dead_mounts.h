@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* FUSE mounts whose daemon has gone, found through /sys/fs/fuse/connections. */
+#ifndef CGROUP2X_PROC_DEAD_MOUNTS_H
+#define CGROUP2X_PROC_DEAD_MOUNTS_H
+
+#include "common/util/base.h"
+
+#define DEAD_MOUNTS_NAMED 8
+
+/* The text has been through text_clean(). */
+struct dead_mount {
+	uint64_t connection;
+	int64_t mounted_ms; /* since the epoch */
+	char point[256];
+	char type[64];
+	char source[128];
+};
+
+struct dead_mounts {
+	size_t count;
+	struct dead_mount named[DEAD_MOUNTS_NAMED];
+};
+
+/* Whether the user has a FUSE mount that was made since then. Does not block.
+ */
+bool dead_mounts_are_possible(uid_t uid, int64_t since_ms);
+
+/* Those of them that are dead. Forks for each, and can take seconds. */
+void dead_mounts_find(uid_t uid, int64_t since_ms, struct dead_mounts *dead);
+
+bool dead_mount_remains(uint64_t connection, int64_t mounted_ms);
+
+#endif

@@ -1,0 +1,208 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Looking for what a job has left outside its cgroups. */
+#include "janitor/leftovers.h"
+
+#include "common/cgroup/left_memory.h"
+#include "common/thresholds.h"
+#include "common/util/clock.h"
+#include "janitor/leftover_report.h"
+
+/* A job that has had a step here, and has not been searched for since. */
+struct departing_job {
+	LIST_ENTRY(departing_job) link;
+	struct event_source source;
+	int64_t first_wall_ms; /* when its earliest known step began, */
+	int64_t last_wall_ms; /* and its latest */
+	bool is_over; /* slurmd has said so */
+	int64_t due_ms;
+	uint64_t shmem_bytes;
+};
+
+struct search {
+	struct layout layout;
+	struct event_source job;
+	int64_t since_wall_ms;
+	enum escape_action action;
+	struct strays strays;
+};
+
+static struct departing_job *find_or_add(struct leftovers *leftovers,
+					 const struct event_source *source)
+{
+	struct departing_job *job;
+
+	LIST_FOREACH (job, &leftovers->jobs, link)
+		if (job->source.job_id == source->job_id)
+			return job;
+	job = calloc(1, sizeof(*job));
+	if (!job)
+		return NULL;
+	job->source = *source;
+	*job->source.step = '\0';
+	job->first_wall_ms = job->due_ms = NEVER_MS;
+	LIST_INSERT_HEAD(&leftovers->jobs, job, link);
+	return job;
+}
+
+void leftovers_note_step(struct leftovers *leftovers,
+			 const struct tracked_step *step)
+{
+	int64_t wall_ms =
+		clock_wall_ms() - (clock_now_ms() - step->identity.created_ms);
+	struct departing_job *job =
+		step->identity.has_owner ?
+			find_or_add(leftovers, &step->source) :
+			NULL;
+
+	if (!job)
+		return;
+	/* The extern step knows of no array. */
+	if (!job->source.details.array_job && !job->source.details.het_job)
+		job->source.details = step->source.details;
+	job->first_wall_ms = MIN(job->first_wall_ms, wall_ms);
+	job->last_wall_ms = MAX(job->last_wall_ms, wall_ms);
+	job->is_over = step->facts.job_over_ms;
+	job->due_ms = NEVER_MS;
+}
+
+static void note_job(const struct event_source *source, void *leftovers)
+{
+	find_or_add(leftovers, source);
+}
+
+static bool has_ended(struct departing_job *job,
+		      const struct tracked_steps *steps,
+		      const struct context *context)
+{
+	enum job_status status = job_status_of(
+		context->jobs, job->source.job_id, "", job->last_wall_ms);
+	const struct tracked_step *step;
+
+	TAILQ_FOREACH (step, steps, link)
+		if (step->role != ROLE_PAST &&
+		    step->source.job_id == job->source.job_id)
+			return false;
+	job->is_over = job->is_over || status == JOB_OVER;
+	return job->is_over || (context->jobs && status == JOB_UNLISTED);
+}
+
+/* In another process. */
+static int search_for_strays(void *data)
+{
+	struct search *search = data;
+
+	if (search->action != ESCAPE_NONE)
+		escapes_find(&search->layout, &search->job,
+			     search->action == ESCAPE_KILL,
+			     &search->strays.escapes);
+	dead_mounts_find(search->job.uid, search->since_wall_ms,
+			 &search->strays.mounts);
+	return 0;
+}
+
+static enum escape_action action_for(const struct departing_job *job,
+				     const struct site *site)
+{
+	const uint32_t *value = site->settings.value;
+
+	return value[SETTING_ESCAPE_ACTION] == ESCAPE_KILL &&
+			       (!job->is_over || !value[SETTING_ENFORCE]) ?
+		       ESCAPE_REPORT :
+		       value[SETTING_ESCAPE_ACTION];
+}
+
+static void finish(struct departing_job *job, struct search *search,
+		   const struct context *context)
+{
+	leftover_report(context, &job->source, job->shmem_bytes,
+			&search->strays, search->action == ESCAPE_KILL);
+	LIST_REMOVE(job, link);
+	free(job);
+}
+
+static void begin(struct leftovers *leftovers, struct departing_job *job,
+		  const struct context *context)
+{
+	const struct site *site = &context->site;
+	const struct left_memory left = { &site->layout, site->node,
+					  site->spool_dir };
+	uid_t uid = job->source.uid;
+	struct search search;
+
+	text_copy(job->source.node, sizeof(job->source.node), site->node);
+	search = (struct search){ .layout = site->layout,
+				  .job = job->source,
+				  .since_wall_ms =
+					  job->first_wall_ms - PROC_TICK_MS,
+				  .action = action_for(job, site) };
+	job->shmem_bytes = left_memory_settle(&left, job->source.job_id);
+	if (((search.action != ESCAPE_NONE &&
+	      escapes_are_possible(&site->layout, uid)) ||
+	     dead_mounts_are_possible(uid, search.since_wall_ms)) &&
+	    controller_call_start(&leftovers->call, context, search_for_strays,
+				  &search, sizeof(search)) == 0)
+		leftovers->searched = job;
+	else
+		finish(job, &search, context);
+}
+
+static void collect(struct leftovers *leftovers, const struct context *context)
+{
+	struct search search = { 0 };
+	int rc = controller_call_collect(&leftovers->call, context, &search);
+
+	if (rc == -EINPROGRESS)
+		return;
+	if (rc < 0)
+		report_log(context->reporter, REPORT_INFO,
+			   "the search for what job %s left was cut short: %s",
+			   event_job_word(&leftovers->searched->source).str,
+			   error_word(rc).str);
+	finish(leftovers->searched, &search, context);
+	leftovers->searched = NULL;
+}
+
+int64_t leftovers_attend(struct leftovers *leftovers,
+			 const struct tracked_steps *steps,
+			 const struct context *context)
+{
+	const struct site *site = &context->site;
+	const struct left_memory left = { &site->layout, site->node,
+					  site->spool_dir };
+	int64_t now_ms = clock_now_ms();
+	int64_t due_ms = NEVER_MS;
+	struct departing_job *next;
+
+	/* Steps may have ended while slurmd was away. */
+	if (!leftovers->has_read_ledger)
+		left_memory_each_open(&left, note_job, leftovers);
+	leftovers->has_read_ledger = true;
+	if (leftovers->searched)
+		collect(leftovers, context);
+	for (struct departing_job *job = LIST_FIRST(&leftovers->jobs); job;
+	     job = next) {
+		next = LIST_NEXT(job, link);
+		job->due_ms =
+			has_ended(job, steps, context) ?
+				MIN(job->due_ms, now_ms + LEFTOVER_WAIT_MS) :
+				NEVER_MS;
+		if (job->due_ms > now_ms)
+			due_ms = MIN(due_ms, job->due_ms);
+		else if (!leftovers->searched)
+			begin(leftovers, job, context);
+	}
+	return due_ms;
+}
+
+void leftovers_clear(struct leftovers *leftovers, const struct context *context)
+{
+	struct departing_job *next;
+
+	controller_call_abandon(&leftovers->call, context);
+	for (struct departing_job *job = LIST_FIRST(&leftovers->jobs); job;
+	     job = next) {
+		next = LIST_NEXT(job, link);
+		free(job);
+	}
+	*leftovers = (struct leftovers){ 0 };
+}

@@ -1,0 +1,75 @@
+#!/usr/bin/env bats
+# A message speaks of the options and the ids that its user knows.
+# shellcheck disable=SC2016 # scripts in quotes are for the job's shell
+
+load common
+
+# advice_of [SBATCH_ARGUMENT...] SCRIPT
+advice_of() {
+	job=$(submit "$@")
+	within 30 job_is_over "$job"
+	grep -o 'Ask for .*' "/work/$job.out"
+}
+
+tidy_up() {
+	echo 'Name=nic File=/dev/widget[0-1]' >/etc/slurm/gres.conf
+}
+
+# bats test_tags=v1
+@test "the advice names the option in use, with its value" {
+	configure
+	echo 'Name=gpu File=/dev/widget[0-1]' >/etc/slurm/gres.conf
+	cluster GresTypes=gpu 'NodeName=node1 CPUs=2 RealMemory=2200 Gres=gpu:2'
+	equal "$(advice_of --mem=40M 'hog 200')" 'Ask for more with --mem (now 40M).'
+	equal "$(advice_of 'hog 200')" "Ask for more with --mem (now 100M, the site's default)."
+	equal "$(advice_of -c2 --mem-per-cpu=50M 'srun hog 200')" 'Ask for more with --mem-per-cpu (now 50M).'
+	equal "$(advice_of --gres=gpu:2 --mem-per-gpu=30M 'hog 200')" 'Ask for more with --mem-per-gpu (now 30M).'
+	equal "$(advice_of --mem=1000M 'srun --mem=80M hog 200')" \
+		"Ask for more with srun's own memory option, which gives this step 80M of the job's 1000M."
+	run -1 srun --mem-per-cpu=40M hog 200
+	matches "$output" 'Ask for more with --mem-per-cpu \(now 40M\)'
+}
+
+# bats test_tags=v1
+@test "a victim's size and rank are given" {
+	cluster
+	run -1 srun -n2 --mem=60M sh -c '[ $SLURM_PROCID = 0 ] || exec hog 200'
+	matches "$output" 'It held [56][0-9].[0-9] MiB, and belonged to task 1\.'
+	equal "$(events '[.task, .victim_bytes > 50e6] | @csv')" 1,true
+}
+
+# bats test_tags=v1
+@test "an array task goes by its own id, and a job that it submits does not" {
+	cluster PrologFlags=Contain
+	echo '#!/bin/sh
+		srun hog 200' >child.sh
+	job=$(submit --array=2,7%1 --mem=40M -A physics '[ $SLURM_ARRAY_TASK_ID = 2 ] || exit 0
+		srun hog 200; sbatch -o /work/child.out --mem=40M /work/child.sh; touch /work/up; sleep 3')
+	within 30 test -e up
+	matches "$(cgroup2x status)" "${job}_2.batch .*${job}_2.extern "
+	within 40 all_is_clean
+	run -0 cgroup2x why "${job}_2"
+	matches "$output" "${job}_2.0 +oom_kill .*step ${job}_2.0"
+	equal "$(events '[.array_job, .array_task, .partition] | @csv' | xargs)" "$job,2,lab ,,lab"
+	equal "$(events 'select(.array_job) | .account')" physics
+	lacks "$(<child.out)" "${job}_"
+}
+
+@test "a component of a heterogeneous job goes by its own id" {
+	cluster SchedulerType=sched/backfill SchedulerParameters=bf_interval=1,batch_sched_delay=0
+	job=$(submit -n1 --mem=50M : -n1 --mem=40M 'srun --het-group=1 hog 200; hog 200')
+	within 60 all_is_clean
+	equal "$(events '[.het_job, .het_offset] | @csv' | xargs)" "$job,1 $job,0"
+	run -0 cgroup2x why "$job+1"
+	matches "$output" "step $job\+1.0"
+	lacks "$output" batch
+}
+
+@test "status shows page cache apart from the memory in use" {
+	cluster
+	job=$(submit --mem=60M 'churn write 200 0 /work/file; cat /work/file >/dev/null; touch /work/up; sleep 600')
+	within 30 test -e up
+	read -r _ _ _ _ _ _ cache _ _ _ used _ < <(cgroup2x status | grep "^$job.batch")
+	between 40 "${cache%.*}" 60
+	between 0 "${used%\%}" 25
+}

@@ -1,0 +1,63 @@
+#!/usr/bin/env bats
+# CGROUP2X_MEMORY_SIGNAL.
+# shellcheck disable=SC2016 # scripts in quotes are for the job's shell
+
+load common
+
+export CGROUP2X_MEMORY_SIGNAL=USR1@60
+COUNTS='n=0; trap "n=\$((n + 1))" USR1'
+AWAITS='until wait; do :; done; echo "had $n"'
+
+# bats test_tags=core,v1
+@test "a step is signalled once when its own memory passes the threshold, and never for page cache" {
+	cluster
+	run -0 srun --mem=60M sh -c 'churn write 200 2 /work/file'
+	equal "$output" ''
+	run -0 srun --mem=60M bash -c "$COUNTS; hog -a 3000 45 & $AWAITS"
+	matches "$output" '^cgroup2x: step [0-9]+.0 holds [0-9.]+ MiB on node1 that cannot be reclaimed, over 60% of its limit of 60.0 MiB. Signal USR1 is sent to its tasks.
+had 1$'
+	equal "$(events '[.event, .signal, .percent, .limit_bytes, .batch_only] | @csv')" '"memory_signal","USR1",60,62914560,false'
+}
+
+# bats test_tags=v1
+@test "with B: only the batch shell is signalled, once, for the job's limit or for a step's" {
+	cluster
+	for memory in 60M 200M; do
+		job=$(CGROUP2X_MEMORY_SIGNAL=B:USR1@60 submit --mem=$memory "$COUNTS; srun --mem=60M hog -a 3000 45 & $AWAITS")
+		within 30 job_is "$job" COMPLETED
+		equal "$(count "$(out "$job")" 'sent to the batch shell')" 1
+		equal "$(grep -v cgroup2x: "/work/$job.out")" 'had 1'
+	done
+}
+
+@test "without B: a script's commands that have no handler are spared, and its srun's tasks get one signal" {
+	cluster
+	echo "$COUNTS; hog -a 3000 45 & $AWAITS" >counts.sh
+	for command in bash 'srun bash'; do
+		job=$(submit --mem=70M "$command /work/counts.sh | cat; echo script goes on")
+		within 30 job_is "$job" COMPLETED
+		equal "$(count "$(out "$job")" cgroup2x:)" 1
+		equal "$(grep -v cgroup2x: "/work/$job.out" | xargs)" 'had 1 script goes on'
+	done
+}
+
+@test "a memory signal that cannot be sent is explained, and the job runs" {
+	cluster
+	CGROUP2X_MEMORY_SIGNAL=USR3@90 run -0 srun true
+	matches "$output" 'CGROUP2X_MEMORY_SIGNAL cannot be "USR3@90"; there is no such signal'
+	CGROUP2X_MEMORY_SIGNAL=B:USR1@60 run -0 srun --mem=60M hog -a 3000 45
+	matches "$output" 'signal USR1 has not reached a batch shell'
+}
+
+@test "the two worked examples save their place, requeue themselves and finish" {
+	cluster
+	unset CGROUP2X_MEMORY_SIGNAL
+	for example in /lab/etc/cgroup2x-checkpoint.{sh,py}; do
+		jobs+=("$(as_alice sbatch --parsable -o /work/%j.out "$example")")
+	done
+	for job in "${jobs[@]}"; do
+		within 90 job_is "$job" COMPLETED
+		matches "$(out "$job")" 'cannot be reclaimed.*saved at .*finished'
+	done
+	no_event '.event == "oom_kill"'
+}

@@ -1,0 +1,31 @@
+# shellcheck shell=bash
+# slurmdbd and its database, for the guest of Slurm 24.11.
+
+# shellcheck disable=SC2034 # for the tests
+ACCOUNTING=(AccountingStorageType=accounting_storage/slurmdbd AccountingStorageHost=node1)
+
+database_answers() {
+	[[ -S /run/mysqld/mysqld.sock ]] && mariadb -e "create user if not exists slurm@localhost; grant all on *.* to slurm@localhost"
+}
+
+# It goes on running until the guest is off.
+accounting_start() {
+	! unit_runs slurmdbd || return 0
+	install -d -o mysql /run/mysqld
+	start_unit mariadb /usr/sbin/mariadbd --user=mysql --innodb-buffer-pool-size=32M \
+		--innodb-flush-log-at-trx-commit=0 --innodb-use-native-aio=0
+	(umask 077 && printf '%s\n' DbdHost=node1 SlurmUser=root LogFile=/var/log/slurm/slurmdbd.log \
+		StorageType=accounting_storage/mysql StorageUser=slurm >/etc/slurm/slurmdbd.conf)
+	within 90 database_answers
+	start_unit slurmdbd "$LAB_PREFIX/sbin/slurmdbd" -D
+	within 90 grep -qs 'slurmdbd version .* started' /var/log/slurm/slurmdbd.log
+}
+
+# accounted_comment JOB: as the job's owner sees it.
+accounted_comment() {
+	as_alice sacct -nXP -o AdminComment -j "$1"
+}
+
+has_accounted_comment() {
+	[[ $(accounted_comment "$1") ]]
+}
