@@ -7,8 +7,8 @@
 #include "common/policy/memory_signal.h"
 #include "common/policy/request.h"
 #include "common/thresholds.h"
-#include "scratch.h"
-#include "unit.h"
+#include "support/scratch.h"
+#include "support/unit.h"
 
 #define ANY_OPTION                                                            \
 	"more with --mem, --mem-per-cpu or --mem-per-gpu, whichever the job " \

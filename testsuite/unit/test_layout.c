@@ -3,8 +3,8 @@
 #include "common/cgroup/layout.h"
 #include "common/proc/proc.h"
 #include "common/util/text.h"
-#include "scratch.h"
-#include "unit.h"
+#include "support/scratch.h"
+#include "support/unit.h"
 
 #define POD "/kubepods.slice/pod.slice"
 #define SLURMD 7

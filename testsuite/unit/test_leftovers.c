@@ -7,8 +7,8 @@
 #include "common/thresholds.h"
 #include "common/util/ledger.h"
 #include "common/util/text.h"
-#include "scratch.h"
-#include "unit.h"
+#include "support/scratch.h"
+#include "support/unit.h"
 
 #define SCOPE "/system.slice/slurmstepd.scope"
 
