@@ -1,8 +1,7 @@
 #!/usr/bin/env python3
 # A job that leaks, and so saves its place and requeues itself before it is killed.
-# Submit it with: sbatch cgroup2x-checkpoint.py
+# Submit it with: CGROUP2X_MEMORY_SIGNAL=USR1@70 sbatch cgroup2x-checkpoint.py
 #SBATCH --mem=60M --requeue --open-mode=append
-#SBATCH --export=ALL,CGROUP2X_MEMORY_SIGNAL=USR1@70
 import os
 import pathlib
 import signal

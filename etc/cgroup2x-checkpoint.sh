@@ -1,8 +1,7 @@
 #!/bin/bash
 # A job that leaks, and so saves its place and requeues itself before it is killed.
-# Submit it with: sbatch cgroup2x-checkpoint.sh
+# Submit it with: CGROUP2X_MEMORY_SIGNAL=B:USR1@60 sbatch cgroup2x-checkpoint.sh
 #SBATCH --mem=40M --requeue --open-mode=append
-#SBATCH --export=ALL,CGROUP2X_MEMORY_SIGNAL=B:USR1@60
 
 checkpoint=checkpoint.$SLURM_JOB_ID
 warned='' leak=() first=1

@@ -57,8 +57,8 @@ void leftovers_note_step(struct leftovers *leftovers,
 	if (!job)
 		return;
 	/* The extern step knows of no array. */
-	if (!job->source.details.array_job && !job->source.details.het_job)
-		job->source.details = step->source.details;
+	if (!job->source.labels.array_job && !job->source.labels.het_job)
+		job->source.labels = step->source.labels;
 	job->first_wall_ms = MIN(job->first_wall_ms, wall_ms);
 	job->last_wall_ms = MAX(job->last_wall_ms, wall_ms);
 	job->is_over = step->facts.job_over_ms;

@@ -85,7 +85,7 @@ static void learn_name(struct tracked_step *step, const struct stepcg *cg,
 		step->name.job_id = identity->owner.job_id;
 	source->job_id = step->name.job_id;
 	source->uid = identity->has_owner ? identity->owner.uid : NO_UID;
-	source->details = identity->owner.details;
+	source->labels = identity->owner.labels;
 	text_copy(source->user, sizeof(source->user), identity->owner.user);
 	text_copy(source->step, sizeof(source->step), step->name.step);
 	text_copy(source->node, sizeof(source->node), context->site.node);

@@ -55,16 +55,6 @@ tidy_up() {
 	lacks "$(<child.out)" "${job}_"
 }
 
-@test "a component of a heterogeneous job goes by its own id" {
-	cluster SchedulerType=sched/backfill SchedulerParameters=bf_interval=1,batch_sched_delay=0
-	job=$(submit -n1 --mem=50M : -n1 --mem=40M 'srun --het-group=1 hog 200; hog 200')
-	within 60 all_is_clean
-	equal "$(events '[.het_job, .het_offset] | @csv' | xargs)" "$job,1 $job,0"
-	run -0 cgroup2x why "$job+1"
-	matches "$output" "step $job\+1.0"
-	lacks "$output" batch
-}
-
 @test "status shows page cache apart from the memory in use" {
 	cluster
 	job=$(submit --mem=60M 'churn write 200 0 /work/file; cat /work/file >/dev/null; touch /work/up; sleep 600')

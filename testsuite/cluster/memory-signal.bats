@@ -51,12 +51,15 @@ had 1$'
 
 @test "the two worked examples save their place, requeue themselves and finish" {
 	cluster
-	unset CGROUP2X_MEMORY_SIGNAL
-	for example in /lab/etc/cgroup2x-checkpoint.{sh,py}; do
-		jobs+=("$(as_alice sbatch --parsable -o /work/%j.out "$example")")
+	jobs=("$(CGROUP2X_MEMORY_SIGNAL=B:USR1@60 as_alice sbatch --parsable -o /work/%j.out /lab/etc/cgroup2x-checkpoint.sh)"
+	"$(CGROUP2X_MEMORY_SIGNAL=USR1@70 as_alice sbatch --parsable -o /work/%j.out /lab/etc/cgroup2x-checkpoint.py)")
+	for job in "${jobs[@]}"; do
+		within 60 said "$job" 'saved at'
+		within 30 job_is "$job" PENDING
+		scontrol update JobId="$job" StartTime=now
 	done
 	for job in "${jobs[@]}"; do
-		within 90 job_is "$job" COMPLETED
+		within 60 job_is "$job" COMPLETED
 		matches "$(out "$job")" 'cannot be reclaimed.*saved at .*finished'
 	done
 	no_event '.event == "oom_kill"'

@@ -68,12 +68,12 @@ static void read_owner(const struct stepcg *cg, struct step_view *step)
 	if (step->has_notes) {
 		step->name.job_id = owner.job_id;
 		step->source.uid = owner.uid;
-		step->source.details = owner.details;
+		step->source.labels = owner.labels;
 		scrub(step->source.user, sizeof(step->source.user), owner.user,
 		      strlen(owner.user));
 	}
 	/* The extern step is launched before anything tells of an array. */
-	notes_read_batch_details(cg, &step->source.details);
+	notes_read_batch_labels(cg, &step->source.labels);
 	step->source.job_id = step->name.job_id;
 	text_copy(step->source.step, sizeof(step->source.step),
 		  step->name.step);

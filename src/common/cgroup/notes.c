@@ -18,7 +18,7 @@
 #define PREFIX "trusted.cgroup2x."
 #define OWNER PREFIX "owner"
 #define USER PREFIX "user"
-#define DETAILS PREFIX "details"
+#define LABELS PREFIX "labels"
 
 enum owner_field {
 	OWNER_JOB,
@@ -73,37 +73,36 @@ static int read_numbers(const struct stepcg *cg, const char *name,
 	return count;
 }
 
-static void write_details(const struct stepcg *cg,
-			  const struct job_details *details)
+static void write_labels(const struct stepcg *cg,
+			 const struct job_labels *labels)
 {
 	scoped_json struct json_object *object = json_object_new_object();
 
 	event_set_source(object, &(struct event_source){ .uid = NO_UID,
-							 .details = *details });
+							 .labels = *labels });
 	if (object)
-		write_note(cg, DETAILS, json_object_to_json_string(object), 0);
+		write_note(cg, LABELS, json_object_to_json_string(object), 0);
 }
 
-static void read_details(int step_fd, struct job_details *details)
+static void read_labels(int step_fd, struct job_labels *labels)
 {
 	char value[TEXT_SIZE] = "";
 	struct event_source source;
 	struct json_object *object;
 
-	if (fgetxattr(step_fd, DETAILS, value, sizeof(value) - 1) < 0 ||
+	if (fgetxattr(step_fd, LABELS, value, sizeof(value) - 1) < 0 ||
 	    !(object = json_tokener_parse(value)))
 		return;
 	event_get_source(object, &source);
-	*details = source.details;
+	*labels = source.labels;
 	json_object_put(object);
 }
 
-void notes_read_batch_details(const struct stepcg *cg,
-			      struct job_details *details)
+void notes_read_batch_labels(const struct stepcg *cg, struct job_labels *labels)
 {
 	scoped_close int fd = dir_open(cg->step_fd, "../step_batch");
 
-	read_details(fd, details);
+	read_labels(fd, labels);
 }
 
 int notes_claim(const struct stepcg *cg, const struct step_owner *owner)
@@ -125,7 +124,7 @@ int notes_claim(const struct stepcg *cg, const struct step_owner *owner)
 		if (note != NOTE_EARLIER_RUN)
 			notes_clear(cg, note);
 	write_note(cg, USER, owner->user, 0);
-	write_details(cg, &owner->details);
+	write_labels(cg, &owner->labels);
 	return write_note(cg, OWNER, value.str, 0);
 }
 
@@ -149,7 +148,7 @@ int notes_read_owner(const struct stepcg *cg, struct step_owner *owner)
 	if (count <= OWNER_CREATED)
 		return count < 0 ? count : -EBADMSG;
 	fgetxattr(cg->step_fd, USER, owner->user, sizeof(owner->user) - 1);
-	read_details(cg->step_fd, &owner->details);
+	read_labels(cg->step_fd, &owner->labels);
 	return 0;
 }
 

@@ -21,7 +21,7 @@ struct step_owner {
 	bool has_terms; /* false for a step that release 0.1.0 launched */
 	struct step_terms terms;
 	char user[64];
-	struct job_details details;
+	struct job_labels labels;
 };
 
 /* Each holds a time, on the monotonic clock. */
@@ -51,12 +51,12 @@ int notes_claim(const struct stepcg *cg, const struct step_owner *owner);
 int notes_read_owner(const struct stepcg *cg, struct step_owner *owner);
 
 /*
- * Replace details by those of the job's batch step, if that is on this node.
+ * Replace labels by those of the job's batch step, if that is on this node.
  * Slurm tells the other steps of an array only through the user's environment,
  * where a job that was submitted from an array has that array's ids.
  */
-void notes_read_batch_details(const struct stepcg *cg,
-			      struct job_details *details);
+void notes_read_batch_labels(const struct stepcg *cg,
+			     struct job_labels *labels);
 
 /* Note the present time. -EEXIST if somebody was first. */
 int notes_mark(const struct stepcg *cg, enum note note);

@@ -94,8 +94,7 @@ static void parse_name(const char *from, const char *end, char *name)
 
 static uint64_t parse_resident_bytes(const char *figures)
 {
-	static const char *const keys[] = { " anon-rss:", " file-rss:",
-					    " shmem-rss:" };
+	static const char *const keys[] = { " anon-rss:", " shmem-rss:" };
 	uint64_t sum = 0;
 
 	for (size_t i = 0; i < COUNT_OF(keys); i++) {

@@ -16,7 +16,7 @@ struct kmsg_kill {
 	pid_t pid;
 	int64_t time_ms; /* on the log's own clock */
 	enum oom_origin origin;
-	uint64_t resident_bytes; /* 0 if the log does not say */
+	uint64_t resident_bytes; /* private and shared, but not of files */
 	char name[PROC_NAME_SIZE];
 	char cgroup[KMSG_PATH_SIZE]; /* the victim's, or "" */
 	char limit[KMSG_PATH_SIZE]; /* the one that ran out, or "" */

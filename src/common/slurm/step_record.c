@@ -2,8 +2,12 @@
 /* What slurmstepd's record says of its step and its job. */
 #include "common/slurm/step_record.h"
 
+#include <inttypes.h>
+
 #include "common/util/environment.h"
 #include "common/util/text.h"
+
+#define DEFAULT_VARIABLE "CGROUP2X_DEF_MEM"
 
 static void take_name(char *to, size_t size, const char *name)
 {
@@ -12,7 +16,7 @@ static void take_name(char *to, size_t size, const char *name)
 }
 
 /* The components of a heterogeneous job have consecutive ids. */
-static void find_het_job(const stepd_step_rec_t *step, struct job_details *job)
+static void find_het_job(const stepd_step_rec_t *step, struct job_labels *job)
 {
 	uint64_t leader =
 		environment_number(step->env, "SLURM_JOB_ID_HET_GROUP_0");
@@ -30,7 +34,7 @@ static void find_het_job(const stepd_step_rec_t *step, struct job_details *job)
 }
 
 /* A batch step has no credential by now, but slurmstepd has set these. */
-static void find_account(stepd_step_rec_t *step, struct job_details *job)
+static void find_account(stepd_step_rec_t *step, struct job_labels *job)
 {
 	slurm_cred_t *cred = step->msg ? step->msg->cred : NULL;
 	const slurm_cred_arg_t *args = cred ? slurm_cred_get_args(cred) : NULL;
@@ -58,16 +62,24 @@ void step_record_describe(stepd_step_rec_t *step, const char *node,
 	take_name(source->user, sizeof(source->user), step->user_name);
 	text_copy(source->node, sizeof(source->node), node);
 	if (step->array_task_id != NO_VAL) {
-		source->details.array_job = step->array_job_id;
-		source->details.array_task = step->array_task_id;
+		source->labels.array_job = step->array_job_id;
+		source->labels.array_task = step->array_task_id;
 	}
-	find_het_job(step, &source->details);
-	find_account(step, &source->details);
+	find_het_job(step, &source->labels);
+	find_account(step, &source->labels);
+}
+
+void step_record_pass_on_default(void)
+{
+	struct text value = { 0 };
+
+	text_add(&value, "%" PRIu64, slurm_conf.def_mem_per_cpu);
+	setenv(DEFAULT_VARIABLE, value.str, 1);
 }
 
 struct request step_record_request(const stepd_step_rec_t *step)
 {
-	uint64_t site_mb = slurm_conf.def_mem_per_cpu;
+	uint64_t site_mb = environment_number(environ, DEFAULT_VARIABLE);
 
 	return request_find(step->env,
 			    &(struct request_facts){

@@ -10,6 +10,12 @@
 void step_record_describe(stepd_step_rec_t *step, const char *node,
 			  struct event_source *source);
 
+/*
+ * In slurmd, as it starts. From 23.02 slurmstepd is not told of DefMemPerCPU
+ * and DefMemPerNode, but it does inherit slurmd's environment.
+ */
+void step_record_pass_on_default(void);
+
 struct request step_record_request(const stepd_step_rec_t *step);
 
 #endif

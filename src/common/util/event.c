@@ -15,7 +15,7 @@
 
 struct word event_job_word(const struct event_source *source)
 {
-	const struct job_details *job = &source->details;
+	const struct job_labels *job = &source->labels;
 	struct word word;
 
 	if (job->array_job)
@@ -73,7 +73,7 @@ void event_set_flag(struct json_object *event, const char *key, bool value)
 void event_set_source(struct json_object *event,
 		      const struct event_source *source)
 {
-	const struct job_details *job = &source->details;
+	const struct job_labels *job = &source->labels;
 
 	if (source->job_id)
 		event_set_number(event, "job", source->job_id);
@@ -121,7 +121,7 @@ struct json_object *event_get_item(struct json_object *event, const char *key,
 
 void event_get_source(struct json_object *event, struct event_source *source)
 {
-	struct job_details *job = &source->details;
+	struct job_labels *job = &source->labels;
 
 	*source = (struct event_source){
 		.job_id = (uint32_t)event_get_number(event, "job"),

@@ -19,7 +19,7 @@ static inline void release_json(struct json_object **object)
 
 /* What a job is to its user. What does not apply, or is not known, is 0 or "".
  */
-struct job_details {
+struct job_labels {
 	uint32_t array_job;
 	uint32_t array_task;
 	uint32_t het_job;
@@ -35,7 +35,7 @@ struct event_source {
 	char step[32];
 	char user[64];
 	char node[256];
-	struct job_details details;
+	struct job_labels labels;
 };
 
 /* For messages: "17", "1005_2" or "123+1", and that with a step's ".0". */

@@ -18,7 +18,8 @@ accounting_start() {
 		StorageType=accounting_storage/mysql StorageUser=slurm >/etc/slurm/slurmdbd.conf)
 	within 90 database_answers
 	start_unit slurmdbd "$LAB_PREFIX/sbin/slurmdbd" -D
-	within 90 grep -qs 'slurmdbd version .* started' /var/log/slurm/slurmdbd.log
+	within 90 grep -qs 'slurmdbd version .* started' /var/log/slurm/slurmdbd.log ||
+		{ journalctl -n 20 -u "$(</run/lab-unit-slurmdbd)" && false; }
 }
 
 # accounted_comment JOB: as the job's owner sees it.

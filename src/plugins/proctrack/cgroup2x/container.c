@@ -41,7 +41,7 @@ static void claim(const struct stepcg *cg, const struct site *site,
 	struct step_owner owner = { .job_id = source->job_id,
 				    .uid = source->uid,
 				    .terms = site_terms(site, source->step),
-				    .details = source->details };
+				    .labels = source->labels };
 
 	text_copy(owner.user, sizeof(owner.user), source->user);
 	if (notes_claim(cg, &owner) < 0)
@@ -88,7 +88,7 @@ int container_create(struct container *container, stepd_step_rec_t *step)
 	}
 	clear_earlier_run(cg);
 	if (!step->batch)
-		notes_read_batch_details(cg, &source->details);
+		notes_read_batch_labels(cg, &source->labels);
 	claim(cg, site, source);
 	container->claimed_ms = clock_now_ms();
 	container->reporter = site_reporter(site);

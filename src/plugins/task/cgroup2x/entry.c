@@ -3,6 +3,7 @@
 #include "plugins/task/cgroup2x/entry.h"
 
 #include "plugins/task/cgroup2x/confine/confine.h"
+#include "common/slurm/step_record.h"
 #include "janitor/slurmd.h"
 #include "plugins/task/cgroup2x/step_hooks.h"
 
@@ -21,9 +22,11 @@ int init(void)
 {
 	if (confine_check() != SLURM_SUCCESS)
 		return SLURM_ERROR;
-	if (running_in_slurmd())
+	if (running_in_slurmd()) {
+		step_record_pass_on_default();
 		return janitor_start_for_task() < 0 ? SLURM_ERROR :
 						      SLURM_SUCCESS;
+	}
 	if (!running_in_slurmstepd())
 		return SLURM_SUCCESS;
 	site_load(&state.site);

@@ -131,7 +131,7 @@ void step_hook_prepare(struct step *step, const struct site *site,
 	}
 	memory_choose_counters(cg);
 	if (!record->batch)
-		notes_read_batch_details(cg, &step->source.details);
+		notes_read_batch_labels(cg, &step->source.labels);
 	step->cg = cg;
 	step->site = site;
 	step->reporter = site_reporter(site);
