@@ -81,10 +81,61 @@ TEST(a_gpu_driver_is_known_even_while_memory_is_freed)
 	       IN(do_exit) ENTRY);
 }
 
-TEST(a_core_dump_and_the_freeing_of_memory_are_known)
+TEST(a_core_dump_is_known)
 {
 	expect("core_dump", IN(pipe_write) IN(elf_core_dump) IN(do_coredump));
-	expect("freeing_memory", IN(unmap_vmas) IN(exit_mmap) IN(do_exit));
+	expect("core_dump",
+	       IN(balance_dirty_pages) IN_MODULE(ext4_file_write_iter, ext4)
+	       IN(dump_user_range) IN(elf_core_dump) IN(do_coredump));
+}
+
+TEST(the_innermost_frame_that_says_anything_decides)
+{
+	expect("interconnect",
+	       IN_MODULE(mlx5_cmd_do, mlx5_core) IN_MODULE(dereg_mr, mlx5_ib)
+	       IN_MODULE(free_callback, nvidia) IN(__fput) IN(do_exit));
+	expect("network_fs",
+	       IN_MODULE(nfs_commit_inode, nfs) IN(shrink_folio_list)
+	       IN_MODULE(fuse_perform_write, fuse) WRITE);
+	expect("block_io",
+	       IN(blk_mq_get_tag) IN(io_write) IN(io_wq_submit_work));
+	expect("unknown", IN(pipe_write) IN(io_write) IN(io_wq_submit_work));
+}
+
+TEST(the_caller_of_a_fault_or_of_reclaim_is_not_blamed)
+{
+	expect("unknown",
+	       IN(folio_wait_bit_common) IN(filemap_fault) IN(handle_mm_fault)
+	       IN(fault_in_readable) IN_MODULE(ext4_file_write_iter, ext4));
+	expect("unknown",
+	       IN(folio_wait_writeback) IN(shrink_folio_list)
+	       IN_MODULE(nfs_write_begin, nfs) WRITE);
+}
+
+TEST(each_further_kind_is_known)
+{
+	expect("interconnect",
+	       IN_MODULE(knem_miscdev_release, knem) IN(__fput) IN(do_exit));
+	expect("interconnect",
+	       IN_MODULE(nv_dma_unmap, nvidia_peermem) IN(__fput));
+	expect("automount", IN_MODULE(autofs_expire_wait, autofs4) ENTRY);
+	expect("io_uring", IN(io_uring_cancel_generic.part.0) IN(do_exit));
+	expect("tracer", IN(ptrace_stop) IN(ptrace_notify) IN(do_exit));
+	expect("pid_namespace", IN(zap_pid_ns_processes) IN(do_exit));
+	expect("userfaultfd", IN(handle_userfault) IN(do_anonymous_page));
+	expect("freezer", IN(__refrigerator) IN(get_signal) ENTRY);
+	expect("network_fs", IN_MODULE(Socket_recvT, beegfs) WRITE);
+	expect("block_io", IN_MODULE(wait_current_trans, btrfs) WRITE);
+}
+
+TEST(the_lock_on_a_memory_map_is_known_by_who_takes_it)
+{
+	expect("mmap_lock", IN(__ksm_exit) IN(__mmput) IN(do_exit));
+	expect("mmap_lock", IN(lock_mm_and_find_vma) IN(do_user_addr_fault));
+	expect("mmap_lock", IN(rwsem_down_read_slowpath) IN(do_exit) ENTRY);
+	expect("unknown", IN(do_exit) ENTRY);
+	expect("unknown", IN(rwsem_down_write_slowpath) IN(path_openat) ENTRY);
+	expect("unknown", IN(__pte_offset_map_lock) IN(do_user_addr_fault));
 }
 
 TEST(anything_else_is_unknown)
@@ -101,11 +152,51 @@ TEST(without_a_stack_the_wait_channel_and_the_status_decide)
 				     .stack = "" };
 
 	assert_int_equal(cause_of(&clues), CAUSE_FUSE);
-	clues.wchan = "";
-	clues.running = true;
-	assert_int_equal(cause_of(&clues), CAUSE_FREEING);
 	clues.dumping = true;
 	assert_int_equal(cause_of(&clues), CAUSE_CORE_DUMP);
+}
+
+TEST(freeing_memory_takes_a_thread_that_runs_and_memory_that_falls)
+{
+	struct cause_clues clues = { .wchan = "",
+				     .stack = "unmap_vmas exit_mmap do_exit",
+				     .running = true };
+
+	assert_int_equal(cause_of(&clues), CAUSE_UNKNOWN);
+	clues.memory_falling = true;
+	assert_int_equal(cause_of(&clues), CAUSE_FREEING);
+	clues.running = false;
+	assert_int_equal(cause_of(&clues), CAUSE_UNKNOWN);
+}
+
+TEST(a_bare_wait_for_a_page_is_what_its_mount_says)
+{
+	struct cause_clues clues = {
+		.wchan = "",
+		.stack = "io_schedule folio_wait_bit_common filemap_read"
+	};
+
+	assert_int_equal(cause_of(&clues), CAUSE_UNKNOWN);
+	clues.fs_type = "xfs";
+	assert_int_equal(cause_of(&clues), CAUSE_BLOCK_IO);
+	clues.fs_type = "nfs4";
+	assert_int_equal(cause_of(&clues), CAUSE_NETWORK_FS);
+	clues.fs_type = "fuse.ext4";
+	assert_int_equal(cause_of(&clues), CAUSE_FUSE);
+	clues.fs_type = "overlay";
+	assert_int_equal(cause_of(&clues), CAUSE_UNKNOWN);
+	clues.fs_type = "xfs";
+	clues.stack = "folio_wait_writeback shrink_folio_list vfs_write";
+	assert_int_equal(cause_of(&clues), CAUSE_UNKNOWN);
+}
+
+TEST(a_module_of_no_known_kind_is_named_and_hides_its_callers)
+{
+	struct stack_reading reading = cause_read_stack(
+		"", "down scan_wait [virus_scan] nfs_file_open [nfs]");
+
+	assert_int_equal(reading.cause, CAUSE_UNKNOWN);
+	assert_string_equal(reading.module, "virus_scan");
 }
 
 int main(void)
@@ -121,11 +212,22 @@ int main(void)
 		cmocka_unit_test(a_local_disk_is_block_io),
 		cmocka_unit_test(
 			a_gpu_driver_is_known_even_while_memory_is_freed),
+		cmocka_unit_test(a_core_dump_is_known),
 		cmocka_unit_test(
-			a_core_dump_and_the_freeing_of_memory_are_known),
+			the_innermost_frame_that_says_anything_decides),
+		cmocka_unit_test(
+			the_caller_of_a_fault_or_of_reclaim_is_not_blamed),
+		cmocka_unit_test(each_further_kind_is_known),
+		cmocka_unit_test(
+			the_lock_on_a_memory_map_is_known_by_who_takes_it),
 		cmocka_unit_test(anything_else_is_unknown),
 		cmocka_unit_test(
 			without_a_stack_the_wait_channel_and_the_status_decide),
+		cmocka_unit_test(
+			freeing_memory_takes_a_thread_that_runs_and_memory_that_falls),
+		cmocka_unit_test(a_bare_wait_for_a_page_is_what_its_mount_says),
+		cmocka_unit_test(
+			a_module_of_no_known_kind_is_named_and_hides_its_callers),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
