@@ -4,6 +4,7 @@
 
 #include "common/policy/cause.h"
 #include "common/proc/kmsg.h"
+#include "common/proc/mountinfo.h"
 #include "common/proc/trace.h"
 #include "common/proc/waitpoint.h"
 #include "common/cgroup/activity.h"
@@ -46,6 +47,20 @@ static void parse_waitpoint(const char *text)
 		fuzz_is_harmless(point.fs_type));
 	require(cause_name(cause_of(
 		&(struct cause_clues){ .wchan = "", .stack = point.stack })));
+	require(fuzz_is_harmless(cause_read_stack("", point.stack).module));
+}
+
+static void parse_mounts(const char *text)
+{
+	struct mount_entry entry;
+	char server[24];
+
+	for (const char *at = text; mountinfo_next(&at, &entry);) {
+		mountinfo_server(&entry, server, sizeof(server));
+		require(fuzz_is_harmless(server) &&
+			fuzz_is_harmless(entry.address));
+	}
+	mountinfo_nfs_idle_s(text, "files:/d");
 }
 
 static void parse_log(char *text)
@@ -75,6 +90,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	parse_process(text);
 	parse_cgroup(text);
 	parse_waitpoint(text);
+	parse_mounts(text);
 	parse_log(text);
 	parse_trace(copy);
 	return 0;

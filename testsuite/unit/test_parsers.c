@@ -5,6 +5,7 @@
 #include "common/proc/kmsg.h"
 #include "common/proc/proc.h"
 #include "common/proc/trace.h"
+#include "common/proc/mountinfo.h"
 #include "common/proc/waitpoint.h"
 #include "common/util/file.h"
 #include "common/util/text.h"
@@ -250,6 +251,53 @@ TEST(a_file_belongs_to_the_topmost_mount_over_it)
 	expect_mount(0, "/home/a - b\n/f", "/home/a - b\\x0a", "fuse.\\x1bc");
 }
 
+TEST(mounts_are_read_one_by_one_past_a_bad_line)
+{
+	const char *at =
+		"30 20 0:51 /sub /a\\040b rw shared:1 - nfs4 files:/x\\040y "
+		"rw,clientaddr=10.0.0.9,addr=10.0.0.1\n"
+		"31 20 no mount\n"
+		"32 20 259:3 / /f rw - fuse.x x,addr=1 user_id=1000,group_id=5";
+	struct mount_entry entry;
+
+	assert_true(mountinfo_next(&at, &entry));
+	assert_int_equal(entry.id, 30);
+	assert_int_equal(entry.device, mountinfo_device(51));
+	assert_string_equal(entry.root, "/sub");
+	assert_string_equal(entry.point, "/a b");
+	assert_string_equal(entry.type, "nfs4");
+	assert_string_equal(entry.source, "files:/x y");
+	assert_string_equal(entry.address, "10.0.0.1");
+	assert_true(mountinfo_next(&at, &entry));
+	assert_int_equal(entry.id, 32);
+	assert_int_equal(entry.device, mountinfo_device(259 << 20 | 3));
+	assert_string_equal(entry.address, "");
+	assert_int_equal(entry.owner, 1000);
+	assert_false(mountinfo_next(&at, &entry));
+}
+
+static void expect_server(const char *type, const char *source,
+			  const char *expected)
+{
+	struct mount_entry entry = { 0 };
+	char server[64];
+
+	text_copy(entry.type, sizeof(entry.type), type);
+	text_copy(entry.source, sizeof(entry.source), source);
+	mountinfo_server(&entry, server, sizeof(server));
+	assert_string_equal(server, expected);
+}
+
+TEST(a_server_is_the_host_of_a_network_mounts_source)
+{
+	expect_server("nfs", "files:/home/alice", "files");
+	expect_server("nfs4", "[fd00::1]:/", "[fd00::1]");
+	expect_server("cifs", "//files/alice", "files");
+	expect_server("lustre", "a@o2ib:b@o2ib:/fs", "a@o2ib:b@o2ib");
+	expect_server("gpfs", "fs0", "");
+	expect_server("fuse.sshfs", "secret:/path", "");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -273,6 +321,9 @@ int main(void)
 			names_and_forged_siginfo_cannot_mislead_the_trace),
 		cmocka_unit_test(a_stack_keeps_functions_and_modules),
 		cmocka_unit_test(a_file_belongs_to_the_topmost_mount_over_it),
+		cmocka_unit_test(mounts_are_read_one_by_one_past_a_bad_line),
+		cmocka_unit_test(
+			a_server_is_the_host_of_a_network_mounts_source),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -5,8 +5,13 @@
 #include <string.h>
 #include <sys/sysmacros.h>
 
+#include "common/policy/cause.h"
 #include "common/proc/proc.h"
 #include "common/util/text.h"
+
+#define MINOR_BITS 20
+/* After "xprt:" and the protocol, for TCP and RDMA. */
+#define XPRT_IDLE_FIELD 5
 
 /* Blanks and backslashes are \ooo. Returns the next field, or NULL. */
 static const char *take_field(const char *from, char *to, size_t size)
@@ -29,6 +34,23 @@ static const char *take_field(const char *from, char *to, size_t size)
 	return text_after(from, " ");
 }
 
+static void parse_options(const char *at, const char *end,
+			  struct mount_entry *entry)
+{
+	*entry->address = '\0';
+	entry->owner = 0;
+	for (; at && at < end; at += strcspn(at, ",\n") + 1) {
+		const char *address = text_after(at, "addr=");
+		uint64_t uid = 0;
+
+		if (address)
+			text_clean(entry->address, sizeof(entry->address),
+				   address, strcspn(address, ",\n"));
+		if (text_number(text_after(at, "user_id="), 10, &uid))
+			entry->owner = (uid_t)uid;
+	}
+}
+
 static bool parse_line(const char *line, const char *end,
 		       struct mount_entry *entry)
 {
@@ -46,7 +68,8 @@ static bool parse_line(const char *line, const char *end,
 	if (!at)
 		return false;
 	at = take_field(at + 3, entry->type, sizeof(entry->type));
-	take_field(at, entry->source, sizeof(entry->source));
+	at = take_field(at, entry->source, sizeof(entry->source));
+	parse_options(at, end, entry);
 	entry->device = makedev((unsigned int)major, (unsigned int)minor);
 	return true;
 }
@@ -82,4 +105,54 @@ bool mountinfo_find(const char *content, uint64_t id, const char *path,
 		found = line;
 	}
 	return mountinfo_next(&found, entry);
+}
+
+/* A source is "host:/path" or "//host/share", but for FUSE any text. */
+void mountinfo_server(const struct mount_entry *entry, char *server,
+		      size_t size)
+{
+	const char *host = text_after(entry->source, "//");
+	const char *end =
+		host ? strchrnul(host, '/') : strstr(entry->source, ":/");
+
+	if (!host)
+		host = entry->source;
+	if (!end || cause_of_fs_type(entry->type) != CAUSE_NETWORK_FS)
+		end = host;
+	text_clean(server, size, host, (size_t)(end - host));
+}
+
+dev_t mountinfo_device(uint64_t number)
+{
+	return makedev((unsigned int)(number >> MINOR_BITS),
+		       (unsigned int)(number & ((1U << MINOR_BITS) - 1)));
+}
+
+static uint64_t parse_idle_s(const char *line)
+{
+	const char *at = text_after(line, "\txprt:\ttcp");
+	uint64_t value = 0;
+
+	if (!at)
+		at = text_after(line, "\txprt:\trdma");
+	for (int i = 0; i < XPRT_IDLE_FIELD; i++)
+		at = text_number(text_after(at, " "), 10, &value);
+	return at ? value : 0;
+}
+
+uint64_t mountinfo_nfs_idle_s(const char *stats, const char *source)
+{
+	char device[sizeof(((struct mount_entry *)NULL)->source)] = "";
+	uint64_t idle_s = UINT64_MAX;
+
+	for (const char *line = stats; line;
+	     line = text_after(strchr(line, '\n'), "\n")) {
+		if (text_starts(line, "device "))
+			take_field(text_after(line, "device "), device,
+				   sizeof(device));
+		else if (text_starts(line, "\txprt:") &&
+			 !strcmp(device, source))
+			idle_s = MIN(idle_s, parse_idle_s(line));
+	}
+	return idle_s == UINT64_MAX ? 0 : idle_s;
 }

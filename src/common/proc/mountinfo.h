@@ -7,6 +7,8 @@
 
 #include "common/util/base.h"
 
+#define MOUNT_ADDRESS_SIZE 64
+
 /* The text is as the kernel has it, and not yet cleaned. */
 struct mount_entry {
 	uint64_t id;
@@ -16,6 +18,8 @@ struct mount_entry {
 	char point[PATH_MAX];
 	char type[32];
 	char source[256];
+	char address[MOUNT_ADDRESS_SIZE]; /* the option addr=, or "" */
+	uid_t owner; /* FUSE's option user_id=, or 0 */
 };
 
 /* Read the next entry and move *at past it. False at the end. */
@@ -24,5 +28,18 @@ bool mountinfo_next(const char **at, struct mount_entry *entry);
 /* The mount with this id or, if id is 0, the one that path lies in. */
 bool mountinfo_find(const char *content, uint64_t id, const char *path,
 		    struct mount_entry *entry);
+
+/* The host that a network mount was made from, as cleaned text, or "". */
+void mountinfo_server(const struct mount_entry *entry, char *server,
+		      size_t size);
+
+/* A device from the kernel's own number, which names a FUSE connection. */
+dev_t mountinfo_device(uint64_t number);
+
+/*
+ * From the content of "mountstats": for how long no request has ended on the
+ * transports of the NFS mount with this source. 0 if one of them is down.
+ */
+uint64_t mountinfo_nfs_idle_s(const char *stats, const char *source);
 
 #endif
