@@ -12,41 +12,40 @@
 static struct progress take_progress(const struct stepcg *cg,
 				     const struct pidlist *survivors)
 {
-	struct progress progress = { .threads = survivors->count };
 	struct memory_usage usage;
 
-	for (size_t i = 0; i < MIN(survivors->count, PROGRESS_THREADS_MAX);
-	     i++) {
-		struct proc_status status;
-
-		if (proc_status_read(survivors->pids[i], &status) == 0)
-			progress.switches += status.switches;
-	}
 	memory_read_sizes(cg, &usage);
-	progress.memory_bytes = usage.step_bytes;
-	return progress;
+	return (struct progress){ survivors->count, usage.step_bytes };
 }
 
-/* Adds the finding to text, and says whether there was any progress. */
+static uint64_t freed_bytes(const struct progress *before,
+			    const struct progress *now)
+{
+	uint64_t freed = growth(now->memory_bytes, before->memory_bytes);
+
+	return freed >= PROGRESS_FREED_BYTES ? freed : 0;
+}
+
+/*
+ * Adds the finding to text, and says whether there was any progress. That a
+ * thread has run is none: each SIGKILL may wake it, and so does each retry.
+ */
 static bool add_progress(struct text *text, const struct progress *before,
 			 const struct progress *now)
 {
-	uint64_t freed = growth(now->memory_bytes, before->memory_bytes);
+	uint64_t freed = freed_bytes(before, now);
 
 	if (now->threads < before->threads)
 		text_add(text, "making progress: %s exited",
 			 count_word(before->threads - now->threads,
 				    "thread has", "threads have")
 				 .str);
-	else if (now->switches == before->switches)
-		text_add(text, "no progress");
-	else if (freed >= PROGRESS_FREED_BYTES)
+	else if (freed)
 		text_add(text, "making progress: %s freed",
 			 size_word(freed).str);
 	else
-		text_add(text, "making progress: still being run");
-	return now->threads < before->threads ||
-	       now->switches != before->switches;
+		text_add(text, "no progress");
+	return now->threads < before->threads || freed;
 }
 
 static void log_groups(const struct evidence *evidence, const char *step,
@@ -68,6 +67,13 @@ static void log_groups(const struct evidence *evidence, const char *step,
 			   count_word(evidence->ungrouped, "more thread is",
 				      "more threads are")
 				   .str);
+	for (size_t i = 0; i < evidence->silent.count; i++) {
+		struct text mount = { 0 };
+
+		evidence_add_mount(&mount, &evidence->silent.list[i]);
+		report_log(reporter, level, "step %s: %s does not answer", step,
+			   mount.str);
+	}
 }
 
 /* Anyone can read a node's reason, so this has no arguments and no paths. */
@@ -82,9 +88,7 @@ static void remember(struct stuck_report *report,
 			    "stuck processes")
 			 .str);
 	evidence_add_summary(&summary, first);
-	if (first->cause != CAUSE_UNKNOWN)
-		text_add(&summary, "; looks like %s",
-			 cause_words(first->cause));
+	evidence_add_verdict(&summary, evidence);
 	text_copy(report->summary, sizeof(report->summary), summary.str);
 	memcpy(report->wchan, first->wchan, sizeof(report->wchan));
 	report->cause = cause_name(first->cause);
@@ -123,6 +127,8 @@ static bool log_evidence(struct stuck_report *report, const struct stepcg *cg,
 	    evidence_collect(survivors, STACKS_BUDGET_MS, evidence) < 0 ||
 	    !evidence->group_count)
 		return false;
+	if (freed_bytes(&report->progress, &now))
+		evidence_note_falling_memory(evidence);
 	remember(report, evidence, step.str);
 	text_add(&message, "step %s%s%s: %s still there %s after SIGKILL%s; ",
 		 step.str, *source->user ? " of user " : "", source->user,

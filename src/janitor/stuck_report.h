@@ -11,7 +11,6 @@
 /* Enough of the survivors to tell whether they are getting anywhere. */
 struct progress {
 	size_t threads;
-	uint64_t switches;
 	uint64_t memory_bytes;
 };
 
@@ -25,8 +24,8 @@ struct stuck_report {
 	struct progress progress;
 	char wchan[64];
 	const char *cause;
-	char summary[256];
-	char reason[256]; /* for the node, once the deadline is near */
+	char summary[DRAIN_REASON_SIZE];
+	char reason[DRAIN_REASON_SIZE]; /* once the deadline is near */
 };
 
 /* There are survivors. Returns when to look at them again, or NEVER_MS. */

@@ -98,10 +98,11 @@ TEST(only_the_details_name_the_file_and_its_mount)
 	assert_string_equal(
 		summary.str,
 		"pid 100 (dd\\x1b), state D in request_wait_answer");
-	assert_string_equal(details.str + summary.length,
-			    ", uid 1000, system call write on "
-			    "\"/mnt/a\\x22\\x0ab\", mount \"/mnt\" (fuse.sshfs)"
-			    "; looks like a FUSE file system");
+	assert_string_equal(
+		details.str + summary.length,
+		", uid 1000, system call write on "
+		"\"/mnt/a\\x22\\x0ab\", waiting on mount \"/mnt\" (fuse.sshfs)"
+		"; looks like a FUSE file system");
 }
 
 TEST(a_read_that_blocks_holds_up_no_caller_and_few_threads)
@@ -120,6 +121,70 @@ TEST(a_read_that_blocks_holds_up_no_caller_and_few_threads)
 	AWAIT(calls_threads() == 0);
 }
 
+static void expect_wchan(const char *stack, const char *read,
+			 const char *expected)
+{
+	struct waitpoint point = { 0 };
+	char wchan[64];
+
+	text_copy(point.stack, sizeof(point.stack), stack);
+	text_copy(wchan, sizeof(wchan), read);
+	waitpoint_correct_wchan(&point, wchan, sizeof(wchan));
+	assert_string_equal(wchan, expected);
+}
+
+TEST(an_empty_or_stale_wait_channel_gives_way_to_the_stack)
+{
+	const char *stack = "__switch_to fuse_flush [fuse] filp_close";
+
+	expect_wchan(stack, "", "fuse_flush");
+	expect_wchan(stack, "do_wait", "fuse_flush");
+	expect_wchan(stack, "fuse_", "fuse_flush");
+	expect_wchan(stack, "filp_close", "filp_close");
+	expect_wchan("", "do_wait", "do_wait");
+}
+
+TEST(a_system_call_that_means_nothing_is_left_out)
+{
+	scoped_pidlist struct pidlist tids = { 0 };
+	struct text details = { 0 };
+
+	add_thread(&tids, 0, 'D', "0", "[<0>] do_exit+0x1/0x2\n");
+	put_live("100", "syscall", "%d 0x3 0x7f00 0x10\n", SYS_read);
+	add_thread(&tids, 0, 'D', "0", "[<0>] odd_wait+0x1/0x2\n");
+	put("101/syscall", "9999 0x3 0x7f00 0x10\n");
+	collect(&tids);
+	evidence_add_details(&details, &evidence.groups[0]);
+	assert_contains(details.str, "uid 1000, exiting; looks like");
+	assert_string_equal(evidence.groups[1].point.syscall, "");
+}
+
+TEST(a_thread_that_holds_a_lock_comes_before_those_that_want_it)
+{
+	scoped_pidlist struct pidlist tids = { 0 };
+	struct text verdict = { 0 };
+
+	add_thread(&tids, 100, 'D', "0", "[<0>] vm_mmap_pgoff+0x1/0x2\n");
+	add_thread(&tids, 100, 'D', "0", "[<0>] odd_mmap+0x1/0x2 [odd]\n");
+	collect(&tids);
+	evidence_add_verdict(&verdict, &evidence);
+	assert_string_equal(verdict.str, "; in module odd");
+	assert_int_equal(evidence.groups[1].cause, CAUSE_MMAP_LOCK);
+}
+
+TEST(an_exit_is_the_freeing_of_memory_only_once_that_has_fallen)
+{
+	scoped_pidlist struct pidlist tids = { 0 };
+
+	add_thread(&tids, 0, 'D', "do_exit", "");
+	add_thread(&tids, 0, 'R', "0", "");
+	collect(&tids);
+	assert_int_equal(evidence.groups[0].cause, CAUSE_UNKNOWN);
+	evidence_note_falling_memory(&evidence);
+	assert_int_equal(evidence.groups[0].cause, CAUSE_FREEING);
+	assert_int_equal(evidence.groups[1].cause, CAUSE_UNKNOWN);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -130,6 +195,13 @@ int main(void)
 		SCRATCH_TEST(only_the_details_name_the_file_and_its_mount),
 		SCRATCH_TEST(
 			a_read_that_blocks_holds_up_no_caller_and_few_threads),
+		SCRATCH_TEST(
+			an_empty_or_stale_wait_channel_gives_way_to_the_stack),
+		SCRATCH_TEST(a_system_call_that_means_nothing_is_left_out),
+		SCRATCH_TEST(
+			a_thread_that_holds_a_lock_comes_before_those_that_want_it),
+		SCRATCH_TEST(
+			an_exit_is_the_freeing_of_memory_only_once_that_has_fallen),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

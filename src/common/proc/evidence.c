@@ -12,6 +12,8 @@
 /* Different wait points that are told apart. */
 #define POINTS_MAX 32
 #define NO_POINT (-1)
+/* A node's reason has to stay readable. */
+#define VERDICT_SERVERS_MAX 3
 
 struct thread_view {
 	pid_t tid;
@@ -20,12 +22,16 @@ struct thread_view {
 	char wchan[64];
 };
 
-/* Shared with the reader, who publishes its progress through done. */
+/* Shared with the reader, who publishes its progress through the atomics. */
 struct collection {
 	atomic_size_t done;
 	atomic_bool cancelled;
 	struct waitpoint points[POINTS_MAX];
 	int point_count;
+	atomic_int findings_done;
+	struct mount_finding findings[POINTS_MAX];
+	atomic_bool surveyed;
+	struct mount_survey survey;
 	size_t count;
 	struct thread_view views[];
 };
@@ -61,6 +67,20 @@ static int file_point(struct collection *collection,
 	return collection->point_count++;
 }
 
+/* The first thread at a wait point speaks for all that are there. */
+static void find_mounts(struct collection *collection,
+			const struct thread_view *view)
+{
+	const struct waitpoint *point = &collection->points[view->point];
+	struct stack_reading reading =
+		cause_read_stack(view->wchan, point->stack);
+
+	hung_mounts_find(&collection->survey, view->tid, &reading, point,
+			 &collection->findings[view->point]);
+	collection->surveyed = collection->survey.done;
+	collection->findings_done++;
+}
+
 static void read_points(void *data)
 {
 	struct collection *collection = data;
@@ -72,6 +92,8 @@ static void read_points(void *data)
 		waitpoint_read(collection->views[i].tid, &point);
 		collection->views[i].point = file_point(collection, &point);
 		collection->done = i + 1;
+		if (collection->views[i].point == collection->findings_done)
+			find_mounts(collection, &collection->views[i]);
 	}
 	readers--;
 }
@@ -87,9 +109,23 @@ static bool is_alike(const struct evidence_group *group,
 	       !strcmp(group->point.mount, point->mount);
 }
 
+static void judge(struct evidence_group *group, bool memory_falling)
+{
+	group->cause = cause_of(&(struct cause_clues){
+		.wchan = group->wchan,
+		.stack = group->point.stack,
+		.dumping = group->status.dumping,
+		.running = group->status.state == 'R',
+		.has_memory = group->status.has_memory,
+		.memory_falling = memory_falling,
+		.fs_type = group->finding.likely_type,
+	});
+}
+
 static void open_group(struct evidence_group *group,
 		       const struct thread_view *view,
-		       const struct waitpoint *point)
+		       const struct waitpoint *point,
+		       const struct mount_finding *finding)
 {
 	struct proc_status leader;
 
@@ -101,18 +137,15 @@ static void open_group(struct evidence_group *group,
 		memcpy(group->status.name, leader.name, sizeof(leader.name));
 	group->point = *point;
 	memcpy(group->wchan, view->wchan, sizeof(group->wchan));
-	group->cause = cause_of(&(struct cause_clues){
-		.wchan = group->wchan,
-		.stack = point->stack,
-		.dumping = view->status.dumping,
-		.running = view->status.state == 'R',
-		.has_memory = view->status.has_memory,
-	});
+	group->reading = cause_read_stack(group->wchan, point->stack);
+	group->finding = *finding;
+	judge(group, false);
 }
 
 static void add_to_group(struct evidence *evidence,
 			 const struct thread_view *view,
-			 const struct waitpoint *point)
+			 const struct waitpoint *point,
+			 const struct mount_finding *finding)
 {
 	struct evidence_group *group = evidence->groups;
 	const struct evidence_group *end = group + evidence->group_count;
@@ -125,7 +158,7 @@ static void add_to_group(struct evidence *evidence,
 			return;
 		}
 		evidence->group_count++;
-		open_group(group, view, point);
+		open_group(group, view, point, finding);
 	}
 	group->threads++;
 	for (size_t i = 0; i < group->pid_count; i++)
@@ -136,13 +169,27 @@ static void add_to_group(struct evidence *evidence,
 }
 
 /* The threads that merely queue behind a stuck one say less than it does. */
+static int interest(const struct evidence_group *group)
+{
+	switch (group->cause) {
+	case CAUSE_UNKNOWN:
+		return *group->reading.module ? 2 : 0;
+	case CAUSE_MMAP_LOCK:
+	case CAUSE_PID_NAMESPACE:
+	case CAUSE_IO_URING:
+		return 1;
+	default:
+		return *group->finding.waiting_on.fs_type ? 4 : 3;
+	}
+}
+
 static int by_interest(const void *left, const void *right)
 {
 	const struct evidence_group *a = left;
 	const struct evidence_group *b = right;
 
-	if ((a->cause == CAUSE_UNKNOWN) != (b->cause == CAUSE_UNKNOWN))
-		return a->cause == CAUSE_UNKNOWN ? 1 : -1;
+	if (interest(a) != interest(b))
+		return interest(b) - interest(a);
 	if ((a->status.state == 'D') != (b->status.state == 'D'))
 		return a->status.state == 'D' ? -1 : 1;
 	return a->tid - b->tid;
@@ -152,8 +199,10 @@ static void summarize(const struct collection *collection,
 		      struct evidence *evidence)
 {
 	static const struct waitpoint unread;
+	static const struct mount_finding unsought;
 	scoped_pidlist struct pidlist processes = { 0 };
 	size_t done = collection->done;
+	int findings_done = collection->findings_done;
 
 	for (size_t i = 0; i < collection->count; i++) {
 		const struct thread_view *shared = &collection->views[i];
@@ -163,12 +212,18 @@ static void summarize(const struct collection *collection,
 			i < done && shared->point != NO_POINT ?
 				&collection->points[shared->point] :
 				&unread;
+		const struct mount_finding *finding =
+			point != &unread && shared->point < findings_done ?
+				&collection->findings[shared->point] :
+				&unsought;
 
 		memcpy(view.wchan, shared->wchan, sizeof(view.wchan));
 		waitpoint_correct_wchan(point, view.wchan, sizeof(view.wchan));
-		add_to_group(evidence, &view, point);
+		add_to_group(evidence, &view, point, finding);
 		pidlist_add(&processes, view.status.tgid);
 	}
+	if (collection->surveyed)
+		evidence->silent = collection->survey.silent;
 	pidlist_sort(&processes, 0);
 	evidence->processes = processes.count;
 	evidence->threads = collection->count;
@@ -204,6 +259,14 @@ int evidence_collect(const struct pidlist *tids, int64_t budget_ms,
 	return 0;
 }
 
+void evidence_note_falling_memory(struct evidence *evidence)
+{
+	for (size_t i = 0; i < evidence->group_count; i++)
+		judge(&evidence->groups[i], true);
+	qsort(evidence->groups, evidence->group_count,
+	      sizeof(evidence->groups[0]), by_interest);
+}
+
 void evidence_add_summary(struct text *text, const struct evidence_group *group)
 {
 	text_add(text, "pid %d (%s), state %c", group->status.tgid,
@@ -212,22 +275,102 @@ void evidence_add_summary(struct text *text, const struct evidence_group *group)
 		text_add(text, " in %s", group->wchan);
 }
 
+/* What follows the dot in a FUSE mount's type is its user's text. */
+static void add_source(struct text *text, const struct hung_mount *mount)
+{
+	text_add(text, "%.*s", (int)strcspn(mount->fs_type, "."),
+		 mount->fs_type);
+	if (*mount->server)
+		text_add(text, " from %s", mount->server);
+}
+
+/* Once for each server, leaving out the types that the stack rules out. */
+static void add_silent(struct text *text, const struct silent_mounts *silent,
+		       const char *type)
+{
+	size_t named = 0;
+
+	for (size_t i = 0; i < silent->count; i++) {
+		const struct hung_mount *mount = &silent->list[i];
+
+		if ((type && !text_starts(mount->fs_type, type)) ||
+		    (i && *mount->server &&
+		     !strcmp(mount->server, silent->list[i - 1].server)))
+			continue;
+		text_add(text, named ? ", " : "; no answer on ");
+		if (named++ == VERDICT_SERVERS_MAX) {
+			text_add(text, "...");
+			return;
+		}
+		add_source(text, mount);
+	}
+}
+
+void evidence_add_verdict(struct text *text, const struct evidence *evidence)
+{
+	const struct evidence_group *first = &evidence->groups[0];
+	const struct stack_reading *reading = &first->reading;
+
+	if (first->cause != CAUSE_UNKNOWN)
+		text_add(text, "; looks like %s", cause_words(first->cause));
+	else if (*reading->module)
+		text_add(text, "; in module %s", reading->module);
+	if (*first->finding.waiting_on.fs_type) {
+		text_add(text, "; waiting on ");
+		add_source(text, &first->finding.waiting_on);
+	} else if (reading->fs_type || reading->page_wait || reading->syncing ||
+		   (first->cause == CAUSE_UNKNOWN && !*reading->module)) {
+		add_silent(text, &evidence->silent, reading->fs_type);
+	}
+}
+
+void evidence_add_mount(struct text *text, const struct hung_mount *mount)
+{
+	if (*mount->mount)
+		text_add(text, "mount \"%s\"", mount->mount);
+	else
+		text_add(text, "one of several mounts");
+	text_add(text, " (%s)", mount->fs_type);
+	if (*mount->server)
+		text_add(text, " from %s", mount->server);
+}
+
+/* The mount that the thread waits on, or else that of its system call. */
+static struct hung_mount mount_of(const struct evidence_group *group)
+{
+	struct hung_mount mount = group->finding.waiting_on;
+
+	if (*mount.fs_type)
+		return mount;
+	text_copy(mount.mount, sizeof(mount.mount), group->point.mount);
+	text_copy(mount.fs_type, sizeof(mount.fs_type), group->point.fs_type);
+	return mount;
+}
+
 void evidence_add_details(struct text *text, const struct evidence_group *group)
 {
 	const struct waitpoint *point = &group->point;
+	struct hung_mount mount = mount_of(group);
 
 	evidence_add_summary(text, group);
 	if (group->tid != group->status.tgid)
 		text_add(text, ", thread %d", group->tid);
 	text_add(text, ", uid %u", group->status.uid);
+	if (point->exiting)
+		text_add(text, ", exiting");
 	if (*point->syscall)
 		text_add(text, ", system call %s", point->syscall);
 	if (*point->file)
 		text_add(text, " on \"%s\"", point->file);
-	if (*point->mount)
-		text_add(text, ", mount \"%s\" (%s)", point->mount,
-			 point->fs_type);
+	if (*mount.fs_type) {
+		text_add(text, *group->finding.waiting_on.fs_type ?
+				       ", waiting on " :
+				       ", ");
+		evidence_add_mount(text, &mount);
+	}
 	text_add(text, "; looks like %s", cause_words(group->cause));
+	if (group->cause == CAUSE_UNKNOWN && *group->reading.module)
+		text_add(text, ", in module %s", group->reading.module);
 	if (group->threads == 1)
 		return;
 	text_add(text, "; %zu threads alike, in pids", group->threads);
@@ -237,11 +380,33 @@ void evidence_add_details(struct text *text, const struct evidence_group *group)
 		text_add(text, " ...");
 }
 
+static void set_mount(struct json_object *object,
+		      const struct hung_mount *mount)
+{
+	event_set_text(object, "mount", mount->mount);
+	event_set_text(object, "fs_type", mount->fs_type);
+	event_set_text(object, "server", mount->server);
+}
+
+static struct json_object *silent_to_json(const struct silent_mounts *silent)
+{
+	struct json_object *array = json_object_new_array();
+
+	for (size_t i = 0; i < silent->count; i++) {
+		struct json_object *object = json_object_new_object();
+
+		set_mount(object, &silent->list[i]);
+		event_append(array, object);
+	}
+	return array;
+}
+
 static struct json_object *group_to_json(const struct evidence_group *group)
 {
 	struct json_object *object = json_object_new_object();
 	struct json_object *pids = json_object_new_array();
 	const char state[] = { group->status.state, '\0' };
+	struct hung_mount mount = mount_of(group);
 
 	for (size_t i = 0; i < group->pid_count; i++)
 		event_append(pids, json_object_new_int(group->pids[i]));
@@ -253,10 +418,14 @@ static struct json_object *group_to_json(const struct evidence_group *group)
 	event_set_text(object, "state", state);
 	event_set_text(object, "wchan", group->wchan);
 	event_set_text(object, "cause", cause_name(group->cause));
+	event_set_text(object, "module", group->reading.module);
+	if (group->point.exiting)
+		event_set_flag(object, "exiting", true);
 	event_set_text(object, "syscall", group->point.syscall);
 	event_set_text(object, "file", group->point.file);
-	event_set_text(object, "mount", group->point.mount);
-	event_set_text(object, "fs_type", group->point.fs_type);
+	set_mount(object, &mount);
+	if (*group->finding.waiting_on.fs_type)
+		event_set_flag(object, "waiting_on", true);
 	event_set_text(object, "stack", group->point.stack);
 	return object;
 }
@@ -271,4 +440,7 @@ void evidence_to_json(const struct evidence *evidence,
 	event_set_number(object, "processes", evidence->processes);
 	event_set_number(object, "threads", evidence->threads);
 	event_set(object, "stuck", groups);
+	if (evidence->silent.count)
+		event_set(object, "silent_mounts",
+			  silent_to_json(&evidence->silent));
 }

@@ -4,6 +4,7 @@
 #define CGROUP2X_PROC_EVIDENCE_H
 
 #include "common/policy/cause.h"
+#include "common/proc/hung_mounts.h"
 #include "common/proc/proc.h"
 #include "common/proc/waitpoint.h"
 #include "common/util/pidlist.h"
@@ -22,6 +23,8 @@ struct evidence_group {
 	struct proc_status status;
 	char wchan[64];
 	struct waitpoint point;
+	struct stack_reading reading;
+	struct mount_finding finding;
 	enum cause cause;
 };
 
@@ -31,24 +34,37 @@ struct evidence {
 	size_t ungrouped; /* threads for which no group was left */
 	size_t group_count;
 	struct evidence_group groups[EVIDENCE_GROUPS]; /* most telling first */
+	struct silent_mounts silent;
 };
 
 /*
- * Look at these threads. Stacks and system calls are read on another thread
- * for at most budget_ms; a thread that is not reached goes without them.
+ * Look at these threads. Stacks, system calls and mounts are read on another
+ * thread for at most budget_ms; a thread that is not reached goes without them.
  */
 int evidence_collect(const struct pidlist *tids, int64_t budget_ms,
 		     struct evidence *evidence);
+
+/* Judge the causes again, knowing that the step's memory has fallen. */
+void evidence_note_falling_memory(struct evidence *evidence);
 
 /* "pid 42 (dd), state D in fuse_flush": no arguments and no paths. */
 void evidence_add_summary(struct text *text,
 			  const struct evidence_group *group);
 
+/*
+ * What the first group seems to wait for, each part after "; ". It has types,
+ * servers and daemons, but no paths.
+ */
+void evidence_add_verdict(struct text *text, const struct evidence *evidence);
+
+/* "mount \"/data\" (nfs4) from server1", with what is known of that. */
+void evidence_add_mount(struct text *text, const struct hung_mount *mount);
+
 /* Everything about a group but its stack. */
 void evidence_add_details(struct text *text,
 			  const struct evidence_group *group);
 
-/* Add the fields "processes", "threads" and "stuck" to an object. */
+/* Add the fields "processes", "threads", "stuck" and "silent_mounts". */
 void evidence_to_json(const struct evidence *evidence,
 		      struct json_object *object);
 

@@ -8,6 +8,7 @@
 enum syscall_target {
 	TARGET_NONE,
 	TARGET_FD, /* the first argument */
+	TARGET_FD_OF_TWO, /* the first argument, but it uses another too */
 	TARGET_PATH, /* the first argument */
 	TARGET_PATH_AT, /* a directory descriptor, then a path */
 };

@@ -3,7 +3,6 @@
 #include "common/proc/waitpoint.h"
 
 #include <fcntl.h>
-#include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
@@ -43,6 +42,7 @@ void waitpoint_parse_mounts(const char *content, uint64_t id, const char *path,
 
 	if (!mountinfo_find(content, id, path, &entry))
 		return;
+	point->mount_id = entry.id;
 	text_clean(point->mount, sizeof(point->mount), entry.point,
 		   strlen(entry.point));
 	text_clean(point->fs_type, sizeof(point->fs_type), entry.type,
@@ -150,21 +150,24 @@ static void read_syscall(int proc_fd, struct waitpoint *point)
 	if (!at)
 		return;
 	shape = syscall_shape(number);
-	if (!shape) {
-		snprintf(point->syscall, sizeof(point->syscall), "#%" PRIu64,
-			 number);
+	if (!shape)
 		return;
-	}
 	text_copy(point->syscall, sizeof(point->syscall), shape->name);
-	if (shape->target == TARGET_FD)
+	if (shape->target == TARGET_FD || shape->target == TARGET_FD_OF_TWO)
 		mount_id = describe_fd(proc_fd, (int)args[0], &path);
 	else if (shape->target == TARGET_PATH)
 		describe_path(proc_fd, AT_FDCWD, args[0], &path);
 	else if (shape->target == TARGET_PATH_AT)
 		describe_path(proc_fd, (int)args[0], args[1], &path);
+	point->mount_is_sure = mount_id && shape->target == TARGET_FD;
 	text_clean(point->file, sizeof(point->file), path.str, path.length);
 	if (path.str[0] == '/' && file_read(proc_fd, "mountinfo", &mounts) == 0)
 		waitpoint_parse_mounts(mounts, mount_id, path.str, point);
+}
+
+static bool has_frame(const char *stack, const char *frame)
+{
+	return stack && strstr(stack, frame);
 }
 
 void waitpoint_read(pid_t tid, struct waitpoint *point)
@@ -175,5 +178,8 @@ void waitpoint_read(pid_t tid, struct waitpoint *point)
 	memset(point, 0, sizeof(*point));
 	if (file_read(proc_fd, "stack", &stack) == 0)
 		waitpoint_parse_stack(stack, point);
-	read_syscall(proc_fd, point);
+	point->exiting = has_frame(stack, "] do_exit+");
+	/* While a signal is acted on, the kernel shows the last call made. */
+	if (!point->exiting && !has_frame(stack, "] get_signal"))
+		read_syscall(proc_fd, point);
 }

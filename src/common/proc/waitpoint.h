@@ -16,6 +16,9 @@ struct waitpoint {
 	char file[256];
 	char mount[128];
 	char fs_type[32];
+	uint64_t mount_id;
+	bool mount_is_sure; /* taken from the call's only descriptor */
+	bool exiting; /* and so in no system call */
 };
 
 void waitpoint_read(pid_t tid, struct waitpoint *point);

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The NFS servers and FUSE daemons that have requests waiting, as sysfs shows
+ * them. Nothing is asked of a server or a daemon.
+ */
+#ifndef CGROUP2X_PROC_CONNECTIONS_H
+#define CGROUP2X_PROC_CONNECTIONS_H
+
+#include "common/proc/mountinfo.h"
+
+#define CONNECTIONS_MAX 32
+
+struct connection {
+	char address[MOUNT_ADDRESS_SIZE]; /* an NFS server's; "" for FUSE */
+	dev_t device; /* FUSE: that of its mounts */
+	uint64_t waiting;
+	bool connected; /* NFS: one of the transports to it is */
+	bool steady; /* FUSE: the count has not moved while we looked */
+};
+
+struct connections {
+	size_t fuse_total; /* with those that have nothing waiting */
+	size_t count;
+	struct connection list[CONNECTIONS_MAX];
+};
+
+/*
+ * Find those that have requests waiting throughout a short while, which this
+ * sleeps if there are any. NFS needs Linux 5.14, and FUSE a mounted fusectl.
+ */
+void connections_read(int sys_fd, struct connections *connections);
+
+bool connection_is_fuse(const struct connection *connection);
+bool connection_serves(const struct connection *connection,
+		       const struct mount_entry *mount);
+
+#endif
