@@ -54,8 +54,8 @@ waits_for_fuse() {
 	within 10 waits_for_fuse
 	scancel "$job"
 	within 25 reason_is_ours
-	matches "$(node_reason)" "^Kill task failed: step $job.batch has 1 stuck process: pid [0-9]+ \(a.x0a.x1b\[2J.x22.x7c.xff\), state D in request_wait_answer; looks like a FUSE file system\$"
-	logged 'thread [0-9]+, uid 1000, system call creat on "/hung/x", mount "/hung" \(fuse.hangfs\)'
+	matches "$(node_reason)" "^Kill task failed: step $job.batch has 1 stuck process: pid [0-9]+ \(a.x0a.x1b\[2J.x22.x7c.xff\), state D in request_wait_answer; looks like a FUSE file system; waiting on fuse from hangfs \(pid $(<hangfs.pid)\)\$"
+	logged 'thread [0-9]+, uid 1000, system call creat on "/hung/x", waiting on mount "/hung" \(fuse.hangfs\)'
 	not grep -q $'\e' "$SLURMD_LOG" "$EVENTS"
 	equal "$(events 'select(.event == "unkillable").stuck[0].command')" 'a\x0a\x1b[2J\x22\x7c\xff'
 	within 10 test -s program
