@@ -76,10 +76,16 @@ libcommon_la_SOURCES = \
 	src/common/policy/thrash.h \
 	src/common/proc/blocked.c \
 	src/common/proc/blocked.h \
+	src/common/proc/connections.c \
+	src/common/proc/connections.h \
 	src/common/proc/dead_mounts.c \
 	src/common/proc/dead_mounts.h \
 	src/common/proc/evidence.c \
 	src/common/proc/evidence.h \
+	src/common/proc/fuse_daemon.c \
+	src/common/proc/fuse_daemon.h \
+	src/common/proc/hung_mounts.c \
+	src/common/proc/hung_mounts.h \
 	src/common/proc/kmsg.c \
 	src/common/proc/kmsg.h \
 	src/common/proc/mountinfo.c \

@@ -85,8 +85,15 @@
 #define STACKS_BUDGET_MS 1500
 /* Each reader of stacks can block for ever, and so holds a thread. */
 #define STACK_READERS_MAX 4
-/* So many threads show progress as well as thousands would. */
-#define PROGRESS_THREADS_MAX 64
+/* A healthy server or daemon is seldom found with requests waiting this often,
+ */
+#define CONNECTION_LOOKS 4
+/* this far apart. The janitor waits for these looks. */
+#define CONNECTION_LOOK_MS 20
+/* An NFS server that has ended no request for so long does not answer. */
+#define NFS_SILENT_S 1
+/* So far up, a process is found that has not left its mount namespace. */
+#define ANCESTORS_MAX 8
 /* The kernel charges memory in batches, so a smaller fall means nothing. */
 #define PROGRESS_FREED_BYTES (UINT64_C(1) << 20)
 /* The kernel checks RLIMIT_CPU by ticks, and reports time by another count. */

@@ -15,6 +15,7 @@ unit_tests = \
 	testsuite/unit/test_kill \
 	testsuite/unit/test_limits \
 	testsuite/unit/test_monitor \
+	testsuite/unit/test_mounts \
 	testsuite/unit/test_parsers \
 	testsuite/unit/test_report \
 	testsuite/unit/test_headroom \
@@ -86,6 +87,8 @@ testsuite_unit_test_limits_LDADD = $(unit_ldadd)
 testsuite_unit_test_limits_LDFLAGS = $(unit_ldflags)
 testsuite_unit_test_monitor_LDADD = $(unit_ldadd)
 testsuite_unit_test_monitor_LDFLAGS = $(unit_ldflags)
+testsuite_unit_test_mounts_LDADD = $(unit_ldadd)
+testsuite_unit_test_mounts_LDFLAGS = $(unit_ldflags)
 testsuite_unit_test_parsers_LDADD = $(unit_ldadd)
 testsuite_unit_test_parsers_LDFLAGS = $(unit_ldflags)
 testsuite_unit_test_report_LDADD = $(unit_ldadd)

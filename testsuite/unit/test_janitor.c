@@ -196,6 +196,24 @@ TEST(a_drain_is_explained_once_and_lifted_even_by_a_later_slurmd)
 	assert_int_equal(count_in("events", "\"unkillable\""), 1);
 }
 
+TEST(a_thread_that_has_only_run_has_made_no_progress)
+{
+	struct text dir = { 0 };
+	pid_t pid;
+
+	slurmd_open(&defaults);
+	pid = stick_leftover()->pid;
+	slurmd_run_for(10000);
+	text_add(&dir, "cgroup/proc/%d", pid);
+	put_live(dir.str, "status",
+		 "Name:\tdd\nState:\tD\nTgid:\t%d\nShdPnd:\t100\n"
+		 "voluntary_ctxt_switches:\t9\n",
+		 pid);
+	let_slurm_drain(50500);
+	slurmd_close();
+	assert_int_equal(count_in("events", "\"progress\":false"), 1);
+}
+
 TEST(a_step_keeps_the_timeout_that_it_was_launched_with)
 {
 	static const int64_t timeouts_ms[] = { 1000, 15000 };
@@ -494,6 +512,7 @@ int main(void)
 			a_new_run_is_not_ended_by_the_revocation_of_the_last),
 		SCRATCH_TEST(
 			a_drain_is_explained_once_and_lifted_even_by_a_later_slurmd),
+		SCRATCH_TEST(a_thread_that_has_only_run_has_made_no_progress),
 		SCRATCH_TEST(
 			a_step_keeps_the_timeout_that_it_was_launched_with),
 		SCRATCH_TEST(a_step_of_release_0_1_0_gets_the_present_timeouts),
