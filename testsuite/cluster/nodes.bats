@@ -44,7 +44,7 @@ tidy_up() {
 	stick_leftover
 	within 30 reason_is_ours
 	run -1 in_pod cgroup2x status
-	matches "$output" "$job.batch .* stuck"
+	matches "$output" "$(last_job).batch .* stuck"
 }
 
 @test "in a pod without cpuset jobs run and check warns, though Slurm has moved pid 1" {

@@ -7,6 +7,26 @@ tidy_up() {
 	rm -f /etc/slurm/{job_container.conf,namespace.yaml}
 }
 
+# in_namespaces FLAG...
+in_namespaces() {
+	since 25.11 || skip "namespace/linux came with Slurm 25.11"
+	printf '%s\n' defaults: '  auto_base_path: true' '  base_path: /var/spool/containers' '  clone_ns_flags:' \
+		"${@/#/    - }" >/etc/slurm/namespace.yaml
+	cluster_spoil
+	cluster PrologFlags=Contain NamespaceType=namespace/linux KillWait=12 cgroup:ConstrainDevices=no
+	run -1 srun --mem=60M sh -c 'readlink /proc/self/ns/pid; exec hog 100'
+	lacks "$output" "no OOM kill|$(readlink /proc/self/ns/pid | tr -dc 0-9)"
+	matches "$output" 'was killed on node1: .* 60.0 MiB'
+	job=$(submit 'trap "sleep 8; echo saved; exit" TERM; touch /work/up; sleep 600 & wait')
+	within 20 test -e up
+	janitor_catches_up
+	equal "$(cgroup2x status --json | jq -r '.steps[].state' | sort -u)" running
+	scancel "$job"
+	within 30 all_is_clean
+	said "$job" saved
+	no_event '.event == "sweep"'
+}
+
 # bats test_tags=long
 @test "a job that OverMemoryKill cancels is told so by Slurm alone" {
 	cluster JobAcctGatherType=jobacct_gather/linux JobAcctGatherParams=OverMemoryKill \
@@ -29,26 +49,6 @@ tidy_up() {
 	logged 'on "/scratch/x", mount "/scratch" \(ext4\)'
 	thaw
 	within 30 all_is_clean
-}
-
-# in_namespaces FLAG...
-in_namespaces() {
-	since 25.11 || skip "namespace/linux came with Slurm 25.11"
-	printf '%s\n' defaults: '  auto_base_path: true' '  base_path: /var/spool/containers' '  clone_ns_flags:' \
-		"${@/#/    - }" >/etc/slurm/namespace.yaml
-	cluster_spoil
-	cluster PrologFlags=Contain NamespaceType=namespace/linux KillWait=12 cgroup:ConstrainDevices=no
-	run -1 srun --mem=60M sh -c 'readlink /proc/self/ns/pid; exec hog 100'
-	lacks "$output" "no OOM kill|$(readlink /proc/self/ns/pid | tr -dc 0-9)"
-	matches "$output" 'was killed on node1: .* 60.0 MiB'
-	job=$(submit 'trap "sleep 8; echo saved; exit" TERM; touch /work/up; sleep 600 & wait')
-	within 20 test -e up
-	janitor_catches_up
-	equal "$(cgroup2x status --json | jq -r '.steps[].state' | sort -u)" running
-	scancel "$job"
-	within 30 all_is_clean
-	said "$job" saved
-	no_event '.event == "sweep"'
 }
 
 @test "in a job's own pid namespace nothing is taken for dead, and a victim is one" {

@@ -78,7 +78,7 @@ static bool is_disconnected(const char *point, const struct stat *owner)
 		if (setgroups(0, NULL) < 0 || setgid(owner->st_gid) < 0 ||
 		    setuid(owner->st_uid) < 0)
 			_exit(0);
-		_exit(statfs(point, &unused) < 0 && errno == ENOTCONN);
+		_exit(statfs(point, &unused) < 0 && errno == ENOTCONN ? 1 : 0);
 	}
 	return child > 0 && waitpid(child, &status, 0) == child &&
 	       WIFEXITED(status) && WEXITSTATUS(status);

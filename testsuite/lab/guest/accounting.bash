@@ -4,8 +4,10 @@
 # shellcheck disable=SC2034 # for the tests
 ACCOUNTING=(AccountingStorageType=accounting_storage/slurmdbd AccountingStorageHost=node1)
 
+# If slurmdbd has to create the database, MariaDB 11.8's library fails its next query.
 database_answers() {
-	[[ -S /run/mysqld/mysqld.sock ]] && mariadb -e "create user if not exists slurm@localhost; grant all on *.* to slurm@localhost"
+	[[ -S /run/mysqld/mysqld.sock ]] && mariadb -e "create database if not exists slurm_acct_db;
+		create user if not exists slurm@localhost; grant all on *.* to slurm@localhost"
 }
 
 # It goes on running until the guest is off.
@@ -13,13 +15,13 @@ accounting_start() {
 	! unit_runs slurmdbd || return 0
 	install -d -o mysql /run/mysqld
 	start_unit mariadb /usr/sbin/mariadbd --user=mysql --innodb-buffer-pool-size=32M \
-		--innodb-flush-log-at-trx-commit=0 --innodb-use-native-aio=0
+		--innodb-flush-log-at-trx-commit=0 --innodb-use-native-aio=0 --skip-ssl
 	(umask 077 && printf '%s\n' DbdHost=node1 SlurmUser=root LogFile=/var/log/slurm/slurmdbd.log \
 		StorageType=accounting_storage/mysql StorageUser=slurm >/etc/slurm/slurmdbd.conf)
 	within 90 database_answers
 	start_unit slurmdbd "$LAB_PREFIX/sbin/slurmdbd" -D
 	within 90 grep -qs 'slurmdbd version .* started' /var/log/slurm/slurmdbd.log ||
-		{ journalctl -n 20 -u "$(</run/lab-unit-slurmdbd)" && false; }
+		{ tail /var/log/slurm/slurmdbd.log && false; }
 }
 
 # accounted_comment JOB: as the job's owner sees it.

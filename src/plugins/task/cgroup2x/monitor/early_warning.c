@@ -82,7 +82,7 @@ static size_t signal_handlers(const struct step *step, bool only_count)
 	size_t count = 0;
 
 	stepcg_processes(step->cg, REACH_JOB, &list);
-	for (size_t i = 0; i < list.count; i++) {
+	for (size_t i = 0; number > 0 && i < list.count; i++) {
 		scoped_close int proc_fd = proc_open(list.pids[i]);
 		struct proc_status status;
 
