@@ -8,8 +8,8 @@
 #include <sys/mman.h>
 #include <sys/wait.h>
 
-#include "cli/node/trusted_path.h"
 #include "common/util/file.h"
+#include "common/util/trusted_path.h"
 
 #define LIBRARY "libslurmfull.so"
 
@@ -86,7 +86,7 @@ void install_inspect(struct install *install, const char *plugin_dirs)
 		return;
 	}
 	/* Under sudo, the caller chooses slurm.conf, and so PluginDir. */
-	rc = trusted_path(path.str, &resolved, &install->problem);
+	rc = trusted_path(path.str, geteuid(), &resolved, &install->problem);
 	install->is_unsafe = rc == -EPERM;
 	if (rc < 0)
 		return;

@@ -1,12 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Whether another user could change a file that we are about to run. */
-#include "cli/node/trusted_path.h"
+#include "common/util/trusted_path.h"
 
 #include <libgen.h>
 #include <string.h>
 #include <sys/stat.h>
-
-#include "cli/output.h"
 
 static int explain(const char *path, struct text *problem)
 {
@@ -20,14 +18,14 @@ static int explain(const char *path, struct text *problem)
  * In a sticky folder such as /tmp, others can add names but replace none. That
  * is harmless only on the way to a folder.
  */
-static int check_entry(const char *path, bool may_be_sticky,
+static int check_entry(const char *path, uid_t user, bool may_be_sticky,
 		       struct text *problem)
 {
 	struct stat status;
 
 	if (lstat(path, &status) < 0)
 		return explain(path, problem);
-	if (status.st_uid != 0 && status.st_uid != geteuid()) {
+	if (status.st_uid != 0 && status.st_uid != user) {
 		text_add(problem, "%s belongs to uid %u", path, status.st_uid);
 		return -EPERM;
 	}
@@ -41,38 +39,43 @@ static int check_entry(const char *path, bool may_be_sticky,
 }
 
 /* From the root down, so that nothing can change behind the walk. */
-static int resolve(const char *path, char **resolved, struct text *problem)
+static int resolve(const char *path, uid_t user, char **resolved,
+		   struct text *problem)
 {
 	scoped_free char *real = realpath(path, NULL);
 	int rc;
 
 	if (!real)
 		return explain(path, problem);
-	rc = check_entry("/", true, problem);
+	rc = check_entry("/", user, true, problem);
 	for (char *at = real; rc == 0 && (at = strchr(at + 1, '/'));) {
 		*at = '\0';
-		rc = check_entry(real, true, problem);
+		rc = check_entry(real, user, true, problem);
 		*at = '/';
 	}
 	if (rc == 0)
-		rc = check_entry(real, false, problem);
-	if (rc == 0)
-		*resolved = must(strdup(real));
-	return rc;
+		rc = check_entry(real, user, false, problem);
+	if (rc < 0)
+		return rc;
+	*resolved = real;
+	real = NULL;
+	return 0;
 }
 
-int trusted_path(const char *path, char **resolved, struct text *problem)
+int trusted_path(const char *path, uid_t user, char **resolved,
+		 struct text *problem)
 {
-	scoped_free char *copy = must(strdup(path));
 	scoped_free char *dir = NULL;
 	const char *slash = strrchr(path, '/');
+	struct text copy = { 0 };
 	struct text file = { 0 };
 	int rc;
 
 	/* The folder first, or a link in it could choose any file of root's. */
-	rc = resolve(dirname(copy), &dir, problem);
+	text_add(&copy, "%s", path);
+	rc = resolve(dirname(copy.str), user, &dir, problem);
 	if (rc < 0)
 		return rc;
 	text_add(&file, "%s/%s", dir, slash ? slash + 1 : path);
-	return resolve(file.str, resolved, problem);
+	return resolve(file.str, user, resolved, problem);
 }
