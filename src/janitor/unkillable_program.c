@@ -2,59 +2,19 @@
 /* UnkillableStepProgram, for a step whose slurmstepd has not run it. */
 #include "janitor/unkillable_program.h"
 
-#include <fcntl.h>
 #include <signal.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <sys/wait.h>
 
 #include "common/thresholds.h"
 #include "common/util/clock.h"
 #include "common/util/async_call.h"
-#include "common/util/file.h"
+#include "janitor/program.h"
 
 struct run {
 	char path[TEXT_SIZE];
 	char variables[5][56];
 };
-
-/* slurmd's sockets and files are none of the program's business. */
-static void close_inherited(int fd, void *actions)
-{
-	if (fd > STDERR_FILENO)
-		posix_spawn_file_actions_addclose(actions, fd);
-}
-
-static pid_t spawn(struct run *run)
-{
-	char *argv[] = { run->path, NULL };
-	char *envp[] = { run->variables[0],
-			 run->variables[1],
-			 run->variables[2],
-			 run->variables[3],
-			 *run->variables[4] ? run->variables[4] : NULL,
-			 NULL };
-	posix_spawn_file_actions_t actions;
-	posix_spawnattr_t attributes;
-	sigset_t signals;
-	pid_t pid = 0;
-	int rc;
-
-	posix_spawn_file_actions_init(&actions);
-	fd_for_each(close_inherited, &actions);
-	posix_spawnattr_init(&attributes);
-	sigemptyset(&signals);
-	posix_spawnattr_setsigmask(&attributes, &signals);
-	sigfillset(&signals);
-	posix_spawnattr_setsigdefault(&attributes, &signals);
-	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP |
-						      POSIX_SPAWN_SETSIGMASK |
-						      POSIX_SPAWN_SETSIGDEF);
-	rc = posix_spawn(&pid, run->path, &actions, &attributes, argv, envp);
-	posix_spawnattr_destroy(&attributes);
-	posix_spawn_file_actions_destroy(&actions);
-	return rc ? -rc : pid;
-}
 
 static void log_failure(const char *path, int rc)
 {
@@ -68,18 +28,21 @@ static void log_failure(const char *path, int rc)
 /* Even the program's start can hang, if it lies on a file system that does. */
 static void supervise(void *data)
 {
-	const struct run *run = data;
-	pid_t pid = spawn(data);
-	int64_t until_ms = clock_now_ms() + PROGRAM_LIMIT_MS;
+	struct run *run = data;
+	char *environment[] = { run->variables[0],
+				run->variables[1],
+				run->variables[2],
+				run->variables[3],
+				*run->variables[4] ? run->variables[4] : NULL,
+				NULL };
+	pid_t pid = program_start(run->path, environment);
 
 	if (pid < 0) {
 		log_failure(run->path, pid);
-		return;
-	}
-	while (waitpid(pid, NULL, WNOHANG) == 0) {
-		if (clock_now_ms() >= until_ms)
-			killpg(pid, SIGKILL);
-		clock_sleep_ms(PROGRAM_POLL_MS);
+	} else if (program_wait(pid, NULL, clock_now_ms() + PROGRAM_LIMIT_MS) ==
+		   -ETIMEDOUT) {
+		killpg(pid, SIGKILL);
+		waitpid(pid, NULL, 0);
 	}
 }
 

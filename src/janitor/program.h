@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Starting a program of the site's, and waiting for it. */
+#ifndef CGROUP2X_JANITOR_PROGRAM_H
+#define CGROUP2X_JANITOR_PROGRAM_H
+
+#include "common/util/base.h"
+
+/*
+ * Returns its pid, which is also that of its process group. It has no
+ * arguments, no signal blocked or ignored, and of our descriptors only the
+ * first three. This blocks if the program lies on a file system that hangs.
+ */
+pid_t program_start(char *path, char *const environment[]);
+
+/* waitpid(2), until until_ms at most: 0, -ETIMEDOUT or -ECHILD. */
+int program_wait(pid_t pid, int *status, int64_t until_ms);
+
+#endif
