@@ -16,6 +16,7 @@
 /* In memory that the child shares. */
 struct call {
 	int (*work)(void *data);
+	void *argument;
 	int rc;
 	size_t size;
 	max_align_t data[];
@@ -42,7 +43,7 @@ static void run_child(struct call *call, pid_t parent)
 	sigaddset(&alarm_only, SIGALRM);
 	pthread_sigmask(SIG_UNBLOCK, &alarm_only, NULL);
 	alarm(CHILD_CALL_LIMIT_S);
-	call->rc = call->work(call->data);
+	call->rc = call->work(call->argument);
 	_exit(0);
 }
 
@@ -68,18 +69,27 @@ static void release(void *data)
 	munmap(call, sizeof(*call) + call->size);
 }
 
-int child_call_start(struct async_call **async, int (*work)(void *data),
-		     const void *data, size_t size)
+static struct call *create(int (*work)(void *data), size_t size)
 {
 	struct call *call =
 		mmap(NULL, sizeof(*call) + size, PROT_READ | PROT_WRITE,
 		     MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-	int rc;
 
 	if (call == MAP_FAILED)
-		return last_error();
+		return NULL;
 	*call = (struct call){ .work = work, .rc = -ECANCELED, .size = size };
-	memcpy(call->data, data, size);
+	return call;
+}
+
+int child_call_start(struct async_call **async, int (*work)(void *data),
+		     const void *data, size_t size)
+{
+	struct call *call = create(work, size);
+	int rc;
+
+	if (!call)
+		return last_error();
+	call->argument = memcpy(call->data, data, size);
 	rc = async_call_start(async, fork_and_wait, release, call);
 	if (rc < 0)
 		release(call);
@@ -94,4 +104,24 @@ int child_call_finish(struct async_call *async, void *data)
 	memcpy(data, call->data, call->size);
 	async_call_drop(async);
 	return rc;
+}
+
+int child_call_run(int (*work)(void *data), void *data)
+{
+	struct call *call = create(work, 0);
+	int rc;
+
+	if (!call)
+		return last_error();
+	call->argument = data;
+	fork_and_wait(call);
+	rc = call->rc;
+	release(call);
+	return rc;
+}
+
+void child_call_outlive_parent(const char *name)
+{
+	prctl(PR_SET_PDEATHSIG, 0);
+	thread_name(name);
 }

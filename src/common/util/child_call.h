@@ -21,4 +21,10 @@ int child_call_start(struct async_call **async, int (*work)(void *data),
  */
 int child_call_finish(struct async_call *async, void *data);
 
+/* The same on this thread, which waits. Nothing is copied out of data. */
+int child_call_run(int (*work)(void *data), void *data);
+
+/* For a work that must be finished even if the parent exits. name is for ps. */
+void child_call_outlive_parent(const char *name);
+
 #endif
