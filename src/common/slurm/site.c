@@ -76,10 +76,24 @@ static int load_changeable(struct site *site)
 	return rc;
 }
 
+/* Slurm need not be installed where the system's PATH leads. */
+static void locate_commands(struct site *site)
+{
+	const char *stepd = conf->stepd_loc ? conf->stepd_loc : "";
+	const char *sbin = text_last(stepd, "/sbin/");
+	struct text path = { 0 };
+
+	if (sbin && *stepd == '/')
+		text_add(&path, "%.*s/bin", (int)(sbin - stepd), stepd);
+	text_copy(site->bin_dir, sizeof(site->bin_dir), path.str);
+}
+
 int site_load(struct site *site)
 {
 	copy_or_empty(site->node, sizeof(site->node), conf->node_name);
 	copy_or_empty(site->spool_dir, sizeof(site->spool_dir), conf->spooldir);
+	copy_or_empty(site->conf_file, sizeof(site->conf_file), conf->conffile);
+	locate_commands(site);
 	compat_find_layout(&site->layout);
 	site->has_our_proctrack =
 		xstrstr(slurm_conf.proctrack_type, "cgroup2x");
@@ -126,6 +140,8 @@ struct reporter *site_reporter(const struct site *site)
 		.debug = get_log_level() >= LOG_LEVEL_DEBUG,
 		.user_fd = STDERR_FILENO,
 		.event_log = site->event_log,
+		.forks_to_record = running_in_slurmd(),
+		.spool_dir = site_event_program(site) ? site->spool_dir : NULL,
 	});
 }
 

@@ -12,6 +12,8 @@ struct site {
 	char node[256];
 	struct layout layout;
 	char spool_dir[TEXT_SIZE];
+	char conf_file[TEXT_SIZE]; /* slurm.conf; known to slurmd only */
+	char bin_dir[TEXT_SIZE]; /* of scontrol, or ""; likewise */
 	char event_log[TEXT_SIZE]; /* "" if it is off */
 	char unkillable_program[TEXT_SIZE]; /* "" if there is none */
 	struct step_terms terms; /* epilog_in_job is meant for an extern step */
@@ -43,6 +45,14 @@ static inline struct step_terms site_terms(const struct site *site,
 
 	terms.epilog_in_job &= text_starts(step, "extern");
 	return terms;
+}
+
+/* The path of EventProgram, or NULL if there is none. */
+static inline const char *site_event_program(const struct site *site)
+{
+	const char *path = site->settings.event_program;
+
+	return *path == '/' ? path : NULL;
 }
 
 /* Log that this daemon lacks it; of a privilege, once since slurmd started. */

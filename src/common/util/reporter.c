@@ -1,10 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The three places where we say things. */
+/* The places where we say things. */
 #include "common/util/reporter.h"
 
 #include <inttypes.h>
 #include <string.h>
 
+#include "common/util/child_call.h"
+#include "common/util/event_queue.h"
 #include "common/util/file.h"
 #include "common/util/log_queue.h"
 
@@ -12,6 +14,7 @@
 
 enum queue_id {
 	QUEUE_EVENTS,
+	QUEUE_PROGRAM,
 	QUEUE_USER,
 	QUEUE_LOG,
 	QUEUE_COUNT
@@ -19,15 +22,21 @@ enum queue_id {
 
 struct reporter {
 	bool debug;
-	struct log_queue *queues[QUEUE_COUNT]; /* QUEUE_EVENTS may be NULL */
+	struct log_queue *queues[QUEUE_COUNT]; /* NULL if it is off */
 };
 
 /* Each queue has a copy, since its thread may outlive the reporter. */
 struct destination {
 	void (*log)(enum report_level level, const char *line);
 	int user_fd;
+	bool forks;
 	bool failing;
-	char event_log[];
+	char path[];
+};
+
+struct record {
+	const char *path;
+	const char *line;
 };
 
 static void log_losses(const struct destination *to, uint64_t lost,
@@ -42,21 +51,58 @@ static void log_losses(const struct destination *to, uint64_t lost,
 	to->log(REPORT_INFO, line.str);
 }
 
+/*
+ * A process can neither exit nor exec while the kernel holds a thread of it, so
+ * slurmd leaves the write to a child, which may wait for as long as it takes.
+ */
+static int write_in_child(void *data)
+{
+	const struct record *record = data;
+
+	child_call_outlive_parent("cg2x-record");
+	alarm(0);
+	return event_write(record->path, record->line);
+}
+
 static void deliver_event(void *context, int tag, const char *line,
 			  uint64_t lost)
 {
 	struct destination *to = context;
+	struct record record = { .path = to->path, .line = line };
 	struct text complaint = { 0 };
-	int rc = event_write(to->event_log, line);
+	int rc = to->forks ? child_call_run(write_in_child, &record) :
+			     event_write(to->path, line);
 
 	(void)tag;
 	if (rc < 0 && !to->failing) {
 		text_add(&complaint, PREFIX "cannot record events in %s: %s",
-			 to->event_log, error_word(rc).str);
+			 to->path, error_word(rc).str);
 		to->log(REPORT_INFO, complaint.str);
 	}
 	to->failing = rc < 0;
 	log_losses(to, lost, "event records");
+}
+
+static void deliver_to_program(void *context, int tag, const char *line,
+			       uint64_t lost)
+{
+	struct destination *to = context;
+	scoped_close int queue_fd = event_queue_open(to->path);
+	struct text complaint = { 0 };
+	int rc = queue_fd < 0 ? queue_fd : event_queue_add(queue_fd, line);
+
+	(void)tag;
+	if (rc < 0 && !to->failing) {
+		text_add(&complaint,
+			 PREFIX "records for EventProgram are being lost: "
+				"%s/" EVENT_QUEUE_DIR ": %s",
+			 to->path,
+			 rc == -ENOBUFS ? "the queue is full" :
+					  error_word(rc).str);
+		to->log(REPORT_INFO, complaint.str);
+	}
+	to->failing = rc < 0;
+	log_losses(to, lost, "records for EventProgram");
 }
 
 static void deliver_to_user(void *context, int tag, const char *line,
@@ -83,9 +129,10 @@ static void deliver_to_log(void *context, int tag, const char *line,
 }
 
 static struct log_queue *open_queue(const struct report_config *config,
+				    const char *path,
 				    log_queue_deliver_t *deliver)
 {
-	size_t size = strlen(config->event_log) + 1;
+	size_t size = strlen(path) + 1;
 	struct destination *to = calloc(1, sizeof(*to) + size);
 	struct log_queue *queue;
 
@@ -93,7 +140,8 @@ static struct log_queue *open_queue(const struct report_config *config,
 		return NULL;
 	to->log = config->log;
 	to->user_fd = config->user_fd;
-	memcpy(to->event_log, config->event_log, size);
+	to->forks = config->forks_to_record;
+	memcpy(to->path, path, size);
 	queue = log_queue_create(deliver, free, to);
 	if (!queue)
 		free(to);
@@ -109,9 +157,12 @@ struct reporter *reporter_create(const struct report_config *config)
 	reporter->debug = config->debug;
 	if (*config->event_log)
 		reporter->queues[QUEUE_EVENTS] =
-			open_queue(config, deliver_event);
-	reporter->queues[QUEUE_USER] = open_queue(config, deliver_to_user);
-	reporter->queues[QUEUE_LOG] = open_queue(config, deliver_to_log);
+			open_queue(config, config->event_log, deliver_event);
+	if (config->spool_dir)
+		reporter->queues[QUEUE_PROGRAM] = open_queue(
+			config, config->spool_dir, deliver_to_program);
+	reporter->queues[QUEUE_USER] = open_queue(config, "", deliver_to_user);
+	reporter->queues[QUEUE_LOG] = open_queue(config, "", deliver_to_log);
 	return reporter;
 }
 
@@ -157,12 +208,14 @@ void report_log(struct reporter *reporter, enum report_level level,
 void report_event(struct reporter *reporter, enum report_level level,
 		  struct json_object *event, const char *message)
 {
+	const int flags =
+		JSON_C_TO_STRING_PLAIN | JSON_C_TO_STRING_NOSLASHESCAPE;
+	const char *line;
+
 	event_set_text(event, "message", message);
-	if (event)
-		post(reporter, QUEUE_EVENTS, 0,
-		     json_object_to_json_string_ext(
-			     event, JSON_C_TO_STRING_PLAIN |
-					    JSON_C_TO_STRING_NOSLASHESCAPE));
+	line = event ? json_object_to_json_string_ext(event, flags) : NULL;
+	post(reporter, QUEUE_EVENTS, 0, line);
+	post(reporter, QUEUE_PROGRAM, 0, line);
 	json_object_put(event);
 	report_log(reporter, level, "%s", message);
 }

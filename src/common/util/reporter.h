@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * The three places where we say things: the job's stderr, the slurmd log and
- * the event record. Any of them can hang, so each has a queue and a thread of
- * its own, and no function here blocks beyond the time that it is given.
+ * The places where we say things: the job's stderr, the slurmd log, the event
+ * log and the queue of EventProgram. Any of them can hang, so each has a queue
+ * and a thread of its own, and no function here blocks beyond the time that it
+ * is given.
  */
 #ifndef CGROUP2X_UTIL_REPORTER_H
 #define CGROUP2X_UTIL_REPORTER_H
@@ -21,6 +22,8 @@ struct report_config {
 	bool debug;
 	int user_fd;
 	const char *event_log; /* "" if it is off */
+	bool forks_to_record; /* in slurmd; slurmstepd must fork nothing */
+	const char *spool_dir; /* NULL if there is no EventProgram */
 };
 
 struct reporter;
