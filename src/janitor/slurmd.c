@@ -140,12 +140,15 @@ int janitor_start_for_task(void)
 		error("cgroup2x: TraceKills=yes has no effect: cannot set up "
 		      "tracing in /sys/kernel/tracing: %s",
 		      error_word(rc).str);
-	/* Somebody has to lift the pause of a slurmstepd that dies. */
-	if (!site->has_our_proctrack && site->layout.hierarchy == HIERARCHY_V2)
-		start_janitor();
-	else if (!site->has_our_proctrack)
+	if (site->has_our_proctrack)
+		return 0;
+	if (site->layout.hierarchy == HIERARCHY_V1)
 		info("cgroup2x: on cgroup v1 a storm is paused only beside "
 		     "proctrack/cgroup2x");
+	/* Somebody has to lift a dead slurmstepd's pause, and run the program.
+	 */
+	if (site->layout.hierarchy == HIERARCHY_V2 || site_event_program(site))
+		start_janitor();
 	return 0;
 }
 

@@ -1,0 +1,252 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* EventProgram and its queue, with real processes. */
+#include <fcntl.h>
+#include <poll.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+#include "common/util/child_call.h"
+#include "common/util/event_queue.h"
+#include "janitor/event_program.h"
+#include "janitor/event_run.h"
+#include "janitor/wakeup.h"
+#include "support/calls.h"
+#include "support/capture.h"
+#include "support/scratch.h"
+#include "support/unit.h"
+
+#define QUEUE "./" EVENT_QUEUE_DIR
+#define WRITERS 4
+
+static struct context context;
+static struct event_program program;
+
+/* The script runs in the scratch folder. */
+static void set_program(const char *script)
+{
+	scoped_free char *here = getcwd(NULL, 0);
+	struct text path = { 0 };
+	struct text content = { 0 };
+
+	text_add(&path, "%s/program", here);
+	text_add(&content, "#!/bin/sh\ncd '%s'\n%s\n", here, script);
+	put("program", content.str);
+	assert_int_equal(chmod("program", 0755), 0);
+	context.site = (struct site){ .spool_dir = "." };
+	text_copy(context.site.settings.event_program, SETTING_PATH_SIZE,
+		  path.str);
+}
+
+static int add(const char *line)
+{
+	scoped_close int queue_fd = event_queue_open(".");
+
+	return queue_fd < 0 ? queue_fd : event_queue_add(queue_fd, line);
+}
+
+static struct text run_once(int64_t limit_ms)
+{
+	struct event_run run = { .site = &context.site, .limit_ms = limit_ms };
+	struct async_call *async = NULL;
+
+	assert_int_equal(add("{}"), 0);
+	assert_int_equal(
+		child_call_start(&async, event_run_next, &run, sizeof(run)), 0);
+	assert_true(async_call_wait(async, clock_now_ms() + PATIENCE_MS));
+	assert_int_equal(child_call_finish(async, &run), 0);
+	assert_int_equal(run.stuck_group, 0);
+	AWAIT(calls_threads() == 0);
+	return run.failure;
+}
+
+static void open_janitor(void)
+{
+	context.reporter = capture_open(-1, false);
+	context.epoll_fd = epoll_create1(EPOLL_CLOEXEC);
+}
+
+static void close_janitor(void)
+{
+	event_program_close(&program, &context);
+	capture_close(context.reporter);
+	close(context.epoll_fd);
+}
+
+/* Work until no run is under way. Returns when more is due. */
+static int64_t attend(void)
+{
+	struct pollfd events = { .fd = context.epoll_fd, .events = POLLIN };
+
+	for (;;) {
+		int64_t due_ms;
+
+		/* The sanitizers' allocator does not survive a fork in use. */
+		AWAIT(calls_threads() == 0);
+		wakeup_deliver(&context);
+		due_ms = event_program_attend(&program, &context);
+		if (!program.call.async)
+			return due_ms;
+		assert_int_equal(poll(&events, 1, PATIENCE_MS), 1);
+	}
+}
+
+static struct reporter *queueing_reporter(void)
+{
+	return reporter_create(&(struct report_config){
+		.log = site_log, .event_log = "", .spool_dir = "." });
+}
+
+TEST(records_reach_the_program_in_order_and_leave_no_timer)
+{
+	struct text expected = { 0 };
+
+	set_program("cat >>seen");
+	open_janitor();
+	for (int i = 0; i < 12; i++) {
+		assert_int_equal(add(count_word((uint64_t)i, "", "").str), 0);
+		text_add(&expected, "%d \n", i);
+	}
+	assert_int_equal(attend(), NEVER_MS);
+	assert_string_equal(get("seen"), expected.str);
+	remove_all(QUEUE);
+	assert_int_equal(attend(), NEVER_MS);
+	assert_int_equal(add("late"), 0);
+	assert_int_equal(attend(), NEVER_MS);
+	assert_int_equal(count_in("seen", "late\n"), 1);
+	close_janitor();
+	assert_string_equal(get("log"), "");
+}
+
+TEST(without_a_program_there_is_no_folder_and_no_descriptor)
+{
+	size_t descriptors;
+
+	settings_init(&context.site.settings);
+	open_janitor();
+	descriptors = count_descriptors();
+	assert_int_equal(attend(), NEVER_MS);
+	assert_int_equal(count_descriptors(), descriptors);
+	assert_int_equal(access(QUEUE, F_OK), -1);
+	close_janitor();
+}
+
+TEST(failures_hold_up_no_record_and_do_not_flood_the_log)
+{
+	set_program("cat >>seen; exit 3");
+	open_janitor();
+	for (int i = 0; i < 25; i++)
+		assert_int_equal(add("{}"), 0);
+	attend();
+	assert_int_equal(count_in("seen", "{}"), 25);
+	program.failure_lines = (struct ratelimit){ 0 };
+	assert_int_equal(add("{}"), 0);
+	attend();
+	close_janitor();
+	assert_in_range(count_in("log", "/program exited with status 3"),
+			RATELIMIT_BURST + 1, 20);
+	assert_contains(get("log"), " earlier failures were not logged\n");
+}
+
+TEST(the_whole_process_group_ends_with_the_program_or_at_its_limit)
+{
+	set_program("sleep 100 & echo $! >child");
+	assert_string_equal(run_once(PATIENCE_MS).str, "");
+	assert_int_equal(getpgid((pid_t)strtol(get("child"), NULL, 10)), -1);
+	set_program("sleep 100 & echo $! >child; trap '' TERM; wait");
+	assert_string_equal(run_once(1000).str, "was killed after 1 s");
+	assert_int_equal(getpgid((pid_t)strtol(get("child"), NULL, 10)), -1);
+	set_program("kill -TERM $$");
+	assert_string_equal(run_once(PATIENCE_MS).str, "died of signal 15");
+}
+
+TEST(a_program_that_others_can_change_or_replace_is_not_run)
+{
+	set_program("touch ran");
+	assert_int_equal(chmod("program", 0775), 0);
+	assert_contains(run_once(PATIENCE_MS).str, "/program has mode 0775");
+	assert_int_equal(chmod("program", 0755) | chmod(".", 01777), 0);
+	assert_contains(run_once(PATIENCE_MS).str, "has mode 1777");
+	assert_int_equal(chmod("program", 0644) | chmod(".", 0700), 0);
+	assert_string_equal(run_once(PATIENCE_MS).str,
+			    "was not run: Permission denied");
+	assert_int_equal(access("ran", F_OK), -1);
+}
+
+TEST(a_queue_that_is_open_to_others_or_is_a_link_is_not_used)
+{
+	set_program("touch ran");
+	assert_int_equal(add("{}") | chmod(QUEUE, 0770), 0);
+	assert_int_equal(add("{}"), -EPERM);
+	open_janitor();
+	assert_in_range(attend(), 1, NEVER_MS - 1);
+	close_janitor();
+	assert_contains(get("log"),
+			"to EventProgram (Operation not permitted)");
+	assert_int_equal(access("ran", F_OK), -1);
+	assert_int_equal(chmod(QUEUE, 0700) | rename(QUEUE, "other"), 0);
+	assert_int_equal(symlink("other", QUEUE), 0);
+	assert_int_equal(add("{}"), -ENOTDIR);
+}
+
+TEST(concurrent_reporters_fill_the_queue_to_its_bound_and_log_the_loss)
+{
+	scoped_close int queue_fd = event_queue_open(".");
+	struct reporter *reporters[WRITERS];
+
+	for (int i = 0; i < WRITERS; i++)
+		reporters[i] = queueing_reporter();
+	for (int i = 0; i < QUEUED_RECORDS_MAX; i++)
+		report_event(reporters[i % WRITERS], REPORT_DEBUG,
+			     json_object_new_object(), "m");
+	AWAIT(calls_threads() == 0);
+	assert_int_equal(event_queue_length(queue_fd), QUEUED_RECORDS_MAX);
+	assert_string_equal(get(QUEUE "/1"), "{\"message\":\"m\"}\n");
+	assert_string_equal(get("log"), "");
+	for (int i = 0; i < 2; i++) {
+		put("log", "");
+		report_event(reporters[0], REPORT_DEBUG,
+			     json_object_new_object(), "m");
+		AWAIT(calls_threads() == 0);
+		assert_int_equal(count_in("log", "the queue is full"), i == 0);
+	}
+	assert_int_equal(event_queue_length(queue_fd), QUEUED_RECORDS_MAX);
+	for (int i = 0; i < WRITERS; i++)
+		capture_close(reporters[i]);
+}
+
+TEST(half_a_record_is_never_taken_and_is_removed_in_time)
+{
+	const struct timespec long_ago[2] = { { .tv_sec = 1 },
+					      { .tv_sec = 1 } };
+	scoped_close int queue_fd = event_queue_open(".");
+
+	put(QUEUE "/draft.7", "{\"cut");
+	assert_int_equal(event_queue_take(queue_fd), -ENOENT);
+	assert_int_equal(utimensat(queue_fd, "draft.7", long_ago, 0), 0);
+	assert_int_equal(event_queue_length(queue_fd), 0);
+	assert_int_equal(access(QUEUE "/draft.7", F_OK), -1);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		SCRATCH_TEST(
+			records_reach_the_program_in_order_and_leave_no_timer),
+		SCRATCH_TEST(
+			without_a_program_there_is_no_folder_and_no_descriptor),
+		SCRATCH_TEST(
+			failures_hold_up_no_record_and_do_not_flood_the_log),
+		SCRATCH_TEST(
+			the_whole_process_group_ends_with_the_program_or_at_its_limit),
+		SCRATCH_TEST(
+			a_program_that_others_can_change_or_replace_is_not_run),
+		SCRATCH_TEST(
+			a_queue_that_is_open_to_others_or_is_a_link_is_not_used),
+		SCRATCH_TEST(
+			concurrent_reporters_fill_the_queue_to_its_bound_and_log_the_loss),
+		SCRATCH_TEST(
+			half_a_record_is_never_taken_and_is_removed_in_time),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
