@@ -50,6 +50,9 @@ static void add_step(struct node_needs *needs, const struct tracked_step *step,
 	if (!needs->reason || (report->resisting && !needs->reason_is_stuck)) {
 		needs->reason = report->reason;
 		needs->source = &step->source;
+		needs->cause = report->cause;
+		needs->overdue_ms =
+			report->since_ms + step->facts.terms.timeout_ms;
 		needs->reason_is_stuck = report->resisting;
 	}
 }

@@ -15,6 +15,8 @@ struct node_needs {
 	/* The step that a drain is to be blamed on, if there is one. */
 	const char *reason;
 	const struct event_source *source;
+	const char *cause;
+	int64_t overdue_ms; /* when its UnkillableStepTimeout ran out */
 	bool reason_is_stuck;
 };
 

@@ -2,6 +2,7 @@
 /* The one writer of the node's state. */
 #include "janitor/node_state.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #include "common/thresholds.h"
@@ -148,6 +149,36 @@ static enum drain_move decide(struct node_state *node,
 	return DRAIN_NOTHING;
 }
 
+/* When a still_drained record is next due, or NEVER_MS. */
+static int64_t reminder_ms(const struct node_state *node,
+			   const struct node_needs *needs)
+{
+	if (!needs->reason_is_stuck || !*node->state.history.ours)
+		return NEVER_MS;
+	return node_reads_reminder_ms(needs->overdue_ms,
+				      node->state.reminded_ms);
+}
+
+static void remind(struct node_state *node, const struct context *context,
+		   const struct node_needs *needs)
+{
+	struct event_source source = *needs->source;
+	int64_t duration_ms = node->call.asked_ms - needs->overdue_ms;
+	struct text message = { 0 };
+	struct json_object *event;
+
+	node->state.reminded_ms = node->call.asked_ms;
+	text_copy(source.node, sizeof(source.node), context->site.node);
+	text_add(&message, "%s is still drained after %" PRId64 " min: %s",
+		 source.node, duration_ms / (60 * SECOND_MS),
+		 node->state.history.ours);
+	event = event_create("still_drained", &source);
+	event_set_number(event, "duration_ms", (uint64_t)duration_ms);
+	event_set_text(event, "reason", node->state.history.ours);
+	event_set_text(event, "cause", needs->cause);
+	report_event(context->reporter, REPORT_INFO, event, message.str);
+}
+
 static void after_read(struct node_state *node, struct context *context,
 		       const struct node_needs *needs, struct node_reads *reads,
 		       const struct drain_view *view)
@@ -163,6 +194,9 @@ static void after_read(struct node_state *node, struct context *context,
 
 	if (needs->source && move != DRAIN_NOTHING && move != DRAIN_UNDRAIN)
 		node->state.source = *needs->source;
+	if (needs->source && move == DRAIN_NOTHING && !drain_is_slurms(view) &&
+	    node->call.asked_ms >= reminder_ms(node, needs))
+		remind(node, context, needs);
 	store(node, context);
 	reads->read_ms = node->call.asked_ms;
 	if (view->drained || view->failing)
@@ -249,6 +283,9 @@ static int64_t next_read_ms(const struct node_state *node,
 			  drain_is_resumable(history);
 	int64_t due_ms = node_reads_next_ms(reads, closely);
 
+	/* Somebody may have resumed the node, or given it another reason. */
+	if (reminder_ms(node, needs) > reads->read_ms)
+		due_ms = MIN(due_ms, reminder_ms(node, needs));
 	if (node->unsettled || can_resume ||
 	    (needs->must_drain && !(in_burst && seen_drained)))
 		due_ms = 0;

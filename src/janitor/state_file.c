@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "common/util/clock.h"
 #include "common/util/file.h"
 #include "common/util/text.h"
 
@@ -42,6 +43,10 @@ static void take_fields(const struct json_object *object,
 	source->uid = (uid_t)get_number(object, "uid");
 	get_text(object, "step", source->step, sizeof(source->step));
 	get_text(object, "user", source->user, sizeof(source->user));
+	state->reminded_ms = get_number(object, "reminded_ms");
+	/* The monotonic clock starts again at a boot. */
+	if (state->reminded_ms < 0 || state->reminded_ms > clock_now_ms())
+		state->reminded_ms = 0;
 }
 
 int state_load(struct janitor_state *state, const char *spool_dir)
@@ -104,6 +109,7 @@ int state_save(const struct janitor_state *state, const char *spool_dir)
 	event_set_number(object, "uid", state->source.uid);
 	event_set_text(object, "step", state->source.step);
 	event_set_text(object, "user", state->source.user);
+	event_set_number(object, "reminded_ms", (uint64_t)state->reminded_ms);
 	content = object ? json_object_to_json_string(object) : NULL;
 	rc = content ? replace(spool_dir, content) : -ENOMEM;
 	json_object_put(object);

@@ -11,6 +11,7 @@
 struct janitor_state {
 	struct drain_history history;
 	struct event_source source; /* the step that our reason names */
+	int64_t reminded_ms; /* the latest still_drained record, or 0 */
 };
 
 /* A missing file is an empty state, and so is the state after a failure. */

@@ -67,3 +67,14 @@ int64_t node_reads_next_ms(const struct node_reads *reads, bool closely)
 		   reads->read_ms +
 			   (closely ? READ_CLOSELY_MS : TIMERS_JOIN_MAX_MS));
 }
+
+int64_t node_reads_reminder_ms(int64_t overdue_ms, int64_t reminded_ms)
+{
+	int64_t told_ms = reminded_ms - overdue_ms;
+
+	if (told_ms < REMIND_FIRST_MS)
+		return overdue_ms + REMIND_FIRST_MS;
+	if (told_ms < REMIND_SECOND_MS)
+		return overdue_ms + REMIND_SECOND_MS;
+	return reminded_ms - told_ms % REMIND_EVERY_MS + REMIND_EVERY_MS;
+}

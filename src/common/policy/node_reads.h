@@ -31,4 +31,10 @@ bool node_reads_in_burst(const struct node_reads *reads, int64_t now_ms);
 /* The next read, or NEVER_MS. closely: no long gap may open within a burst. */
 int64_t node_reads_next_ms(const struct node_reads *reads, bool closely);
 
+/*
+ * When a node is next to be reported as still drained, for a step that has been
+ * overdue since overdue_ms, if the last such report was at reminded_ms.
+ */
+int64_t node_reads_reminder_ms(int64_t overdue_ms, int64_t reminded_ms);
+
 #endif
