@@ -6,6 +6,9 @@ dist_doc_DATA = README.md CONTRIBUTING.md
 logrotate_exampledir = $(docdir)/examples
 dist_logrotate_example_DATA = etc/cgroup2x.logrotate
 
+program_exampledir = $(docdir)/examples
+dist_program_example_DATA = etc/cgroup2x-reboot etc/cgroup2x-syslog
+
 EXTRA_DIST += doc \
 	cgroup2x.spec \
 	debian/changelog \

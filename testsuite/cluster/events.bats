@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The event record's file.
+# shellcheck disable=SC2016,SC2154 # eval expands them, and orphan sets job
 
 load common
 
@@ -45,4 +46,35 @@ tidy_up() {
 	run -1 srun --mem=40M hog 100
 	matches "$output" 'cgroup2x: hog'
 	equal "$(<target)" precious
+}
+
+# bats test_tags=core
+@test "an event log that hangs keeps slurmd neither from a restart nor from a reconfigure" {
+	cluster 2x:EventLog=/scratch/events
+	freeze
+	orphan 1
+	scancel "$job"
+	within 20 alice_has_no_processes
+	within 10 eval '[[ $(ps -eL -o s=,comm=) =~ D\ cg2x- ]]'
+	: >"$SLURMD_LOG"
+	scontrol reconfigure
+	! since 23.11 || within 20 logged 'slurmd started on'
+	within 20 slurmd_answers
+	pid=$(slurmd_pid)
+	kill "$pid"
+	within 10 is_gone "$pid"
+	slurmd_start
+	srun true
+	thaw
+	within 10 grep -qs '"event":"sweep"' /scratch/events
+}
+
+@test "check warns of an event log that is not on a local disk, and does not touch it" {
+	hang_fuse
+	ln -s ../hung/log link
+	configure 2x:EventLog=/work/link/events
+	cluster_spoil
+	matches "$(cgroup2x check)" 'warning +event_log +/work/link/events is on /hung \(fuse.*Fix: Set EventLog'
+	configure 2x:EventLog=/hung/../scratch/events
+	lacks "$(cgroup2x check)" event_log
 }
