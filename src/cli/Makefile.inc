@@ -36,6 +36,7 @@ libcli_la_SOURCES = \
 	src/cli/log/timeline.c \
 	src/cli/log/timeline.h \
 	src/cli/metrics.c \
+	src/cli/node/check_events.c \
 	src/cli/node/check_install.c \
 	src/cli/node/check_kernel.c \
 	src/cli/node/check_pam.c \
@@ -52,8 +53,6 @@ libcli_la_SOURCES = \
 	src/cli/node/slurm_conf.h \
 	src/cli/node/snapshot.c \
 	src/cli/node/snapshot.h \
-	src/cli/node/trusted_path.c \
-	src/cli/node/trusted_path.h \
 	src/cli/options.c \
 	src/cli/options.h \
 	src/cli/output.c \

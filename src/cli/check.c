@@ -23,6 +23,8 @@ void check_node(const struct node *node, struct findings *findings)
 		check_switch(node, findings);
 		check_slurm_conf(node, findings);
 	}
+	if (node->has_settings)
+		check_events(node, findings);
 	check_pam(findings);
 	check_kernel(node, findings);
 }

@@ -116,6 +116,8 @@ libcommon_la_SOURCES = \
 	src/common/util/environment.h \
 	src/common/util/event.c \
 	src/common/util/event.h \
+	src/common/util/event_queue.c \
+	src/common/util/event_queue.h \
 	src/common/util/file.c \
 	src/common/util/file.h \
 	src/common/util/ledger.c \
@@ -129,7 +131,9 @@ libcommon_la_SOURCES = \
 	src/common/util/text.c \
 	src/common/util/text.h \
 	src/common/util/thread.c \
-	src/common/util/thread.h
+	src/common/util/thread.h \
+	src/common/util/trusted_path.c \
+	src/common/util/trusted_path.h
 
 # What only slurmd and slurmstepd can load.
 noinst_LTLIBRARIES += libdaemon.la

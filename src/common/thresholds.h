@@ -72,7 +72,7 @@
 #define BIRTH_SLACK_MS 100
 /* A launch waits this long for a clean-up of its job, which takes far less. */
 #define LAUNCH_LOCK_WAIT_MS 5000
-/* Nothing waits for the end of UnkillableStepProgram, so this can be slow. */
+/* A program of the site's that has run this long is in no hurry. */
 #define PROGRAM_POLL_MS 250
 
 /* Evidence. */
@@ -123,6 +123,13 @@
 #define FOREIGN_LIFE_MS 120000
 /* A read that has lain around for longer is no ground for a write. */
 #define READ_LIFE_MS 2000
+
+/* A drain that has not healed is recorded again once a slow exit is over, */
+#define REMIND_FIRST_MS 60000
+/* once a file server has had time to fail over, */
+#define REMIND_SECOND_MS 600000
+/* and then at each multiple of this. */
+#define REMIND_EVERY_MS 3600000
 
 /* Calls to the controller that have to be repeated. */
 
@@ -245,6 +252,14 @@
 #define STEP_FLUSH_MS 500
 /* A writer that holds the record's lock for longer is stopped or starved. */
 #define RECORD_LOCK_TRIES 100
+/* Time for EventProgram to make a few calls to a slow controller. */
+#define EVENT_PROGRAM_LIMIT_MS 30000
+/* So many of its runs may resist SIGKILL; each adds to the load average. */
+#define STUCK_PROGRAMS_MAX 3
+/* A block of the spool's disk each, for an EventProgram that hangs. */
+#define QUEUED_RECORDS_MAX 1024
+/* A record that is not whole after this long has lost its writer. */
+#define DRAFT_LIFE_MS 600000
 
 /* The command, which must return whatever hangs. */
 

@@ -10,6 +10,10 @@ libjanitor_la_SOURCES = \
 	src/janitor/context.h \
 	src/janitor/controller_call.c \
 	src/janitor/controller_call.h \
+	src/janitor/event_program.c \
+	src/janitor/event_program.h \
+	src/janitor/event_run.c \
+	src/janitor/event_run.h \
 	src/janitor/janitor.c \
 	src/janitor/janitor.h \
 	src/janitor/job_query.c \
@@ -24,6 +28,8 @@ libjanitor_la_SOURCES = \
 	src/janitor/node_needs.h \
 	src/janitor/node_state.c \
 	src/janitor/node_state.h \
+	src/janitor/program.c \
+	src/janitor/program.h \
 	src/janitor/review.c \
 	src/janitor/review.h \
 	src/janitor/state_file.c \

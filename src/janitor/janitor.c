@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "common/util/clock.h"
+#include "janitor/event_program.h"
 #include "janitor/job_query.h"
 #include "janitor/job_watch.h"
 #include "janitor/leftovers.h"
@@ -23,6 +24,7 @@ struct janitor {
 	struct node_state *node;
 	struct node_reads reads;
 	struct leftovers leftovers;
+	struct event_program program;
 };
 
 static struct tracked_step *find(const struct janitor *janitor,
@@ -141,6 +143,7 @@ int64_t janitor_attend(struct janitor *janitor)
 		due_by(&due_ms, leftovers_attend(&janitor->leftovers,
 						 &janitor->steps, context));
 	}
+	due_by(&due_ms, event_program_attend(&janitor->program, context));
 	TAILQ_FOREACH (step, &janitor->steps, link)
 		due_by(&due_ms, step->due_ms);
 	return due_ms;
@@ -196,6 +199,7 @@ void janitor_destroy(struct janitor *janitor)
 	}
 	controller_call_abandon(&janitor->query, context);
 	leftovers_clear(&janitor->leftovers, context);
+	event_program_close(&janitor->program, context);
 	node_state_destroy(janitor->node, context);
 	job_watch_close(&janitor->jobs, context);
 	tree_watch_destroy(janitor->tree);

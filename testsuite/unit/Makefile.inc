@@ -9,6 +9,7 @@ unit_tests = \
 	testsuite/unit/test_drain \
 	testsuite/unit/test_ending \
 	testsuite/unit/test_event \
+	testsuite/unit/test_event_program \
 	testsuite/unit/test_evidence \
 	testsuite/unit/test_faults \
 	testsuite/unit/test_janitor \
@@ -20,6 +21,7 @@ unit_tests = \
 	testsuite/unit/test_report \
 	testsuite/unit/test_headroom \
 	testsuite/unit/test_settings \
+	testsuite/unit/test_still_drained \
 	testsuite/unit/test_storm \
 	testsuite/unit/test_text \
 	testsuite/unit/test_tree \
@@ -75,6 +77,8 @@ testsuite_unit_test_drain_LDADD = $(unit_ldadd)
 testsuite_unit_test_drain_LDFLAGS = $(unit_ldflags)
 testsuite_unit_test_event_LDADD = $(unit_ldadd)
 testsuite_unit_test_event_LDFLAGS = $(unit_ldflags)
+testsuite_unit_test_event_program_LDADD = $(unit_ldadd)
+testsuite_unit_test_event_program_LDFLAGS = $(unit_ldflags)
 testsuite_unit_test_evidence_LDADD = $(unit_ldadd)
 testsuite_unit_test_evidence_LDFLAGS = $(unit_ldflags)
 testsuite_unit_test_faults_LDADD = $(unit_ldadd)
@@ -97,6 +101,8 @@ testsuite_unit_test_report_LDFLAGS = $(unit_ldflags)
 testsuite_unit_test_headroom_LDFLAGS = $(unit_ldflags)
 testsuite_unit_test_settings_LDADD = $(unit_ldadd)
 testsuite_unit_test_settings_LDFLAGS = $(unit_ldflags)
+testsuite_unit_test_still_drained_LDADD = $(unit_ldadd)
+testsuite_unit_test_still_drained_LDFLAGS = $(unit_ldflags)
 testsuite_unit_test_storm_LDADD = $(unit_ldadd)
 testsuite_unit_test_storm_LDFLAGS = $(unit_ldflags)
 testsuite_unit_test_text_LDADD = $(unit_ldadd)

@@ -184,7 +184,8 @@ TEST(a_drain_is_explained_once_and_lifted_even_by_a_later_slurmd)
 	assert_contains(slurmd.controller->stored, OURS);
 	assert_int_equal(calls_to_controller(), 7);
 	slurmd_run_for(HOUR_MS);
-	assert_int_equal(calls_to_controller(), 7);
+	/* One read for each still_drained record. */
+	assert_int_equal(calls_to_controller(), 7 + 3);
 	restart();
 	slurmd_run_for(HOUR_MS);
 	assert_int_equal(slurmd.controller->resumes, 0);

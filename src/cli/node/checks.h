@@ -45,6 +45,9 @@ void check_switch(const struct node *node, struct findings *findings);
 /* Settings of Slurm's that are valid, yet defeat the plugins. */
 void check_slurm_conf(const struct node *node, struct findings *findings);
 
+/* EventLog and EventProgram. Each gives no finding if there is no need. */
+void check_events(const struct node *node, struct findings *findings);
+
 /* sshd's PAM rules. They give no finding unless they may adopt logins. */
 void check_pam(struct findings *findings);
 
