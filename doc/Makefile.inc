@@ -7,7 +7,8 @@ logrotate_exampledir = $(docdir)/examples
 dist_logrotate_example_DATA = etc/cgroup2x.logrotate
 
 program_exampledir = $(docdir)/examples
-dist_program_example_DATA = etc/cgroup2x-reboot etc/cgroup2x-syslog
+dist_program_example_DATA = etc/cgroup2x-reboot etc/cgroup2x-syslog \
+	etc/cgroup2x-checkpoint.py etc/cgroup2x-checkpoint.sh
 
 EXTRA_DIST += doc \
 	cgroup2x.spec \

@@ -8,12 +8,12 @@ libjanitor_la_SOURCES = \
 	src/janitor/cleanup.c \
 	src/janitor/cleanup.h \
 	src/janitor/context.h \
-	src/janitor/controller_call.c \
-	src/janitor/controller_call.h \
 	src/janitor/event_program.c \
 	src/janitor/event_program.h \
 	src/janitor/event_run.c \
 	src/janitor/event_run.h \
+	src/janitor/forked_call.c \
+	src/janitor/forked_call.h \
 	src/janitor/janitor.c \
 	src/janitor/janitor.h \
 	src/janitor/job_query.c \

@@ -22,7 +22,7 @@ static void open_inotify(struct event_program *program,
 void event_program_close(struct event_program *program,
 			 const struct context *context)
 {
-	controller_call_abandon(&program->call, context);
+	forked_call_abandon(&program->call, context);
 	if (program->is_open)
 		wakeup_clear(context, &program->inotify_fd);
 	*program = (struct event_program){ 0 };
@@ -53,7 +53,7 @@ static void back_off(struct event_program *program,
 			   " to EventProgram (%s); will keep trying",
 			   context->site.spool_dir, error_word(rc).str);
 	program->look_ms =
-		controller_call_retry_ms(&program->setbacks, RETRY_CAP_MS);
+		forked_call_retry_ms(&program->setbacks, RETRY_CAP_MS);
 }
 
 static void log_failure(struct event_program *program,
@@ -81,7 +81,7 @@ static void collect(struct event_program *program,
 		    const struct context *context)
 {
 	struct event_run run;
-	int rc = controller_call_collect(&program->call, context, &run);
+	int rc = forked_call_collect(&program->call, context, &run);
 
 	if (rc == -EINPROGRESS)
 		return;
@@ -129,8 +129,8 @@ static void look(struct event_program *program, const struct context *context)
 	if (rc == 0)
 		program->setbacks = 0;
 	if (rc > 0 && program->stuck_count < STUCK_PROGRAMS_MAX)
-		rc = controller_call_start(&program->call, context,
-					   event_run_next, &run, sizeof(run));
+		rc = forked_call_start(&program->call, context, event_run_next,
+				       &run, sizeof(run));
 	if (rc < 0)
 		back_off(program, context, rc);
 }

@@ -5,14 +5,14 @@
 
 #include "common/policy/backoff.h"
 #include "common/thresholds.h"
-#include "janitor/controller_call.h"
+#include "janitor/forked_call.h"
 
 /* Start from {0}. */
 struct event_program {
 	bool is_open;
 	int inotify_fd; /* once it is open */
 	int64_t look_ms; /* at the queue */
-	struct controller_call call;
+	struct forked_call call;
 	uint32_t setbacks;
 	pid_t stuck_groups[STUCK_PROGRAMS_MAX];
 	size_t stuck_count;

@@ -20,7 +20,7 @@ struct janitor {
 	struct tree_watch *tree;
 	struct job_watch jobs;
 	struct tracked_steps steps; /* oldest first */
-	struct controller_call query;
+	struct forked_call query;
 	struct node_state *node;
 	struct node_reads reads;
 	struct leftovers leftovers;
@@ -197,7 +197,7 @@ void janitor_destroy(struct janitor *janitor)
 		next = TAILQ_NEXT(step, link);
 		tracked_step_destroy(step, context);
 	}
-	controller_call_abandon(&janitor->query, context);
+	forked_call_abandon(&janitor->query, context);
 	leftovers_clear(&janitor->leftovers, context);
 	event_program_close(&janitor->program, context);
 	node_state_destroy(janitor->node, context);

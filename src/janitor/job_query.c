@@ -51,8 +51,8 @@ static void finish(const struct query *query, int rc, int64_t asked_ms,
 		if (!tracked_step_needs_query(step))
 			continue;
 		if (rc < 0)
-			step->ask_ms = controller_call_retry_ms(
-				&step->ask_failures, RETRY_CAP_MS);
+			step->ask_ms = forked_call_retry_ms(&step->ask_failures,
+							    RETRY_CAP_MS);
 		else if (step->found_ms <= asked_ms &&
 			 !strcmp(step->name.job, query->name.job))
 			take_answer(step, &query->view);
@@ -69,21 +69,19 @@ static bool is_launching(const struct tracked_step *step,
 	return lock == -EAGAIN;
 }
 
-static void start(struct controller_call *call, struct tracked_step *step,
+static void start(struct forked_call *call, struct tracked_step *step,
 		  const struct context *context)
 {
 	struct query query = { .name = step->name };
 
 	text_copy(query.node, sizeof(query.node), context->site.node);
 	if (is_launching(step, context) ||
-	    controller_call_start(call, context, ask, &query, sizeof(query)) <
-		    0)
-		step->ask_ms = controller_call_retry_ms(&step->ask_failures,
-							RETRY_CAP_MS);
+	    forked_call_start(call, context, ask, &query, sizeof(query)) < 0)
+		step->ask_ms =
+			forked_call_retry_ms(&step->ask_failures, RETRY_CAP_MS);
 }
 
-int64_t job_query_attend(struct controller_call *call,
-			 struct tracked_steps *steps,
+int64_t job_query_attend(struct forked_call *call, struct tracked_steps *steps,
 			 const struct context *context)
 {
 	int64_t next_ms = NEVER_MS;
@@ -91,7 +89,7 @@ int64_t job_query_attend(struct controller_call *call,
 
 	if (call->async) {
 		struct query query;
-		int rc = controller_call_collect(call, context, &query);
+		int rc = forked_call_collect(call, context, &query);
 
 		if (rc == -EINPROGRESS)
 			return NEVER_MS;

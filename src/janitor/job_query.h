@@ -7,12 +7,11 @@
 #ifndef CGROUP2X_JANITOR_JOB_QUERY_H
 #define CGROUP2X_JANITOR_JOB_QUERY_H
 
-#include "janitor/controller_call.h"
+#include "janitor/forked_call.h"
 #include "janitor/tracked_step.h"
 
 /* Ask or collect what is due. Returns when more is, or NEVER_MS. */
-int64_t job_query_attend(struct controller_call *call,
-			 struct tracked_steps *steps,
+int64_t job_query_attend(struct forked_call *call, struct tracked_steps *steps,
 			 const struct context *context);
 
 #endif

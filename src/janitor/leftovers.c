@@ -139,8 +139,8 @@ static void begin(struct leftovers *leftovers, struct departing_job *job,
 	if (((search.action != ESCAPE_NONE &&
 	      escapes_are_possible(&site->layout, uid)) ||
 	     dead_mounts_are_possible(uid, search.since_wall_ms)) &&
-	    controller_call_start(&leftovers->call, context, search_for_strays,
-				  &search, sizeof(search)) == 0)
+	    forked_call_start(&leftovers->call, context, search_for_strays,
+			      &search, sizeof(search)) == 0)
 		leftovers->searched = job;
 	else
 		finish(job, &search, context);
@@ -149,7 +149,7 @@ static void begin(struct leftovers *leftovers, struct departing_job *job,
 static void collect(struct leftovers *leftovers, const struct context *context)
 {
 	struct search search = { 0 };
-	int rc = controller_call_collect(&leftovers->call, context, &search);
+	int rc = forked_call_collect(&leftovers->call, context, &search);
 
 	if (rc == -EINPROGRESS)
 		return;
@@ -198,7 +198,7 @@ void leftovers_clear(struct leftovers *leftovers, const struct context *context)
 {
 	struct departing_job *next;
 
-	controller_call_abandon(&leftovers->call, context);
+	forked_call_abandon(&leftovers->call, context);
 	for (struct departing_job *job = LIST_FIRST(&leftovers->jobs); job;
 	     job = next) {
 		next = LIST_NEXT(job, link);

@@ -4,14 +4,14 @@
 #ifndef CGROUP2X_JANITOR_LEFTOVERS_H
 #define CGROUP2X_JANITOR_LEFTOVERS_H
 
-#include "janitor/controller_call.h"
+#include "janitor/forked_call.h"
 #include "janitor/tracked_step.h"
 
 /* Start from {0}. */
 struct leftovers {
 	LIST_HEAD(departing_jobs, departing_job) jobs;
 	struct departing_job *searched; /* the one that the call is for */
-	struct controller_call call;
+	struct forked_call call;
 	bool has_read_ledger;
 };
 

@@ -8,7 +8,7 @@
 #include "common/thresholds.h"
 #include "common/slurm/controller.h"
 #include "common/util/clock.h"
-#include "janitor/controller_call.h"
+#include "janitor/forked_call.h"
 #include "janitor/state_file.h"
 
 struct request {
@@ -21,7 +21,7 @@ struct request {
 
 struct node_state {
 	struct janitor_state state;
-	struct controller_call call;
+	struct forked_call call;
 	uint32_t setbacks;
 	int64_t not_before_ms;
 	int64_t slurms_ms; /* the latest read that found Slurm's own reason */
@@ -51,7 +51,7 @@ struct node_state *node_state_create(const struct context *context)
 void node_state_destroy(struct node_state *node, const struct context *context)
 {
 	if (node)
-		controller_call_abandon(&node->call, context);
+		forked_call_abandon(&node->call, context);
 	free(node);
 }
 
@@ -74,7 +74,7 @@ static int send_request(void *data)
 
 static void back_off(struct node_state *node, int64_t cap_ms)
 {
-	node->not_before_ms = controller_call_retry_ms(&node->setbacks, cap_ms);
+	node->not_before_ms = forked_call_retry_ms(&node->setbacks, cap_ms);
 }
 
 static void note_failure(struct node_state *node, const struct context *context,
@@ -105,8 +105,8 @@ static void start(struct node_state *node, const struct context *context,
 	text_copy(request.node, sizeof(request.node), context->site.node);
 	text_copy(request.view.reason, sizeof(request.view.reason),
 		  foreign ? history->foreign : history->ours);
-	rc = controller_call_start(&node->call, context, send_request, &request,
-				   sizeof(request));
+	rc = forked_call_start(&node->call, context, send_request, &request,
+			       sizeof(request));
 	if (rc < 0)
 		note_failure(node, context, move, rc);
 }
@@ -252,7 +252,7 @@ static bool collect(struct node_state *node, struct context *context,
 		    const struct node_needs *needs, struct node_reads *reads)
 {
 	struct request request;
-	int rc = controller_call_collect(&node->call, context, &request);
+	int rc = forked_call_collect(&node->call, context, &request);
 
 	if (rc == -EINPROGRESS)
 		return false;

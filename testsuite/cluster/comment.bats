@@ -73,6 +73,7 @@ tidy_up() {
 @test "the comment of a requeued job is that of its latest run in trouble" {
 	cluster $ON
 	job=$(submit --requeue --mem=40M '[ -z "$SLURM_RESTART_COUNT" ] || kill -9 $$; hog 100; sleep 2; scontrol requeue $SLURM_JOB_ID; sleep 60')
+	within 30 said "$job" REQUEUE
 	within 30 job_is "$job" PENDING
 	scontrol update JobId="$job" StartTime=now
 	within 60 job_is "$job" FAILED

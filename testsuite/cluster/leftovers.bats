@@ -138,9 +138,9 @@ ESCAPE='echo "exec hog -n by-at -a 600000 1" | at now
 	chmod 666 /dev/fuse
 	install -d -o alice root home
 	mkdir root/usr && cp -a /bin /lib /lib64 root/
-	job=$(HOME=/work/home submit --mem=500M 'podman --storage-driver=vfs run -d --network=none -u 5 -v /usr:/usr:ro \
+	job=$(USER=alice LOGNAME=alice HOME=/work/home submit --mem=500M 'podman --storage-driver=vfs run -d --network=none -u 5 -v /usr:/usr:ro \
 		--rootfs /work/root /usr/local/bin/hog -n contained -a 600000 1')
-	within 120 job_is "$job" COMPLETED
+	within 120 job_is_over "$job"
 	await_record "$job"
 	matches "$(left "$job" '.escaped[].command')" contained
 	within 10 not pgrep -x contained

@@ -31,7 +31,7 @@ static void add(struct connections *connections, const struct connection *new)
 }
 
 /* fusectl refuses the pread(2) that file_read() uses. */
-static uint64_t read_waiting(int connection_fd)
+uint64_t connection_fuse_waiting(int connection_fd)
 {
 	scoped_close int fd = file_open(connection_fd, "waiting", O_RDONLY);
 	char digits[24] = "";
@@ -56,7 +56,7 @@ static void read_fuse(int sys_fd, struct connections *connections)
 		connections->fuse_total++;
 		text_number(name, 10, &number);
 		new.device = mountinfo_device(number);
-		new.waiting = read_waiting(fd);
+		new.waiting = connection_fuse_waiting(fd);
 		if (new.waiting)
 			add(connections, &new);
 	}

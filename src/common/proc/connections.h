@@ -30,6 +30,9 @@ struct connections {
  */
 void connections_read(int sys_fd, struct connections *connections);
 
+/* The requests that wait on the FUSE connection with this directory. */
+uint64_t connection_fuse_waiting(int connection_fd);
+
 bool connection_is_fuse(const struct connection *connection);
 bool connection_serves(const struct connection *connection,
 		       const struct mount_entry *mount);

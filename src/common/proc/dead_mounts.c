@@ -11,7 +11,7 @@
 #include <sys/vfs.h>
 #include <sys/wait.h>
 
-#include "common/proc/mountinfo.h"
+#include "common/proc/connections.h"
 #include "common/proc/proc.h"
 #include "common/thresholds.h"
 #include "common/util/clock.h"
@@ -60,10 +60,11 @@ bool dead_mounts_are_possible(uid_t uid, int64_t since_ms)
 static bool has_requests(uint64_t connection)
 {
 	struct text path = { 0 };
-	uint64_t waiting = 0;
+	scoped_close int fd = -EBADF;
 
-	text_add(&path, CONNECTIONS "/%" PRIu64 "/waiting", connection);
-	return file_read_number(AT_FDCWD, path.str, &waiting) < 0 || waiting;
+	text_add(&path, CONNECTIONS "/%" PRIu64, connection);
+	fd = dir_open(AT_FDCWD, path.str);
+	return connection_fuse_waiting(fd) > 0;
 }
 
 /* The kernel tells only the mount's owner. */

@@ -15,7 +15,7 @@ accounting_start() {
 	! unit_runs slurmdbd || return 0
 	install -d -o mysql /run/mysqld
 	start_unit mariadb /usr/sbin/mariadbd --user=mysql --innodb-buffer-pool-size=32M \
-		--innodb-flush-log-at-trx-commit=0 --innodb-use-native-aio=0 --skip-ssl
+		--innodb-flush-log-at-trx-commit=0 --innodb-use-native-aio=0
 	(umask 077 && printf '%s\n' DbdHost=node1 SlurmUser=root LogFile=/var/log/slurm/slurmdbd.log \
 		StorageType=accounting_storage/mysql StorageUser=slurm >/etc/slurm/slurmdbd.conf)
 	within 90 database_answers

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* One call to the controller at a time, which the janitor never waits for. */
-#include "janitor/controller_call.h"
+/* Work in a forked child, such as a call to the controller, which the janitor
+ * never waits for. */
+#include "janitor/forked_call.h"
 
 #include "common/policy/backoff.h"
 #include "common/thresholds.h"
@@ -8,10 +9,8 @@
 #include "common/util/clock.h"
 #include "janitor/wakeup.h"
 
-int controller_call_start(struct controller_call *call,
-			  const struct context *context,
-			  int (*work)(void *data), const void *data,
-			  size_t size)
+int forked_call_start(struct forked_call *call, const struct context *context,
+		      int (*work)(void *data), const void *data, size_t size)
 {
 	int rc = child_call_start(&call->async, work, data, size);
 
@@ -21,12 +20,12 @@ int controller_call_start(struct controller_call *call,
 		rc = wakeup_add(context, async_call_fd(call->async), EPOLLIN,
 				&call->due_ms);
 	if (rc < 0)
-		controller_call_abandon(call, context);
+		forked_call_abandon(call, context);
 	return rc;
 }
 
-int controller_call_collect(struct controller_call *call,
-			    const struct context *context, void *data)
+int forked_call_collect(struct forked_call *call, const struct context *context,
+			void *data)
 {
 	struct async_call *async = call->async;
 
@@ -37,8 +36,8 @@ int controller_call_collect(struct controller_call *call,
 	return child_call_finish(async, data);
 }
 
-void controller_call_abandon(struct controller_call *call,
-			     const struct context *context)
+void forked_call_abandon(struct forked_call *call,
+			 const struct context *context)
 {
 	if (call->async)
 		wakeup_remove(context, async_call_fd(call->async));
@@ -46,7 +45,7 @@ void controller_call_abandon(struct controller_call *call,
 	call->async = NULL;
 }
 
-int64_t controller_call_retry_ms(uint32_t *failures, int64_t cap_ms)
+int64_t forked_call_retry_ms(uint32_t *failures, int64_t cap_ms)
 {
 	int64_t interval_ms =
 		backoff_interval_ms(RETRY_FIRST_MS, cap_ms, (*failures)++);
