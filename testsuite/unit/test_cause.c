@@ -53,6 +53,8 @@ TEST(a_frozen_file_system_is_known_on_old_and_new_kernels)
 	expect("frozen_fs",
 	       IN(call_rwsem_down_read_failed) IN(__percpu_down_read)
 	       IN(__sb_start_write) WRITE);
+	expect("frozen_fs",
+	       IN(percpu_rwsem_wait) IN_MODULE(bch2_page_mkwrite, bcachefs));
 }
 
 TEST(the_lock_on_cgroup_moves_is_no_frozen_file_system)
@@ -69,6 +71,18 @@ TEST(a_local_disk_is_block_io)
 	expect("block_io",
 	       IN_MODULE(jbd2_log_wait_commit, jbd2)
 	       IN_MODULE(ext4_sync_file, ext4) ENTRY);
+	expect("block_io", IN(__closure_sync) IN(bch2_journal_flush) ENTRY);
+	expect("block_io", IN(wait_current_trans.isra.0) IN(start_transaction));
+}
+
+TEST(a_page_on_its_way_from_swap_is_block_io)
+{
+	expect("block_io",
+	       IN(folio_wait_bit_common) IN(shmem_swapin_folio)
+	       IN(shmem_file_read_iter) ENTRY);
+	expect("unknown",
+	       IN(reclaim_throttle) IN(shrink_node) IN(shmem_swapin_folio));
+	expect("unknown", IN(folio_wait_bit_common) IN(do_swap_page));
 }
 
 TEST(a_gpu_driver_is_known_even_while_memory_is_freed)
@@ -110,6 +124,9 @@ TEST(the_caller_of_a_fault_or_of_reclaim_is_not_blamed)
 	expect("unknown",
 	       IN(folio_wait_writeback) IN(shrink_folio_list)
 	       IN_MODULE(nfs_write_begin, nfs) WRITE);
+	expect("unknown",
+	       IN(__flush_work) IN(__lru_add_drain_all)
+	       IN(__gup_longterm_locked) IN_MODULE(ib_umem_get, ib_uverbs));
 }
 
 TEST(each_further_kind_is_known)
@@ -136,6 +153,27 @@ TEST(the_lock_on_a_memory_map_is_known_by_who_takes_it)
 	expect("unknown", IN(do_exit) ENTRY);
 	expect("unknown", IN(rwsem_down_write_slowpath) IN(path_openat) ENTRY);
 	expect("unknown", IN(__pte_offset_map_lock) IN(do_user_addr_fault));
+}
+
+TEST(a_driver_that_pins_pages_is_not_blamed_for_the_memory_map)
+{
+	expect("mmap_lock",
+	       IN(rwsem_down_read_slowpath) IN(__gup_longterm_locked)
+	       IN(pin_user_pages_fast) IN_MODULE(ib_umem_get, ib_uverbs));
+	expect("mmap_lock",
+	       IN(rwsem_down_read_slowpath) IN(internal_get_user_pages_fast)
+	       IN(iov_iter_extract_pages) IN(__iomap_dio_rw) WRITE);
+}
+
+TEST(a_call_on_the_memory_map_is_known_under_every_prefix)
+{
+	expect("mmap_lock", IN(rwsem_down_write_slowpath) IN(__do_sys_brk));
+	expect("mmap_lock", IN(down_write_killable) IN(__arm64_sys_mremap));
+	expect("mmap_lock", IN(call_rwsem_down_write_failed) IN(SyS_munmap));
+	expect("mmap_lock", IN(rwsem_down_write_failed) IN(sys_mprotect));
+	expect("unknown", IN(__do_sys_msync) ENTRY);
+	expect("unknown", IN(rwsem_down_write_slowpath) IN(__x64_sys_mount));
+	expect("unknown", IN(rwsem_down_write_slowpath) IN(sys_));
 }
 
 TEST(anything_else_is_unknown)
@@ -210,6 +248,7 @@ int main(void)
 		cmocka_unit_test(
 			the_lock_on_cgroup_moves_is_no_frozen_file_system),
 		cmocka_unit_test(a_local_disk_is_block_io),
+		cmocka_unit_test(a_page_on_its_way_from_swap_is_block_io),
 		cmocka_unit_test(
 			a_gpu_driver_is_known_even_while_memory_is_freed),
 		cmocka_unit_test(a_core_dump_is_known),
@@ -220,6 +259,10 @@ int main(void)
 		cmocka_unit_test(each_further_kind_is_known),
 		cmocka_unit_test(
 			the_lock_on_a_memory_map_is_known_by_who_takes_it),
+		cmocka_unit_test(
+			a_driver_that_pins_pages_is_not_blamed_for_the_memory_map),
+		cmocka_unit_test(
+			a_call_on_the_memory_map_is_known_under_every_prefix),
 		cmocka_unit_test(anything_else_is_unknown),
 		cmocka_unit_test(
 			without_a_stack_the_wait_channel_and_the_status_decide),

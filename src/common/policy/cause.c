@@ -22,12 +22,13 @@ static const struct sign {
 	const char *functions;
 } signs[] = {
 	{ CAUSE_FUSE, "fuse", "fuse", "fuse_* __fuse_* request_wait_answer" },
-	{ CAUSE_NETWORK_FS, "nfs", "nfs nfsv* nfs_* sunrpc lockd auth_rpcgss",
+	{ CAUSE_NETWORK_FS, "nfs",
+	  "nfs nfsv* nfs_* sunrpc rpcrdma lockd auth_rpcgss",
 	  "nfs_* __nfs_* nfs3_* nfs4_* _nfs4_* pnfs_* nlmclnt_* rpc_* "
 	  "__rpc_*" },
 	{ CAUSE_NETWORK_FS, "lustre",
 	  "lustre ptlrpc obdclass osc mdc mgc lov lmv fid fld lnet libcfs "
-	  "ko2iblnd ksocklnd",
+	  "ko2iblnd ksocklnd kkfilnd",
 	  "ptlrpc_* ldlm_* osc_* cl_sync_io_wait" },
 	{ CAUSE_NETWORK_FS, "gpfs", "mmfs*", "cxiWait* gpfs_*" },
 	{ CAUSE_NETWORK_FS, "beegfs", "beegfs", "Fhgfs*" },
@@ -48,19 +49,23 @@ static const struct sign {
 	  "kgni* xpmem knem gdrdrv nv_peer_mem nvidia_peermem",
 	  "ib_* __ib_* uverbs_* rdma_* ucma_* mlx4_* mlx5_* hfi1_* xpmem_*" },
 	{ CAUSE_GPU, NULL,
-	  "nvidia* nouveau amdgpu amdkfd amdkcl amdttm amd_sched radeon i915 "
-	  "xe habanalabs drm* ttm gpu_sched",
+	  "nvidia* nouveau amdgpu amdkfd amdkcl amdttm amddrm* amd_sched "
+	  "radeon i915 xe habanalabs drm* ttm gpu_sched",
 	  "_nv0* uvm_* amdgpu_* kfd_* i915_* drm_* ttm_* dma_fence_* "
 	  "dma_resv_* amd_sched_*" },
 	{ CAUSE_BLOCK_IO, NULL,
 	  "ext4 jbd2 xfs btrfs f2fs bcachefs zfs spl dm_* md_mod raid* bcache "
 	  "nvme* scsi_mod sd_mod loop nbd drbd",
 	  "ext4_* __ext4_* jbd2_* wait_transaction_locked xfs_* _xfs_* xlog_* "
-	  "btrfs_* f2fs_* zfs_* zil_* txg_wait_* blk_* __blk_* blkdev_* "
+	  "btrfs_* __btrfs_* wait_current_trans bch2_* __bch2_* f2fs_* "
+	  "zfs_* zil_* txg_wait_* blk_* __blk_* blkdev_* "
 	  "__blkdev_* submit_bio* rq_qos_wait wbt_wait get_request "
-	  "__wait_on_buffer __lock_buffer __iomap_dio_rw iomap_dio_rw "
-	  "do_blockdev_direct_IO __blockdev_direct_IO md_* dm_* nvme_* "
-	  "scsi_*" },
+	  "__wait_on_buffer __lock_buffer sleep_on_buffer __iomap_dio_rw "
+	  "iomap_dio_rw do_blockdev_direct_IO __blockdev_direct_IO md_* dm_* "
+	  "nvme_* scsi_*" },
+	/* Not do_swap_page(), which also waits for migrations and for GPUs. */
+	{ CAUSE_BLOCK_IO, NULL, "",
+	  "swap_readpage* swap_read_folio* shmem_swapin_*" },
 	{ CAUSE_FROZEN_FS, NULL, "",
 	  "__sb_start_write sb_start_* mnt_want_write*" },
 	{ CAUSE_CORE_DUMP, NULL, "",
@@ -94,8 +99,8 @@ static const struct sign {
 	"vfs_* ext4_page_mkwrite ext4_evict_inode xfs_* __xfs_* btrfs_* " \
 	"start_transaction ovl_* do_iter_write do_writev do_splice "      \
 	"do_sendfile aio_write io_write do_sys_ftruncate do_ftruncate "   \
-	"do_page_mkwrite filemap_page_mkwrite file_start_write "          \
-	"kiocb_start_write"
+	"do_page_mkwrite filemap_page_mkwrite f2fs_vm_page_mkwrite "      \
+	"bch2_page_mkwrite file_start_write kiocb_start_write"
 
 /* A thread that sleeps in one of these itself wants a memory map's lock. */
 #define MMAP_LOCKERS                                                          \
@@ -107,8 +112,11 @@ static const struct sign {
 /* These have other waits too, so the stack must show the semaphore. */
 #define MMAP_USERS                                                        \
 	"do_exit exit_mm exit_mmap mmput __mmput process_vm_rw* "         \
-	"get_user_pages* __mm_populate SyS_mmap* SyS_munmap SyS_madvise " \
-	"SyS_mprotect SyS_brk"
+	"__mm_populate do_mlock do_mbind kernel_mbind do_pages_stat "     \
+	"show_smaps_rollup get_user_pages* __get_user_pages_unlocked "    \
+	"pin_user_pages* internal_get_user_pages_fast gup_fast_fallback " \
+	"__gup_longterm_*"
+#define MMAP_CALLS "mmap* munmap mremap mprotect madvise brk mincore msync"
 
 /* Every kind of file system waits in these. */
 #define PAGE_WAITS                                                       \
@@ -122,7 +130,8 @@ static const struct sign {
 #define RECLAIM                                                               \
 	"shrink_* try_to_free_* compact_zone* migrate_pages* __alloc_pages* " \
 	"try_charge* mem_cgroup_* __migration_entry_wait "                    \
-	"migration_entry_wait* do_swap_page"
+	"migration_entry_wait* do_swap_page __mem_cgroup_* "                  \
+	"lru_add_drain_all* __lru_add_drain_all lru_cache_disable"
 
 #define NETWORK_TYPES                                              \
 	"nfs nfs4 lustre gpfs beegfs ceph cifs smb3 9p afs panfs " \
@@ -189,6 +198,14 @@ static const struct sign *sign_of(const struct frame *frame)
 	return NULL;
 }
 
+/* Its prefix depends on the kernel: SyS_brk, __x64_sys_brk, __do_sys_brk. */
+static bool is_system_call(const char *function, const char *calls)
+{
+	return is_in(function, "sys_* SyS_* __do_sys_* __se_sys_* __x64_sys_* "
+			       "__arm64_sys_*") &&
+	       is_in(strcasestr(function, "sys_") + strlen("sys_"), calls);
+}
+
 /* A lock has no name in a stack, but the function that takes it has. */
 static enum cause cause_of_lock(const char *stack)
 {
@@ -207,8 +224,10 @@ static enum cause cause_of_lock(const char *stack)
 	if (percpu)
 		return is_in(frame.function, WRITERS) ? CAUSE_FROZEN_FS :
 							CAUSE_UNKNOWN;
-	if (is_in(frame.function, MMAP_LOCKERS) ||
-	    (rwsem && is_in(frame.function, MMAP_USERS)))
+	if (is_in(frame.function, MMAP_LOCKERS))
+		return CAUSE_MMAP_LOCK;
+	if (rwsem && (is_in(frame.function, MMAP_USERS) ||
+		      is_system_call(frame.function, MMAP_CALLS)))
 		return CAUSE_MMAP_LOCK;
 	return CAUSE_UNKNOWN;
 }
