@@ -238,7 +238,7 @@
 /* Each search kills what was forked during the last. */
 #define ESCAPE_SEARCHES 5
 /* A dead FUSE mount refuses at once, and a hung one never answers. */
-#define MOUNT_PROBE_S 2
+#define MOUNT_PROBE_MS 2000
 
 /* Messages and records. */
 

@@ -95,8 +95,7 @@ static void review_steps(struct janitor *janitor, bool new_jobs)
 		next = TAILQ_NEXT(step, link);
 		if (keep && !is_closed(janitor, step))
 			continue;
-		if (context->site.has_our_proctrack)
-			leftovers_note_step(&janitor->leftovers, step);
+		leftovers_note_step(&janitor->leftovers, step);
 		TAILQ_REMOVE(&janitor->steps, step, link);
 		tracked_step_destroy(step, context);
 	}
@@ -195,6 +194,7 @@ void janitor_destroy(struct janitor *janitor)
 	for (struct tracked_step *step = TAILQ_FIRST(&janitor->steps); step;
 	     step = next) {
 		next = TAILQ_NEXT(step, link);
+		leftovers_note_step(&janitor->leftovers, step);
 		tracked_step_destroy(step, context);
 	}
 	forked_call_abandon(&janitor->query, context);

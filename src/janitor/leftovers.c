@@ -5,7 +5,10 @@
 #include "common/cgroup/left_memory.h"
 #include "common/thresholds.h"
 #include "common/util/clock.h"
+#include "common/util/ledger.h"
 #include "janitor/leftover_report.h"
+
+#define KIND "job"
 
 /* A job that has had a step here, and has not been searched for since. */
 struct departing_job {
@@ -68,6 +71,47 @@ void leftovers_note_step(struct leftovers *leftovers,
 static void note_job(const struct event_source *source, void *leftovers)
 {
 	find_or_add(leftovers, source);
+}
+
+/* Those that the last slurmd had yet to search for, and that ended without one.
+ */
+static void take_over(struct leftovers *leftovers, const struct site *site)
+{
+	const struct left_memory left = { &site->layout, site->node,
+					  site->spool_dir };
+	scoped_json struct json_object *entries =
+		ledger_read(site->spool_dir, KIND);
+	struct json_object_iter at;
+
+	left_memory_each_open(&left, note_job, leftovers);
+	if (!entries)
+		return;
+	json_object_object_foreachC (entries, at) {
+		struct departing_job *job;
+		struct event_source source;
+
+		ledger_remove(site->spool_dir, at.key);
+		event_get_source(at.val, &source);
+		job = find_or_add(leftovers, &source);
+		if (!job)
+			continue;
+		job->first_wall_ms =
+			(int64_t)event_get_number(at.val, "first_ms");
+		job->last_wall_ms =
+			(int64_t)event_get_number(at.val, "last_ms");
+	}
+}
+
+static void hand_over(const struct departing_job *job, const struct site *site)
+{
+	struct json_object *entry = json_object_new_object();
+	struct text name = { 0 };
+
+	event_set_source(entry, &job->source);
+	event_set_number(entry, "first_ms", (uint64_t)job->first_wall_ms);
+	event_set_number(entry, "last_ms", (uint64_t)job->last_wall_ms);
+	text_add(&name, KIND ".%u", job->source.job_id);
+	ledger_put(site->spool_dir, name.str, entry);
 }
 
 static bool has_ended(struct departing_job *job,
@@ -166,16 +210,12 @@ int64_t leftovers_attend(struct leftovers *leftovers,
 			 const struct tracked_steps *steps,
 			 const struct context *context)
 {
-	const struct site *site = &context->site;
-	const struct left_memory left = { &site->layout, site->node,
-					  site->spool_dir };
 	int64_t now_ms = clock_now_ms();
 	int64_t due_ms = NEVER_MS;
 	struct departing_job *next;
 
-	/* Steps may have ended while slurmd was away. */
 	if (!leftovers->has_read_ledger)
-		left_memory_each_open(&left, note_job, leftovers);
+		take_over(leftovers, &context->site);
 	leftovers->has_read_ledger = true;
 	if (leftovers->searched)
 		collect(leftovers, context);
@@ -202,6 +242,7 @@ void leftovers_clear(struct leftovers *leftovers, const struct context *context)
 	for (struct departing_job *job = LIST_FIRST(&leftovers->jobs); job;
 	     job = next) {
 		next = LIST_NEXT(job, link);
+		hand_over(job, &context->site);
 		free(job);
 	}
 	*leftovers = (struct leftovers){ 0 };

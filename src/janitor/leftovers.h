@@ -15,7 +15,7 @@ struct leftovers {
 	bool has_read_ledger;
 };
 
-/* For each step that the janitor has done with. */
+/* For each step that the janitor has done with, or leaves as slurmd exits. */
 void leftovers_note_step(struct leftovers *leftovers,
 			 const struct tracked_step *step);
 
@@ -24,6 +24,7 @@ int64_t leftovers_attend(struct leftovers *leftovers,
 			 const struct tracked_steps *steps,
 			 const struct context *context);
 
+/* Leaves the jobs that it has yet to search for to the next slurmd. */
 void leftovers_clear(struct leftovers *leftovers,
 		     const struct context *context);
 

@@ -57,7 +57,7 @@ left() {
 	ceiling=$(echo "$CGROUP"/system.slice/*slurmstepd.scope/memory.max)
 	echo 300M >"$ceiling"
 	run -1 srun --mem=300M hog 200
-	matches "$output" "Earlier jobs have left (199|200)\.. MiB of shared memory or tmpfs files there: job $first\. The job was within"
+	matches "$output" "Earlier jobs have left (199|200)\.. MiB of shared memory or tmpfs files there; see job $first\. The job was within"
 	equal "$(events 'select(.event == "oom_kill") | .left_by[].job')" "$first"
 }
 
@@ -101,6 +101,10 @@ ESCAPE='echo "exec hog -n by-at -a 600000 1" | at now
 	cluster
 	start_services
 	job=$(submit "$ESCAPE")
+	within 30 job_is_over "$job"
+	# The next slurmd takes the search over.
+	slurmd_stop
+	slurmd_start
 	await_record "$job"
 	matches "$(left "$job" '[.action, .escaped[].command] | sort | join(" ")')" '^by-at by-systemd reported sh'
 	matches "$(cgroup2x status)" 'pid [0-9]+ \(by-at\) in /system.slice/atd.service'

@@ -34,11 +34,19 @@ had 1$'
 	cluster
 	echo "$COUNTS; hog -a 3000 45 & $AWAITS" >counts.sh
 	for command in bash 'srun bash'; do
-		job=$(submit --mem=70M "$command /work/counts.sh | cat; echo script goes on")
+		job=$(submit --mem=70M "exec bash -c 'trap : EXIT; $command /work/counts.sh | cat; echo script goes on'")
 		within 30 job_is "$job" COMPLETED
 		equal "$(count "$(out "$job")" cgroup2x:)" 1
 		equal "$(grep -v cgroup2x: "/work/$job.out" | xargs)" 'had 1 script goes on'
 	done
+}
+
+@test "the threshold is of the request where more is allowed, and a step that starts above it is spared" {
+	cluster cgroup:AllowedRAMSpace=200
+	job=$(submit --mem=60M 'hog -a 600000 -r /work/up 45 & until [ -e /work/up ]; do sleep 0.2; done; srun sleep 2 && echo saved')
+	within 30 job_is "$job" COMPLETED
+	said "$job" 'over 60% of its limit of 60.0 MiB. No process'
+	said "$job" saved
 }
 
 @test "a memory signal that cannot be sent is explained, and the job runs" {

@@ -93,7 +93,7 @@ COUNTS='n=0; trap "n=\$((n + 1))" USR1; hog -a 8000 $1 & until wait; do :; done;
 	job=$(submit -w node2 --mem=50M : -w node1 --mem=40M 'srun --het-group=1 hog 200; hog 200')
 	within 60 all_is_clean
 	run -0 cgroup2x why "$job+1"
-	matches "$output" "step $job\+1.0"
+	matches "$output" "step $job\+1.0.*--mem \(now 40M\)"
 	equal "$(events '[.job, .het_job, .het_offset] | @csv')" "$((job + 1)),$job,1"
-	matches "$(on_node2 "cgroup2x why $job+0")" "step $job\+0.batch"
+	matches "$(on_node2 "cgroup2x why $job+0 $EVENTS")" "step $job\+0.batch"
 }

@@ -28,8 +28,8 @@ static struct text advice(const char *first, const char *second,
 	struct text variables[] = { text_of(first), text_of(second) };
 	const struct request request = request_find(
 		(char *[]){ variables[0].str, variables[1].str, NULL },
-		&(struct request_facts){ job_mb, step_mb, OPTION_PER_CPU,
-					 512 });
+		&(struct request_facts){ job_mb, step_mb, OPTION_PER_CPU, 512,
+					 "" });
 	struct text text = { 0 };
 
 	request_add_advice(&request, true, &text);

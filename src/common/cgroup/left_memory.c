@@ -132,20 +132,20 @@ void left_memory_each_open(const struct left_memory *left,
 static uint64_t bytes_at_most(struct json_object *entries,
 			      struct json_object *entry, uint64_t total)
 {
-	uint64_t bytes = MIN(event_get_number(entry, "shmem_bytes"), total);
 	struct json_object_iter at;
+	uint64_t before = event_get_number(entry, "total_before");
+	uint64_t noted_ms = event_get_number(entry, "noted_ms");
 
+	/* A total leaves the entry out until its cgroup has gone. */
 	if (is_open(entry))
-		return MIN(
-			bytes,
-			growth(event_get_number(entry, "total_before"), total));
+		noted_ms += SETTLE_MS;
 	json_object_object_foreachC (entries, at)
 		if (is_open(at.val) &&
-		    event_get_number(at.val, "noted_ms") >
-			    event_get_number(entry, "noted_ms"))
-			bytes = MIN(bytes,
+		    event_get_number(at.val, "noted_ms") > noted_ms)
+			total = MIN(total,
 				    event_get_number(at.val, "total_before"));
-	return bytes;
+	return MIN(event_get_number(entry, "shmem_bytes"),
+		   growth(before, total));
 }
 
 static void rewrite(const struct left_memory *left, const char *name,

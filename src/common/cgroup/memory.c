@@ -29,6 +29,15 @@ static uint64_t read_limit(const struct stepcg *cg, int dir_fd)
 	return bytes > LIMIT_MAX ? NO_LIMIT : bytes;
 }
 
+uint64_t memory_binding_limit(const struct stepcg *cg, int dir_fd)
+{
+	uint64_t limit = read_limit(cg, dir_fd);
+	uint64_t high = NO_LIMIT;
+
+	file_read_number(dir_fd, "memory.high", &high);
+	return MIN(limit, high);
+}
+
 void memory_read_sizes(const struct stepcg *cg, struct memory_usage *usage)
 {
 	const char *file = cg->backend->usage_file;

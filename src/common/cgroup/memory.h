@@ -34,6 +34,9 @@ void memory_read_sizes(const struct stepcg *cg, struct memory_usage *usage);
  */
 uint64_t memory_held_bytes(const struct stepcg *cg, int dir_fd);
 
+/* Its limit, or memory.high where AllowedRAMSpace has put that lower. */
+uint64_t memory_binding_limit(const struct stepcg *cg, int dir_fd);
+
 /* The peak of a cgroup below the step's, or 0. */
 uint64_t memory_task_peak(const struct stepcg *cg, uint32_t task_id);
 

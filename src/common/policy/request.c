@@ -32,9 +32,12 @@ struct request request_find(char *const *environment,
 
 	for (enum memory_option option = OPTION_PER_NODE;
 	     option <= OPTION_PER_GPU; option++) {
-		uint64_t value_mb = environment_number(
-			environment, options[option].variable);
+		struct text name = { 0 };
+		uint64_t value_mb;
 
+		text_add(&name, "%s%s", options[option].variable,
+			 facts->suffix);
+		value_mb = environment_number(environment, name.str);
 		if (!fits(option, value_mb, facts->job_mb))
 			continue;
 		if (found.option)

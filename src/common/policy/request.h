@@ -19,6 +19,7 @@ struct request_facts {
 	uint64_t step_mb;
 	enum memory_option default_option; /* of slurm.conf */
 	uint64_t default_mb;
+	char suffix[32]; /* of the variables: "" or "_HET_GROUP_1" */
 };
 
 struct request {

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <grp.h>
 #include <inttypes.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
@@ -67,22 +68,41 @@ static bool has_requests(uint64_t connection)
 	return connection_fuse_waiting(fd) > 0;
 }
 
-/* The kernel tells only the mount's owner. */
+/*
+ * The kernel tells only the mount's owner. Root finds the way there, unless a
+ * server squashes it, where the owner may lack a group.
+ */
+static int probe(const char *point, const struct stat *owner)
+{
+	int fd = file_open(AT_FDCWD, point, O_PATH);
+	struct statfs unused;
+
+	if (setgroups(0, NULL) < 0 || setgid(owner->st_gid) < 0 ||
+	    setuid(owner->st_uid) < 0)
+		return EPERM;
+	return (fd >= 0 ? fstatfs(fd, &unused) : statfs(point, &unused)) < 0 ?
+		       errno :
+		       0;
+}
+
+/* A request that a live daemon has read cannot be killed, so nothing waits for
+ * it. */
 static bool is_disconnected(const char *point, const struct stat *owner)
 {
-	struct statfs unused;
+	int64_t until_ms = clock_now_ms() + MOUNT_PROBE_MS;
 	int status = 0;
 	pid_t child = fork();
 
-	if (child == 0) {
-		alarm(MOUNT_PROBE_S);
-		if (setgroups(0, NULL) < 0 || setgid(owner->st_gid) < 0 ||
-		    setuid(owner->st_uid) < 0)
-			_exit(0);
-		_exit(statfs(point, &unused) < 0 && errno == ENOTCONN ? 1 : 0);
+	if (child == 0)
+		_exit(probe(point, owner));
+	while (child > 0 && waitpid(child, &status, WNOHANG) == 0) {
+		if (clock_now_ms() >= until_ms) {
+			kill(child, SIGKILL);
+			return false;
+		}
+		clock_sleep_ms(EXIT_POLL_MS);
 	}
-	return child > 0 && waitpid(child, &status, 0) == child &&
-	       WIFEXITED(status) && WEXITSTATUS(status);
+	return WIFEXITED(status) && WEXITSTATUS(status) == ENOTCONN;
 }
 
 static bool is_listed(const struct dead_mounts *dead, uint64_t connection)

@@ -77,17 +77,20 @@ void step_record_pass_on_default(void)
 	setenv(DEFAULT_VARIABLE, value.str, 1);
 }
 
-struct request step_record_request(const stepd_step_rec_t *step)
+struct request step_record_request(const stepd_step_rec_t *step,
+				   const struct job_labels *job)
 {
 	uint64_t site_mb = environment_number(environ, DEFAULT_VARIABLE);
+	struct request_facts facts = {
+		.job_mb = step->job_mem,
+		.step_mb = step->step_mem,
+		.default_mb = site_mb & ~MEM_PER_CPU,
+		.default_option = site_mb & MEM_PER_CPU ? OPTION_PER_CPU :
+							  OPTION_PER_NODE,
+	};
 
-	return request_find(step->env,
-			    &(struct request_facts){
-				    .job_mb = step->job_mem,
-				    .step_mb = step->step_mem,
-				    .default_mb = site_mb & ~MEM_PER_CPU,
-				    .default_option = site_mb & MEM_PER_CPU ?
-							      OPTION_PER_CPU :
-							      OPTION_PER_NODE,
-			    });
+	if (job->het_job)
+		snprintf(facts.suffix, sizeof(facts.suffix), "_HET_GROUP_%u",
+			 job->het_offset);
+	return request_find(step->env, &facts);
 }

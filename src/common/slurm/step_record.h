@@ -16,6 +16,7 @@ void step_record_describe(stepd_step_rec_t *step, const char *node,
  */
 void step_record_pass_on_default(void);
 
-struct request step_record_request(const stepd_step_rec_t *step);
+struct request step_record_request(const stepd_step_rec_t *step,
+				   const struct job_labels *job);
 
 #endif

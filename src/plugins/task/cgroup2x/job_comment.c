@@ -19,6 +19,7 @@ struct job_comment {
 	struct log_queue *queue;
 	atomic_int highest;
 	_Atomic int64_t offered_ms;
+	int64_t waited_ms; /* the queue's thread's */
 };
 
 /* A slot of that file. If it is lost, the cost is one more call. */
@@ -61,10 +62,14 @@ static void deliver(void *context, int kind, const char *sentence,
 	const char *failure;
 
 	(void)lost;
+	/* What has been offered during one turn needs no other. */
+	if (comment->offered_ms > comment->waited_ms) {
+		clock_sleep_ms(config->turn_ms);
+		comment->waited_ms = clock_now_ms();
+	}
 	if (kind < comment->highest ||
 	    !is_first_attempt(config, (enum comment_kind)kind))
 		return;
-	clock_sleep_ms(config->turn_ms);
 	failure = config->send(config->source->job_id, (enum comment_kind)kind,
 			       sentence);
 	if (failure)

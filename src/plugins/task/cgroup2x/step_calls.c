@@ -51,14 +51,16 @@ static void start_termination(struct step *step, bool at_once)
 static const char *relay_signal(const struct step *step)
 {
 	const struct memory_signal *wanted = &step->memory_signal;
+	uint32_t het_job = step->source.labels.het_job;
 	/* The stock plugin knows only real signals, and may get several. */
 	uint16_t base = step->site->has_our_proctrack ? MEMORY_SIGNAL_RELAY : 0;
 	slurm_step_id_t id = *(const slurm_step_id_t *)step->slurm_id;
 
-	if (wanted->batch_only) {
-		id.step_id = SLURM_BATCH_SCRIPT;
-		id.step_het_comp = NO_VAL;
-	}
+	/* Only the first component of a heterogeneous job has the script. */
+	if (wanted->batch_only)
+		id = (slurm_step_id_t){ .job_id = het_job ? het_job : id.job_id,
+					.step_id = SLURM_BATCH_SCRIPT,
+					.step_het_comp = NO_VAL };
 	if (compat_signal_step(&id, (uint16_t)(base + wanted->number)) !=
 	    SLURM_SUCCESS)
 		return slurm_strerror(errno);
@@ -76,6 +78,14 @@ static const char *send_comment(uint32_t job_id, enum comment_kind kind,
 	return rc < 0 ? controller_error(rc) : NULL;
 }
 
+/* A batch step has yet to get the variable, which its srun steps inherit. */
+static uint32_t restarts_of(const stepd_step_rec_t *record)
+{
+	return record->batch ? record->envtp->restart_cnt :
+			       (uint32_t)environment_number(
+				       record->env, "SLURM_RESTART_COUNT");
+}
+
 void step_calls_prepare(struct step *step, const stepd_step_rec_t *record)
 {
 	step->slurm_id = xmalloc(sizeof(record->step_id));
@@ -90,8 +100,7 @@ void step_calls_prepare(struct step *step, const stepd_step_rec_t *record)
 			.source = &step->source,
 			.reporter = step->reporter,
 			.spool_dir = step->site->spool_dir,
-			.restarts = (uint32_t)environment_number(
-				record->env, "SLURM_RESTART_COUNT"),
+			.restarts = restarts_of(record),
 			.turn_ms = step->turn_ms,
 			.send = send_comment,
 		});

@@ -144,7 +144,7 @@ void step_hook_prepare(struct step *step, const struct site *site,
 	step->signals_children = compat_signals_children();
 	step->has_oom_kill_step = compat_has_oom_kill_step(record);
 	step->grace_ms = MAX(site->terms.kill_wait_ms, KILL_WAIT_MIN_MS);
-	step->request = step_record_request(record);
+	step->request = step_record_request(record, &step->source.labels);
 	settings_override(&step->settings, record->env, &step->warning);
 	step_calls_prepare(step, record);
 	read_memory_signal(step, record);

@@ -3,6 +3,7 @@
 #include "plugins/task/cgroup2x/monitor/early_warning.h"
 
 #include <limits.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -21,22 +22,28 @@ struct reading {
 	uint64_t limit_bytes;
 };
 
-static bool has_passed(const struct step *step, struct reading *reading)
+static bool is_over(const struct step *step, bool is_step,
+		    struct reading *reading)
 {
 	const struct stepcg *cg = step->cg;
-	struct memory_usage sizes;
+	int dir_fd = is_step ? cg->memory_fd : cg->job_memory_fd;
 
-	memory_read_sizes(cg, &sizes);
-	*reading = (struct reading){ true, memory_held_bytes(cg, cg->memory_fd),
-				     sizes.step_limit_bytes };
-	if (memory_signal_is_due(&step->memory_signal, reading->held_bytes,
-				 reading->limit_bytes))
-		return true;
-	*reading = (struct reading){ false,
-				     memory_held_bytes(cg, cg->job_memory_fd),
-				     sizes.job_limit_bytes };
+	*reading = (struct reading){ is_step, memory_held_bytes(cg, dir_fd),
+				     memory_binding_limit(cg, dir_fd) };
 	return memory_signal_is_due(&step->memory_signal, reading->held_bytes,
 				    reading->limit_bytes);
+}
+
+/* A step that starts in a full job may be the one that saves it. */
+static bool has_passed(struct early_warning *warning, const struct step *step,
+		       struct reading *reading)
+{
+	if (is_over(step, true, reading))
+		return true;
+	if (is_over(step, false, reading))
+		return warning->saw_job_below;
+	warning->saw_job_below = true;
+	return false;
 }
 
 /* whom is NULL if nobody can be signalled. */
@@ -62,7 +69,8 @@ static void tell(const struct step *step, const struct reading *reading,
 			 whom);
 	else
 		text_add(&text,
-			 " No process has a handler for signal %s, so it is "
+			 " No process is known to have a handler for signal "
+			 "%s, so it is "
 			 "not sent.",
 			 wanted->name);
 	event_set_text(event, "signal", wanted->name);
@@ -73,8 +81,24 @@ static void tell(const struct step *step, const struct reading *reading,
 	report_incident(step->reporter, event, text.str);
 }
 
-/* Returns how many there are. srun would pass it on to a step that has its own.
+/*
+ * srun would pass it on to a step that has its own. bash, when it is
+ * interactive or has an EXIT trap, catches every fatal signal, only to die of
+ * it.
  */
+static bool handles(int proc_fd, const struct proc_status *status, int number)
+{
+	char program[PATH_MAX] = "";
+
+	if (number <= 0 || !(status->caught & SIGNAL_BIT(number)) ||
+	    !strcmp(status->name, "srun"))
+		return false;
+	return !(status->caught & SIGNAL_BIT(SIGVTALRM)) ||
+	       readlinkat(proc_fd, "exe", program, sizeof(program) - 1) < 0 ||
+	       !text_starts(strrchr(program, '/'), "/bash");
+}
+
+/* Returns how many there are. */
 static size_t signal_handlers(const struct step *step, bool only_count)
 {
 	scoped_pidlist struct pidlist list = { 0 };
@@ -82,13 +106,12 @@ static size_t signal_handlers(const struct step *step, bool only_count)
 	size_t count = 0;
 
 	stepcg_processes(step->cg, REACH_JOB, &list);
-	for (size_t i = 0; number > 0 && i < list.count; i++) {
+	for (size_t i = 0; i < list.count; i++) {
 		scoped_close int proc_fd = proc_open(list.pids[i]);
 		struct proc_status status;
 
 		if (proc_status_at(proc_fd, &status) < 0 ||
-		    !(status.caught & SIGNAL_BIT(number)) ||
-		    !strcmp(status.name, "srun") ||
+		    !handles(proc_fd, &status, number) ||
 		    stepcg_holds(step->cg, proc_fd) <= 0)
 			continue;
 		count++;
@@ -193,7 +216,7 @@ void early_warning_check(struct early_warning *warning, struct step *step)
 	warning->next_ms = now_ms + MEMORY_SIGNAL_POLL_MS;
 	warning->is_over = notes_time_ms(step->cg, NOTE_WARNED) ||
 			   notes_time_ms(step->cg, NOTE_KILL);
-	if (warning->is_over || !has_passed(step, &reading))
+	if (warning->is_over || !has_passed(warning, step, &reading))
 		return;
 	if (!warning->passed_ms)
 		warning->passed_ms = now_ms;

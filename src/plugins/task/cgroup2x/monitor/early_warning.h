@@ -8,6 +8,7 @@
 /* Start from {0}. */
 struct early_warning {
 	bool is_over;
+	bool saw_job_below;
 	int64_t next_ms;
 	int64_t passed_ms; /* when the threshold was first seen passed */
 };

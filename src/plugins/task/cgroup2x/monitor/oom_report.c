@@ -123,7 +123,7 @@ static void add_left_memory(struct text *text, struct json_object *event,
 			named = json_object_new_array();
 			text_add(text,
 				 " Earlier jobs have left %s of shared memory "
-				 "or tmpfs files there:",
+				 "or tmpfs files there; see",
 				 size_word(total).str);
 		}
 		event_get_source(holder, &job);
