@@ -16,6 +16,7 @@ struct departing_job {
 	struct event_source source;
 	int64_t first_wall_ms; /* when its earliest known step began, */
 	int64_t last_wall_ms; /* and its latest */
+	int64_t end_wall_ms; /* by when that one had gone */
 	bool is_over; /* slurmd has said so */
 	int64_t due_ms;
 	uint64_t shmem_bytes;
@@ -24,7 +25,7 @@ struct departing_job {
 struct search {
 	struct layout layout;
 	struct event_source job;
-	int64_t since_wall_ms;
+	struct mount_span span;
 	enum escape_action action;
 	struct strays strays;
 };
@@ -64,6 +65,7 @@ void leftovers_note_step(struct leftovers *leftovers,
 		job->source.labels = step->source.labels;
 	job->first_wall_ms = MIN(job->first_wall_ms, wall_ms);
 	job->last_wall_ms = MAX(job->last_wall_ms, wall_ms);
+	job->end_wall_ms = step->role == ROLE_PAST ? clock_wall_ms() : NEVER_MS;
 	job->is_over = step->facts.job_over_ms;
 	job->due_ms = NEVER_MS;
 }
@@ -99,6 +101,9 @@ static void take_over(struct leftovers *leftovers, const struct site *site)
 			(int64_t)event_get_number(at.val, "first_ms");
 		job->last_wall_ms =
 			(int64_t)event_get_number(at.val, "last_ms");
+		job->end_wall_ms =
+			MIN((int64_t)event_get_number(at.val, "end_ms"),
+			    clock_wall_ms());
 	}
 }
 
@@ -110,6 +115,7 @@ static void hand_over(const struct departing_job *job, const struct site *site)
 	event_set_source(entry, &job->source);
 	event_set_number(entry, "first_ms", (uint64_t)job->first_wall_ms);
 	event_set_number(entry, "last_ms", (uint64_t)job->last_wall_ms);
+	event_set_number(entry, "end_ms", (uint64_t)job->end_wall_ms);
 	text_add(&name, KIND ".%u", job->source.job_id);
 	ledger_put(site->spool_dir, name.str, entry);
 }
@@ -139,8 +145,7 @@ static int search_for_strays(void *data)
 		escapes_find(&search->layout, &search->job,
 			     search->action == ESCAPE_KILL,
 			     &search->strays.escapes);
-	dead_mounts_find(search->job.uid, search->since_wall_ms,
-			 &search->strays.mounts);
+	dead_mounts_find(&search->span, &search->strays.mounts);
 	return 0;
 }
 
@@ -176,13 +181,14 @@ static void begin(struct leftovers *leftovers, struct departing_job *job,
 	text_copy(job->source.node, sizeof(job->source.node), site->node);
 	search = (struct search){ .layout = site->layout,
 				  .job = job->source,
-				  .since_wall_ms =
-					  job->first_wall_ms - PROC_TICK_MS,
+				  .span = { uid,
+					    job->first_wall_ms - PROC_TICK_MS,
+					    job->end_wall_ms },
 				  .action = action_for(job, site) };
 	job->shmem_bytes = left_memory_settle(&left, job->source.job_id);
 	if (((search.action != ESCAPE_NONE &&
 	      escapes_are_possible(&site->layout, uid)) ||
-	     dead_mounts_are_possible(uid, search.since_wall_ms)) &&
+	     dead_mounts_are_possible(&search.span)) &&
 	    forked_call_start(&leftovers->call, context, search_for_strays,
 			      &search, sizeof(search)) == 0)
 		leftovers->searched = job;

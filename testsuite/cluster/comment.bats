@@ -15,6 +15,7 @@ finish() {
 
 tidy_up() {
 	pkill -CONT -x slurmctld || true
+	accounting_stop
 }
 
 # bats test_tags=core,v1

@@ -81,6 +81,8 @@ left() {
 	chmod 666 /dev/fuse
 	other=$(submit 'touch /work/up; until [ -e /work/go ]; do sleep 0.2; done')
 	within 20 test -e up
+	# A job that has ended before the mount is searched for first.
+	srun true
 	job=$(submit 'bindfs --no-allow-other /work/source /work/mnt')
 	await_record "$job"
 	equal "$(left "$job" '.mounts[].mount')" /work/mnt

@@ -35,6 +35,7 @@ tidy_up() {
 	cluster
 }
 
+# bats test_tags=long
 @test "as pid 1 of a pod, slurmd names victims, sets the cap and explains a drain" {
 	start_pod privileged cpu cpuset memory pids
 	run -1 srun --mem=40M hog 100

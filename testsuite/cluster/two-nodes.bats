@@ -7,6 +7,10 @@ load ../lab/guest/accounting
 
 CENTRAL=(SlurmctldParameters=enable_configless)
 
+tidy_up() {
+	accounting_stop
+}
+
 on_node2() {
 	local link
 	exec {link}<>/dev/tcp/node2/7000 || return

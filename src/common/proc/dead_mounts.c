@@ -36,14 +36,16 @@ static int64_t mounted_ms_of(const struct stat *status)
 	       status->st_ctim.tv_nsec / 1000000;
 }
 
-static bool is_candidate(uint64_t connection, uid_t uid, int64_t since_ms,
+static bool is_candidate(uint64_t connection, const struct mount_span *span,
 			 struct stat *status)
 {
-	return stat_connection(connection, status) && status->st_uid == uid &&
-	       mounted_ms_of(status) >= since_ms;
+	return stat_connection(connection, status) &&
+	       status->st_uid == span->uid &&
+	       mounted_ms_of(status) >= span->since_ms &&
+	       mounted_ms_of(status) <= span->until_ms;
 }
 
-bool dead_mounts_are_possible(uid_t uid, int64_t since_ms)
+bool dead_mounts_are_possible(const struct mount_span *span)
 {
 	scoped_closedir DIR *dir = opendir(CONNECTIONS);
 	uint64_t connection = 0;
@@ -52,7 +54,7 @@ bool dead_mounts_are_possible(uid_t uid, int64_t since_ms)
 
 	while ((name = dir_next(dir)))
 		if (text_number(name, 10, &connection) &&
-		    is_candidate(connection, uid, since_ms, &status))
+		    is_candidate(connection, span, &status))
 			return true;
 	return false;
 }
@@ -113,7 +115,7 @@ static bool is_listed(const struct dead_mounts *dead, uint64_t connection)
 	return false;
 }
 
-void dead_mounts_find(uid_t uid, int64_t since_ms, struct dead_mounts *dead)
+void dead_mounts_find(const struct mount_span *span, struct dead_mounts *dead)
 {
 	scoped_free char *content = NULL;
 	struct mount_entry entry;
@@ -129,7 +131,7 @@ void dead_mounts_find(uid_t uid, int64_t since_ms, struct dead_mounts *dead)
 
 		if (major(entry.device) || !text_starts(entry.type, "fuse") ||
 		    is_listed(dead, connection) ||
-		    !is_candidate(connection, uid, since_ms, &status) ||
+		    !is_candidate(connection, span, &status) ||
 		    has_requests(connection) ||
 		    !is_disconnected(entry.point, &status))
 			continue;

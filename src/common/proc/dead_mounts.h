@@ -16,17 +16,23 @@ struct dead_mount {
 	char source[128];
 };
 
+/* A user's mounts that were made in a span of time since the epoch. */
+struct mount_span {
+	uid_t uid;
+	int64_t since_ms;
+	int64_t until_ms;
+};
+
 struct dead_mounts {
 	size_t count;
 	struct dead_mount named[DEAD_MOUNTS_NAMED];
 };
 
-/* Whether the user has a FUSE mount that was made since then. Does not block.
- */
-bool dead_mounts_are_possible(uid_t uid, int64_t since_ms);
+/* Whether there is such a FUSE mount. Does not block. */
+bool dead_mounts_are_possible(const struct mount_span *span);
 
 /* Those of them that are dead. Forks for each, and can take seconds. */
-void dead_mounts_find(uid_t uid, int64_t since_ms, struct dead_mounts *dead);
+void dead_mounts_find(const struct mount_span *span, struct dead_mounts *dead);
 
 bool dead_mount_remains(uint64_t connection, int64_t mounted_ms);
 

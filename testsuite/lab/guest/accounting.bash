@@ -10,9 +10,10 @@ database_answers() {
 		create user if not exists slurm@localhost; grant all on *.* to slurm@localhost"
 }
 
-# It goes on running until the guest is off.
+# Stops the controller, for "cluster" to start with the database's cluster id.
 accounting_start() {
-	! unit_runs slurmdbd || return 0
+	controller_stop
+	rm -f /var/spool/slurmctld/clustername /run/lab-controller /var/log/slurm/slurmdbd.log
 	install -d -o mysql /run/mysqld
 	start_unit mariadb /usr/sbin/mariadbd --user=mysql --innodb-buffer-pool-size=32M \
 		--innodb-flush-log-at-trx-commit=0 --innodb-use-native-aio=0
@@ -22,6 +23,11 @@ accounting_start() {
 	start_unit slurmdbd "$LAB_PREFIX/sbin/slurmdbd" -D
 	within 90 grep -qs 'slurmdbd version .* started' /var/log/slurm/slurmdbd.log ||
 		{ tail /var/log/slurm/slurmdbd.log && false; }
+}
+
+accounting_stop() {
+	stop_unit slurmdbd
+	stop_unit mariadb
 }
 
 # accounted_comment JOB: as the job's owner sees it.
