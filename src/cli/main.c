@@ -11,13 +11,15 @@ static const struct command {
 	const char *name;
 	command_t *run;
 	const char *letters; /* of the options that it takes */
-	bool looks_at_node; /* it takes no operands, and has a deadline */
+	bool looks_at_node; /* it reads no files of records, and has a deadline
+			     */
+	size_t operands; /* how many such a command takes at most */
 } commands[] = {
-	{ "check", check_run, "fNjs", true },
-	{ "status", status_run, "fNj", true },
-	{ "why", why_run, "fNjSE", false },
-	{ "report", report_run, "fNjSEt", false },
-	{ "metrics", metrics_run, "fNo", true },
+	{ "check", check_run, "fNjs", true, 0 },
+	{ "status", status_run, "fNj", true, 1 },
+	{ "why", why_run, "fNjSE", false, 0 },
+	{ "report", report_run, "fNjSEt", false, 0 },
+	{ "metrics", metrics_run, "fNo", true, 0 },
 };
 
 static enum outcome run(const struct command *command,
@@ -27,10 +29,11 @@ static enum outcome run(const struct command *command,
 		return OUTCOME_TROUBLE;
 	if (!command->looks_at_node)
 		return command->run(options);
-	if (!*options->operands)
+	if (!*options->operands || !options->operands[command->operands])
 		return time_limit_run(command->run, options);
-	complain("%s takes no operand, but got \"%s\"", command->name,
-		 *options->operands);
+	complain("%s takes %s operand, but got \"%s\"", command->name,
+		 command->operands ? "one" : "no",
+		 options->operands[command->operands]);
 	return OUTCOME_TROUBLE;
 }
 

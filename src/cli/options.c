@@ -34,7 +34,7 @@ void options_print_help(void)
 	     "\n"
 	     "Commands:\n"
 	     "  check                     is this node ready?\n"
-	     "  status                    the steps here, and what is stuck\n"
+	     "  status [JOB]              the steps here, and what is stuck\n"
 	     "  why JOB[.STEP] [FILE...]  what happened to job 17, 1005_2 or "
 	     "123+1\n"
 	     "  report [FILE...]          incidents by kind, user and wait "

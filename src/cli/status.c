@@ -7,7 +7,7 @@
 #include "cli/node/snapshot.h"
 #include "cli/output.h"
 #include "cli/table.h"
-#include "common/proc/evidence.h"
+#include "common/proc/evidence_words.h"
 
 static struct text step_label(const struct step_view *step)
 {
@@ -183,8 +183,17 @@ enum outcome status_run(const struct options *options)
 	enum outcome outcome = OUTCOME_FINE;
 	struct snapshot snapshot;
 	struct left_behind left;
+	const char *operand = options->operands[0];
+	struct job_id id;
+	const char *end = operand ? job_id_parse(operand, &id) : "";
+	const struct job_id *wanted = operand ? &id : NULL;
 	int rc;
 
+	if (!end || *end) {
+		complain("\"%s\" is not a JOB, such as 17, 1005_2 or 123+1",
+			 operand);
+		return OUTCOME_TROUBLE;
+	}
 	if (node_read_conf(node) < 0)
 		complain("%s. Looking in %s.", node->problem.str,
 			 node_mount(node));
@@ -194,8 +203,10 @@ enum outcome status_run(const struct options *options)
 	else
 		tell_of_lacks(node);
 	rc = snapshot_take(&snapshot, node, options->node);
+	snapshot_keep(&snapshot, wanted);
 	snapshot_add_evidence(&snapshot);
 	left = left_behind_find(node, options->node);
+	left_behind_keep(&left, wanted);
 	if (options->json) {
 		print_json(node, &snapshot, &left);
 	} else {

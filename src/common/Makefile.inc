@@ -82,6 +82,8 @@ libcommon_la_SOURCES = \
 	src/common/proc/dead_mounts.h \
 	src/common/proc/evidence.c \
 	src/common/proc/evidence.h \
+	src/common/proc/evidence_words.c \
+	src/common/proc/evidence_words.h \
 	src/common/proc/fuse_daemon.c \
 	src/common/proc/fuse_daemon.h \
 	src/common/proc/hung_mounts.c \

@@ -6,7 +6,7 @@
 
 #include "common/cgroup/memory.h"
 #include "common/thresholds.h"
-#include "common/proc/evidence.h"
+#include "common/proc/evidence_words.h"
 #include "common/util/clock.h"
 
 static struct progress take_progress(const struct stepcg *cg,

@@ -4,7 +4,7 @@
 load common
 
 @test "bad usage exits with 2 and names the cause" {
-	for words in nonsense 'why 17_' 'why 17+1_2' 'report --since 2026-02-30' 'status --strict'; do
+	for words in nonsense 'why 17_' 'why 17+1_2' 'report --since 2026-02-30' 'status --strict' 'status 17_' 'status 17 18'; do
 		read -ra arguments <<<"$words"
 		run "$CGROUP2X" "${arguments[@]}"
 		[[ $status == 2 && $output == *"${arguments[-1]}"* ]]
@@ -27,6 +27,8 @@ load common
 	echo $$ | tee cg/freezer/slurm/uid_1/job_17/step_0/{tasks,cgroup.procs}
 	run "$CGROUP2X" status
 	[[ $status == 1 && $output == *"17.0 is left over"*"pid $$ "* ]]
+	run "$CGROUP2X" status 18
+	[[ $status == 0 && $output != *17.0* ]]
 }
 
 @test "status outlasts a slurm.conf that hangs" {

@@ -46,7 +46,8 @@ tidy_up() {
 	job=$(submit --array=2,7%1 --mem=40M -A physics '[ $SLURM_ARRAY_TASK_ID = 2 ] || exit 0
 		srun hog 200; sbatch -o /work/child.out --mem=40M /work/child.sh; touch /work/up; sleep 3')
 	within 30 test -e up
-	matches "$(cgroup2x status)" "${job}_2.batch .*${job}_2.extern "
+	matches "$(cgroup2x status "${job}_2")" "${job}_2.batch .*${job}_2.extern "
+	lacks "$(cgroup2x status "${job}_7")" batch
 	within 40 all_is_clean
 	run -0 cgroup2x why "${job}_2"
 	matches "$output" "${job}_2.0 +oom_kill .*step ${job}_2.0"

@@ -39,3 +39,13 @@ bool job_id_covers(const struct job_id *wanted, const struct job_id *id)
 	       (wanted->form == JOB_PLAIN ||
 		(wanted->form == id->form && wanted->index == id->index));
 }
+
+bool job_id_names(const struct job_id *wanted, const struct event_source *job)
+{
+	struct job_id id;
+
+	return !wanted ||
+	       (wanted->form == JOB_PLAIN && wanted->number == job->job_id) ||
+	       (job_id_parse(event_job_word(job).str, &id) &&
+		job_id_covers(wanted, &id));
+}

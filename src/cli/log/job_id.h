@@ -3,6 +3,7 @@
 #ifndef CGROUP2X_CLI_LOG_JOB_ID_H
 #define CGROUP2X_CLI_LOG_JOB_ID_H
 
+#include "common/util/event.h"
 #include "common/util/text.h"
 
 enum job_form {
@@ -24,5 +25,9 @@ struct word job_id_word(const struct job_id *id);
 
 /* A plain number stands for all of its array or heterogeneous job. */
 bool job_id_covers(const struct job_id *wanted, const struct job_id *id);
+
+/* The same for a job of this node, which its raw id names too. NULL names all.
+ */
+bool job_id_names(const struct job_id *wanted, const struct event_source *job);
 
 #endif

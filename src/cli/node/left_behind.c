@@ -37,6 +37,18 @@ struct left_behind left_behind_find(const struct node *node, const char *name)
 	return left;
 }
 
+void left_behind_keep(struct left_behind *left, const struct job_id *wanted)
+{
+	struct event_source job;
+
+	for (size_t i = json_object_array_length(left->jobs); i--;) {
+		event_get_source(json_object_array_get_idx(left->jobs, i),
+				 &job);
+		if (!job_id_names(wanted, &job))
+			json_object_array_del_idx(left->jobs, i, 1);
+	}
+}
+
 static void print_job(struct json_object *job)
 {
 	uint64_t bytes = event_get_number(job, "shmem_bytes");

@@ -3,6 +3,7 @@
 #ifndef CGROUP2X_CLI_NODE_LEFT_BEHIND_H
 #define CGROUP2X_CLI_NODE_LEFT_BEHIND_H
 
+#include "cli/log/job_id.h"
 #include "cli/node/node.h"
 #include "common/util/event.h"
 
@@ -16,6 +17,9 @@ struct left_behind {
 
 /* name is NULL for every node name. The caller releases jobs. */
 struct left_behind left_behind_find(const struct node *node, const char *name);
+
+/* Drop the other jobs from the list, though not from the totals. */
+void left_behind_keep(struct left_behind *left, const struct job_id *wanted);
 
 void left_behind_print(const struct left_behind *left);
 

@@ -257,13 +257,30 @@ void snapshot_add_evidence(struct snapshot *snapshot)
 	}
 }
 
+static void step_clear(struct step_view *step)
+{
+	free(step->path);
+	free(step->evidence);
+	pidlist_clear(&step->survivors);
+}
+
+void snapshot_keep(struct snapshot *snapshot, const struct job_id *wanted)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < snapshot->count; i++) {
+		if (job_id_names(wanted, &snapshot->steps[i].source))
+			snapshot->steps[kept++] = snapshot->steps[i];
+		else
+			step_clear(&snapshot->steps[i]);
+	}
+	snapshot->count = kept;
+}
+
 void snapshot_clear(struct snapshot *snapshot)
 {
-	for (size_t i = 0; i < snapshot->count; i++) {
-		free(snapshot->steps[i].path);
-		free(snapshot->steps[i].evidence);
-		pidlist_clear(&snapshot->steps[i].survivors);
-	}
+	for (size_t i = 0; i < snapshot->count; i++)
+		step_clear(&snapshot->steps[i]);
 	free(snapshot->steps);
 	*snapshot = (struct snapshot){ 0 };
 }

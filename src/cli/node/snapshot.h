@@ -3,6 +3,7 @@
 #ifndef CGROUP2X_CLI_NODE_SNAPSHOT_H
 #define CGROUP2X_CLI_NODE_SNAPSHOT_H
 
+#include "cli/log/job_id.h"
 #include "cli/node/node.h"
 #include "common/cgroup/memory.h"
 #include "common/cgroup/scan.h"
@@ -49,6 +50,9 @@ struct snapshot {
  */
 int snapshot_take(struct snapshot *snapshot, const struct node *node,
 		  const char *name);
+
+/* Drop the steps of other jobs. */
+void snapshot_keep(struct snapshot *snapshot, const struct job_id *wanted);
 
 /* For the steps that are stuck or left over. */
 void snapshot_add_evidence(struct snapshot *snapshot);

@@ -9,7 +9,6 @@
 #include "common/proc/waitpoint.h"
 #include "common/util/pidlist.h"
 #include "common/util/text.h"
-#include "common/util/event.h"
 
 #define EVIDENCE_GROUPS 8
 #define EVIDENCE_PIDS 8
@@ -46,26 +45,5 @@ int evidence_collect(const struct pidlist *tids, int64_t budget_ms,
 
 /* Judge the causes again, knowing that the step's memory has fallen. */
 void evidence_note_falling_memory(struct evidence *evidence);
-
-/* "pid 42 (dd), state D in fuse_flush": no arguments and no paths. */
-void evidence_add_summary(struct text *text,
-			  const struct evidence_group *group);
-
-/*
- * What the first group seems to wait for, each part after "; ". It has types,
- * servers and daemons, but no paths.
- */
-void evidence_add_verdict(struct text *text, const struct evidence *evidence);
-
-/* "mount \"/data\" (nfs4) from server1", with what is known of that. */
-void evidence_add_mount(struct text *text, const struct hung_mount *mount);
-
-/* Everything about a group but its stack. */
-void evidence_add_details(struct text *text,
-			  const struct evidence_group *group);
-
-/* Add the fields "processes", "threads", "stuck" and "silent_mounts". */
-void evidence_to_json(const struct evidence *evidence,
-		      struct json_object *object);
 
 #endif

@@ -5,7 +5,7 @@
 #include "common/cgroup/kill.h"
 #include "common/cgroup/notes.h"
 #include "common/policy/backoff.h"
-#include "common/proc/evidence.h"
+#include "common/proc/evidence_words.h"
 #include "common/util/clock.h"
 #include "common/thresholds.h"
 
