@@ -31,6 +31,11 @@ log_in() {
 	since 25.11 || sleep 2
 }
 
+needs_reconfigure() {
+	[[ -z $LAB_CONTAINER || $RELEASE != 24.11 ]] ||
+		skip "slurmd 24.11 cannot be reconfigured in a cgroup namespace; see doc/support.md"
+}
+
 last_job() {
 	squeue -h -t all -u alice,root -S -i -o %i | sed -n 1p
 }

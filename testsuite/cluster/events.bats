@@ -50,6 +50,7 @@ tidy_up() {
 
 # bats test_tags=core
 @test "an event log that hangs keeps slurmd neither from a restart nor from a reconfigure" {
+	needs_reconfigure
 	cluster 2x:EventLog=/scratch/events
 	freeze
 	orphan 1

@@ -77,6 +77,7 @@ journal_has() {
 
 # bats test_tags=core
 @test "EventProgram gets each record once and in order, across a restart and a reconfigure" {
+	needs_reconfigure
 	hook 'echo begin >>/work/runs; cat >>/work/seen
 		until [[ -e /work/go ]]; do sleep 0.2; done
 		echo end >>/work/runs'
@@ -99,6 +100,7 @@ journal_has() {
 
 # bats test_tags=core,v1,long
 @test "EventProgram is switched on by a reconfigure, and needs neither EventLog nor our proctrack" {
+	needs_reconfigure
 	hook 'cat >>/work/seen'
 	cluster
 	rm -rf "$QUEUE"

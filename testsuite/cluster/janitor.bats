@@ -149,6 +149,7 @@ is_after() {
 
 # bats test_tags=core,v1
 @test "the janitor works in a daemonized slurmd, and after a reconfigure" {
+	needs_reconfigure
 	cluster
 	cluster_spoil
 	slurmd_stop
