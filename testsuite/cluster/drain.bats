@@ -22,7 +22,7 @@ waits_for_fuse() {
 	logged 'gave up waiting after 6\.[0-9] s: 2 processes left'
 	equal "$(count "$(log)" "step $job.batch of user alice: 2 processes are still there .* no progress")" 2
 	logged "pid $pid \(dd\), state D in percpu_rwsem_wait, uid 1000, system call creat on \"/scratch/secret\", mount \"/scratch\" \(ext4\); looks like a frozen file system; 2 threads alike"
-	logged "stack of $pid: percpu_rwsem_wait mnt_want_write "
+	logged "stack of $pid: percpu_rwsem_wait (__percpu_down_read )?mnt_want_write "
 	equal "$(events 'select(.event == "unkillable") | [.job, .user, .processes, .cause, .stuck[0].mount] | @csv')" \
 		"$job,\"alice\",2,\"frozen_fs\",\"/scratch\""
 	# From 23.11 to 25.05, and only there, stock requeues such a job.

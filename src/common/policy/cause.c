@@ -138,6 +138,9 @@ static const struct sign {
 	"wekafs pvfs2 gfs2 ocfs2 dvs"
 #define DISK_TYPES "ext2 ext3 ext4 xfs btrfs f2fs bcachefs zfs vfat exfat"
 
+#define MODULE_LETTERS \
+	"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
+
 struct frame {
 	char function[64];
 	char module[32];
@@ -175,6 +178,8 @@ static bool next_frame(const char **at, struct frame *frame)
 	if (**at == '[')
 		*at = take_word(*at + 1, "] ", frame->module,
 				sizeof(frame->module));
+	/* It goes into reasons, where a character that was cut must not. */
+	frame->module[strspn(frame->module, MODULE_LETTERS)] = '\0';
 	return true;
 }
 
