@@ -161,7 +161,7 @@ reminders_are() {
 	[[ $(events 'select(.event == "still_drained") | .duration_ms / 60000 | floor' | xargs) == "$1" ]]
 }
 
-# bats test_tags=core,long
+# bats test_tags=long
 @test "the EventProgram for reboots asks for one when a drain has not healed after an hour" {
 	began=$EPOCHSECONDS
 	example reboot
@@ -195,7 +195,7 @@ offer() {
 		'{event: "still_drained", duration_ms: 3600000, $node, $reason}' | $HOOK
 }
 
-# bats test_tags=core,long
+# bats test_tags=long
 @test "the EventProgram for reboots declines where one would do harm or nothing" {
 	began=$EPOCHSECONDS
 	example reboot
