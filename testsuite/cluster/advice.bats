@@ -27,7 +27,12 @@ tidy_up() {
 	equal "$(advice_of --mem=1000M 'srun --mem=80M hog 200')" \
 		"Ask for more with srun's own memory option, which gives this step 80M of the job's 1000M."
 	run -1 srun --mem-per-cpu=40M hog 200
-	matches "$output" 'Ask for more with --mem-per-cpu \(now 40M\)'
+	# In Slurm 22.05, an srun that makes its own job sets none of the variables.
+	if since 23.02; then
+		matches "$output" 'Ask for more with --mem-per-cpu \(now 40M\)'
+	else
+		matches "$output" 'whichever the job uses'
+	fi
 }
 
 # bats test_tags=v1
