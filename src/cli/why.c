@@ -118,7 +118,8 @@ static void add_evidence(struct table *table, struct json_object *record)
 		const char *key = lists[i].key;
 
 		for (size_t at = 0; at < record_count(record, key); at++) {
-			struct json_object *item = record_item(record, key, at);
+			struct json_object *item =
+				event_get_item(record, key, at);
 
 			if (json_object_is_type(item, json_type_object))
 				lists[i].add(table, item);

@@ -3,7 +3,6 @@
 #include "janitor/cleanup.h"
 
 #include "common/cgroup/kill.h"
-#include "common/cgroup/left_memory.h"
 #include "common/cgroup/remove.h"
 #include "common/cgroup/job_lock.h"
 #include "common/proc/proc.h"
@@ -160,9 +159,7 @@ int cleanup_remove(struct tracked_step *step, const struct stepcg *cg,
 
 	if (!is_still_ours(step, cg, lock))
 		return -EAGAIN;
-	left_memory_enter(&(struct left_memory){ &site->layout, site->node,
-						 site->spool_dir },
-			  cg, &step->source);
+	site_enter_left_memory(site, cg, &step->source);
 	rc = stepcg_remove(cg);
 	log_first_error(step, context, "remove", rc);
 	if (rc < 0)

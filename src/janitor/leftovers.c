@@ -79,8 +79,7 @@ static void note_job(const struct event_source *source, void *leftovers)
  */
 static void take_over(struct leftovers *leftovers, const struct site *site)
 {
-	const struct left_memory left = { &site->layout, site->node,
-					  site->spool_dir };
+	const struct left_memory left = site_left_memory(site);
 	scoped_json struct json_object *entries =
 		ledger_read(site->spool_dir, KIND);
 	struct json_object_iter at;
@@ -173,8 +172,7 @@ static void begin(struct leftovers *leftovers, struct departing_job *job,
 		  const struct context *context)
 {
 	const struct site *site = &context->site;
-	const struct left_memory left = { &site->layout, site->node,
-					  site->spool_dir };
+	const struct left_memory left = site_left_memory(site);
 	uid_t uid = job->source.uid;
 	struct search search;
 

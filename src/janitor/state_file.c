@@ -17,17 +17,13 @@ static int64_t get_number(const struct json_object *object, const char *key)
 	return json_object_get_int64(json_object_object_get(object, key));
 }
 
-static void get_text(const struct json_object *object, const char *key,
-		     char *to, size_t size)
+static void get_text(struct json_object *object, const char *key, char *to,
+		     size_t size)
 {
-	const char *text =
-		json_object_get_string(json_object_object_get(object, key));
-
-	text_copy(to, size, text ? text : "");
+	text_copy(to, size, event_get_text(object, key));
 }
 
-static void take_fields(const struct json_object *object,
-			struct janitor_state *state)
+static void take_fields(struct json_object *object, struct janitor_state *state)
 {
 	struct drain_history *history = &state->history;
 	struct event_source *source = &state->source;

@@ -77,14 +77,6 @@ size_t record_count(struct json_object *object, const char *key)
 	return array ? json_object_array_length(array) : 0;
 }
 
-struct json_object *record_item(struct json_object *object, const char *key,
-				size_t index)
-{
-	struct json_object *array = field(object, key, json_type_array);
-
-	return array ? json_object_array_get_idx(array, index) : NULL;
-}
-
 bool record_is(const struct record *record, const char *kind)
 {
 	return !strcmp(record->kind, kind);

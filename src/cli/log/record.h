@@ -42,10 +42,8 @@ bool record_has_number(struct json_object *object, const char *key);
 uint64_t record_number(struct json_object *object, const char *key);
 bool record_flag(struct json_object *object, const char *key);
 
-/* The length of an array, and one of its items. */
+/* The length of an array, whose items event_get_item() gives. */
 size_t record_count(struct json_object *object, const char *key);
-struct json_object *record_item(struct json_object *object, const char *key,
-				size_t index);
 
 /* A deep copy, with every key and string scrubbed. */
 struct json_object *record_scrubbed(struct json_object *value);

@@ -5,18 +5,10 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "cli/log/record.h"
 #include "cli/output.h"
 #include "common/cgroup/left_memory.h"
 #include "common/cgroup/strays.h"
-
-static uint64_t count_items(struct json_object *job, const char *key)
-{
-	uint64_t count = 0;
-
-	while (event_get_item(job, key, count))
-		count++;
-	return count;
-}
 
 struct left_behind left_behind_find(const struct node *node, const char *name)
 {
@@ -30,8 +22,8 @@ struct left_behind left_behind_find(const struct node *node, const char *name)
 
 	left.jobs = must(left_memory_holders(&memory, left.shmem_bytes));
 	for (size_t i = 0; (job = json_object_array_get_idx(strays, i)); i++) {
-		left.processes += count_items(job, "escaped");
-		left.mounts += count_items(job, "mounts");
+		left.processes += record_count(job, "escaped");
+		left.mounts += record_count(job, "mounts");
 		event_append(left.jobs, json_object_get(job));
 	}
 	return left;

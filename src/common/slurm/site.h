@@ -4,6 +4,7 @@
 #define CGROUP2X_SLURM_SITE_H
 
 #include "common/cgroup/features.h"
+#include "common/cgroup/left_memory.h"
 #include "common/policy/ending.h"
 #include "common/util/reporter.h"
 #include "common/policy/settings.h"
@@ -53,6 +54,21 @@ static inline const char *site_event_program(const struct site *site)
 	const char *path = site->settings.event_program;
 
 	return *path == '/' ? path : NULL;
+}
+
+static inline struct left_memory site_left_memory(const struct site *site)
+{
+	return (struct left_memory){ &site->layout, site->node,
+				     site->spool_dir };
+}
+
+static inline void site_enter_left_memory(const struct site *site,
+					  const struct stepcg *cg,
+					  const struct event_source *source)
+{
+	const struct left_memory left = site_left_memory(site);
+
+	left_memory_enter(&left, cg, source);
 }
 
 /* Log that this daemon lacks it; of a privilege, once since slurmd started. */

@@ -7,7 +7,6 @@
 
 #include "common/cgroup/freezer.h"
 #include "common/cgroup/kill.h"
-#include "common/cgroup/left_memory.h"
 #include "common/cgroup/notes.h"
 #include "common/cgroup/remove.h"
 #include "common/cgroup/job_lock.h"
@@ -211,10 +210,7 @@ int container_destroy(struct container *container)
 	if (cg && thread_is_main() && blocked_thread_in_self())
 		return SLURM_SUCCESS;
 	if (cg) {
-		left_memory_enter(&(struct left_memory){ &site->layout,
-							 site->node,
-							 site->spool_dir },
-				  cg, &container->source);
+		site_enter_left_memory(site, cg, &container->source);
 		stepcg_prune(cg);
 	}
 	return cgroup_g_step_destroy(CG_TRACK);

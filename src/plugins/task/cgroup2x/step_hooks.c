@@ -4,7 +4,6 @@
 
 #include <sys/wait.h>
 
-#include "common/cgroup/left_memory.h"
 #include "common/cgroup/memory.h"
 #include "common/cgroup/notes.h"
 #include "common/cgroup/pids.h"
@@ -233,10 +232,7 @@ void step_hook_step_ended(struct step *step, stepd_step_rec_t *record)
 	/* On v2 the proctrack plugin does this later. On v1 that is too late.
 	 */
 	if (step->cg->hierarchy == HIERARCHY_V1 && site->has_our_proctrack)
-		left_memory_enter(&(struct left_memory){ &site->layout,
-							 site->node,
-							 site->spool_dir },
-				  step->cg, &step->source);
+		site_enter_left_memory(site, step->cg, &step->source);
 	if (conclude(step, record))
 		record->oom_error = true;
 	monitor_record_rest(step->monitor);

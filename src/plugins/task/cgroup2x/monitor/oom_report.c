@@ -107,8 +107,7 @@ static void add_advice(struct text *text, const struct step *step,
 static void add_left_memory(struct text *text, struct json_object *event,
 			    const struct site *site)
 {
-	const struct left_memory left = { &site->layout, site->node,
-					  site->spool_dir };
+	const struct left_memory left = site_left_memory(site);
 	uint64_t total = left_memory_total(&left);
 	scoped_json struct json_object *holders =
 		left_memory_holders(&left, total);
