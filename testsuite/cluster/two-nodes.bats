@@ -92,12 +92,21 @@ COUNTS='n=0; trap "n=\$((n + 1))" USR1; hog -a 8000 $1 & until wait; do :; done;
 	said "$job" 'on node2 that cannot be reclaimed'
 }
 
-@test "a component of a heterogeneous job goes by its own id" {
-	two_nodes configless SchedulerParameters=bf_interval=1,batch_sched_delay=0
+@test "a component of a heterogeneous job goes by its own id, which its extern step knows" {
+	two_nodes configless PrologFlags=Contain SchedulerParameters=bf_interval=1,batch_sched_delay=0
 	job=$(submit -w node2 --mem=50M : -w node1 --mem=40M 'srun --het-group=1 hog 200; hog 200')
 	within 60 all_is_clean
 	run -0 cgroup2x why "$job+1"
 	matches "$output" "step $job\+1.0.*--mem \(now 40M\)"
 	equal "$(events '[.job, .het_job, .het_offset] | @csv')" "$((job + 1)),$job,1"
 	matches "$(on_node2 "cgroup2x why $job+0 $EVENTS")" "step $job\+0.batch"
+}
+
+@test "B: reaches the batch shell of a heterogeneous job from its second component" {
+	two_nodes configless SchedulerParameters=bf_interval=1,batch_sched_delay=0
+	job=$(CGROUP2X_MEMORY_SIGNAL=B:USR1@60 submit -w node2 --mem=100M : -w node1 --mem=100M \
+		'trap "echo the shell is warned" USR1; srun --het-group=1 hog -a 5000 70 & until wait; do :; done')
+	within 60 all_is_clean
+	equal "$(count "$(on_node2 "out $job")" 'shell is warned')" 1
+	equal "$(events '[.event, .job, .het_job] | @csv')" "\"memory_signal\",$((job + 1)),"
 }

@@ -73,7 +73,7 @@ static void read_owner(const struct stepcg *cg, struct step_view *step)
 		      strlen(owner.user));
 	}
 	/* The extern step is launched before anything tells of an array. */
-	notes_read_batch_labels(cg, &step->source.labels);
+	notes_add_job_labels(cg, &step->source.labels);
 	step->source.job_id = step->name.job_id;
 	text_copy(step->source.step, sizeof(step->source.step),
 		  step->name.step);

@@ -98,11 +98,35 @@ static void read_labels(int step_fd, struct job_labels *labels)
 	json_object_put(object);
 }
 
-void notes_read_batch_labels(const struct stepcg *cg, struct job_labels *labels)
+static struct job_labels read_sibling(const struct stepcg *cg, const char *path)
 {
-	scoped_close int fd = dir_open(cg->step_fd, "../step_batch");
+	scoped_close int fd = dir_open(cg->step_fd, path);
+	struct job_labels labels = { 0 };
 
-	read_labels(fd, labels);
+	read_labels(fd, &labels);
+	return labels;
+}
+
+void notes_add_job_labels(const struct stepcg *cg, struct job_labels *labels)
+{
+	struct job_labels batch = read_sibling(cg, "../step_batch");
+	struct job_labels external = read_sibling(cg, "../step_extern");
+	const struct job_labels *named = *batch.partition ? &batch : &external;
+
+	if (!labels->array_job) {
+		labels->array_job = batch.array_job;
+		labels->array_task = batch.array_task;
+	}
+	if (!labels->het_job) {
+		labels->het_job = external.het_job;
+		labels->het_offset = external.het_offset;
+	}
+	if (!*labels->partition) {
+		text_copy(labels->account, sizeof(labels->account),
+			  named->account);
+		text_copy(labels->partition, sizeof(labels->partition),
+			  named->partition);
+	}
 }
 
 int notes_claim(const struct stepcg *cg, const struct step_owner *owner)

@@ -51,12 +51,10 @@ int notes_claim(const struct stepcg *cg, const struct step_owner *owner);
 int notes_read_owner(const struct stepcg *cg, struct step_owner *owner);
 
 /*
- * Replace labels by those of the job's batch step, if that is on this node.
- * Slurm tells the other steps of an array only through the user's environment,
- * where a job that was submitted from an array has that array's ids.
+ * Fill in what labels lack from the job's batch and extern steps, if those are
+ * on this node. Slurm tells them more that can be trusted than it tells others.
  */
-void notes_read_batch_labels(const struct stepcg *cg,
-			     struct job_labels *labels);
+void notes_add_job_labels(const struct stepcg *cg, struct job_labels *labels);
 
 /* Note the present time. -EEXIST if somebody was first. */
 int notes_mark(const struct stepcg *cg, enum note note);

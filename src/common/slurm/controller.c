@@ -87,6 +87,25 @@ int controller_comment_job(uint32_t job_id, enum comment_kind kind,
 	return rc;
 }
 
+int controller_signal_batch_shell(uint32_t job_id, int signal)
+{
+	job_info_msg_t *jobs = NULL;
+	uint32_t leader = job_id;
+	slurm_step_id_t batch = { .step_id = SLURM_BATCH_SCRIPT,
+				  .step_het_comp = NO_VAL };
+
+	if (compat_load_job(&jobs, job_id, NULL) != SLURM_SUCCESS)
+		return last_error();
+	/* Only the first component of a heterogeneous job has the script. */
+	for (uint32_t i = 0; jobs && i < jobs->record_count; i++)
+		if (compat_job_id(&jobs->job_array[i]) == job_id &&
+		    jobs->job_array[i].het_job_id)
+			leader = jobs->job_array[i].het_job_id;
+	slurm_free_job_info_msg(jobs);
+	batch.job_id = leader;
+	return compat_signal_step(&batch, (uint16_t)signal) ? last_error() : 0;
+}
+
 int controller_view_node(const char *node, struct drain_view *view)
 {
 	char *name = xstrdup(node);

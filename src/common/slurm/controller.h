@@ -32,6 +32,9 @@ int controller_view_job(const char *node, uint32_t job_id, const char *name,
 int controller_comment_job(uint32_t job_id, enum comment_kind kind,
 			   const char *sentence);
 
+/* The controller says which job has the script that this job belongs to. */
+int controller_signal_batch_shell(uint32_t job_id, int signal);
+
 int controller_view_node(const char *node, struct drain_view *view);
 
 int controller_change_node(const char *node, enum node_change change,

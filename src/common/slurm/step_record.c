@@ -15,38 +15,44 @@ static void take_name(char *to, size_t size, const char *name)
 		text_clean(to, size, name, strlen(name));
 }
 
-/* The components of a heterogeneous job have consecutive ids. */
-static void find_het_job(const stepd_step_rec_t *step, struct job_labels *job)
+/*
+ * The controller itself launches the batch step and the extern step. It tells
+ * the first of an array, and the second of a heterogeneous job. What any other
+ * step's record says of those has come from srun, and so from the user.
+ */
+static void find_ids(const stepd_step_rec_t *step, struct job_labels *job)
 {
-	uint64_t leader =
-		environment_number(step->env, "SLURM_JOB_ID_HET_GROUP_0");
-	uint32_t job_id = step->step_id.job_id;
-	struct text name = { 0 };
-
-	if (!leader || leader > job_id)
-		return;
-	/* The variables may be those of the job that submitted this one. */
-	text_add(&name, "SLURM_JOB_ID_HET_GROUP_%u", job_id - (uint32_t)leader);
-	if (environment_number(step->env, name.str) != job_id)
-		return;
-	job->het_job = (uint32_t)leader;
-	job->het_offset = job_id - job->het_job;
+	if (step->batch && step->array_task_id != NO_VAL) {
+		job->array_job = step->array_job_id;
+		job->array_task = step->array_task_id;
+	}
+	/* The components of a heterogeneous job have consecutive ids. */
+	if (step->step_id.step_id == SLURM_EXTERN_CONT && step->het_job_id &&
+	    step->het_job_id <= step->step_id.job_id) {
+		job->het_job = step->het_job_id;
+		job->het_offset = step->step_id.job_id - job->het_job;
+	}
 }
 
-/* A batch step has no credential by now, but slurmstepd has set these. */
+static void take_account(struct job_labels *job, const char *account,
+			 const char *partition)
+{
+	take_name(job->account, sizeof(job->account), account);
+	take_name(job->partition, sizeof(job->partition), partition);
+}
+
 static void find_account(stepd_step_rec_t *step, struct job_labels *job)
 {
 	slurm_cred_t *cred = step->msg ? step->msg->cred : NULL;
 	const slurm_cred_arg_t *args = cred ? slurm_cred_get_args(cred) : NULL;
 
-	take_name(job->account, sizeof(job->account),
-		  args && args->job_account ?
-			  args->job_account :
-			  environment_get(step->env, "SLURM_JOB_ACCOUNT"));
-	take_name(job->partition, sizeof(job->partition),
-		  args && args->job_partition ?
-			  args->job_partition :
-			  environment_get(step->env, "SLURM_JOB_PARTITION"));
+	/* A batch step has no credential, but slurmstepd has set these. */
+	if (step->batch)
+		take_account(job,
+			     environment_get(step->env, "SLURM_JOB_ACCOUNT"),
+			     environment_get(step->env, "SLURM_JOB_PARTITION"));
+	else if (args)
+		take_account(job, args->job_account, args->job_partition);
 	if (cred)
 		slurm_cred_unlock_args(cred);
 }
@@ -61,11 +67,7 @@ void step_record_describe(stepd_step_rec_t *step, const char *node,
 			      STEP_ID_FLAG_NO_PREFIX | STEP_ID_FLAG_NO_JOB);
 	take_name(source->user, sizeof(source->user), step->user_name);
 	text_copy(source->node, sizeof(source->node), node);
-	if (step->array_task_id != NO_VAL) {
-		source->labels.array_job = step->array_job_id;
-		source->labels.array_task = step->array_task_id;
-	}
-	find_het_job(step, &source->labels);
+	find_ids(step, &source->labels);
 	find_account(step, &source->labels);
 }
 
@@ -77,8 +79,24 @@ void step_record_pass_on_default(void)
 	setenv(DEFAULT_VARIABLE, value.str, 1);
 }
 
-struct request step_record_request(const stepd_step_rec_t *step,
-				   const struct job_labels *job)
+/*
+ * In a heterogeneous job, each component's variables have a suffix. The user
+ * can forge this, but it only chooses among the user's own variables.
+ */
+static void find_suffix(const stepd_step_rec_t *step, char *suffix, size_t size)
+{
+	uint64_t leader =
+		environment_number(step->env, "SLURM_JOB_ID_HET_GROUP_0");
+	uint32_t job_id = step->step_id.job_id;
+	uint32_t offset = job_id - (uint32_t)leader;
+	struct text name = { 0 };
+
+	text_add(&name, "SLURM_JOB_ID_HET_GROUP_%u", offset);
+	if (leader && environment_number(step->env, name.str) == job_id)
+		snprintf(suffix, size, "_HET_GROUP_%u", offset);
+}
+
+struct request step_record_request(const stepd_step_rec_t *step)
 {
 	uint64_t site_mb = environment_number(environ, DEFAULT_VARIABLE);
 	struct request_facts facts = {
@@ -89,8 +107,6 @@ struct request step_record_request(const stepd_step_rec_t *step,
 							  OPTION_PER_NODE,
 	};
 
-	if (job->het_job)
-		snprintf(facts.suffix, sizeof(facts.suffix), "_HET_GROUP_%u",
-			 job->het_offset);
+	find_suffix(step, facts.suffix, sizeof(facts.suffix));
 	return request_find(step->env, &facts);
 }

@@ -7,6 +7,7 @@
 #include "common/slurm/headers.h"
 #include "common/util/event.h"
 
+/* Only what Slurm vouches for. The rest is left empty. */
 void step_record_describe(stepd_step_rec_t *step, const char *node,
 			  struct event_source *source);
 
@@ -16,7 +17,6 @@ void step_record_describe(stepd_step_rec_t *step, const char *node,
  */
 void step_record_pass_on_default(void);
 
-struct request step_record_request(const stepd_step_rec_t *step,
-				   const struct job_labels *job);
+struct request step_record_request(const stepd_step_rec_t *step);
 
 #endif

@@ -57,6 +57,10 @@ as_alice() {
 	setpriv --reuid=1000 --regid=1000 --clear-groups "$@"
 }
 
+as_bob() {
+	setpriv --reuid=1001 --regid=1001 --clear-groups "$@"
+}
+
 # shellcheck source=testsuite/lab/guest/units.bash
 . /lab/testsuite/lab/guest/units.bash
 

@@ -86,8 +86,7 @@ int container_create(struct container *container, stepd_step_rec_t *step)
 		return rc;
 	}
 	clear_earlier_run(cg);
-	if (!step->batch)
-		notes_read_batch_labels(cg, &source->labels);
+	notes_add_job_labels(cg, &source->labels);
 	claim(cg, site, source);
 	container->claimed_ms = clock_now_ms();
 	container->reporter = site_reporter(site);

@@ -51,21 +51,20 @@ static void start_termination(struct step *step, bool at_once)
 static const char *relay_signal(const struct step *step)
 {
 	const struct memory_signal *wanted = &step->memory_signal;
-	uint32_t het_job = step->source.labels.het_job;
 	/* The stock plugin knows only real signals, and may get several. */
 	uint16_t base = step->site->has_our_proctrack ? MEMORY_SIGNAL_RELAY : 0;
-	slurm_step_id_t id = *(const slurm_step_id_t *)step->slurm_id;
+	uint16_t signal = (uint16_t)(base + wanted->number);
+	int rc;
 
-	/* Only the first component of a heterogeneous job has the script. */
-	if (wanted->batch_only)
-		id = (slurm_step_id_t){ .job_id = het_job ? het_job : id.job_id,
-					.step_id = SLURM_BATCH_SCRIPT,
-					.step_het_comp = NO_VAL };
-	if (compat_signal_step(&id, (uint16_t)(base + wanted->number)) !=
-	    SLURM_SUCCESS)
-		return slurm_strerror(errno);
+	if (!wanted->batch_only)
+		return compat_signal_step(step->slurm_id, signal) ?
+			       slurm_strerror(errno) :
+			       NULL;
+	rc = controller_signal_batch_shell(step->source.job_id, signal);
+	if (rc < 0)
+		return controller_error(rc);
 	/* The step's other nodes need not call as well. */
-	if (wanted->batch_only && step->end_everywhere)
+	if (step->end_everywhere)
 		compat_signal_step(step->slurm_id, base);
 	return NULL;
 }
@@ -89,7 +88,14 @@ static uint32_t restarts_of(const stepd_step_rec_t *record)
 void step_calls_prepare(struct step *step, const stepd_step_rec_t *record)
 {
 	step->slurm_id = xmalloc(sizeof(record->step_id));
-	*(slurm_step_id_t *)step->slurm_id = record->step_id;
+	/*
+	 * slurmd has checked these two numbers against the credential. It has
+	 * not checked the SLUID, by which the controller would find the job.
+	 */
+	*(slurm_step_id_t *)step->slurm_id =
+		(slurm_step_id_t){ .job_id = record->step_id.job_id,
+				   .step_id = record->step_id.step_id,
+				   .step_het_comp = NO_VAL };
 	step->relay_signal = relay_signal;
 	if (record->nnodes > 1 && !step->is_shell) {
 		step->end_everywhere = start_termination;

@@ -129,8 +129,7 @@ void step_hook_prepare(struct step *step, const struct site *site,
 		return;
 	}
 	memory_choose_counters(cg);
-	if (!record->batch)
-		notes_read_batch_labels(cg, &step->source.labels);
+	notes_add_job_labels(cg, &step->source.labels);
 	step->cg = cg;
 	step->site = site;
 	step->reporter = site_reporter(site);
@@ -143,7 +142,7 @@ void step_hook_prepare(struct step *step, const struct site *site,
 	step->signals_children = compat_signals_children();
 	step->has_oom_kill_step = compat_has_oom_kill_step(record);
 	step->grace_ms = MAX(site->terms.kill_wait_ms, KILL_WAIT_MIN_MS);
-	step->request = step_record_request(record, &step->source.labels);
+	step->request = step_record_request(record);
 	settings_override(&step->settings, record->env, &step->warning);
 	step_calls_prepare(step, record);
 	read_memory_signal(step, record);
