@@ -74,19 +74,28 @@ node2_has_registered() {
 	matches "$(accounted_comment "$job")" "step $job.0 on node2: hog \(.*, task 1\) was killed"
 }
 
-# Each task counts its signals for a time.
-COUNTS='n=0; trap "n=\$((n + 1))" USR1; hog -a 8000 $1 & until wait; do :; done; echo "$SLURMD_NODENAME had $n"'
+# The task on node1 passes the threshold, and that on node2 takes $1 MiB once it has been signalled.
+signal_both_nodes() {
+	CGROUP2X_MEMORY_SIGNAL=USR1@60 run -0 srun -N2 --mem=100M bash -c '
+		n=0; trap "n=\$((n + 1))" USR1
+		if ((SLURM_NODEID)); then until ((n)); do sleep 0.1; done; else sleep 1; set 70; fi
+		hog -a 4000 $1 & until wait; do :; done; echo "$SLURMD_NODENAME had $n"' - "$1"
+	matches "$output" 'node1 had 1'
+	matches "$output" 'node2 had 1'
+}
+
+@test "the memory signal reaches a node that has the stock pair" {
+	two_nodes stock
+	SRUN_LIMIT=30 signal_both_nodes 1
+}
 
 @test "the memory signal reaches every node once, whichever nodes pass the threshold" {
 	two_nodes configless
-	for sizes in '1 70' '70 70'; do
-		CGROUP2X_MEMORY_SIGNAL=USR1@60 run -0 srun -N2 --mem=100M \
-			sh -c "set -- $sizes; shift \$SLURM_NODEID; exec bash -c '$COUNTS' - \$1"
-		matches "$output" 'node1 had 1'
-		matches "$output" 'node2 had 1'
-	done
+	signal_both_nodes 1
+	signal_both_nodes 70
 	job=$(CGROUP2X_MEMORY_SIGNAL=B:USR1@60 submit -N2 --mem=100M \
-		'trap "echo the shell is warned" USR1; srun -N1 -w node2 hog -a 6000 70 & until wait; do :; done')
+		'trap "echo the shell is warned" USR1; srun -N1 -w node2 hog -a 3000 70 & until wait; do :; done
+		hog -a 2000 70 & until wait; do :; done')
 	within 40 job_is "$job" COMPLETED
 	equal "$(count "$(out "$job")" 'shell is warned')" 1
 	said "$job" 'on node2 that cannot be reclaimed'

@@ -7,13 +7,6 @@
 
 #define MEMORY_SIGNAL_VARIABLE "CGROUP2X_MEMORY_SIGNAL"
 
-/*
- * Slurm carries this plus a signal's number to other nodes, as it does its own
- * SIG_TIME_LIMIT and the like. Our proctrack plugin there sends the real
- * signal, just once however many nodes ask.
- */
-#define MEMORY_SIGNAL_RELAY 2000
-
 struct memory_signal {
 	int number; /* 0 if the job has not asked */
 	uint32_t percent;

@@ -102,8 +102,12 @@ int controller_signal_batch_shell(uint32_t job_id, int signal)
 		    jobs->job_array[i].het_job_id)
 			leader = jobs->job_array[i].het_job_id;
 	slurm_free_job_info_msg(jobs);
+	if (slurm_kill_job(leader, (uint16_t)signal, KILL_JOB_BATCH))
+		return last_error();
+	/* The null signal tells the shell's own node that it is done. */
 	batch.job_id = leader;
-	return compat_signal_step(&batch, (uint16_t)signal) ? last_error() : 0;
+	compat_signal_step(&batch, 0);
+	return 0;
 }
 
 int controller_view_node(const char *node, struct drain_view *view)

@@ -47,6 +47,18 @@ static void claim(const struct stepcg *cg, const struct site *site,
 		site_tell_lack(site, FEATURE_NOTES);
 }
 
+/* The signal that the step's other nodes may send it for its memory, or 0. */
+static int find_memory_signal(const stepd_step_rec_t *step)
+{
+	struct text unused = { 0 };
+	struct memory_signal wanted =
+		memory_signal_read(step->env, sig_name2num, &unused);
+
+	return !step->batch && step->nnodes > 1 && !wanted.batch_only ?
+		       wanted.number :
+		       0;
+}
+
 /* NULL if there is none, or if after a drain a later run has taken it. */
 static const struct stepcg *own_cgroup(const struct container *container)
 {
@@ -89,6 +101,7 @@ int container_create(struct container *container, stepd_step_rec_t *step)
 	notes_add_job_labels(cg, &source->labels);
 	claim(cg, site, source);
 	container->claimed_ms = clock_now_ms();
+	container->memory_signal = find_memory_signal(step);
 	container->reporter = site_reporter(site);
 	container->cg = cg;
 	return 0;
@@ -103,16 +116,14 @@ static void note_ending(struct container *container, enum note note)
 	notes_mark(container->cg, note);
 }
 
-/* Signal 0 only tells the monitor that the job has had its warning. */
-static int signal_once(const struct container *container,
-		       const struct stepcg *cg, int signal)
+/*
+ * Whether another node has asked for the memory signal, so that this node's
+ * monitor need not. A signal for the batch shell does not come this way, so
+ * the null signal follows it.
+ */
+static bool is_memory_signal(const struct container *container, int signal)
 {
-	bool to_all = compat_signals_children() &&
-		      strcmp(container->source.step, "batch") != 0;
-
-	if (notes_mark(cg, NOTE_WARNED) == -EEXIST || !signal)
-		return 0;
-	return stepcg_signal(cg, signal, to_all ? 0 : cg->stepd);
+	return !signal || signal == container->memory_signal;
 }
 
 int container_signal(struct container *container, int signal)
@@ -122,9 +133,8 @@ int container_signal(struct container *container, int signal)
 
 	if (!cg)
 		return 0;
-	if (signal >= MEMORY_SIGNAL_RELAY &&
-	    signal < MEMORY_SIGNAL_RELAY + NSIG)
-		return signal_once(container, cg, signal - MEMORY_SIGNAL_RELAY);
+	if (is_memory_signal(container, signal))
+		notes_mark(cg, NOTE_WARNED);
 	if (signal == SIGSTOP)
 		return stepcg_suspend(cg, true);
 	if (signal == SIGKILL) {
@@ -134,10 +144,10 @@ int container_signal(struct container *container, int signal)
 		container->killed = true;
 		return rc;
 	}
-	if (signal == SIGTERM)
-		notes_renew(cg, NOTE_TERM);
 	rc = stepcg_signal(cg, signal,
 			   compat_signals_children() ? 0 : cg->stepd);
+	if (signal == SIGTERM)
+		notes_renew(cg, NOTE_TERM);
 	/* Thawing only now lets SIGCONT cancel the SIGTSTP of the suspend. */
 	if (signal == SIGCONT)
 		return stepcg_suspend(cg, false);

@@ -17,6 +17,7 @@ struct container {
 	struct reporter *reporter;
 	struct stepcg *_Atomic cg;
 	int64_t claimed_ms;
+	int memory_signal; /* that other nodes may send, or 0 */
 	bool created; /* Slurm's cgroup layer has counted us */
 	/* The first SIGKILL or wait, on the clock of Slurm's kill timer. */
 	_Atomic int64_t ending_wall_ms;

@@ -49,9 +49,9 @@ void step_send_sigterm(const struct step *step)
 	const struct stepcg *cg = step->cg;
 	pid_t parent = step->signals_children ? 0 : cg->stepd;
 
-	notes_renew(cg, NOTE_TERM);
 	stepcg_signal(cg, SIGCONT, parent);
 	stepcg_signal(cg, SIGTERM, parent);
+	notes_renew(cg, NOTE_TERM);
 }
 
 void step_terminate(struct step *step)

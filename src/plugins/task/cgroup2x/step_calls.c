@@ -51,21 +51,19 @@ static void start_termination(struct step *step, bool at_once)
 static const char *relay_signal(const struct step *step)
 {
 	const struct memory_signal *wanted = &step->memory_signal;
-	/* The stock plugin knows only real signals, and may get several. */
-	uint16_t base = step->site->has_our_proctrack ? MEMORY_SIGNAL_RELAY : 0;
-	uint16_t signal = (uint16_t)(base + wanted->number);
 	int rc;
 
 	if (!wanted->batch_only)
-		return compat_signal_step(step->slurm_id, signal) ?
+		return compat_signal_step(step->slurm_id,
+					  (uint16_t)wanted->number) ?
 			       slurm_strerror(errno) :
 			       NULL;
-	rc = controller_signal_batch_shell(step->source.job_id, signal);
+	rc = controller_signal_batch_shell(step->source.job_id, wanted->number);
 	if (rc < 0)
 		return controller_error(rc);
-	/* The step's other nodes need not call as well. */
+	/* The null signal tells the step's other nodes that it is done. */
 	if (step->end_everywhere)
-		compat_signal_step(step->slurm_id, base);
+		compat_signal_step(step->slurm_id, 0);
 	return NULL;
 }
 
