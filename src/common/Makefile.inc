@@ -54,8 +54,6 @@ libcommon_la_SOURCES = \
 	src/common/policy/drain.h \
 	src/common/policy/ending.c \
 	src/common/policy/ending.h \
-	src/common/policy/job_end.c \
-	src/common/policy/job_end.h \
 	src/common/policy/limits.c \
 	src/common/policy/limits.h \
 	src/common/policy/memory_signal.c \
@@ -145,8 +143,6 @@ libdaemon_la_SOURCES = \
 	src/common/slurm/compat.h \
 	src/common/slurm/controller.c \
 	src/common/slurm/controller.h \
-	src/common/slurm/cred_state.c \
-	src/common/slurm/cred_state.h \
 	src/common/slurm/headers.h \
 	src/common/slurm/site.c \
 	src/common/slurm/site.h \

@@ -5,8 +5,6 @@ libslurmd_la_SOURCES = \
 	src/janitor/slurmd.c \
 	src/janitor/slurmd.h
 libjanitor_la_SOURCES = \
-	src/janitor/cleanup.c \
-	src/janitor/cleanup.h \
 	src/janitor/context.h \
 	src/janitor/event_program.c \
 	src/janitor/event_program.h \
@@ -16,10 +14,6 @@ libjanitor_la_SOURCES = \
 	src/janitor/forked_call.h \
 	src/janitor/janitor.c \
 	src/janitor/janitor.h \
-	src/janitor/job_query.c \
-	src/janitor/job_query.h \
-	src/janitor/job_watch.c \
-	src/janitor/job_watch.h \
 	src/janitor/leftover_report.c \
 	src/janitor/leftover_report.h \
 	src/janitor/leftovers.c \
@@ -30,17 +24,27 @@ libjanitor_la_SOURCES = \
 	src/janitor/node_state.h \
 	src/janitor/program.c \
 	src/janitor/program.h \
-	src/janitor/review.c \
-	src/janitor/review.h \
 	src/janitor/state_file.c \
 	src/janitor/state_file.h \
-	src/janitor/stuck_report.c \
-	src/janitor/stuck_report.h \
-	src/janitor/tracked_step.c \
-	src/janitor/tracked_step.h \
-	src/janitor/tree_watch.c \
-	src/janitor/tree_watch.h \
-	src/janitor/unkillable_program.c \
-	src/janitor/unkillable_program.h \
+	src/janitor/steps/cleanup.c \
+	src/janitor/steps/cleanup.h \
+	src/janitor/steps/cred_state.c \
+	src/janitor/steps/cred_state.h \
+	src/janitor/steps/job_end.c \
+	src/janitor/steps/job_end.h \
+	src/janitor/steps/job_query.c \
+	src/janitor/steps/job_query.h \
+	src/janitor/steps/job_watch.c \
+	src/janitor/steps/job_watch.h \
+	src/janitor/steps/review.c \
+	src/janitor/steps/review.h \
+	src/janitor/steps/stuck_report.c \
+	src/janitor/steps/stuck_report.h \
+	src/janitor/steps/tracked_step.c \
+	src/janitor/steps/tracked_step.h \
+	src/janitor/steps/tree_watch.c \
+	src/janitor/steps/tree_watch.h \
+	src/janitor/steps/unkillable_program.c \
+	src/janitor/steps/unkillable_program.h \
 	src/janitor/wakeup.c \
 	src/janitor/wakeup.h

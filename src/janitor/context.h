@@ -3,7 +3,6 @@
 #ifndef CGROUP2X_JANITOR_CONTEXT_H
 #define CGROUP2X_JANITOR_CONTEXT_H
 
-#include "common/policy/job_end.h"
 #include "common/slurm/site.h"
 
 struct context {
@@ -11,7 +10,6 @@ struct context {
 	struct reporter *reporter;
 	int epoll_fd;
 	int64_t started_ms; /* when slurmd loaded the plugin */
-	struct job_list *jobs; /* or NULL */
 	/* When the latest read that found the node out of service was asked. */
 	int64_t drained_ms;
 };

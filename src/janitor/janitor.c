@@ -6,12 +6,12 @@
 
 #include "common/util/clock.h"
 #include "janitor/event_program.h"
-#include "janitor/job_query.h"
-#include "janitor/job_watch.h"
+#include "janitor/steps/job_query.h"
+#include "janitor/steps/job_watch.h"
 #include "janitor/leftovers.h"
 #include "janitor/node_state.h"
-#include "janitor/review.h"
-#include "janitor/tree_watch.h"
+#include "janitor/steps/review.h"
+#include "janitor/steps/tree_watch.h"
 #include "janitor/wakeup.h"
 #include "common/thresholds.h"
 
@@ -77,7 +77,7 @@ static bool is_closed(const struct janitor *janitor,
 	       node_needs_are_met(step, &janitor->reads);
 }
 
-static void review_steps(struct janitor *janitor, bool new_jobs)
+static void review_steps(struct janitor *janitor)
 {
 	const struct context *context = &janitor->context;
 	int64_t now_ms = clock_now_ms();
@@ -87,8 +87,6 @@ static void review_steps(struct janitor *janitor, bool new_jobs)
 	     step = next) {
 		bool keep = true;
 
-		if (new_jobs)
-			tracked_step_learn_of_job(step, context);
 		if (now_ms >= step->due_ms ||
 		    tracked_step_is_drained_for(step, context))
 			keep = review(janitor, step);
@@ -99,6 +97,29 @@ static void review_steps(struct janitor *janitor, bool new_jobs)
 		TAILQ_REMOVE(&janitor->steps, step, link);
 		tracked_step_destroy(step, context);
 	}
+}
+
+static bool awaits_first_list(const struct tracked_step *step)
+{
+	return step->found_ms && step->job.status == JOB_UNSEEN;
+}
+
+/* After the review, so that a step is known before any list is held to it. */
+static void follow_job_list(struct janitor *janitor)
+{
+	struct job_watch *jobs = &janitor->jobs;
+	struct tracked_step *step;
+	bool has_new_step = false;
+	bool is_new;
+
+	TAILQ_FOREACH (step, &janitor->steps, link)
+		has_new_step = has_new_step || awaits_first_list(step);
+	is_new = job_watch_attend(jobs, &janitor->context, has_new_step);
+	if (!jobs->list)
+		return;
+	TAILQ_FOREACH (step, &janitor->steps, link)
+		if (is_new ? step->found_ms : awaits_first_list(step))
+			tracked_step_take_list(step, jobs->list);
 }
 
 static void due_by(int64_t *due_ms, int64_t time_ms)
@@ -135,12 +156,14 @@ int64_t janitor_attend(struct janitor *janitor)
 		context->reporter = site_reporter(&context->site);
 	}
 	due_ms = tree_watch_attend(janitor->tree);
-	review_steps(janitor, job_watch_attend(&janitor->jobs, context));
-	due_by(&due_ms, janitor->jobs.read_ms);
+	review_steps(janitor);
 	if (context->site.has_our_proctrack) {
+		follow_job_list(janitor);
+		due_by(&due_ms, janitor->jobs.read_ms);
 		due_by(&due_ms, attend_controller(janitor));
-		due_by(&due_ms, leftovers_attend(&janitor->leftovers,
-						 &janitor->steps, context));
+		due_by(&due_ms,
+		       leftovers_attend(&janitor->leftovers, &janitor->steps,
+					janitor->jobs.list, context));
 	}
 	due_by(&due_ms, event_program_attend(&janitor->program, context));
 	TAILQ_FOREACH (step, &janitor->steps, link)

@@ -2,6 +2,8 @@
 /* Looking for what a job has left outside its cgroups. */
 #include "janitor/leftovers.h"
 
+#include <inttypes.h>
+
 #include "common/cgroup/left_memory.h"
 #include "common/thresholds.h"
 #include "common/util/clock.h"
@@ -14,10 +16,9 @@
 struct departing_job {
 	LIST_ENTRY(departing_job) link;
 	struct event_source source;
-	int64_t first_wall_ms; /* when its earliest known step began, */
-	int64_t last_wall_ms; /* and its latest */
-	int64_t end_wall_ms; /* by when that one had gone */
-	bool is_over; /* slurmd has said so */
+	int64_t first_wall_ms; /* when its earliest known step began */
+	int64_t end_wall_ms; /* by when its latest had gone */
+	struct job_end end; /* as that step has left it */
 	int64_t due_ms;
 	uint64_t shmem_bytes;
 };
@@ -43,6 +44,9 @@ static struct departing_job *find_or_add(struct leftovers *leftovers,
 		return NULL;
 	job->source = *source;
 	*job->source.step = '\0';
+	/* With none of its steps here, any revocation is the job's last. */
+	job->end = (struct job_end){ .job_id = source->job_id,
+				     .status = JOB_RUNS };
 	job->first_wall_ms = job->due_ms = NEVER_MS;
 	LIST_INSERT_HEAD(&leftovers->jobs, job, link);
 	return job;
@@ -64,9 +68,11 @@ void leftovers_note_step(struct leftovers *leftovers,
 	if (!job->source.labels.array_job && !job->source.labels.het_job)
 		job->source.labels = step->source.labels;
 	job->first_wall_ms = MIN(job->first_wall_ms, wall_ms);
-	job->last_wall_ms = MAX(job->last_wall_ms, wall_ms);
 	job->end_wall_ms = step->role == ROLE_PAST ? clock_wall_ms() : NEVER_MS;
-	job->is_over = step->facts.job_over_ms;
+	job->end.sluid = step->job.sluid;
+	job->end.revocation =
+		step->job.status == JOB_RUNS ? step->job.revocation : 0;
+	job->end.status = step->facts.job_over_ms ? JOB_OVER : JOB_RUNS;
 	job->due_ms = NEVER_MS;
 }
 
@@ -98,8 +104,8 @@ static void take_over(struct leftovers *leftovers, const struct site *site)
 			continue;
 		job->first_wall_ms =
 			(int64_t)event_get_number(at.val, "first_ms");
-		job->last_wall_ms =
-			(int64_t)event_get_number(at.val, "last_ms");
+		text_number(event_get_text(at.val, "sluid"), 10,
+			    &job->end.sluid);
 		job->end_wall_ms =
 			MIN((int64_t)event_get_number(at.val, "end_ms"),
 			    clock_wall_ms());
@@ -109,11 +115,14 @@ static void take_over(struct leftovers *leftovers, const struct site *site)
 static void hand_over(const struct departing_job *job, const struct site *site)
 {
 	struct json_object *entry = json_object_new_object();
+	struct text sluid = { 0 };
 	struct text name = { 0 };
 
 	event_set_source(entry, &job->source);
 	event_set_number(entry, "first_ms", (uint64_t)job->first_wall_ms);
-	event_set_number(entry, "last_ms", (uint64_t)job->last_wall_ms);
+	/* It may pass the range of a JSON number. */
+	text_add(&sluid, "%" PRIu64, job->end.sluid);
+	event_set_text(entry, "sluid", sluid.str);
 	event_set_number(entry, "end_ms", (uint64_t)job->end_wall_ms);
 	text_add(&name, KIND ".%u", job->source.job_id);
 	ledger_put(site->spool_dir, name.str, entry);
@@ -121,18 +130,17 @@ static void hand_over(const struct departing_job *job, const struct site *site)
 
 static bool has_ended(struct departing_job *job,
 		      const struct tracked_steps *steps,
-		      const struct context *context)
+		      const struct job_list *jobs)
 {
-	enum job_status status = job_status_of(
-		context->jobs, job->source.job_id, "", job->last_wall_ms);
 	const struct tracked_step *step;
 
 	TAILQ_FOREACH (step, steps, link)
 		if (step->role != ROLE_PAST &&
 		    step->source.job_id == job->source.job_id)
 			return false;
-	job->is_over = job->is_over || status == JOB_OVER;
-	return job->is_over || (context->jobs && status == JOB_UNLISTED);
+	if (jobs)
+		job_end_take_list(&job->end, jobs);
+	return job->end.status != JOB_RUNS || (jobs && !job->end.is_listed);
 }
 
 /* In another process. */
@@ -154,7 +162,8 @@ static enum escape_action action_for(const struct departing_job *job,
 	const uint32_t *value = site->settings.value;
 
 	return value[SETTING_ESCAPE_ACTION] == ESCAPE_KILL &&
-			       (!job->is_over || !value[SETTING_ENFORCE]) ?
+			       (job->end.status != JOB_OVER ||
+				!value[SETTING_ENFORCE]) ?
 		       ESCAPE_REPORT :
 		       value[SETTING_ESCAPE_ACTION];
 }
@@ -212,6 +221,7 @@ static void collect(struct leftovers *leftovers, const struct context *context)
 
 int64_t leftovers_attend(struct leftovers *leftovers,
 			 const struct tracked_steps *steps,
+			 const struct job_list *jobs,
 			 const struct context *context)
 {
 	int64_t now_ms = clock_now_ms();
@@ -227,7 +237,7 @@ int64_t leftovers_attend(struct leftovers *leftovers,
 	     job = next) {
 		next = LIST_NEXT(job, link);
 		job->due_ms =
-			has_ended(job, steps, context) ?
+			has_ended(job, steps, jobs) ?
 				MIN(job->due_ms, now_ms + LEFTOVER_WAIT_MS) :
 				NEVER_MS;
 		if (job->due_ms > now_ms)

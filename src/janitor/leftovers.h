@@ -5,7 +5,7 @@
 #define CGROUP2X_JANITOR_LEFTOVERS_H
 
 #include "janitor/forked_call.h"
-#include "janitor/tracked_step.h"
+#include "janitor/steps/tracked_step.h"
 
 /* Start from {0}. */
 struct leftovers {
@@ -19,9 +19,10 @@ struct leftovers {
 void leftovers_note_step(struct leftovers *leftovers,
 			 const struct tracked_step *step);
 
-/* Do what is due. Returns when more is, or NEVER_MS. */
+/* Do what is due. jobs may be NULL. Returns when more is, or NEVER_MS. */
 int64_t leftovers_attend(struct leftovers *leftovers,
 			 const struct tracked_steps *steps,
+			 const struct job_list *jobs,
 			 const struct context *context);
 
 /* Leaves the jobs that it has yet to search for to the next slurmd. */

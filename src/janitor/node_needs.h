@@ -4,7 +4,7 @@
 #define CGROUP2X_JANITOR_NODE_NEEDS_H
 
 #include "common/policy/node_reads.h"
-#include "janitor/tracked_step.h"
+#include "janitor/steps/tracked_step.h"
 
 struct node_needs {
 	bool stuck; /* something resists SIGKILL, or may */

@@ -3,6 +3,7 @@
 #                    -fno-sanitize-recover=all'
 # Run one as: fuzz_NAME NEW_CORPUS_DIR $srcdir/testsuite/fuzz/seeds/NAME
 fuzzers = \
+	testsuite/fuzz/fuzz_cred_state \
 	testsuite/fuzz/fuzz_kernel \
 	testsuite/fuzz/fuzz_settings \
 	testsuite/fuzz/fuzz_state \
@@ -17,6 +18,11 @@ fuzzers: $(fuzzers)
 
 fuzz_sources = testsuite/fuzz/fuzz.c testsuite/fuzz/fuzz.h
 fuzz_ldflags = -fsanitize=fuzzer -Wl,--wrap=openat
+
+testsuite_fuzz_fuzz_cred_state_SOURCES = \
+	$(fuzz_sources) testsuite/fuzz/fuzz_cred_state.c
+testsuite_fuzz_fuzz_cred_state_LDADD = libjanitor.la libcommon.la
+testsuite_fuzz_fuzz_cred_state_LDFLAGS = $(fuzz_ldflags)
 
 testsuite_fuzz_fuzz_kernel_SOURCES = \
 	$(fuzz_sources) testsuite/fuzz/fuzz_kernel.c

@@ -13,6 +13,7 @@ unit_tests = \
 	testsuite/unit/test_evidence \
 	testsuite/unit/test_faults \
 	testsuite/unit/test_janitor \
+	testsuite/unit/test_job_end \
 	testsuite/unit/test_kill \
 	testsuite/unit/test_limits \
 	testsuite/unit/test_monitor \
@@ -41,6 +42,8 @@ testsuite_unit_libsupport_la_SOURCES = \
 	testsuite/unit/support/calls.h \
 	testsuite/unit/support/capture.c \
 	testsuite/unit/support/capture.h \
+	testsuite/unit/support/cred_file.c \
+	testsuite/unit/support/cred_file.h \
 	testsuite/unit/support/fake_slurmd.c \
 	testsuite/unit/support/fake_slurmd.h \
 	testsuite/unit/support/fake_step.c \
@@ -49,7 +52,8 @@ testsuite_unit_libsupport_la_SOURCES = \
 	testsuite/unit/support/rig.h \
 	testsuite/unit/support/scratch.c \
 	testsuite/unit/support/scratch.h \
-	testsuite/unit/support/unit.h
+	testsuite/unit/support/unit.h \
+	testsuite/unit/support/wrapper.h
 
 # What support/calls.c stands in for.
 unit_ldflags = \
@@ -85,6 +89,8 @@ testsuite_unit_test_faults_LDADD = $(unit_ldadd)
 testsuite_unit_test_faults_LDFLAGS = $(unit_ldflags)
 testsuite_unit_test_janitor_LDADD = $(unit_ldadd)
 testsuite_unit_test_janitor_LDFLAGS = $(unit_ldflags)
+testsuite_unit_test_job_end_LDADD = $(unit_ldadd)
+testsuite_unit_test_job_end_LDFLAGS = $(unit_ldflags)
 testsuite_unit_test_kill_LDADD = $(unit_ldadd)
 testsuite_unit_test_kill_LDFLAGS = $(unit_ldflags)
 testsuite_unit_test_limits_LDADD = $(unit_ldadd)
@@ -122,3 +128,4 @@ AM_TESTS_ENVIRONMENT = export FIXTURES='$(abs_srcdir)/testsuite/unit/fixtures';
 endif
 
 include testsuite/fuzz/Makefile.inc
+include testsuite/simulator/Makefile.inc

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The janitor's timetable, its reading of slurmd's list, and its reads. */
+/* The janitor's timetable, and its reads of the node's state. */
 #include "common/policy/ending.h"
-#include "common/policy/job_end.h"
 #include "common/policy/node_reads.h"
 #include "common/thresholds.h"
 #include "support/unit.h"
@@ -27,17 +26,22 @@ TEST(each_kind_of_end_has_its_phase_and_its_times)
 		{ { .stepd_gone_ms = S(1) },
 		  S(999), PHASE_RUNNING, NEVER, NEVER, NEVER },
 		/* It is cancelled, with and without. */
+		{ { .job_over_ms = S(100), .term_ms = S(100) },
+		  S(131), PHASE_ENDING, S(132), S(160), NEVER },
+		{ { .job_over_ms = S(100), .term_ms = S(100),
+		    .stepd_gone_ms = S(1) },
+		  S(131), PHASE_ENDING, S(132), S(160), NEVER },
+		/* SIGTERM comes never, long before, just before, and late. */
 		{ { .job_over_ms = S(100) },
-		  S(131), PHASE_ENDING, S(132), S(160), NEVER },
-		{ { .job_over_ms = S(100), .stepd_gone_ms = S(1) },
-		  S(131), PHASE_ENDING, S(132), S(160), NEVER },
-		/* SIGTERM comes early, late, and again and again. */
+		  S(999), PHASE_ENDING, NEVER, NEVER, NEVER },
 		{ { .job_over_ms = S(100), .term_ms = S(1) },
+		  S(999), PHASE_ENDING, NEVER, NEVER, NEVER },
+		{ { .job_over_ms = S(100), .term_ms = S(99) },
 		  S(100), PHASE_ENDING, S(132), S(160), NEVER },
 		{ { .job_over_ms = S(100), .term_ms = S(120) },
 		  S(120), PHASE_ENDING, S(152), S(160), NEVER },
 		{ { .job_over_ms = S(100), .term_ms = S(155) },
-		  S(155), PHASE_ENDING, S(162), S(162), NEVER },
+		  S(155), PHASE_ENDING, S(187), S(187), NEVER },
 		/* A task outlives SIGKILL. */
 		{ { .job_over_ms = S(100), .killed_ms = S(130),
 		    .has_survivors = true },
@@ -72,6 +76,28 @@ TEST(each_kind_of_end_has_its_phase_and_its_times)
 		assert_int_equal(ending_helpers_ms(&facts, rows[i].now_ms),
 				 rows[i].helpers_ms);
 		assert_int_equal(ending_drain_ms(&facts), rows[i].drain_ms);
+	}
+}
+
+TEST(a_step_that_has_had_no_sigterm_gets_one_first)
+{
+	static const struct {
+		struct step_facts facts;
+		int64_t term_ms;
+	} rows[] = {
+		{ { .stepd_gone_ms = S(1) }, NEVER },
+		{ { .job_over_ms = S(100) }, S(130) },
+		{ { .job_over_ms = S(100), .term_ms = S(69) }, S(130) },
+		{ { .job_over_ms = S(100), .stepd_gone_ms = S(1) }, S(100) },
+		{ { .job_over_ms = S(100), .term_ms = S(99) }, NEVER },
+		{ { .job_over_ms = S(100), .killed_ms = S(100) }, NEVER },
+	};
+
+	for (size_t i = 0; i < COUNT_OF(rows); i++) {
+		struct step_facts facts = rows[i].facts;
+
+		facts.terms = defaults;
+		assert_int_equal(ending_term_ms(&facts), rows[i].term_ms);
 	}
 }
 
@@ -136,43 +162,6 @@ TEST(no_facts_bring_an_early_kill_or_an_empty_step_that_is_stuck)
 	}
 }
 
-TEST(a_revocation_ends_only_the_steps_of_its_own_run)
-{
-	static const struct {
-		struct job_entry entries[2];
-		int64_t created_s;
-		enum job_status status;
-	} rows[] = {
-		{ { { 16, "", 100, 200 } }, 150, JOB_UNLISTED },
-		{ { { 17, "", 100, 0 } }, 150, JOB_RUNS },
-		{ { { 17, "", 100, 200 } }, 150, JOB_OVER },
-		{ { { 17, "", 100, 200 } }, 0, JOB_OVER },
-		/* slurmd had lost its list, and heard only of the end. */
-		{ { { 17, "", 200, 200 } }, 150, JOB_OVER },
-		/* A new run; also where the controller's clock is ahead. */
-		{ { { 17, "", 100, 200 } }, 250, JOB_IN_DOUBT },
-		{ { { 17, "", 100, 900 } }, 350, JOB_IN_DOUBT },
-		/* From Slurm 25.11 each run has an entry. */
-		{ { { 17, "", 100, 900 }, { 17, "", 240, 0 } }, 250, JOB_RUNS },
-		{ { { 17, "", 100, 200 }, { 17, "", 240, 0 } }, 150, JOB_OVER },
-		{ { { 17, "", 240, 0 } }, 150, JOB_IN_DOUBT },
-	};
-	scoped_free struct job_list *list =
-		malloc(sizeof(*list) + sizeof(rows[0].entries));
-
-	assert_non_null(list);
-	*list = (struct job_list){ .saved_wall_ms = S(300), .count = 2 };
-	for (size_t i = 0; i < COUNT_OF(rows); i++) {
-		memcpy(list->entries, rows[i].entries, sizeof(rows[i].entries));
-		assert_int_equal(
-			job_status_of(list, 17, "job_17", S(rows[i].created_s)),
-			rows[i].status);
-	}
-	list->entries[0] = (struct job_entry){ 17, "s5K1", 100, 200 };
-	assert_int_equal(job_status_of(list, 0, "s5K1", 0), JOB_OVER);
-	assert_int_equal(job_status_of(list, 0, "s5K2", 0), JOB_UNLISTED);
-}
-
 /* For timers from 100 s on. Returns how many reads there were. */
 static size_t read_around(int timers, int64_t apart_ms, bool closely,
 			  int64_t *reads_ms)
@@ -221,8 +210,7 @@ int main(void)
 			a_helper_is_spared_while_it_may_be_the_sites_program),
 		cmocka_unit_test(
 			no_facts_bring_an_early_kill_or_an_empty_step_that_is_stuck),
-		cmocka_unit_test(
-			a_revocation_ends_only_the_steps_of_its_own_run),
+		cmocka_unit_test(a_step_that_has_had_no_sigterm_gets_one_first),
 		cmocka_unit_test(
 			the_node_is_read_on_both_sides_of_slurms_timer),
 		cmocka_unit_test(a_hundred_timers_cost_no_more_reads_than_one),

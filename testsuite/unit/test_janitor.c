@@ -5,6 +5,7 @@
 
 #include "common/thresholds.h"
 #include "support/calls.h"
+#include "support/cred_file.h"
 #include "support/fake_slurmd.h"
 #include "support/scratch.h"
 #include "support/unit.h"
@@ -12,8 +13,6 @@
 #define HOUR_MS (3600 * SECOND_MS)
 #define SLURMS "Kill task failed"
 #define OURS SLURMS ": step 17.0 has 1 stuck process"
-/* Each takes a janitor through some minutes. */
-#define HISTORIES 100
 
 static const struct step_terms defaults = { .kill_wait_ms = 30000,
 					    .timeout_ms = 60000 };
@@ -30,6 +29,12 @@ static int calls_to_controller(void)
 
 	return controller->job_queries + controller->reads +
 	       controller->drains + controller->resumes;
+}
+
+static void cancel(void)
+{
+	slurmd_save(REVOKED);
+	notes_renew(slurmd.cg, NOTE_TERM);
 }
 
 static void restart(void)
@@ -62,17 +67,15 @@ static void let_slurm_drain(int64_t after_ms)
 	slurmd_run_for(20000);
 }
 
-TEST(a_running_job_costs_no_timer_and_no_call_whatever_its_slurmstepd_does)
+TEST(a_running_job_costs_no_timer_and_no_call_while_its_slurmstepd_lives)
 {
 	struct fake_process *task;
 
 	slurmd_open(&defaults);
 	task = spawn(false, false);
-	for (int fate = 0; fate < 3; fate++) {
-		slurmd.stepd->asleep = fate == 0;
+	for (int asleep = 0; asleep <= 1; asleep++) {
+		slurmd.stepd->asleep = asleep;
 		fake_update(slurmd.stepd);
-		if (fate == 2)
-			fake_exit(slurmd.stepd);
 		slurmd_save(UNLISTED);
 		slurmd_run_for(SETTLE_MS);
 		assert_int_equal(slurmd.due_ms, NEVER_MS);
@@ -101,11 +104,15 @@ TEST(an_ended_job_is_killed_after_kill_wait_with_the_controller_down)
 		struct fake_process *task;
 
 		slurmd_open(&defaults);
-		task = spawn(false, false);
+		task = fake_spawn(
+			&(struct fake_process){ .parent = slurmd.stepd->pid });
 		slurmd.controller->is_down = true;
 		if (dead)
 			fake_exit(slurmd.stepd);
 		slurmd_save(REVOKED);
+		/* A slurmstepd that lives gets KillWait to send SIGTERM. */
+		slurmd_run_for(dead ? 0 : 30000);
+		assert_int_equal(task->signals, 2);
 		slurmd_run_for(31999);
 		assert_false(task->gone);
 		slurmd_run_for(1);
@@ -121,7 +128,7 @@ TEST(the_end_of_a_job_is_remembered_when_slurmd_has_forgotten_it)
 
 	slurmd_open(&defaults);
 	task = spawn(false, false);
-	slurmd_save(REVOKED);
+	cancel();
 	slurmd_run_for(20000);
 	slurmd_save(UNLISTED);
 	restart();
@@ -131,29 +138,55 @@ TEST(the_end_of_a_job_is_remembered_when_slurmd_has_forgotten_it)
 	slurmd_close();
 }
 
-TEST(a_job_that_slurmd_does_not_list_is_asked_about_until_one_answer_comes)
+TEST(a_step_with_no_slurmstepd_is_asked_about_for_as_long_as_it_lasts)
 {
-	struct fake_process *task;
-	int queries;
+	for (int is_down = 0; is_down <= 1; is_down++) {
+		struct fake_process *task;
+
+		slurmd_open(&defaults);
+		slurmd_save(LISTED);
+		task = spawn(false, false);
+		fake_exit(slurmd.stepd);
+		slurmd.controller->is_down = is_down;
+		slurmd_run_for(HOUR_MS);
+		assert_in_range(slurmd.controller->job_queries, 15, 26);
+		assert_int_equal(task->signals, 0);
+		slurmd.controller->is_down = false;
+		slurmd.controller->job_is_over = true;
+		slurmd_run_for(RETRY_CAP_MS + 32000);
+		assert_true(task->gone);
+		slurmd_close();
+	}
+}
+
+TEST(with_no_slurmstepd_sigterm_goes_to_a_script_and_not_to_its_children)
+{
+	struct fake_process *script;
+	struct fake_process *child;
 
 	slurmd_open(&defaults);
-	task = spawn(false, false);
+	script = fake_spawn(&(struct fake_process){ .parent = 1 });
+	child = fake_spawn(&(struct fake_process){ .parent = script->pid });
 	fake_exit(slurmd.stepd);
-	slurmd.controller->is_down = true;
-	restart();
-	slurmd_run_for(HOUR_MS);
-	queries = slurmd.controller->job_queries;
-	assert_in_range(queries, 15, 26);
-	slurmd.controller->is_down = false;
-	slurmd_run_for(HOUR_MS);
-	assert_int_equal(slurmd.controller->job_queries, queries + 1);
-	assert_false(task->gone);
-
-	slurmd.controller->job_is_over = true;
-	restart();
-	slurmd_run_for(35000);
-	assert_true(task->gone);
+	slurmd_save(REVOKED);
+	slurmd_run_for(30000);
+	assert_int_equal(script->signals, 2);
+	assert_int_equal(child->signals, 0);
 	slurmd_close();
+}
+
+TEST(a_list_that_is_not_understood_is_logged_once_and_costs_no_timer)
+{
+	slurmd_open(&defaults);
+	for (int saves = 0; saves < 3; saves++) {
+		unlink(CRED_FILE);
+		put_bytes(CRED_FILE, (uint8_t[10]){ 46 }, 10);
+		slurmd_run_for(SETTLE_MS);
+		assert_int_equal(slurmd.due_ms, NEVER_MS);
+	}
+	slurmd_close();
+	assert_int_equal(count_in("log", "its layout is that of a newer Slurm"),
+			 1);
 }
 
 TEST(a_new_run_is_not_ended_by_the_revocation_of_the_last)
@@ -167,9 +200,10 @@ TEST(a_new_run_is_not_ended_by_the_revocation_of_the_last)
 	slurmd_launch(&defaults);
 	task = spawn(false, false);
 	slurmd_run_for(HOUR_MS);
+	assert_int_equal(calls_to_controller(), 1);
 	restart();
 	slurmd_run_for(HOUR_MS);
-	assert_int_equal(task->signals + calls_to_controller(), 0);
+	assert_int_equal(task->signals, 0);
 	slurmd_close();
 }
 
@@ -339,7 +373,7 @@ TEST(a_slurmstepd_that_the_kernel_holds_drains_the_node_on_time)
 	slurmd_open(&defaults);
 	slurmd.stepd->asleep = false;
 	fake_update(slurmd.stepd);
-	slurmd_save(REVOKED);
+	cancel();
 	slurmd_run_for(97000);
 	assert_contains(slurmd.controller->node.reason, "(slurmstepd)");
 	assert_int_equal(slurmd.stepd->signals, 0);
@@ -352,7 +386,7 @@ TEST(a_core_dump_is_spared)
 
 	slurmd_open(&defaults);
 	dumper = fake_spawn(&(struct fake_process){ .dumping = true });
-	slurmd_save(REVOKED);
+	cancel();
 	slurmd_run_for(90000);
 	assert_int_equal(dumper->signals, 0);
 	slurmd_close();
@@ -394,113 +428,11 @@ TEST(a_tree_that_cannot_be_seen_is_an_error_and_no_ground_for_a_resume)
 	slurmd_close();
 }
 
-/* The second at which each thing happens, if it is within the history. */
-struct history {
-	struct step_terms terms;
-	int64_t job_ends, stepd_dies, stepd_kills, timer_fires, task_is_let_go;
-	int64_t admin_drains, slurmd_stops, slurmd_starts;
-};
-
-static struct history draw_history(uint64_t seed, int64_t length)
-{
-	struct history made = { 0 };
-
-	made.terms.kill_wait_ms = draw(&seed, 0, 30) * SECOND_MS;
-	made.terms.timeout_ms = draw(&seed, 1, 40) * SECOND_MS;
-	made.job_ends = draw(&seed, 1, 30);
-	made.stepd_dies = draw(&seed, 0, 2 * length);
-	made.stepd_kills = draw(&seed, 0, 2) ?
-				   made.job_ends + MAX(made.terms.kill_wait_ms,
-						       KILL_WAIT_MIN_MS) /
-							   SECOND_MS :
-				   length;
-	made.timer_fires = made.stepd_kills +
-			   made.terms.timeout_ms / SECOND_MS +
-			   (draw(&seed, 0, 3) ? 0 : draw(&seed, 1, 30));
-	made.task_is_let_go = draw(&seed, 0, length);
-	made.admin_drains = draw(&seed, 0, 2 * length);
-	made.slurmd_stops = draw(&seed, 0, 2 * length);
-	made.slurmd_starts = made.slurmd_stops + draw(&seed, 1, 20);
-	return made;
-}
-
-/* Returns whether the node is out of service on an administrator's account. */
-static bool play(const struct history *history, int64_t second,
-		 struct fake_process *task, bool is_admins)
-{
-	bool acts = !slurmd.stepd->gone && !task->gone;
-
-	if (second == history->job_ends)
-		slurmd_save(REVOKED);
-	if (second == history->stepd_kills && acts)
-		notes_mark(slurmd.cg, NOTE_KILL);
-	if (second == history->timer_fires && acts) {
-		/* Overwritten before anybody could see it: the runbook's race.
-		 */
-		if (!strcmp(slurmd.controller->node.reason, "bad dimm") &&
-		    (second - history->admin_drains) * SECOND_MS <=
-			    UNSEEN_MAX_MS)
-			is_admins = false;
-		controller_drain(SLURMS);
-	}
-	if (second == history->admin_drains)
-		controller_drain("bad dimm");
-	if (second == history->task_is_let_go)
-		fake_exit(task);
-	if (second == history->stepd_dies)
-		fake_exit(slurmd.stepd);
-	if (second == history->slurmd_stops)
-		slurmd_stop();
-	if (second == history->slurmd_starts)
-		slurmd_start();
-	return is_admins || second == history->admin_drains;
-}
-
-TEST(no_history_brings_an_early_kill_a_needless_drain_or_a_wrong_resume)
-{
-	const int64_t length = 150;
-	int kills = 0;
-	int drains = 0;
-	int resumes = 0;
-
-	for (uint64_t seed = 1; seed <= HISTORIES; seed++) {
-		const struct history history = draw_history(seed, length);
-		const struct fake_controller *controller;
-		struct fake_process *task;
-		bool is_admins = false;
-
-		slurmd_open(&history.terms);
-		controller = slurmd.controller;
-		task = spawn(true, false);
-		for (int64_t second = 0; second < length; second++) {
-			bool was_drained;
-
-			is_admins = play(&history, second, task, is_admins);
-			was_drained = controller->node.drained;
-			slurmd_run_for(SECOND_MS);
-			if ((second - history.job_ends) * SECOND_MS <
-			    history.terms.kill_wait_ms)
-				assert_int_equal(task->signals, 0);
-			if (task->gone && !was_drained)
-				assert_false(controller->node.drained);
-			if (is_admins || (was_drained && !task->gone))
-				assert_true(controller->node.drained);
-		}
-		kills += task->killed;
-		drains += controller->drains > 0;
-		resumes += controller->resumes;
-		slurmd_close();
-	}
-	assert_in_range(kills, HISTORIES / 2, HISTORIES);
-	assert_in_range(drains, HISTORIES / 4, HISTORIES);
-	assert_in_range(resumes, HISTORIES / 10, HISTORIES);
-}
-
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		SCRATCH_TEST(
-			a_running_job_costs_no_timer_and_no_call_whatever_its_slurmstepd_does),
+			a_running_job_costs_no_timer_and_no_call_while_its_slurmstepd_lives),
 		SCRATCH_TEST(
 			a_running_job_costs_no_timer_while_a_launch_holds_slurms_lock),
 		SCRATCH_TEST(
@@ -508,7 +440,11 @@ int main(void)
 		SCRATCH_TEST(
 			the_end_of_a_job_is_remembered_when_slurmd_has_forgotten_it),
 		SCRATCH_TEST(
-			a_job_that_slurmd_does_not_list_is_asked_about_until_one_answer_comes),
+			a_step_with_no_slurmstepd_is_asked_about_for_as_long_as_it_lasts),
+		SCRATCH_TEST(
+			with_no_slurmstepd_sigterm_goes_to_a_script_and_not_to_its_children),
+		SCRATCH_TEST(
+			a_list_that_is_not_understood_is_logged_once_and_costs_no_timer),
 		SCRATCH_TEST(
 			a_new_run_is_not_ended_by_the_revocation_of_the_last),
 		SCRATCH_TEST(
@@ -531,8 +467,6 @@ int main(void)
 			a_controller_that_hangs_gets_one_call_and_holds_no_kill_up),
 		SCRATCH_TEST(
 			a_tree_that_cannot_be_seen_is_an_error_and_no_ground_for_a_resume),
-		SCRATCH_TEST(
-			no_history_brings_an_early_kill_a_needless_drain_or_a_wrong_resume),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

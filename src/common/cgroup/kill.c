@@ -20,7 +20,9 @@
 struct order {
 	int signal;
 	pid_t parent;
+	bool only_orphans; /* those whose parent is not in the step */
 	unsigned int flags;
+	size_t *sent; /* counts the signals, unless it is NULL */
 	bool all_are_killed; /* already, by cgroup.kill */
 };
 
@@ -29,7 +31,7 @@ struct order {
  * by its /proc directory, checked, and signalled through that descriptor.
  */
 static int signal_one(const struct stepcg *cg, pid_t id,
-		      const struct order *order)
+		      const struct order *order, const struct pidlist *members)
 {
 	scoped_close int proc_fd = proc_open(id);
 	struct proc_status status = { .tgid = id };
@@ -38,7 +40,8 @@ static int signal_one(const struct stepcg *cg, pid_t id,
 
 	if (proc_fd < 0)
 		return proc_fd;
-	if (order->parent || (order->flags & ~(unsigned int)KILL_HELPERS)) {
+	if (order->parent || order->only_orphans ||
+	    (order->flags & ~(unsigned int)KILL_HELPERS)) {
 		rc = proc_status_at(proc_fd, &status);
 		if (rc < 0)
 			return rc;
@@ -46,13 +49,17 @@ static int signal_one(const struct stepcg *cg, pid_t id,
 	/* An exiting thread can linger after its process has moved out. */
 	if (status.tgid == cg->stepd || (by_thread && !status.has_memory) ||
 	    (order->parent && status.parent != order->parent) ||
+	    (order->only_orphans && pidlist_has(members, status.parent)) ||
 	    ((order->flags & KILL_SPARE_DUMPING) && status.dumping))
 		return 0;
 	rc = stepcg_holds(cg, proc_fd);
 	if (rc <= 0)
 		return rc;
-	return pidfd_signal(status.tgid == id ? proc_fd : -EBADF, status.tgid,
-			    order->signal);
+	rc = pidfd_signal(status.tgid == id ? proc_fd : -EBADF, status.tgid,
+			  order->signal);
+	if (rc == 0 && order->sent)
+		++*order->sent;
+	return rc;
 }
 
 /* One system call, where /proc takes several; a fork bomb has thousands. */
@@ -96,7 +103,7 @@ static int signal_each(const struct stepcg *cg, const struct order *order)
 	for (size_t i = 0; i < list.count; i++) {
 		int rc = is_surely_no_child(list.pids[i], order) ?
 				 0 :
-				 signal_one(cg, list.pids[i], order);
+				 signal_one(cg, list.pids[i], order, &list);
 
 		if (rc != -ENOENT && rc != -ESRCH)
 			keep_first_error(&first, rc);
@@ -109,6 +116,25 @@ int stepcg_signal(const struct stepcg *cg, int signal, pid_t parent)
 	return signal_each(cg, &(struct order){ .signal = signal,
 						.parent = parent,
 						.flags = KILL_HELPERS });
+}
+
+static int terminate_each(const struct stepcg *cg, struct order order)
+{
+	order.signal = SIGCONT;
+	signal_each(cg, &order);
+	order.signal = SIGTERM;
+	*order.sent = 0;
+	return signal_each(cg, &order);
+}
+
+int stepcg_terminate(const struct stepcg *cg, bool children_too)
+{
+	size_t sent = 0;
+	struct order tasks = { .parent = cg->stepd, .sent = &sent };
+	struct order rest = { .only_orphans = !children_too, .sent = &sent };
+	int rc = cg->stepd && !children_too ? terminate_each(cg, tasks) : 0;
+
+	return sent ? rc : terminate_each(cg, rest);
 }
 
 bool stepcg_is_dumping(const struct stepcg *cg)

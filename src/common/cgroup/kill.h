@@ -20,6 +20,12 @@ int stepcg_kill(const struct stepcg *cg, unsigned int flags);
 /* Any signal, to every process or, if parent is not 0, to its children. */
 int stepcg_signal(const struct stepcg *cg, int signal, pid_t parent);
 
+/*
+ * SIGCONT and SIGTERM to the step's tasks, as for a cancel. If those or their
+ * slurmstepd are gone, to each process whose parent is not in the step.
+ */
+int stepcg_terminate(const struct stepcg *cg, bool children_too);
+
 bool stepcg_is_dumping(const struct stepcg *cg);
 
 /*

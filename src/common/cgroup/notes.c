@@ -31,6 +31,9 @@ enum owner_field {
 	OWNER_TIMEOUT,
 	OWNER_HAS_PROGRAM,
 	OWNER_EPILOG_IN_JOB,
+	/* Nor does release 0.2.0 write these. */
+	OWNER_RUN,
+	OWNER_SLUID,
 	OWNER_FIELDS,
 };
 
@@ -140,10 +143,11 @@ int notes_claim(const struct stepcg *cg, const struct step_owner *owner)
 		return rc;
 	text_add(&value,
 		 "%u %u %d %" PRIu64 " %" PRId64 " %" PRId64 " %" PRId64
-		 " %d %d",
+		 " %d %d %u %" PRIu64,
 		 owner->job_id, owner->uid, getpid(), self.start_ticks,
 		 clock_now_ms(), terms->kill_wait_ms, terms->timeout_ms,
-		 terms->has_program, terms->epilog_in_job);
+		 terms->has_program, terms->epilog_in_job, owner->run,
+		 owner->sluid);
 	for (enum note note = 0; note < NOTE_COUNT; note++)
 		if (note != NOTE_EARLIER_RUN)
 			notes_clear(cg, note);
@@ -163,7 +167,9 @@ int notes_read_owner(const struct stepcg *cg, struct step_owner *owner)
 		.stepd = (pid_t)numbers[OWNER_PID],
 		.stepd_start_ticks = numbers[OWNER_START],
 		.created_ms = (int64_t)numbers[OWNER_CREATED],
-		.has_terms = count == OWNER_FIELDS,
+		.has_terms = count > OWNER_EPILOG_IN_JOB,
+		.run = (uint32_t)numbers[OWNER_RUN],
+		.sluid = numbers[OWNER_SLUID],
 		.terms = { .kill_wait_ms = (int64_t)numbers[OWNER_KILL_WAIT],
 			   .timeout_ms = (int64_t)numbers[OWNER_TIMEOUT],
 			   .has_program = numbers[OWNER_HAS_PROGRAM],
@@ -220,4 +226,11 @@ int64_t notes_latest_ms(const struct stepcg *cg, enum note note)
 
 	read_numbers(cg, names[note], times_ms, 2);
 	return (int64_t)MAX(times_ms[0], times_ms[1]);
+}
+
+bool notes_is_renewed(const struct stepcg *cg, enum note note)
+{
+	uint64_t times_ms[2];
+
+	return read_numbers(cg, names[note], times_ms, 2) == 2;
 }

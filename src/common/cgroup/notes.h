@@ -20,21 +20,25 @@ struct step_owner {
 	int64_t created_ms;
 	bool has_terms; /* false for a step that release 0.1.0 launched */
 	struct step_terms terms;
+	uint32_t run; /* of the job, from 1; 0 if Slurm does not say */
+	uint64_t sluid; /* of that run; 0 before Slurm 25.11 */
 	char user[64];
 	struct job_labels labels;
 };
 
 /* Each holds a time, on the monotonic clock. */
 enum note {
-	NOTE_TERM, /* Slurm sent SIGTERM */
+	NOTE_TERM, /* SIGTERM has been sent */
 	NOTE_KILL, /* somebody on our side sent SIGKILL */
 	NOTE_WAIT, /* the tasks are over and the wait has begun */
 	NOTE_EMPTY, /* the wait has found the step empty */
 	NOTE_PROGRAM, /* UnkillableStepProgram was started */
 	NOTE_REPORTED, /* the step is on record as unkillable */
 	NOTE_DRAINED, /* the node has been drained for it */
-	NOTE_JOB_OVER, /* slurmd heard of the job's end */
-	NOTE_EARLIER_RUN, /* what the job's last run left here was killed */
+	NOTE_JOB_OVER, /* the janitor learned of the job's end */
+	/* What the job's last run left here was killed; renewed, drained for.
+	 */
+	NOTE_EARLIER_RUN,
 	NOTE_PAUSE, /* the step has been paused; on v1, is now */
 	NOTE_SUSPEND, /* on v1, the step is suspended */
 	NOTE_WARNED, /* it has had its CGROUP2X_MEMORY_SIGNAL */
@@ -68,5 +72,6 @@ void notes_clear(const struct stepcg *cg, enum note note);
 /* When it first happened, and when last; 0 if it has not. */
 int64_t notes_time_ms(const struct stepcg *cg, enum note note);
 int64_t notes_latest_ms(const struct stepcg *cg, enum note note);
+bool notes_is_renewed(const struct stepcg *cg, enum note note);
 
 #endif

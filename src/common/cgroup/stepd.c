@@ -7,6 +7,17 @@
 #include "common/proc/proc.h"
 #include "common/util/file.h"
 
+/*
+ * "slurmd -d" can give slurmstepd any name, so that counts only where there is
+ * no note. Its real uid is root's even while it acts as the user.
+ */
+static bool may_be_stepd(const struct proc_status *status,
+			 const struct step_owner *owner)
+{
+	return !proc_is_dying(status) && (!strcmp(status->name, "slurmstepd") ||
+					  (owner && status->uid == 0));
+}
+
 static struct stepd_process examine(pid_t pid, const struct step_owner *owner)
 {
 	const struct stepd_process none = { 0 };
@@ -14,9 +25,9 @@ static struct stepd_process examine(pid_t pid, const struct step_owner *owner)
 	struct proc_stat stat = { 0 };
 	int rc = proc_status_read(pid, &status);
 
-	/* The name comes first: reading the stat of a stranger could block. */
-	if (rc == 0 &&
-	    (proc_is_dying(&status) || strcmp(status.name, "slurmstepd") != 0))
+	/* This comes first: reading the stat of a user's process could block.
+	 */
+	if (rc == 0 && !may_be_stepd(&status, owner))
 		return none;
 	if (rc == 0)
 		rc = proc_stat_read(pid, &stat);

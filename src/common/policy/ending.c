@@ -6,14 +6,23 @@
 #include "common/util/base.h"
 #include "common/util/clock.h"
 
+static int64_t kill_wait_ms(const struct step_facts *facts)
+{
+	return MAX(facts->terms.kill_wait_ms, KILL_WAIT_MIN_MS);
+}
+
 /* When slurmd asks slurmstepd to kill, which starts Slurm's timer. */
 static int64_t kill_wait_end_ms(const struct step_facts *facts)
 {
-	int64_t wait_ms = MAX(facts->terms.kill_wait_ms, KILL_WAIT_MIN_MS);
-	int64_t over_ms = facts->job_over_ms;
+	return MAX(facts->job_over_ms, facts->term_ms) + kill_wait_ms(facts);
+}
 
-	/* A late SIGTERM has its KillWait, but only up to twice in all. */
-	return MIN(MAX(over_ms, facts->term_ms), over_ms + wait_ms) + wait_ms;
+/* A SIGTERM whose KillWait was over before the job was, was not for its end. */
+static bool lacks_sigterm(const struct step_facts *facts)
+{
+	return !facts->killed_ms && !facts->waiting_ms &&
+	       (!facts->term_ms ||
+		facts->term_ms + kill_wait_ms(facts) < facts->job_over_ms);
 }
 
 /* slurmstepd has ended its step, and only it and its helpers can be left. */
@@ -35,10 +44,20 @@ int64_t ending_since_ms(const struct step_facts *facts)
 	return MAX(facts->killed_ms, facts->waiting_ms);
 }
 
+int64_t ending_term_ms(const struct step_facts *facts)
+{
+	if (!facts->job_over_ms || !lacks_sigterm(facts))
+		return NEVER_MS;
+	/* With no slurmstepd, there is nobody to wait for. */
+	return facts->stepd_gone_ms ? facts->job_over_ms :
+				      kill_wait_end_ms(facts);
+}
+
 int64_t ending_kill_ms(const struct step_facts *facts)
 {
-	return facts->job_over_ms ? kill_wait_end_ms(facts) + KILL_LEAD_MS :
-				    NEVER_MS;
+	return facts->job_over_ms && !lacks_sigterm(facts) ?
+		       kill_wait_end_ms(facts) + KILL_LEAD_MS :
+		       NEVER_MS;
 }
 
 /* When the step's last timeout began, or NEVER_MS while the job may go on. */
@@ -76,7 +95,7 @@ int64_t ending_helpers_ms(const struct step_facts *facts, int64_t now_ms)
 	int64_t timers_ms[ENDING_TIMERS];
 	int64_t due_ms = facts->job_over_ms + facts->terms.timeout_ms;
 
-	if (!facts->job_over_ms ||
+	if (ending_kill_ms(facts) == NEVER_MS ||
 	    (facts->terms.epilog_in_job && !facts->stepd_gone_ms))
 		return NEVER_MS;
 	due_ms = MAX(MAX(due_ms, ending_kill_ms(facts)), now_ms);
@@ -143,6 +162,7 @@ int64_t ending_next_ms(const struct step_facts *facts, int64_t now_ms)
 {
 	const bool left = facts->has_survivors;
 	const int64_t times_ms[] = {
+		ending_term_ms(facts),
 		ending_kill_ms(facts),
 		ending_helpers_ms(facts, now_ms),
 		ending_look_ms(facts),

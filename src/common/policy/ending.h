@@ -50,6 +50,9 @@ int64_t ending_since_ms(const struct step_facts *facts);
 
 /* Each of these is NEVER_MS until the facts bring it about. */
 
+/* When the janitor sends the SIGTERM that the step has not had. */
+int64_t ending_term_ms(const struct step_facts *facts);
+
 /* From when the janitor kills the job's processes. */
 int64_t ending_kill_ms(const struct step_facts *facts);
 

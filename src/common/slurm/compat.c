@@ -8,9 +8,6 @@
 #include "src/interfaces/namespace.h"
 #include "src/slurmd/common/set_oomadj.h"
 #endif
-#if SLURM_SINCE(26, 5)
-#include "src/common/sluid.h"
-#endif
 
 int compat_init_cpuinfo(void)
 {
@@ -216,7 +213,7 @@ int compat_signal_step(slurm_step_id_t *id, uint16_t signal)
 #endif
 }
 
-int compat_load_job(job_info_msg_t **jobs, uint32_t job_id, const char *name)
+int compat_load_job(job_info_msg_t **jobs, uint32_t job_id, uint64_t sluid)
 {
 	const uint16_t flags = SHOW_ALL | SHOW_LOCAL;
 
@@ -226,12 +223,32 @@ int compat_load_job(job_info_msg_t **jobs, uint32_t job_id, const char *name)
 	if (job_id)
 		id.job_id = job_id;
 	else
-		id.sluid = str2sluid(name);
+		id.sluid = sluid;
 	return slurm_load_job(jobs, id, flags);
 #else
-	(void)name;
+	(void)sluid;
 	return slurm_load_job(jobs, job_id, flags);
 #endif
+}
+
+uint64_t compat_sluid(const slurm_step_id_t *id)
+{
+#if SLURM_SINCE(25, 11)
+	return id->sluid;
+#else
+	(void)id;
+	return 0;
+#endif
+}
+
+bool compat_job_is(const job_info_t *job, uint32_t job_id, uint64_t sluid)
+{
+#if SLURM_SINCE(25, 11)
+	if (!job_id)
+		return job->step_id.sluid == sluid;
+#endif
+	(void)sluid;
+	return compat_job_id(job) == job_id;
 }
 
 uint32_t compat_job_id(const job_info_t *job)

@@ -44,8 +44,12 @@ int compat_terminate_step(slurm_step_id_t *id);
 /* Likewise with any signal, or one of Slurm's own such as SIG_TERM_KILL. */
 int compat_signal_step(slurm_step_id_t *id, uint16_t signal);
 
-/* By job_id or, if that is 0, by the name of the job's cgroup. */
-int compat_load_job(job_info_msg_t **jobs, uint32_t job_id, const char *name);
+/* These two go by job_id or, if that is 0, by the SLUID. */
+int compat_load_job(job_info_msg_t **jobs, uint32_t job_id, uint64_t sluid);
+bool compat_job_is(const job_info_t *job, uint32_t job_id, uint64_t sluid);
+
+/* 0 before Slurm 25.11. */
+uint64_t compat_sluid(const slurm_step_id_t *id);
 uint32_t compat_job_id(const job_info_t *job);
 void compat_set_job_id(job_desc_msg_t *update, uint32_t job_id);
 

@@ -11,46 +11,36 @@
 	(NODE_STATE_POWER_DRAIN | NODE_STATE_POWER_DOWN | \
 	 NODE_STATE_POWERING_DOWN | NODE_STATE_POWERED_DOWN)
 
-/* Times are taken against the controller's clock, so ours may be wrong. */
-static void take_job(const job_info_t *job, time_t now, const char *node,
-		     struct job_view *view)
+static struct job_view view_of(const job_info_t *job, const char *node)
 {
-	int64_t now_ms = clock_now_ms();
 	bool active = (IS_JOB_RUNNING(job) || IS_JOB_SUSPENDED(job)) &&
 		      !IS_JOB_COMPLETING(job);
 
-	view->job_id = compat_job_id(job);
-	view->over = !active || (job->nodes && *job->nodes &&
-				 nodelist_find(job->nodes, node) < 0);
-	view->restarted = job->restart_cnt > 0;
-	view->started_ms = now_ms - (now - job->start_time + 1) * SECOND_MS;
-	view->ended_ms = now_ms;
-	if (!active && job->end_time && job->end_time < now)
-		view->ended_ms -= (now - job->end_time - 1) * SECOND_MS;
+	return (struct job_view){
+		.job_id = compat_job_id(job),
+		.over = !active || (job->nodes && *job->nodes &&
+				    nodelist_find(job->nodes, node) < 0),
+		.run = job->restart_cnt + 1U,
+	};
 }
 
-int controller_view_job(const char *node, uint32_t job_id, const char *name,
+int controller_view_job(const char *node, uint32_t job_id, uint64_t sluid,
 			struct job_view *view)
 {
 	job_info_msg_t *jobs = NULL;
-	int rc = -ENODATA;
+	int rc;
 
-	*view = (struct job_view){ .over = true, .ended_ms = clock_now_ms() };
-	if (compat_load_job(&jobs, job_id, name) != SLURM_SUCCESS)
+	*view = (struct job_view){ .over = true };
+	if (compat_load_job(&jobs, job_id, sluid) != SLURM_SUCCESS)
 		return errno == ESLURM_INVALID_JOB_ID ? 0 : last_error();
-	/* The id of an array or a heterogeneous job brings all of its parts. */
-	for (uint32_t i = 0; jobs && i < jobs->record_count; i++) {
-		const job_info_t *job = &jobs->job_array[i];
-
-		if (job_id ? compat_job_id(job) == job_id :
-			     jobs->record_count == 1) {
-			take_job(job, jobs->last_update, node, view);
-			rc = 0;
-		}
-	}
-	/* Only other parts are left, so this one is long over. */
-	if (jobs && job_id && jobs->record_count)
-		rc = 0;
+	/*
+	 * The id of an array or a heterogeneous job brings all of its parts. If
+	 * only other parts are left, this one is long over.
+	 */
+	for (uint32_t i = 0; jobs && i < jobs->record_count; i++)
+		if (compat_job_is(&jobs->job_array[i], job_id, sluid))
+			*view = view_of(&jobs->job_array[i], node);
+	rc = jobs && jobs->record_count ? 0 : -ENODATA;
 	slurm_free_job_info_msg(jobs);
 	return rc;
 }
@@ -71,7 +61,7 @@ int controller_comment_job(uint32_t job_id, enum comment_kind kind,
 	job_info_msg_t *jobs = NULL;
 	int rc = 0;
 
-	if (compat_load_job(&jobs, job_id, NULL) != SLURM_SUCCESS)
+	if (compat_load_job(&jobs, job_id, 0) != SLURM_SUCCESS)
 		return last_error();
 	for (uint32_t i = 0; jobs && i < jobs->record_count; i++) {
 		const job_info_t *job = &jobs->job_array[i];
@@ -94,7 +84,7 @@ int controller_signal_batch_shell(uint32_t job_id, int signal)
 	slurm_step_id_t batch = { .step_id = SLURM_BATCH_SCRIPT,
 				  .step_het_comp = NO_VAL };
 
-	if (compat_load_job(&jobs, job_id, NULL) != SLURM_SUCCESS)
+	if (compat_load_job(&jobs, job_id, 0) != SLURM_SUCCESS)
 		return last_error();
 	/* Only the first component of a heterogeneous job has the script. */
 	for (uint32_t i = 0; jobs && i < jobs->record_count; i++)

@@ -9,13 +9,11 @@
 #include "common/policy/comment.h"
 #include "common/policy/drain.h"
 
-/* What the controller says of a job, with its times on our monotonic clock. */
+/* What the controller says of a job. */
 struct job_view {
 	uint32_t job_id; /* 0 if it knows of none */
 	bool over; /* completing, ended, requeued, or no longer on this node */
-	bool restarted;
-	int64_t started_ms; /* at the earliest */
-	int64_t ended_ms; /* at the latest */
+	uint32_t run; /* 1 until it is requeued */
 };
 
 enum node_change {
@@ -24,8 +22,8 @@ enum node_change {
 	NODE_UNDRAIN,
 };
 
-/* By job_id or, if that is 0, by the name of the job's cgroup. */
-int controller_view_job(const char *node, uint32_t job_id, const char *name,
+/* By job_id or, if that is 0, by the SLUID of one of its runs. */
+int controller_view_job(const char *node, uint32_t job_id, uint64_t sluid,
 			struct job_view *view);
 
 /* Set the job's AdminComment, unless policy/comment.h says to leave it. */

@@ -6,6 +6,10 @@
 #include "common/slurm/compat.h"
 #include "common/util/clock.h"
 
+#if SLURM_SINCE(26, 5)
+#include "src/common/sluid.h"
+#endif
+
 static void locate_event_log(struct site *site)
 {
 	struct text pattern = { 0 };
@@ -97,6 +101,7 @@ int site_load(struct site *site)
 	compat_find_layout(&site->layout);
 	site->has_our_proctrack =
 		xstrstr(slurm_conf.proctrack_type, "cgroup2x");
+	site->signals_children = compat_signals_children();
 	site->reloads_in_place = !SLURM_SINCE(23, 11);
 	return load_changeable(site);
 }
@@ -157,4 +162,19 @@ uint32_t site_step_number(const char *step)
 		return SLURM_INTERACTIVE_STEP;
 	text_number(step, 10, &number);
 	return (uint32_t)number;
+}
+
+uint64_t site_sluid(const char *job)
+{
+#if SLURM_SINCE(26, 5)
+	return *job == 's' ? str2sluid(job) : 0;
+#else
+	(void)job;
+	return 0;
+#endif
+}
+
+bool site_is_no_allocate(uint32_t job_id)
+{
+	return job_id >= MIN_NOALLOC_JOBID && job_id <= MAX_NOALLOC_JOBID;
 }

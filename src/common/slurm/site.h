@@ -21,6 +21,7 @@ struct site {
 	int64_t loaded_at;
 	bool reloads_in_place; /* slurmd, before 23.11 */
 	bool has_our_proctrack;
+	bool signals_children; /* SignalChildrenProcesses */
 	struct settings settings;
 };
 
@@ -81,5 +82,12 @@ struct reporter *site_reporter(const struct site *site);
 
 /* The number behind "batch", "extern", "interactive" or "3". */
 uint32_t site_step_number(const char *step);
+
+/* From Slurm 26.05 a job's cgroup is named by a SLUID. 0 for another name. */
+uint64_t site_sluid(const char *job);
+
+/* A job of "srun --no-allocate", which neither slurmd nor the controller lists.
+ */
+bool site_is_no_allocate(uint32_t job_id);
 
 #endif

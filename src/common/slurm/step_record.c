@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 
+#include "common/slurm/compat.h"
 #include "common/util/environment.h"
 #include "common/util/text.h"
 
@@ -69,6 +70,26 @@ void step_record_describe(stepd_step_rec_t *step, const char *node,
 	text_copy(source->node, sizeof(source->node), node);
 	find_ids(step, &source->labels);
 	find_account(step, &source->labels);
+}
+
+void step_record_find_run(stepd_step_rec_t *step, uint32_t *run,
+			  uint64_t *sluid)
+{
+	slurm_cred_t *cred = step->msg ? step->msg->cred : NULL;
+	const slurm_cred_arg_t *args = cred ? slurm_cred_get_args(cred) : NULL;
+
+	*run = 0;
+	*sluid = 0;
+	if (step->batch) {
+		*run = step->envtp->restart_cnt + 1U;
+		*sluid = compat_sluid(&step->step_id);
+	} else if (args) {
+		/* Earlier releases leave it out of srun's credential. */
+		*run = SLURM_SINCE(23, 11) ? args->job_restart_cnt + 1U : 0;
+		*sluid = compat_sluid(&args->step_id);
+	}
+	if (cred)
+		slurm_cred_unlock_args(cred);
 }
 
 void step_record_pass_on_default(void)

@@ -11,6 +11,10 @@
 void step_record_describe(stepd_step_rec_t *step, const char *node,
 			  struct event_source *source);
 
+/* Which run of its job the step is of, from 1. What is not known is 0. */
+void step_record_find_run(stepd_step_rec_t *step, uint32_t *run,
+			  uint64_t *sluid);
+
 /*
  * In slurmd, as it starts. From 23.02 slurmstepd is not told of DefMemPerCPU
  * and DefMemPerNode, but it does inherit slurmd's environment.

@@ -20,11 +20,7 @@
 
 #include "common/proc/pidfd_numbers.h"
 #include "common/util/clock.h"
-
-#define WRAPPER(type, name, parameters) \
-	type __real_##name parameters;  \
-	type __wrap_##name parameters;  \
-	type __wrap_##name parameters
+#include "wrapper.h"
 
 #define FALLIBLE(type, name, failure, code, parameters, arguments)   \
 	WRAPPER(type, name, parameters)                              \

@@ -10,7 +10,7 @@
 #include "calls.h"
 #include "capture.h"
 #include "common/slurm/controller.h"
-#include "common/slurm/cred_state.h"
+#include "cred_file.h"
 #include "janitor/janitor.h"
 #include "janitor/state_file.h"
 #include "scratch.h"
@@ -23,36 +23,16 @@ struct fake_slurmd slurmd;
 
 static struct janitor *janitor;
 static size_t descriptors;
-static struct job_entry saved_entry;
-static int64_t saved_ms;
 
-int cred_state_read(const char *spool_dir, struct job_list **list)
-{
-	(void)spool_dir;
-	*list = calloc(1, sizeof(**list) + sizeof(saved_entry));
-	if (!*list)
-		return -ENOMEM;
-	(*list)->saved_wall_ms = saved_ms;
-	(*list)->count = 1;
-	(*list)->entries[0] = saved_entry;
-	return 0;
-}
-
-bool cred_state_never_lists(uint32_t job_id)
-{
-	(void)job_id;
-	return false;
-}
-
-int controller_view_job(const char *node, uint32_t job_id, const char *name,
+int controller_view_job(const char *node, uint32_t job_id, uint64_t sluid,
 			struct job_view *view)
 {
 	(void)node;
-	(void)name;
+	(void)sluid;
 	slurmd.controller->job_queries++;
 	*view = (struct job_view){ .job_id = job_id,
 				   .over = slurmd.controller->job_is_over,
-				   .ended_ms = clock_now_ms() };
+				   .run = slurmd.run };
 	return slurmd.controller->is_down ? -ECONNREFUSED : 0;
 }
 
@@ -128,15 +108,28 @@ uint32_t site_step_number(const char *step)
 	return 0;
 }
 
+uint64_t site_sluid(const char *job)
+{
+	(void)job;
+	return 0;
+}
+
+bool site_is_no_allocate(uint32_t job_id)
+{
+	(void)job_id;
+	return false;
+}
+
 void slurmd_save(enum listing listing)
 {
-	int64_t now_s = clock_wall_ms() / SECOND_MS;
+	const struct job_entry entry = {
+		.job_id = listing == UNLISTED ? 16 : 17,
+		.revoked_s = listing == REVOKED ?
+				     (uint64_t)(clock_wall_ms() / SECOND_MS) :
+				     0,
+	};
 
-	saved_ms = clock_wall_ms();
-	saved_entry.job_id = listing == UNLISTED ? 16 : 17;
-	saved_entry.revoked_s = listing == REVOKED ? now_s : 0;
-	unlink("spool/" CRED_STATE_FILE);
-	put("spool/" CRED_STATE_FILE, "");
+	cred_file_save(LAYOUT_24_11, &entry, 1);
 }
 
 void slurmd_launch(const struct step_terms *terms)
@@ -144,6 +137,7 @@ void slurmd_launch(const struct step_terms *terms)
 	struct text note = { 0 };
 
 	slurmd_run_for(10);
+	slurmd.run++;
 	slurmd.stepd = fake_spawn(
 		&(struct fake_process){ .stepd = true, .asleep = true });
 	for (enum note old = 0; old < NOTE_EARLIER_RUN; old++)
@@ -151,9 +145,9 @@ void slurmd_launch(const struct step_terms *terms)
 	text_add(&note, "17 1000 %d 0 %" PRId64, slurmd.stepd->pid,
 		 clock_now_ms());
 	if (terms)
-		text_add(&note, " %" PRId64 " %" PRId64 " %d %d",
+		text_add(&note, " %" PRId64 " %" PRId64 " %d %d %u",
 			 terms->kill_wait_ms, terms->timeout_ms,
-			 terms->has_program, terms->epilog_in_job);
+			 terms->has_program, terms->epilog_in_job, slurmd.run);
 	assert_int_equal(fsetxattr(slurmd.cg->step_fd, "trusted.cgroup2x.owner",
 				   note.str, note.length, 0),
 			 0);

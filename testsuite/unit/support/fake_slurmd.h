@@ -32,6 +32,7 @@ struct fake_slurmd {
 	struct stepcg *cg;
 	struct fake_controller *controller;
 	struct fake_process *stepd;
+	uint32_t run; /* of job 17 */
 	int64_t due_ms; /* what the janitor last asked for */
 };
 

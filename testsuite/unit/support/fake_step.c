@@ -185,8 +185,8 @@ struct fake_process *fake_spawn(const struct fake_process *traits)
 	text_add(&thread, "%s/task/%d/status", dir.str, process->pid);
 	put(thread.str, "");
 	put_live(dir.str, "stat",
-		 "%d (worker) D 1 1 1 0 -1 0 0 0 0 0 0 0 0 0 20 0 1 0 0 0\n",
-		 process->pid);
+		 "%d (worker) D 1 1 1 0 -1 0 0 0 0 0 0 0 0 0 20 0 1 0 %d 0\n",
+		 process->pid, process->helper && !process->stepd);
 	put_live(dir.str, "cgroup", "%s:%s\n", step.v1 ? "7:freezer" : "0:",
 		 process->cgroup ? process->cgroup : STEP_PATH);
 	list_processes();

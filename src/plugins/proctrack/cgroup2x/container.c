@@ -32,16 +32,19 @@ static void clear_earlier_run(const struct stepcg *cg)
 	stepcg_pause(cg, false);
 	notes_mark_at(cg, NOTE_EARLIER_RUN,
 		      killed_ms ? killed_ms : clock_now_ms());
+	if (notes_time_ms(cg, NOTE_DRAINED))
+		notes_renew(cg, NOTE_EARLIER_RUN);
 }
 
 static void claim(const struct stepcg *cg, const struct site *site,
-		  const struct event_source *source)
+		  stepd_step_rec_t *step, const struct event_source *source)
 {
 	struct step_owner owner = { .job_id = source->job_id,
 				    .uid = source->uid,
 				    .terms = site_terms(site, source->step),
 				    .labels = source->labels };
 
+	step_record_find_run(step, &owner.run, &owner.sluid);
 	text_copy(owner.user, sizeof(owner.user), source->user);
 	if (notes_claim(cg, &owner) < 0)
 		site_tell_lack(site, FEATURE_NOTES);
@@ -99,7 +102,7 @@ int container_create(struct container *container, stepd_step_rec_t *step)
 	}
 	clear_earlier_run(cg);
 	notes_add_job_labels(cg, &source->labels);
-	claim(cg, site, source);
+	claim(cg, site, step, source);
 	container->claimed_ms = clock_now_ms();
 	container->memory_signal = find_memory_signal(step);
 	container->reporter = site_reporter(site);

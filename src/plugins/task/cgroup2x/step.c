@@ -46,12 +46,8 @@ void step_kill(struct step *step)
 
 void step_send_sigterm(const struct step *step)
 {
-	const struct stepcg *cg = step->cg;
-	pid_t parent = step->signals_children ? 0 : cg->stepd;
-
-	stepcg_signal(cg, SIGCONT, parent);
-	stepcg_signal(cg, SIGTERM, parent);
-	notes_renew(cg, NOTE_TERM);
+	stepcg_terminate(step->cg, step->site->signals_children);
+	notes_renew(step->cg, NOTE_TERM);
 }
 
 void step_terminate(struct step *step)

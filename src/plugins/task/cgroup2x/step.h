@@ -37,7 +37,6 @@ struct step {
 	bool is_extern;
 	bool is_shell; /* a batch or an interactive step */
 	bool has_terminal;
-	bool signals_children; /* SignalChildrenProcesses */
 	bool has_oom_kill_step; /* Slurm's own, which Enforce does not lift */
 	uint64_t pids_cap; /* 0 if there is none */
 	int64_t grace_ms; /* for a step to act on a signal, without a pause */

@@ -139,7 +139,6 @@ void step_hook_prepare(struct step *step, const struct site *site,
 			 record->step_id.step_id == SLURM_INTERACTIVE_STEP;
 	step->launcher = launcher_of(record);
 	step->has_terminal = record->flags & LAUNCH_PTY;
-	step->signals_children = compat_signals_children();
 	step->has_oom_kill_step = compat_has_oom_kill_step(record);
 	step->grace_ms = MAX(site->terms.kill_wait_ms, KILL_WAIT_MIN_MS);
 	step->request = step_record_request(record);

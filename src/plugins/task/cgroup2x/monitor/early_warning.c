@@ -165,7 +165,8 @@ static void signal_tasks(const struct step *step)
 {
 	if (notes_mark(step->cg, NOTE_WARNED) != -EEXIST)
 		stepcg_signal(step->cg, step->memory_signal.number,
-			      step->signals_children ? 0 : step->cg->stepd);
+			      step->site->signals_children ? 0 :
+							     step->cg->stepd);
 }
 
 static void relay(void *data)

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* inotify on the directories that hold steps. */
-#include "janitor/tree_watch.h"
+#include "janitor/steps/tree_watch.h"
 
 #include <limits.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Putting on record what resists SIGKILL, and how long it took to go. */
-#include "janitor/stuck_report.h"
+#include "janitor/steps/stuck_report.h"
 
 #include <string.h>
 

@@ -9,7 +9,8 @@
 #include "common/cgroup/scan.h"
 #include "common/proc/blocked.h"
 #include "janitor/context.h"
-#include "janitor/stuck_report.h"
+#include "janitor/steps/job_end.h"
+#include "janitor/steps/stuck_report.h"
 
 enum step_role {
 	ROLE_CURRENT, /* the cgroup at its path is its own */
@@ -38,10 +39,9 @@ struct tracked_step {
 	int stepd_fd; /* wakes the janitor when slurmstepd exits */
 	int exit_fd; /* and this when a survivor does */
 
-	bool job_is_listed; /* so slurmd will hear of its end */
-	bool job_in_doubt;
+	struct job_end job;
 	int64_t ask_ms; /* no question to the controller before this */
-	uint32_t ask_failures;
+	uint32_t questions;
 
 	int64_t next_kill_ms;
 	uint32_t kills;
@@ -80,9 +80,11 @@ void tracked_step_learn(struct tracked_step *step, const struct stepcg *cg,
 void tracked_step_learn_of_stepd(struct tracked_step *step,
 				 const struct context *context);
 
-/* Look its job up in the context's list. Makes the step due if that is news. */
-void tracked_step_learn_of_job(struct tracked_step *step,
-			       const struct context *context);
+/* These two make the step due if they find that its job is over. */
+void tracked_step_take_list(struct tracked_step *step,
+			    const struct job_list *list);
+void tracked_step_take_answer(struct tracked_step *step,
+			      const struct job_view *job);
 
 /* Whether the node has been seen drained for it, and that is not yet noted. */
 bool tracked_step_is_drained_for(const struct tracked_step *step,

@@ -1,13 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What the janitor knows of one run of a step, and how it learns that. */
-#include "janitor/tracked_step.h"
+#include "janitor/steps/tracked_step.h"
 
 #include <string.h>
 #include <sys/stat.h>
 
 #include "common/cgroup/stepd.h"
 #include "common/proc/proc.h"
-#include "common/slurm/cred_state.h"
 #include "common/util/clock.h"
 #include "janitor/wakeup.h"
 #include "common/thresholds.h"
@@ -89,7 +88,12 @@ static void learn_name(struct tracked_step *step, const struct stepcg *cg,
 	text_copy(source->user, sizeof(source->user), identity->owner.user);
 	text_copy(source->step, sizeof(source->step), step->name.step);
 	text_copy(source->node, sizeof(source->node), context->site.node);
-	step->job_is_listed = identity->created_ms > context->started_ms;
+	step->job = (struct job_end){
+		.job_id = step->name.job_id,
+		.sluid = identity->owner.sluid ? identity->owner.sluid :
+						 site_sluid(step->name.job),
+		.run = identity->owner.run,
+	};
 	/* The stock plugin wipes no notes of an earlier run. */
 	for (enum note note = 0; !identity->has_owner && note < NOTE_COUNT;
 	     note++) {
@@ -150,11 +154,11 @@ static void read_notes(struct tracked_step *step, const struct stepcg *cg)
 {
 	struct step_facts *facts = &step->facts;
 
-	read_time(&facts->job_over_ms, cg, NOTE_JOB_OVER);
 	read_time(&facts->killed_ms, cg, NOTE_KILL);
 	read_time(&facts->waiting_ms, cg, NOTE_WAIT);
 	if (facts->job_over_ms && !step->kills)
-		facts->term_ms = notes_latest_ms(cg, NOTE_TERM);
+		facts->term_ms =
+			MAX(facts->term_ms, notes_latest_ms(cg, NOTE_TERM));
 	if (facts->waiting_ms && !facts->emptied)
 		facts->emptied = notes_time_ms(cg, NOTE_EMPTY) != 0;
 	if (!ending_since_ms(facts))
@@ -173,34 +177,36 @@ void tracked_step_learn(struct tracked_step *step, const struct stepcg *cg,
 		learn_name(step, cg, identity, context);
 	follow_stepd(step, identity->stepd, context);
 	step->facts.terms = terms_of(step, &context->site);
+	read_time(&step->facts.job_over_ms, cg, NOTE_JOB_OVER);
+	/* A job of "srun --no-allocate" is nothing but its step. */
+	if (site_is_no_allocate(step->job.job_id) && !identity->stepd &&
+	    step->identity.created_ms && !step->facts.job_over_ms)
+		step->facts.job_over_ms = clock_now_ms();
 	read_notes(step, cg);
 }
 
-void tracked_step_learn_of_job(struct tracked_step *step,
-			       const struct context *context)
+static void note_if_over(struct tracked_step *step)
 {
-	int64_t created_ms = step->identity.created_ms;
-	int64_t now_ms = clock_now_ms();
-	enum job_status status;
-
-	if (step->facts.job_over_ms || !step->found_ms)
+	if (step->job.status != JOB_OVER || step->facts.job_over_ms)
 		return;
-	status = job_status_of(
-		context->jobs, step->name.job_id, step->name.job,
-		created_ms ? clock_wall_ms() - (now_ms - created_ms) : 0);
-	/* A job of "srun --no-allocate" is nothing but its step. */
-	if (cred_state_never_lists(step->name.job_id))
-		status = step->facts.stepd_gone_ms && created_ms ? JOB_OVER :
-								   JOB_UNLISTED;
-	if (status == JOB_OVER) {
-		step->facts.job_over_ms = now_ms;
-		step->due_ms = 0;
-	} else if (status == JOB_RUNS) {
-		step->job_is_listed = true;
-		step->job_in_doubt = false;
-	} else if (status == JOB_IN_DOUBT && !step->ask_ms) {
-		step->job_in_doubt = true;
-	}
+	step->facts.job_over_ms = clock_now_ms();
+	step->due_ms = 0;
+}
+
+void tracked_step_take_list(struct tracked_step *step,
+			    const struct job_list *list)
+{
+	job_end_take_list(&step->job, list);
+	note_if_over(step);
+}
+
+void tracked_step_take_answer(struct tracked_step *step,
+			      const struct job_view *job)
+{
+	if (job->job_id)
+		step->source.job_id = job->job_id;
+	job_end_take_answer(&step->job, job);
+	note_if_over(step);
 }
 
 bool tracked_step_is_drained_for(const struct tracked_step *step,
@@ -214,7 +220,14 @@ bool tracked_step_is_drained_for(const struct tracked_step *step,
 
 bool tracked_step_needs_query(const struct tracked_step *step)
 {
-	return step->role == ROLE_CURRENT && step->facts.stepd_gone_ms &&
-	       !step->facts.job_over_ms &&
-	       (!step->job_is_listed || step->job_in_doubt);
+	const struct step_facts *facts = &step->facts;
+
+	if (step->role != ROLE_CURRENT || !step->found_ms ||
+	    facts->job_over_ms || site_is_no_allocate(step->job.job_id))
+		return false;
+	/* Its slurmstepd has ended it, and it drains the node either way. */
+	if (facts->waiting_ms && facts->has_survivors)
+		return false;
+	/* Slurm tells nobody of a job's end while slurmd is away. */
+	return facts->stepd_gone_ms || step->job.status == JOB_IN_DOUBT;
 }

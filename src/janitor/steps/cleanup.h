@@ -6,12 +6,16 @@
 #ifndef CGROUP2X_JANITOR_CLEANUP_H
 #define CGROUP2X_JANITOR_CLEANUP_H
 
-#include "janitor/tracked_step.h"
+#include "janitor/steps/tracked_step.h"
 
 /* Note the job's end for a later slurmd, whose list will not have the job. */
 void cleanup_note_job_over(const struct tracked_step *step,
 			   const struct stepcg *cg,
 			   const struct context *context);
+
+/* SIGCONT and SIGTERM, as for a cancel. False if it has to be tried again. */
+bool cleanup_terminate(struct tracked_step *step, const struct stepcg *cg,
+		       const struct context *context);
 
 /* Spares slurmstepd, whatever is dumping core, and helpers unless asked. */
 void cleanup_kill(struct tracked_step *step, const struct stepcg *cg,

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Asking the controller whether a job is over. */
-#include "janitor/job_query.h"
+#include "janitor/steps/job_query.h"
 
 #include <string.h>
 
@@ -11,7 +11,9 @@
 
 struct query {
 	char node[256];
-	struct step_name name;
+	char job[32]; /* the name of its cgroup */
+	uint32_t job_id;
+	uint64_t sluid;
 	struct job_view view;
 };
 
@@ -19,43 +21,38 @@ static int ask(void *data)
 {
 	struct query *query = data;
 
-	return controller_view_job(query->node, query->name.job_id,
-				   query->name.job, &query->view);
-}
-
-static void take_answer(struct tracked_step *step, const struct job_view *job)
-{
-	int64_t created_ms = step->identity.created_ms;
-
-	if (job->job_id)
-		step->source.job_id = job->job_id;
-	step->job_is_listed = true;
-	step->job_in_doubt = false;
-	step->ask_ms = clock_now_ms();
-	step->due_ms = 0;
-	/* A job may have ended before our boot, but 0 means never. */
-	if (job->over)
-		step->facts.job_over_ms = MAX(job->ended_ms, 1);
-	else if (job->restarted && created_ms &&
-		 created_ms + SECOND_MS < job->started_ms)
-		step->facts.job_over_ms = job->started_ms;
+	return controller_view_job(query->node, query->job_id, query->sluid,
+				   &query->view);
 }
 
 /* A failure holds every question back, since it is the controller's. */
+static bool is_served(const struct tracked_step *step,
+		      const struct query *query, int rc, int64_t asked_ms)
+{
+	return tracked_step_needs_query(step) &&
+	       (rc < 0 || (step->found_ms < asked_ms &&
+			   !strcmp(step->name.job, query->job)));
+}
+
+/* The steps that a question has served keep one pace from then on. */
 static void finish(const struct query *query, int rc, int64_t asked_ms,
 		   struct tracked_steps *steps)
 {
 	struct tracked_step *step;
+	uint32_t questions = 0;
+	int64_t ask_ms;
 
+	TAILQ_FOREACH (step, steps, link)
+		if (is_served(step, query, rc, asked_ms))
+			questions = MAX(questions, step->questions);
+	ask_ms = forked_call_retry_ms(&questions, RETRY_CAP_MS);
 	TAILQ_FOREACH (step, steps, link) {
-		if (!tracked_step_needs_query(step))
+		if (!is_served(step, query, rc, asked_ms))
 			continue;
-		if (rc < 0)
-			step->ask_ms = forked_call_retry_ms(&step->ask_failures,
-							    RETRY_CAP_MS);
-		else if (step->found_ms <= asked_ms &&
-			 !strcmp(step->name.job, query->name.job))
-			take_answer(step, &query->view);
+		step->questions = questions;
+		step->ask_ms = ask_ms;
+		if (rc == 0)
+			tracked_step_take_answer(step, &query->view);
 	}
 }
 
@@ -72,13 +69,15 @@ static bool is_launching(const struct tracked_step *step,
 static void start(struct forked_call *call, struct tracked_step *step,
 		  const struct context *context)
 {
-	struct query query = { .name = step->name };
+	struct query query = { .job_id = step->job.job_id,
+			       .sluid = step->job.sluid };
 
+	text_copy(query.job, sizeof(query.job), step->name.job);
 	text_copy(query.node, sizeof(query.node), context->site.node);
 	if (is_launching(step, context) ||
 	    forked_call_start(call, context, ask, &query, sizeof(query)) < 0)
 		step->ask_ms =
-			forked_call_retry_ms(&step->ask_failures, RETRY_CAP_MS);
+			forked_call_retry_ms(&step->questions, RETRY_CAP_MS);
 }
 
 int64_t job_query_attend(struct forked_call *call, struct tracked_steps *steps,
@@ -97,8 +96,11 @@ int64_t job_query_attend(struct forked_call *call, struct tracked_steps *steps,
 		return 0;
 	}
 	TAILQ_FOREACH (step, steps, link) {
-		int64_t due_ms = MAX(step->ask_ms,
-				     step->facts.stepd_gone_ms + SETTLE_MS);
+		/* In that time most steps go, or are listed as running. */
+		int64_t due_ms =
+			MAX(step->ask_ms,
+			    MAX(step->found_ms, step->facts.stepd_gone_ms) +
+				    SETTLE_MS);
 
 		if (!tracked_step_needs_query(step))
 			continue;
@@ -107,7 +109,8 @@ int64_t job_query_attend(struct forked_call *call, struct tracked_steps *steps,
 			return 0;
 		}
 		/* A slurmstepd of the stock pair moves in without a sign. */
-		step->due_ms = MIN(step->due_ms, due_ms);
+		if (!step->identity.has_owner)
+			step->due_ms = MIN(step->due_ms, due_ms);
 		next_ms = MIN(next_ms, due_ms);
 	}
 	return next_ms;

@@ -3,7 +3,7 @@
 #ifndef CGROUP2X_JANITOR_UNKILLABLE_PROGRAM_H
 #define CGROUP2X_JANITOR_UNKILLABLE_PROGRAM_H
 
-#include "janitor/tracked_step.h"
+#include "janitor/steps/tracked_step.h"
 
 /* Runs it as Slurm does, on a thread of its own, and returns at once. */
 void unkillable_program_run(const struct context *context,

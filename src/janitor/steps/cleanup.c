@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Killing and removing a step from outside. */
-#include "janitor/cleanup.h"
+#include "janitor/steps/cleanup.h"
 
+#include <signal.h>
+
+#include "common/cgroup/freezer.h"
 #include "common/cgroup/kill.h"
 #include "common/cgroup/remove.h"
 #include "common/cgroup/job_lock.h"
@@ -59,18 +62,29 @@ static void record(const struct tracked_step *step,
 	report_event(context->reporter, REPORT_INFO, event, message);
 }
 
-static void record_kill(const struct tracked_step *step,
-			const struct context *context, size_t processes)
+static void record_signal(const struct tracked_step *step,
+			  const struct context *context, int signal,
+			  size_t processes)
 {
+	struct word count = count_word(processes, "process", "processes");
+	struct word name = event_step_word(&step->source);
 	struct text message = { 0 };
 
-	text_add(&message,
-		 "sent SIGKILL to %s of step %s: its job has ended, and its "
-		 "slurmstepd %s",
-		 count_word(processes, "process", "processes").str,
-		 event_step_word(&step->source).str,
-		 step->identity.stepd ? "has not killed them" : "is gone");
-	record(step, context, "killed", processes, message.str);
+	if (signal == SIGTERM)
+		text_add(&message,
+			 "sent SIGTERM to step %s, which has %s: its job has "
+			 "ended, and its slurmstepd %s",
+			 name.str, count.str,
+			 step->identity.stepd ? "has sent none" : "is gone");
+	else
+		text_add(&message,
+			 "sent SIGKILL to %s of step %s: its job has ended, "
+			 "and its slurmstepd %s",
+			 count.str, name.str,
+			 step->identity.stepd ? "has not killed them" :
+						"is gone");
+	record(step, context, signal == SIGTERM ? "terminated" : "killed",
+	       processes, message.str);
 }
 
 /* Returns whether there are any. They are named while they can be. */
@@ -113,6 +127,28 @@ static void log_first_error(struct tracked_step *step,
 		   event_step_word(&step->source).str, error_word(rc).str);
 }
 
+bool cleanup_terminate(struct tracked_step *step, const struct stepcg *cg,
+		       const struct context *context)
+{
+	scoped_close int lock = job_lock_for_cleanup(context->site.spool_dir,
+						     step->source.job_id);
+	scoped_pidlist struct pidlist found = { 0 };
+	int rc;
+
+	if (!is_still_ours(step, cg, lock))
+		return false;
+	stepcg_processes(cg, REACH_JOB, &found);
+	rc = stepcg_terminate(cg, context->site.signals_children);
+	stepcg_suspend(cg, false);
+	stepcg_pause(cg, false);
+	log_first_error(step, context, "signal all of", rc);
+	step->facts.term_ms = clock_now_ms();
+	notes_renew(cg, NOTE_TERM);
+	if (found.count)
+		record_signal(step, context, SIGTERM, found.count);
+	return true;
+}
+
 void cleanup_kill(struct tracked_step *step, const struct stepcg *cg,
 		  bool helpers, const struct context *context)
 {
@@ -145,7 +181,7 @@ void cleanup_kill(struct tracked_step *step, const struct stepcg *cg,
 	step->kills++;
 	log_first_error(step, context, "kill all of", rc);
 	if (found.count)
-		record_kill(step, context, found.count);
+		record_signal(step, context, SIGKILL, found.count);
 }
 
 int cleanup_remove(struct tracked_step *step, const struct stepcg *cg,

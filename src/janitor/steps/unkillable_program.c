@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* UnkillableStepProgram, for a step whose slurmstepd has not run it. */
-#include "janitor/unkillable_program.h"
+#include "janitor/steps/unkillable_program.h"
 
 #include <signal.h>
 #include <stdio.h>

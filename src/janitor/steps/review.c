@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Doing for one step what policy/ending.h says is due. */
-#include "janitor/review.h"
+#include "janitor/steps/review.h"
 
 #include "common/cgroup/freezer.h"
 #include "common/cgroup/kill.h"
@@ -9,8 +9,8 @@
 #include "common/thresholds.h"
 #include "common/proc/proc.h"
 #include "common/util/clock.h"
-#include "janitor/cleanup.h"
-#include "janitor/unkillable_program.h"
+#include "janitor/steps/cleanup.h"
+#include "janitor/steps/unkillable_program.h"
 #include "janitor/wakeup.h"
 
 static void due_by(struct tracked_step *step, int64_t time_ms)
@@ -18,12 +18,15 @@ static void due_by(struct tracked_step *step, int64_t time_ms)
 	step->due_ms = MIN(step->due_ms, time_ms);
 }
 
-/* The notes of an inherited cgroup are the later run's. */
+/* The notes of an inherited cgroup are the later run's, but for one. */
 static void mark(const struct tracked_step *step, const struct stepcg *cg,
 		 enum note note)
 {
 	if (step->role == ROLE_CURRENT)
 		notes_mark(cg, note);
+	else if (note == NOTE_DRAINED &&
+		 !notes_is_renewed(cg, NOTE_EARLIER_RUN))
+		notes_renew(cg, NOTE_EARLIER_RUN);
 }
 
 static void kill_when_due(struct tracked_step *step, const struct stepcg *cg,
@@ -32,6 +35,9 @@ static void kill_when_due(struct tracked_step *step, const struct stepcg *cg,
 	int64_t now_ms = clock_now_ms();
 	bool helpers = ending_helpers_ms(&step->facts, now_ms) <= now_ms;
 
+	if (now_ms >= ending_term_ms(&step->facts) &&
+	    !cleanup_terminate(step, cg, context))
+		due_by(step, now_ms + KILL_FIRST_INTERVAL_MS);
 	if (now_ms < ending_kill_ms(&step->facts))
 		return;
 	if (helpers && !step->killed_helpers)
@@ -219,10 +225,8 @@ static enum review_result review_inherited(struct tracked_step *step,
 		return review_past(step, context);
 	if (!ending_since_ms(facts)) {
 		facts->killed_ms = killed_ms;
-		/* An earlier slurmd has dealt with one that is overdue. */
 		step->drained = step->ran_program = step->report.recorded =
-			killed_ms + facts->terms.timeout_ms <
-			context->started_ms;
+			notes_is_renewed(cg, NOTE_EARLIER_RUN);
 	}
 	if (!facts->job_over_ms)
 		facts->job_over_ms = killed_ms;
@@ -262,7 +266,6 @@ static enum review_result review_current(struct tracked_step *step,
 	/* Beside another proctrack plugin, only pauses are ours. */
 	if (!context->site.has_our_proctrack)
 		return REVIEW_KEEP;
-	tracked_step_learn_of_job(step, context);
 	cleanup_note_job_over(step, cg, context);
 	act(step, cg, context);
 	return earlier_ms && earlier_ms <= identity.created_ms ?

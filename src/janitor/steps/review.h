@@ -3,7 +3,7 @@
 #ifndef CGROUP2X_JANITOR_REVIEW_H
 #define CGROUP2X_JANITOR_REVIEW_H
 
-#include "janitor/tracked_step.h"
+#include "janitor/steps/tracked_step.h"
 
 enum review_result {
 	REVIEW_KEEP,

@@ -1,0 +1,106 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Reading slurmd's list of the node's jobs, in each of its layouts. */
+#include "janitor/steps/cred_state.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include "common/util/file.h"
+#include "common/util/text.h"
+
+/* Slurm's protocol versions. Before 24.11 the file does not name one. */
+#define VERSION_24_11 (42 << 8)
+#define VERSION_25_11 (44 << 8)
+#define VERSION_26_05 (45 << 8)
+
+/* A job's id and three times, at least. */
+#define ENTRY_BYTES_MIN 28
+#define FILE_BYTES_MAX (64 << 20)
+/* In the year 36812. Bytes that are read in the wrong place soon pass it. */
+#define TIME_MAX_S (UINT64_C(1) << 40)
+
+struct cursor {
+	const uint8_t *at;
+	size_t left;
+	bool is_short;
+};
+
+/* Slurm packs a number with its highest byte first. */
+static uint64_t take(struct cursor *cursor, size_t bytes)
+{
+	uint64_t number = 0;
+
+	cursor->is_short = cursor->is_short || bytes > cursor->left;
+	for (; bytes && !cursor->is_short; bytes--, cursor->left--)
+		number = number << 8 | *cursor->at++;
+	return number;
+}
+
+static bool take_entry(struct cursor *cursor, uint64_t version,
+		       struct job_entry *entry)
+{
+	if (version >= VERSION_25_11)
+		entry->sluid = take(cursor, 8);
+	entry->job_id = (uint32_t)take(cursor, 4);
+	if (version >= VERSION_25_11)
+		take(cursor, 8); /* a step's id and its component */
+	entry->revoked_s = take(cursor, 8);
+	entry->added_s = take(cursor, 8);
+	take(cursor, 8); /* when the entry expires */
+	if (version >= VERSION_26_05)
+		take(cursor, 8); /* older credentials are refused */
+	return !cursor->is_short && entry->revoked_s < TIME_MAX_S &&
+	       entry->added_s < TIME_MAX_S;
+}
+
+static int parse(struct cursor cursor, struct job_list **list)
+{
+	scoped_free struct job_list *made = NULL;
+	/* With no version, these are the high bytes of a small count. */
+	uint64_t version = take(&cursor, 2);
+	uint64_t count = take(&cursor, version ? 4 : 2);
+
+	if (version > VERSION_26_05)
+		return -EPROTONOSUPPORT;
+	if ((version && version < VERSION_24_11) ||
+	    count > cursor.left / ENTRY_BYTES_MIN)
+		return -EBADMSG;
+	made = calloc(1, sizeof(*made) + count * sizeof(made->entries[0]));
+	if (!made)
+		return -ENOMEM;
+	while (made->count < count)
+		if (!take_entry(&cursor, version,
+				&made->entries[made->count++]))
+			return -EBADMSG;
+	/* The list of credentials follows, with its own count. */
+	take(&cursor, 4);
+	if (cursor.is_short)
+		return -EBADMSG;
+	*list = made;
+	made = NULL;
+	return 0;
+}
+
+int cred_state_read(const char *spool_dir, struct job_list **list)
+{
+	scoped_free uint8_t *bytes = NULL;
+	scoped_close int fd = -EBADF;
+	struct text path = { 0 };
+	struct stat status;
+	ssize_t size;
+
+	text_add(&path, "%s/" CRED_STATE_FILE, spool_dir);
+	fd = file_open(AT_FDCWD, path.str, O_RDONLY);
+	if (fd < 0 || fstat(fd, &status) < 0)
+		return fd < 0 ? fd : last_error();
+	if (status.st_size <= 0 || status.st_size > FILE_BYTES_MAX)
+		return -EBADMSG;
+	bytes = malloc((size_t)status.st_size);
+	if (!bytes)
+		return -ENOMEM;
+	size = read(fd, bytes, (size_t)status.st_size);
+	if (size < 0)
+		return last_error();
+	return parse((struct cursor){ .at = bytes, .left = (size_t)size },
+		     list);
+}

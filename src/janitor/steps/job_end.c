@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Whether the run of a job that a step belongs to is over. */
+#include "janitor/steps/job_end.h"
+
+/* What a list says of one job. */
+struct listing {
+	bool is_listed;
+	bool has_many_runs; /* so an entry need not be the step's */
+	uint64_t revocation;
+};
+
+static struct listing look_up(const struct job_end *end,
+			      const struct job_list *list)
+{
+	struct listing found = { 0 };
+
+	for (size_t i = 0; i < list->count; i++) {
+		const struct job_entry *entry = &list->entries[i];
+
+		if (entry->sluid && end->sluid ? entry->sluid != end->sluid :
+						 entry->job_id != end->job_id)
+			continue;
+		found.is_listed = true;
+		if (entry->sluid && !end->sluid)
+			found.has_many_runs = true;
+		if (entry->revoked_s)
+			found.revocation +=
+				(entry->revoked_s << 32) + entry->added_s;
+	}
+	return found;
+}
+
+void job_end_take_list(struct job_end *end, const struct job_list *list)
+{
+	const struct listing found = look_up(end, list);
+	const bool is_first = end->status == JOB_UNSEEN;
+	const bool is_new = found.revocation != end->revocation;
+
+	if (end->status == JOB_OVER)
+		return;
+	end->is_listed = found.is_listed;
+	if (!found.revocation) {
+		/* An entry that has merely expired settles no doubt. */
+		if (is_first || (found.is_listed && !found.has_many_runs))
+			end->status = JOB_RUNS;
+		return;
+	}
+	if (is_new)
+		end->status = is_first || found.has_many_runs ? JOB_IN_DOUBT :
+								JOB_OVER;
+	end->revocation = found.revocation;
+}
+
+void job_end_take_answer(struct job_end *end, const struct job_view *job)
+{
+	if (job->over || (end->run && job->run > end->run))
+		end->status = JOB_OVER;
+	/* Only a requeue explains a revocation beside a step that runs. */
+	else if (end->status == JOB_IN_DOUBT && end->run > 1 &&
+		 end->run == job->run)
+		end->status = JOB_RUNS;
+}

@@ -1,0 +1,98 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* inotify on slurmd's spool folder. */
+#include "janitor/steps/job_watch.h"
+
+#include <string.h>
+
+#include "common/thresholds.h"
+#include "janitor/steps/cred_state.h"
+#include "common/util/clock.h"
+#include "janitor/wakeup.h"
+
+void job_watch_open(struct job_watch *watch, const struct context *context)
+{
+	*watch = (struct job_watch){
+		.fd = inotify_init1(IN_CLOEXEC | IN_NONBLOCK),
+		.events_ms = NEVER_MS,
+	};
+	if (watch->fd >= 0 &&
+	    inotify_add_watch(watch->fd, context->site.spool_dir,
+			      IN_CREATE | IN_MOVED_TO) >= 0 &&
+	    wakeup_add(context, watch->fd, EPOLLIN, &watch->events_ms) == 0)
+		return;
+	report_log(context->reporter, REPORT_ERROR,
+		   "the janitor cannot watch %s: %s. It looks again every %s.",
+		   context->site.spool_dir, error_word(last_error()).str,
+		   span_word(JANITOR_POLL_MS).str);
+	release_fd(&watch->fd);
+}
+
+void job_watch_close(struct job_watch *watch, const struct context *context)
+{
+	wakeup_clear(context, &watch->fd);
+	free(watch->list);
+	watch->list = NULL;
+}
+
+bool job_watch_has_events(const struct job_watch *watch)
+{
+	return !watch->events_ms;
+}
+
+static void take_event(const struct inotify_event *event, void *data)
+{
+	struct job_watch *watch = data;
+
+	if (!event->len || !strcmp(event->name, CRED_STATE_FILE))
+		watch->read_ms = 0;
+}
+
+static void tell_failure(const struct context *context, int rc)
+{
+	report_log(context->reporter, REPORT_ERROR,
+		   "the janitor cannot read %s/" CRED_STATE_FILE
+		   ": %s. Until it can, it backs up only steps whose "
+		   "slurmstepd is gone.",
+		   context->site.spool_dir,
+		   rc == -EPROTONOSUPPORT ?
+			   "its layout is that of a newer Slurm" :
+		   rc == -EBADMSG ? "its layout is not understood" :
+				    error_word(rc).str);
+}
+
+static void read_list(struct job_watch *watch, const struct context *context)
+{
+	struct job_list *list = NULL;
+	int rc = cred_state_read(context->site.spool_dir, &list);
+
+	/* A file that comes later will be newer than any step that we know. */
+	if (rc == -ENOENT) {
+		list = watch->list ? watch->list : calloc(1, sizeof(*list));
+		watch->list = NULL;
+		rc = list ? 0 : -ENOMEM;
+	}
+	if (rc < 0 && rc != watch->told)
+		tell_failure(context, rc);
+	if (rc < 0)
+		watch->told = rc;
+	/* The same bytes would not be understood the next time either. */
+	watch->read_ms = (rc < 0 && rc != -EBADMSG && rc != -EPROTONOSUPPORT) ||
+					 watch->fd < 0 ?
+				 clock_now_ms() + JANITOR_POLL_MS :
+				 NEVER_MS;
+	free(watch->list);
+	watch->list = list;
+}
+
+bool job_watch_attend(struct job_watch *watch, const struct context *context,
+		      bool must_be_current)
+{
+	if (job_watch_has_events(watch) || must_be_current)
+		inotify_read_all(watch->fd, take_event, watch);
+	watch->events_ms = NEVER_MS;
+	if (clock_now_ms() < watch->read_ms &&
+	    !(must_be_current && watch->fd < 0 && watch->list))
+		return false;
+	read_list(watch, context);
+	return true;
+}

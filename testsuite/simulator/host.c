@@ -1,0 +1,272 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What the janitor runs in: its loop, its site, its log and its child calls. */
+#include <poll.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "janitor/forked_call.h"
+#include "janitor/janitor.h"
+#include "unit/support/wrapper.h"
+#include "world.h"
+
+/* More turns than this at one instant mean that the janitor spins. */
+#define TURNS_MAX 100
+
+/* A child of the janitor's. It goes on when the janitor is gone. */
+struct async_call {
+	struct forked_call *owner; /* NULL once it is abandoned */
+	int (*work)(void *data); /* NULL once that is done */
+	void *data; /* NULL for a slot that is free */
+	size_t size;
+	int64_t due_ms;
+	int rc;
+};
+
+static struct {
+	struct janitor *janitor;
+	int64_t due_ms;
+	bool is_attending;
+	size_t inotifies; /* that this janitor has made */
+	struct async_call calls[CALLS_MAX];
+} host;
+
+void host_start_janitor(void)
+{
+	struct site site = { .node = "node1",
+			     .layout = { .hierarchy = HIERARCHY_V2,
+					 .mount = "cgroup",
+					 .slice = "/system.slice" },
+			     .spool_dir = "spool",
+			     .terms = world.history->terms,
+			     .has_our_proctrack = true };
+
+	settings_init(&site.settings);
+	site.settings.value[SETTING_AUTO_RESUME] = 1;
+	site.settings.value[SETTING_ESCAPE_ACTION] = ESCAPE_NONE;
+	check_janitor_start();
+	host.inotifies = 0;
+	host.janitor = janitor_create(&site, world.now_ms);
+	host.due_ms = 0;
+	if (!host.janitor)
+		abort();
+}
+
+void host_stop_janitor(void)
+{
+	janitor_destroy(host.janitor);
+	host.janitor = NULL;
+}
+
+static void free_call(struct async_call *call)
+{
+	free(call->data);
+	*call = (struct async_call){ 0 };
+}
+
+void host_reset(void)
+{
+	for (size_t i = 0; i < CALLS_MAX; i++)
+		free_call(&host.calls[i]);
+}
+
+static int64_t draw_latency_ms(void)
+{
+	return pick(1, world.now_ms < world.until.messages_late_ms ? 5000 : 20);
+}
+
+/* It moves the clock on to the answer, and host_act() moves it back. */
+int host_reach_controller(bool *is_heard)
+{
+	bool is_lost =
+		world.now_ms < world.until.messages_lost_ms && pick(0, 1);
+	bool is_away = world.now_ms < world.until.controller_away_ms;
+
+	*is_heard = !is_away && (!is_lost || pick(0, 1));
+	world.now_ms += is_lost || is_away ? 10 * SECOND_MS : draw_latency_ms();
+	return is_lost || is_away ? -ETIMEDOUT : 0;
+}
+
+void host_act(void)
+{
+	const int64_t now_ms = world.now_ms;
+
+	for (struct async_call *call = host.calls;
+	     call < host.calls + CALLS_MAX; call++) {
+		if (call->data && call->work && is_due(call->due_ms)) {
+			call->rc = call->work(call->data);
+			call->work = NULL;
+			call->due_ms = world.now_ms;
+			world.now_ms = now_ms;
+		}
+		if (!call->data || !is_due(call->due_ms))
+			continue;
+		if (call->owner)
+			host.due_ms = 0;
+		else
+			free_call(call);
+	}
+}
+
+static bool has_work(void)
+{
+	struct pollfd events = { .fd = janitor_fd(host.janitor),
+				 .events = POLLIN };
+
+	return host.due_ms <= world.now_ms || poll(&events, 1, 0) > 0;
+}
+
+void host_attend(void)
+{
+	int turns = 0;
+
+	if (!host.janitor || !is_due(world.until.janitor_stalled_ms))
+		return;
+	for (int64_t since_ms = world.now_ms; has_work(); turns++) {
+		if (world.now_ms > since_ms) {
+			is_due(world.now_ms + 1);
+			return;
+		}
+		if (turns == TURNS_MAX) {
+			violate("the janitor spins");
+			return;
+		}
+		host.is_attending = true;
+		host.due_ms = janitor_attend(host.janitor);
+		host.is_attending = false;
+	}
+	is_due(host.due_ms);
+}
+
+/* With a broken spool there is no lock, and nothing keeps a launch away. */
+void host_maybe_preempt(void)
+{
+	if (!host.is_attending || !world.history->preempts ||
+	    world.now_ms < world.until.spool_broken_ms || pick(0, 200))
+		return;
+	host.is_attending = false;
+	trace("the janitor is preempted");
+	world_run(world.now_ms + pick(1, 3000), false);
+	world.next_ms = world.now_ms + 1;
+	host.is_attending = true;
+}
+
+/* To close one takes longer than a whole history, so they are used again. */
+WRAPPER(int, inotify_init1, (int flags))
+{
+	static int kept[2];
+	int *fd = &kept[host.inotifies++ % COUNT_OF(kept)];
+	char events[4096];
+
+	if (!*fd)
+		*fd = __real_inotify_init1(flags);
+	while (read(*fd, events, sizeof(events)) > 0)
+		continue;
+	return dup(*fd);
+}
+
+WRAPPER(int, forked_call_start,
+	(struct forked_call * call, const struct context *context,
+	 int (*work)(void *data), const void *data, size_t size))
+{
+	struct async_call *async = host.calls;
+
+	(void)context;
+	while (async->data)
+		if (++async == host.calls + CALLS_MAX)
+			return -EAGAIN;
+	*async = (struct async_call){ .owner = call,
+				      .work = work,
+				      .data = malloc(size),
+				      .size = size,
+				      .due_ms = world.now_ms +
+						draw_latency_ms() };
+	if (!async->data)
+		abort();
+	memcpy(async->data, data, size);
+	*call = (struct forked_call){ async, world.now_ms, NEVER_MS };
+	is_due(async->due_ms);
+	return 0;
+}
+
+WRAPPER(int, forked_call_collect,
+	(struct forked_call * call, const struct context *context, void *data))
+{
+	struct async_call *async = call->async;
+	int rc = async->rc;
+
+	(void)context;
+	if (async->work || async->due_ms > world.now_ms)
+		return -EINPROGRESS;
+	memcpy(data, async->data, async->size);
+	free_call(async);
+	call->async = NULL;
+	return rc;
+}
+
+WRAPPER(void, forked_call_abandon,
+	(struct forked_call * call, const struct context *context))
+{
+	(void)context;
+	if (call->async)
+		call->async->owner = NULL;
+	call->async = NULL;
+}
+
+void __wrap_report_log(struct reporter *reporter, enum report_level level,
+		       const char *format, ...) PRINTF_LIKE(3, 4);
+WRAPPER(void, report_log,
+	(struct reporter * reporter, enum report_level level,
+	 const char *format, ...))
+{
+	struct text line = { 0 };
+	va_list args;
+
+	(void)reporter;
+	(void)level;
+	va_start(args, format);
+	text_vadd(&line, format, args);
+	va_end(args);
+	trace("cgroup2x: %s", line.str);
+}
+
+WRAPPER(void, report_event,
+	(struct reporter * reporter, enum report_level level,
+	 struct json_object *event, const char *message))
+{
+	__wrap_report_log(reporter, level, "%s", message);
+	json_object_put(event);
+}
+
+/* The rest stands in for common/slurm/site.c. */
+
+bool site_reload(struct site *site)
+{
+	(void)site;
+	return false;
+}
+
+struct reporter *site_reporter(const struct site *site)
+{
+	(void)site;
+	return NULL;
+}
+
+void site_log(enum report_level level, const char *line)
+{
+	__wrap_report_log(NULL, level, "%s", line);
+}
+
+uint32_t site_step_number(const char *step)
+{
+	return (uint32_t)strtoul(step, NULL, 10);
+}
+
+uint64_t site_sluid(const char *job)
+{
+	return *job == 's' ? strtoull(job + 1, NULL, 10) : 0;
+}
+
+bool site_is_no_allocate(uint32_t job_id)
+{
+	return job_id >= FIRST_JOB_ID + JOBS;
+}
