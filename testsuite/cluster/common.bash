@@ -106,6 +106,16 @@ stuck_for() {
 	cgroup2x status --json | jq -e "any(.steps[]; .stuck_ms >= $1)" >/dev/null
 }
 
+# has_note NAME DIRECTORY
+has_note() {
+	python3 -c 'import os, sys; os.getxattr(*sys.argv[1:])' "$2" "trusted.cgroup2x.$1" 2>/dev/null
+}
+
+# is_after SECOND: of the wall clock.
+is_after() {
+	((EPOCHSECONDS > $1))
+}
+
 # equal ACTUAL EXPECTED
 equal() {
 	[[ $1 == "$2" ]] || {

@@ -4,31 +4,37 @@
 
 load common
 
+was_asked_twice() {
+	(($(controller_calls JOB_INFO_SINGLE) >= $1 + 2))
+}
+
 # bats test_tags=core,v1
 @test "what a dead slurmstepd left is killed once its job has ended, and not before" {
 	cluster
+	calls=$(controller_calls JOB_INFO_SINGLE)
 	orphan 3
-	janitor_catches_up
-	within 20 janitor_is_idle
+	within 30 was_asked_twice "$calls"
 	equal "$(pgrep -c -x orphan)" 3
 	scancel "$job"
 	within 25 all_is_clean
 	within 10 has_event '.action == "removed"'
 	equal "$(events '[.event, .action, .stepd, .processes, .user] | @csv' | xargs)" \
-		'sweep,killed,gone,4,alice sweep,removed,gone,0,alice'
+		'sweep,terminated,gone,4,alice sweep,removed,gone,0,alice'
 	node_was_spared
 }
 
 # bats test_tags=core,v1
 @test "what a dead slurmstepd left is cleaned up with the controller down" {
 	cluster
-	orphan 2
+	job=$(submit 'trap "" TERM; touch /work/up; exec sleep 600')
+	within 15 test -e up
+	kill -KILL "$(stepd_of "$job.batch")"
 	scancel "$job"
 	within 10 job_is "$job" CANCELLED
 	controller_stop
-	alice_runs orphan
+	alice_runs sleep
 	within 20 no_job_cgroups
-	not alice_runs orphan
+	not alice_runs sleep
 }
 
 tidy_up() {
@@ -45,14 +51,14 @@ janitor_sleeps() {
 }
 
 # bats test_tags=core,v1
-@test "running jobs cost the janitor no wake-up and no call, whatever their slurmstepds do" {
+@test "running jobs cost the janitor no wake-up and no call, even with a stopped slurmstepd" {
 	# An earlier test's drain would leave a timer, before Slurm 23.11.
 	cluster_spoil
 	slurmd_stop
 	rm -f /var/spool/slurmd/cgroup2x.state
 	cluster
 	calls=$(controller_calls)
-	for name in stopped killed talkative; do
+	for name in stopped talkative; do
 		script='exec sleep 600'
 		[[ $name != talkative ]] || script='dd if=/dev/zero of=/work/cache bs=1M count=80 status=none
 			srun --mem=60M sh -c "cat /work/cache >/dev/null; while :; do cat /etc/passwd; done" >/dev/null'
@@ -66,8 +72,6 @@ janitor_sleeps() {
 	# shellcheck disable=SC2154
 	held=("$(stepd_of "$stopped.batch")" "$(<stepd)")
 	kill -STOP "${held[@]}"
-	# shellcheck disable=SC2154
-	kill -KILL "$(stepd_of "$killed.batch")"
 	janitor_catches_up
 	within 15 polls "$(janitors)"
 	janitor_sleeps 11
@@ -77,7 +81,7 @@ janitor_sleeps() {
 	equal "$(controller_calls)" "$calls"
 	scancel -u alice
 	within 20 all_is_clean
-	equal "$(events "select(.job != $killed).event")" ''
+	no_event true
 }
 
 # bats test_tags=core,v1
@@ -99,10 +103,6 @@ janitor_sleeps() {
 	scancel "$job"
 	within 25 all_is_clean
 	not logged 'janitor cannot'
-}
-
-has_note() {
-	python3 -c 'import os, sys; os.getxattr(*sys.argv[1:])' "$2" "trusted.cgroup2x.$1" 2>/dev/null
 }
 
 # bats test_tags=long
@@ -143,10 +143,6 @@ has_note() {
 	within 10 all_is_clean
 }
 
-is_after() {
-	((EPOCHSECONDS > $1))
-}
-
 # bats test_tags=core,v1
 @test "the janitor works in a daemonized slurmd, and after a reconfigure" {
 	needs_reconfigure
@@ -171,10 +167,6 @@ is_after() {
 	not pgrep -x slurmd
 }
 
-second_is_over() {
-	((EPOCHSECONDS > $1))
-}
-
 @test "a requeued job's new run is not taken for its old one" {
 	cluster
 	job=$(submit --requeue 'if [ "$SLURM_RESTART_COUNT" ]; then touch /work/again
@@ -189,7 +181,7 @@ second_is_over() {
 	alice_runs orphan
 	scontrol update JobId="$job" StartTime=now
 	# slurmd refuses a credential of the same second as the revocation.
-	within 15 second_is_over "$EPOCHSECONDS"
+	within 15 is_after "$EPOCHSECONDS"
 	cluster
 	scontrol release "$job"
 	within 30 test -e again
@@ -209,7 +201,7 @@ second_is_over() {
 	cluster KillWait=30 Epilog=/var/tmp/epilog
 	job=$(submit 'trap "sleep 14; touch /work/saved; exit" TERM; touch /work/up; sleep 600 & wait')
 	# This one's slurmstepd will stick, and the janitor must still wait.
-	stuck=$(submit -o /scratch/out 'touch /work/up2; exec sleep 600')
+	stuck=$(submit -o /scratch/out 'trap "" TERM; touch /work/up2; exec sleep 600')
 	within 10 test -e up -a -e up2
 	pid=$(pgrep -P "$(stepd_of "$stuck.batch")")
 	freeze
@@ -218,8 +210,8 @@ second_is_over() {
 	within 20 test -e saved
 	within 15 test -e epilog-done
 	equal "$(events .event)" ''
-	within 15 not grep -qs 'State:.S' "/proc/$pid/status"
-	between 30 $((SECONDS - start)) 45
+	within 50 not grep -qs 'State:.S' "/proc/$pid/status"
+	between 60 $((SECONDS - start)) 75
 	thaw
 	within 20 all_is_clean
 	not node_is_drained
