@@ -221,7 +221,7 @@ all_is_clean() {
 
 # slurmstepd has left the janitor nothing to kill.
 is_cleared_by_slurmstepd() {
-	within 20 all_is_clean && no_event '.action == "killed"'
+	within 20 all_is_clean && no_event '.action == "killed" or .action == "terminated"'
 }
 
 # An UnkillableStepProgram that adds a line to /work/program each time.

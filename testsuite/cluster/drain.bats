@@ -90,9 +90,9 @@ waits_for_fuse() {
 	start=$SECONDS
 	scancel "$job"
 	within 10 has_event '.event == "sweep" and .stepd == "unresponsive"'
-	within 25 reason_is_ours
-	# KillWait and the timeout, and at most 15 s more.
-	between 8 $((SECONDS - start)) 23
+	within 30 reason_is_ours
+	# A KillWait before the janitor's SIGTERM and one after, and the timeout.
+	between 16 $((SECONDS - start)) 31
 	alice_has_no_processes
 	matches "$(node_reason)" "pid $(stepd_of "$job.batch") \(slurmstepd\), state D in percpu_rwsem_wait; looks like a frozen"
 	within 10 test -s program

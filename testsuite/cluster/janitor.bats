@@ -270,6 +270,6 @@ has_no_more_files_than() {
 	within 10 has_no_more_files_than "$files"
 	within 15 not pgrep -f "^slurmstepd: \[($(IFS='|' && echo "${all[*]}"))\."
 	not logged 'resource busy|oom.kill event'
-	no_event '.event != "sweep" or .action == "killed"'
+	no_event '.event != "sweep" or .action != "removed"'
 	node_was_spared
 }

@@ -40,7 +40,7 @@ stays_drained_for() {
 	no_event '.event == "resume"'
 }
 
-# bats test_tags=v1,long
+# bats test_tags=v1
 @test "an administrator's earlier drain keeps its reason, and is not resumed" {
 	cluster "${HEALING[@]}"
 	stick_leftover
@@ -49,7 +49,6 @@ stays_drained_for() {
 	stays_drained_for 'bad DIMM'
 }
 
-# bats test_tags=long
 @test "a health check's later drain is not resumed" {
 	cluster "${HEALING[@]}"
 	stick_leftover

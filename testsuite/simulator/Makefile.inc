@@ -1,4 +1,4 @@
-# The real janitor against a model of Slurm. See doc/development.md.
+# The real janitor against a model of Slurm. See CONTRIBUTING.md.
 check_PROGRAMS += testsuite/simulator/simulate
 TESTS += testsuite/simulator/simulate
 
