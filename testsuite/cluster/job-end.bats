@@ -40,7 +40,7 @@ is_stuck_launching() {
 	cluster
 	job=$(submit 'trap "sleep 1; touch /work/saved; exit" TERM; touch /work/up
 		until [ -e /work/frozen ]; do sleep 0.2; done
-		srun -o /scratch/out true & while :; do sleep 0.2; done')
+		srun -o /scratch/out.%t true & while :; do sleep 0.2; done')
 	within 15 test -e up
 	freeze
 	touch frozen
@@ -113,7 +113,7 @@ crash_node() {
 	kill -STOP "$held"
 	throughout 3 alice_runs sleep
 	scancel "$job"
-	within 30 not alice_runs sleep
+	within 30 alice_has_no_processes
 	kill -CONT "$held"
 	within 30 all_is_clean
 }
@@ -140,14 +140,15 @@ crash_node() {
 	dir=$(step_cgroup batch)
 	within 10 has_note term "$dir"
 	within 10 has_note job_over "$dir"
-	kill -STOP "$held"
 	# The next janitor cannot know which of the two came first.
 	kill -KILL "$(slurmd_pid)"
 	slurmd_stop
 	python3 -c 'import os, sys; os.removexattr(sys.argv[1], "trusted.cgroup2x.job_over")' "$dir"
 	calls=$(controller_calls JOB_INFO_SINGLE)
-	start_unit slurmd "$LAB_PREFIX/sbin/slurmd" -D
-	within 60 not alice_runs sleep
+	slurmd_start
+	kill -STOP "$held"
+	within 60 alice_has_no_processes
+	matches "$(sweeps)" killed
 	equal "$(controller_calls JOB_INFO_SINGLE)" $((calls + 1))
 	kill -CONT "$held"
 	within 40 all_is_clean
@@ -158,8 +159,11 @@ crash_node() {
 	cluster
 	cluster_spoil
 	cp "$LAB_PREFIX/sbin/slurmstepd" /var/tmp/stepd-debug
+	# Slurm itself goes by the first argument.
+	printf '#!/bin/bash\nexec -a slurmstepd /var/tmp/stepd-debug "$@"\n' >/var/tmp/stepd
+	chmod +x /var/tmp/stepd
 	slurmd_stop
-	slurmd_start -D -d /var/tmp/stepd-debug
+	slurmd_start -D -d /var/tmp/stepd
 	timeout 100 srun -Z -w node1 sh -c 'touch /work/up; until [ -e /work/go ]; do sleep 0.2; done' 3>&- &
 	within 20 test -e up
 	janitor_catches_up
