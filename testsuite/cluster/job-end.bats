@@ -88,6 +88,9 @@ crash_node() {
 	slurmd_stop
 	kill -KILL "$(stepd_of "$job.batch")"
 	scontrol update NodeName=node1 State=DOWN Reason=test
+	# The controller would go on trying to tell the node, but not after this.
+	controller_stop
+	controller_start
 }
 
 @test "a job that ended while slurmd was away leaves nothing" {

@@ -119,3 +119,16 @@ signal_both_nodes() {
 	equal "$(count "$(on_node2 "out $job")" 'shell is warned')" 1
 	equal "$(events '[.event, .job, .het_job] | @csv')" "\"memory_signal\",$((job + 1)),"
 }
+
+@test "B: reaches one task of an array, although its raw id is the array's" {
+	two_nodes configless
+	job=$(CGROUP2X_MEMORY_SIGNAL=B:USR1@60 submit -N2 --array=0-1 --mem=100M \
+		'trap "echo the shell is warned" USR1; touch /work/up$SLURM_ARRAY_TASK_ID
+		if [ $SLURM_JOB_ID = $SLURM_ARRAY_JOB_ID ]; then
+			until [ -e /work/up0 ]; do sleep 0.2; done
+			srun -N1 -w node2 hog -a 4000 70; touch /work/go
+		else until [ -e /work/go ]; do sleep 0.2; done; fi')
+	within 60 all_is_clean
+	said "$job" 'shell is warned'
+	lacks "$(out $((job + 1)))" 'shell is warned'
+}

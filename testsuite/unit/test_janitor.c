@@ -122,6 +122,41 @@ TEST(an_ended_job_is_killed_after_kill_wait_with_the_controller_down)
 	}
 }
 
+TEST(a_sigterm_that_could_not_be_sent_starts_no_kill_wait)
+{
+	struct fake_process *task;
+
+	slurmd_open(&defaults);
+	task = spawn(false, false);
+	fake_exit(slurmd.stepd);
+	remove_all(TASK_DIR "/cgroup.procs");
+	put(TASK_DIR "/cgroup.procs/unreadable", "");
+	slurmd_save(REVOKED);
+	slurmd_run_for(40000);
+	assert_int_equal(task->signals, 0);
+	remove_all(TASK_DIR "/cgroup.procs");
+	spawn(false, false);
+	slurmd_run_for(30000);
+	assert_int_equal(task->signals, 2);
+	slurmd_run_for(5000);
+	assert_true(task->gone);
+	slurmd_close();
+}
+
+TEST(a_job_cannot_put_off_its_end_with_more_sigterms)
+{
+	struct fake_process *task;
+
+	slurmd_open(&defaults);
+	task = spawn(false, false);
+	cancel();
+	slurmd_run_for(20000);
+	notes_renew(slurmd.cg, NOTE_TERM);
+	slurmd_run_for(13000);
+	assert_true(task->gone);
+	slurmd_close();
+}
+
 TEST(the_end_of_a_job_is_remembered_when_slurmd_has_forgotten_it)
 {
 	struct fake_process *task;
@@ -437,6 +472,9 @@ int main(void)
 			a_running_job_costs_no_timer_while_a_launch_holds_slurms_lock),
 		SCRATCH_TEST(
 			an_ended_job_is_killed_after_kill_wait_with_the_controller_down),
+		SCRATCH_TEST(
+			a_sigterm_that_could_not_be_sent_starts_no_kill_wait),
+		SCRATCH_TEST(a_job_cannot_put_off_its_end_with_more_sigterms),
 		SCRATCH_TEST(
 			the_end_of_a_job_is_remembered_when_slurmd_has_forgotten_it),
 		SCRATCH_TEST(

@@ -134,7 +134,9 @@ int stepcg_terminate(const struct stepcg *cg, bool children_too)
 	struct order rest = { .only_orphans = !children_too, .sent = &sent };
 	int rc = cg->stepd && !children_too ? terminate_each(cg, tasks) : 0;
 
-	return sent ? rc : terminate_each(cg, rest);
+	if (!sent)
+		keep_first_error(&rc, terminate_each(cg, rest));
+	return sent ? 0 : rc;
 }
 
 bool stepcg_is_dumping(const struct stepcg *cg)

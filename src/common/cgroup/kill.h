@@ -22,7 +22,8 @@ int stepcg_signal(const struct stepcg *cg, int signal, pid_t parent);
 
 /*
  * SIGCONT and SIGTERM to the step's tasks, as for a cancel. If those or their
- * slurmstepd are gone, to each process whose parent is not in the step.
+ * slurmstepd are gone, to each process whose parent is not in the step. Fails
+ * only if an error has kept the signal from all of them.
  */
 int stepcg_terminate(const struct stepcg *cg, bool children_too);
 

@@ -3,6 +3,7 @@
 #include "common/slurm/controller.h"
 
 #include "common/slurm/compat.h"
+#include "common/util/event.h"
 #include "common/util/clock.h"
 #include "common/util/text.h"
 
@@ -80,22 +81,30 @@ int controller_comment_job(uint32_t job_id, enum comment_kind kind,
 int controller_signal_batch_shell(uint32_t job_id, int signal)
 {
 	job_info_msg_t *jobs = NULL;
-	uint32_t leader = job_id;
+	struct event_source shell = { .job_id = job_id };
 	slurm_step_id_t batch = { .step_id = SLURM_BATCH_SCRIPT,
 				  .step_het_comp = NO_VAL };
 
 	if (compat_load_job(&jobs, job_id, 0) != SLURM_SUCCESS)
 		return last_error();
-	/* Only the first component of a heterogeneous job has the script. */
-	for (uint32_t i = 0; jobs && i < jobs->record_count; i++)
-		if (compat_job_id(&jobs->job_array[i]) == job_id &&
-		    jobs->job_array[i].het_job_id)
-			leader = jobs->job_array[i].het_job_id;
+	for (uint32_t i = 0; jobs && i < jobs->record_count; i++) {
+		const job_info_t *job = &jobs->job_array[i];
+
+		if (compat_job_id(job) != job_id)
+			continue;
+		/* Only the first component has the script. */
+		if (job->het_job_id)
+			shell.job_id = job->het_job_id;
+		/* The raw id of one task of an array also means all of them. */
+		shell.labels.array_job = job->array_job_id;
+		shell.labels.array_task = job->array_task_id;
+	}
 	slurm_free_job_info_msg(jobs);
-	if (slurm_kill_job(leader, (uint16_t)signal, KILL_JOB_BATCH))
+	if (slurm_kill_job2(event_job_word(&shell).str, (uint16_t)signal,
+			    KILL_JOB_BATCH, NULL))
 		return last_error();
 	/* The null signal tells the shell's own node that it is done. */
-	batch.job_id = leader;
+	batch.job_id = shell.job_id;
 	compat_signal_step(&batch, 0);
 	return 0;
 }

@@ -19,7 +19,8 @@ static void take_name(char *to, size_t size, const char *name)
 /*
  * The controller itself launches the batch step and the extern step. It tells
  * the first of an array, and the second of a heterogeneous job. What any other
- * step's record says of those has come from srun, and so from the user.
+ * step's record says of those has come from srun, and so from the user. A
+ * client can ask for the extern step's id, but slurmd then notes its address.
  */
 static void find_ids(const stepd_step_rec_t *step, struct job_labels *job)
 {
@@ -28,7 +29,8 @@ static void find_ids(const stepd_step_rec_t *step, struct job_labels *job)
 		job->array_task = step->array_task_id;
 	}
 	/* The components of a heterogeneous job have consecutive ids. */
-	if (step->step_id.step_id == SLURM_EXTERN_CONT && step->het_job_id &&
+	if (step->step_id.step_id == SLURM_EXTERN_CONT &&
+	    step->msg->orig_addr.ss_family == AF_UNSPEC && step->het_job_id &&
 	    step->het_job_id <= step->step_id.job_id) {
 		job->het_job = step->het_job_id;
 		job->het_offset = step->step_id.job_id - job->het_job;

@@ -141,7 +141,9 @@ bool cleanup_terminate(struct tracked_step *step, const struct stepcg *cg,
 	rc = stepcg_terminate(cg, context->site.signals_children);
 	stepcg_suspend(cg, false);
 	stepcg_pause(cg, false);
-	log_first_error(step, context, "signal all of", rc);
+	log_first_error(step, context, "signal", rc);
+	if (rc < 0)
+		return false;
 	step->facts.term_ms = clock_now_ms();
 	notes_renew(cg, NOTE_TERM);
 	if (found.count)

@@ -156,7 +156,8 @@ static void read_notes(struct tracked_step *step, const struct stepcg *cg)
 
 	read_time(&facts->killed_ms, cg, NOTE_KILL);
 	read_time(&facts->waiting_ms, cg, NOTE_WAIT);
-	if (facts->job_over_ms && !step->kills)
+	/* The owner can send more, but only the first since the end counts. */
+	if (facts->term_ms < facts->job_over_ms && !step->kills)
 		facts->term_ms =
 			MAX(facts->term_ms, notes_latest_ms(cg, NOTE_TERM));
 	if (facts->waiting_ms && !facts->emptied)

@@ -149,7 +149,7 @@ int container_signal(struct container *container, int signal)
 	}
 	rc = stepcg_signal(cg, signal,
 			   compat_signals_children() ? 0 : cg->stepd);
-	if (signal == SIGTERM)
+	if (signal == SIGTERM && rc == 0)
 		notes_renew(cg, NOTE_TERM);
 	/* Thawing only now lets SIGCONT cancel the SIGTSTP of the suspend. */
 	if (signal == SIGCONT)
