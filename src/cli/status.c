@@ -91,6 +91,15 @@ static void print_trouble(const struct step_view *step)
 				    .str);
 }
 
+static void print_hold(const struct step_view *step)
+{
+	putchar('\n');
+	output_line(
+		"Step %s has had a storm of OOM kills, and its retries have "
+		"been held for %s in all.",
+		step_label(step).str, span_word(step->held_ms).str);
+}
+
 static void print_text(const struct snapshot *snapshot)
 {
 	struct table table;
@@ -102,9 +111,12 @@ static void print_text(const struct snapshot *snapshot)
 	for (size_t i = 0; i < snapshot->count; i++)
 		add_row(&table, &snapshot->steps[i]);
 	table_finish(&table);
-	for (size_t i = 0; i < snapshot->count; i++)
+	for (size_t i = 0; i < snapshot->count; i++) {
+		if (snapshot->steps[i].held_ms)
+			print_hold(&snapshot->steps[i]);
 		if (snapshot->steps[i].evidence)
 			print_trouble(&snapshot->steps[i]);
+	}
 }
 
 static void set_known(struct json_object *object, const char *key,
@@ -141,6 +153,7 @@ static struct json_object *step_to_json(const struct step_view *step)
 			  json_object_new_double_s(step->pressure / 100.0,
 						   digits.str));
 	}
+	set_known(object, "held_ms", (uint64_t)step->held_ms, 0);
 	if (step->state == STATE_STUCK)
 		event_set_number(object, "stuck_ms", (uint64_t)step->stuck_ms);
 	if (step->evidence) {

@@ -14,6 +14,8 @@ libcommon_la_SOURCES = \
 	src/common/cgroup/freezer.h \
 	src/common/cgroup/headroom.c \
 	src/common/cgroup/headroom.h \
+	src/common/cgroup/hold.c \
+	src/common/cgroup/hold.h \
 	src/common/cgroup/job_lock.c \
 	src/common/cgroup/job_lock.h \
 	src/common/cgroup/kill.c \
@@ -64,8 +66,6 @@ libcommon_la_SOURCES = \
 	src/common/policy/node_reads.h \
 	src/common/policy/request.c \
 	src/common/policy/request.h \
-	src/common/policy/round.c \
-	src/common/policy/round.h \
 	src/common/policy/settings.c \
 	src/common/policy/settings.h \
 	src/common/policy/storm.c \

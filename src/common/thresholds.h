@@ -183,7 +183,7 @@
 #define STORM_GAP_FIRST_MS 1000
 /* The cap is that of the repeated kills: about ten rounds in five minutes. */
 #define STORM_GAP_CAP_MS 32000
-/* Somebody at a terminal takes a longer pause for a hang. */
+/* Somebody at a terminal takes a longer wait for a hang. */
 #define STORM_TERMINAL_PAUSE_MS 2000
 /* Work is CPU time outside the kernel, less one part in this of that inside. */
 #define STORM_KERNEL_SHARE 4
@@ -191,10 +191,24 @@
 #define STORM_ROUND_PRICE_US UINT64_C(1000000)
 /* Enough for a run of bad inputs, and little head start for a retry loop. */
 #define STORM_SAVINGS_MAX_US (32 * STORM_ROUND_PRICE_US)
-/* A signal that goes around proctrack ends a pause within this. */
-#define PAUSE_POLL_MS 250
+/* A storm is told of without a hold once this many of its rounds had none. */
+#define STORM_UNHELD_ROUNDS 3
+/* A storm's new processes are looked for this often, */
+#define RETRY_SCAN_MS 25
+/* and this often just after a kill, or if retries have died unseen. */
+#define RETRY_SCAN_MIN_MS 1
+/* A scan that takes more CPU time than this is made that much more seldom. */
+#define RETRY_SCAN_COST_US 1000
+/* A scan examines this many of the newest processes. */
+#define RETRY_EXAMINED_MAX 16
+/* More than a shell or a small tool takes, or a fork before its exec. */
+#define RETRY_GROWTH_BYTES (UINT64_C(2) << 20)
+/* A victim's kill has been read and named this long after it has gone. */
+#define RETRY_GONE_MS (KILL_UNSEEN_MS + 2 * VICTIM_WAIT_MS)
+/* A signal that goes around proctrack ends a hold within this. */
+#define HOLD_POLL_MS 250
 /* To look for such a signal in more processes would cost too much. */
-#define PAUSE_PROCESSES_MAX 128
+#define HOLD_POLLED_MAX 128
 /* On v1 nothing tells of a resume, which restarts the window's clock. */
 #define SUSPENDED_POLL_MS 1000
 

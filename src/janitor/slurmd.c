@@ -143,9 +143,10 @@ int janitor_start_for_task(void)
 	if (site->has_our_proctrack)
 		return 0;
 	if (site->layout.hierarchy == HIERARCHY_V1)
-		info("cgroup2x: on cgroup v1 a storm is paused only beside "
+		info("cgroup2x: on cgroup v1 a storm is slowed only beside "
 		     "proctrack/cgroup2x");
-	/* Somebody has to lift a dead slurmstepd's pause, and run the program.
+	/* Somebody has to free what a dead slurmstepd held, and run the
+	 * program.
 	 */
 	if (site->layout.hierarchy == HIERARCHY_V2 || site_event_program(site))
 		start_janitor();

@@ -43,26 +43,30 @@ libwait_la_SOURCES = \
 	src/plugins/proctrack/cgroup2x/wait.h
 
 libmonitor_la_SOURCES = \
+	src/plugins/task/cgroup2x/storm/holder.c \
+	src/plugins/task/cgroup2x/storm/holder.h \
+	src/plugins/task/cgroup2x/storm/limiter.c \
+	src/plugins/task/cgroup2x/storm/limiter.h \
+	src/plugins/task/cgroup2x/storm/members.c \
+	src/plugins/task/cgroup2x/storm/members.h \
+	src/plugins/task/cgroup2x/storm/report.c \
+	src/plugins/task/cgroup2x/storm/report.h \
+	src/plugins/task/cgroup2x/storm/retries.c \
+	src/plugins/task/cgroup2x/storm/retries.h \
+	src/plugins/task/cgroup2x/storm/round.c \
+	src/plugins/task/cgroup2x/storm/round.h \
 	src/plugins/task/cgroup2x/job_comment.c \
 	src/plugins/task/cgroup2x/job_comment.h \
 	src/plugins/task/cgroup2x/monitor/early_warning.c \
 	src/plugins/task/cgroup2x/monitor/early_warning.h \
 	src/plugins/task/cgroup2x/monitor/forks.c \
 	src/plugins/task/cgroup2x/monitor/forks.h \
-	src/plugins/task/cgroup2x/monitor/limiter.c \
-	src/plugins/task/cgroup2x/monitor/limiter.h \
-	src/plugins/task/cgroup2x/monitor/members.c \
-	src/plugins/task/cgroup2x/monitor/members.h \
 	src/plugins/task/cgroup2x/monitor/monitor.c \
 	src/plugins/task/cgroup2x/monitor/monitor.h \
 	src/plugins/task/cgroup2x/monitor/oom.c \
 	src/plugins/task/cgroup2x/monitor/oom.h \
 	src/plugins/task/cgroup2x/monitor/oom_report.c \
 	src/plugins/task/cgroup2x/monitor/oom_report.h \
-	src/plugins/task/cgroup2x/monitor/pause.c \
-	src/plugins/task/cgroup2x/monitor/pause.h \
-	src/plugins/task/cgroup2x/monitor/storm_report.c \
-	src/plugins/task/cgroup2x/monitor/storm_report.h \
 	src/plugins/task/cgroup2x/monitor/thrash_detector.c \
 	src/plugins/task/cgroup2x/monitor/thrash_detector.h \
 	src/plugins/task/cgroup2x/monitor/victims.c \

@@ -96,7 +96,7 @@ tidy_up() {
 	within 90 has_accounted_comment "${job}_3"
 	within 20 all_is_clean
 	matches "$(accounted_comment "${job}_1")" "^cgroup2x: step ${job}_1.batch on node1: hog .* 40.0 MiB \[oom_kill\]$"
-	matches "$(accounted_comment "${job}_2")" 'ended by OomStormAction after 3 rounds .* hog .* 40.0 MiB \[storm, ended\]$'
+	matches "$(accounted_comment "${job}_2")" 'ended by OomStormAction after 3 OOM kills in a row .* hog .* 40.0 MiB \[storm, ended\]$'
 	matches "$(accounted_comment "${job}_3")" 'ended by ThrashAction .* 40.0 MiB \[thrash, ended\]$'
 	equal "$(accounted_comment "${job}_4")" ''
 }

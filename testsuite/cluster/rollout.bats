@@ -40,7 +40,7 @@ tidy_up() {
 }
 
 # bats test_tags=v1
-@test "an upgrade from release 0.1.0 keeps a running step, a stuck one and its drain" {
+@test "an upgrade from release 0.2.0 keeps a running step, a stuck one and its drain" {
 	[[ -d /lab/earlier ]] || skip "this runs on 24.11 in a checkout that has its history"
 	cluster "${HEALING[@]}"
 	mkdir present && cp "$LAB_PLUGINDIR"/*_cgroup2x.so present
@@ -68,6 +68,25 @@ tidy_up() {
 	within 15 all_is_clean
 	equal "$(count "$(events .event)" unkillable)" 1
 	equal "$(<program)" "$job 4294967291"
+}
+
+has_retried() {
+	(($(oom_kills) > $1))
+}
+
+# bats test_tags=v1,long
+@test "a step that release 0.2.0 has paused is thawed if its slurmstepd dies after an upgrade" {
+	[[ -d /lab/earlier ]] || skip "this runs in a checkout that has its history"
+	cluster 2x:OomStormAction=throttle 2x:OomStormRounds=1
+	mkdir present && cp "$LAB_PLUGINDIR"/*_cgroup2x.so present
+	install_plugins /lab/earlier
+	job=$(submit --mem=40M 'until hog 100; do :; done')
+	within 20 said "$job" 'It is paused'
+	install_plugins present
+	kills=$(oom_kills)
+	throughout 2 not has_retried "$kills"
+	kill -KILL "$(stepd_of "$job.batch")"
+	within 15 has_retried "$kills"
 }
 
 @test "slurmctld's complaint about PrologFlags=Contain is harmless" {

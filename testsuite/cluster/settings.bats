@@ -34,7 +34,7 @@ STORM=(--mem=40M sh -c 'for i in 1 2 3 4; do hog 100; done; echo survived')
 	cluster
 	echo 'OomStormRounds=many' >$CONF
 	run -1 srun --mem=40M sh -c 'for i in 1 2 3 4 5 6 7 8 9 10 11 12; do hog 100; done; echo survived'
-	matches "$output" 'would have been paused, but Enforce=no.*survived'
+	matches "$output" 'would have been held, but Enforce=no.*survived'
 	lacks "$output" 'cgroup2x.conf'
 	logged "$CONF, line 1: OomStormRounds cannot be \"many\""
 }

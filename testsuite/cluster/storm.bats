@@ -18,8 +18,13 @@ is_suspended() {
 	[[ $(cgroup2x status) == *' suspended '* ]]
 }
 
-is_paused() {
+is_holding() {
 	[[ $(cgroup2x status) == *' paused '* ]]
+}
+
+# The threads that are in a cgroup for held ones.
+held_threads() {
+	job_cgroups | xargs -r -I{} find {} -path '*/held/*' \( -name cgroup.threads -o -name tasks \) -exec cat {} +
 }
 
 # The kernel's times for the kills of this command, in milliseconds.
@@ -32,21 +37,67 @@ has_kills() {
 }
 
 # bats test_tags=core,v1
-@test "endless retries are held ever further apart, told once, and not ended" {
+@test "endless retries start ever later, are told once, and stop nothing else" {
 	cluster
 	dmesg -C
-	loop=$(submit --mem=40M "$RETRY")
+	loop=$(submit --mem=40M "($RETRY) & exec stalls /work/stalls")
 	stress=$(submit --mem=100M "$STRESS")
 	within 60 has_kills hog 9
 	for job in "$loop" "$stress"; do
-		within 30 said "$job" 'rounds within 300 s with little work between them, where 5 are allowed. It is now paused between rounds, for up to 32 s at a time.*export CGROUP2X_OOM_STORM_ACTION=warn before you run sbatch'
-		equal "$(count "$(out "$job")" 'repeated OOM kills')" 1
+		within 30 said "$job" 'in a row within 300 s with little work between them, where 5 are allowed. (hog|stress-ng.*) now starts later each time, by up to 32 s. The rest of the step runs on.*export CGROUP2X_OOM_STORM_ACTION=warn before you run sbatch'
+		equal "$(count "$(out "$job")" 'now starts later')" 1
 		job_is "$job" RUNNING
 	done
 	within 30 has_long_gap hog 7000
 	between 9 "$(kill_times hog | wc -l)" 20
+	between 0 "$(tail -n 1 stalls)" 3000
+	matches "$(cgroup2x status "$loop")" 'its retries have been held for [0-9.]+ s in all'
 	scancel "$loop" "$stress"
 	within 15 all_is_clean
+	between 7000 "$(events "select(.job == $loop and .command == \"hog\").held_ms // empty")" 90000
+	matches "$(cgroup2x why "$loop")" 'held [0-9]+ processes, such as hog, for [0-9.]+ s in all'
+}
+
+# bats test_tags=v1,long
+@test "good tasks beside a storm are never held, although they have the victim's name" {
+	cluster 2x:OomStormRounds=2
+	# The tasks are small, so that the kernel never takes one for the victim.
+	run -1 srun --mem=100M sh -c '(until hog 200; do :; done) & for i in 1 2 3 4 5 6; do
+		timeout 7 hog -a 4000 5 && echo passed; done'
+	equal "$(count "$output" '^passed')" 6
+	matches "$output" 'hog now starts later'
+}
+
+# bats test_tags=long
+@test "a notebook's server runs on while its kernel keeps dying" {
+	cluster 2x:OomStormRounds=2
+	cat >server.py <<-'END'
+		import subprocess, threading, time
+		def keep_kernel():
+		    for _ in range(7):
+		        subprocess.run(["hog", "200"])
+		keeper = threading.Thread(target=keep_kernel)
+		keeper.start()
+		longest = 0
+		while keeper.is_alive():
+		    began = time.monotonic()
+		    subprocess.run(["sleep", "0.3"])
+		    longest = max(longest, time.monotonic() - began)
+		print(f"stalled {int(longest)} s")
+	END
+	run -1 srun --mem=100M python3 server.py
+	matches "$output" 'hog now starts later.*stalled [012] s'
+}
+
+# bats test_tags=v1,long
+@test "a retry that dies almost at once is slowed too" {
+	cluster
+	dmesg -C
+	job=$(submit --mem=40M 'hog -n ballast -r /work/full -a 600000 28 &
+		until [ -e /work/full ]; do sleep 0.1; done; until choom -n 1000 hog 100; do :; done')
+	within 60 has_long_gap hog 7000
+	between 9 "$(kill_times hog | wc -l)" 30
+	alice_runs ballast
 }
 
 # has_long_gap COMMAND MS
@@ -61,10 +112,10 @@ has_long_gap() {
 	echo "$STRESS" | as_alice timeout 90 script -qec 'srun --pty --mem=100M sh' /dev/null >pty.out 3>&- &
 	run -1 srun --mem=40M sh -c "$RETRY"
 	between 7 "$(kills_in "$output")" 20
-	matches "$output" '4 rounds within 300 s[^
-]*for up to 4 s at a time. Past 6 rounds it will be ended.[^
+	matches "$output" '[45] in a row within 300 s[^
+]*by up to 4 s. The rest of the step runs on. Past 6 in a row the step will be ended.[^
 ]*export CGROUP2X_OOM_STORM_ACTION=warn'
-	matches "$output" '7 rounds[^
+	matches "$output" '7 in a row[^
 ]*It has been ended,[^
 ]*export CGROUP2X_OOM_STORM_ACTION=warn'
 	matches "$output" 'Out Of Memory'
@@ -80,7 +131,7 @@ has_long_gap() {
 @test "under escalate a storm that sleeps between its kills is ended too" {
 	cluster 2x:OomStormAction=escalate 2x:OomStormRounds=2
 	run -1 srun --mem=40M sh -c 'until hog -b 3000 100; do :; done'
-	matches "$output" '5 rounds within 300 s.*It has been ended'
+	matches "$output" '5 in a row within 300 s.*It has been ended'
 }
 
 # bats test_tags=core,v1
@@ -99,7 +150,7 @@ has_long_gap() {
 }
 
 # bats test_tags=v1,long
-@test "a shell on a terminal survives a storm, with short pauses and a way out that works there" {
+@test "a shell on a terminal survives a storm, with short waits and a way out that works there" {
 	cluster
 	dmesg -C
 	cat >typed <<-'END'
@@ -110,7 +161,7 @@ has_long_gap() {
 	END
 	run -1 as_alice timeout 120 script -qec 'srun --pty --mem=60M bash --norc' /dev/null <typed
 	[[ -e survived ]]
-	matches "$output" 'for up to 2 s at a time.*run it from here as: CGROUP2X_OOM_STORM_ACTION=warn srun --overlap COMMAND'
+	matches "$output" 'by up to 2 s.*run it from here as: CGROUP2X_OOM_STORM_ACTION=warn srun --overlap COMMAND'
 	has_long_gap typed 1900
 	not has_long_gap typed 6000
 	equal "$(kill_times exempt | wc -l)" 12
@@ -142,7 +193,7 @@ has_long_gap() {
 }
 
 # bats test_tags=v1,long
-@test "a task farm with bad inputs finishes, unpaused if it works between them" {
+@test "a task farm with bad inputs finishes, and is no storm if it works between them" {
 	cluster 2x:OomStormAction=escalate
 	farm_task 1200
 	run -1 srun -c2 --mem=60M xargs -a inputs -n1 -P2 ./task
@@ -150,15 +201,13 @@ has_long_gap() {
 	no_event '.event == "storm"'
 }
 
-@test "a farm of instant tasks is slowed, and finishes" {
-	# Only its last rounds are paused; scripts/bench has the defaults.
-	cluster 2x:OomStormRounds=12
+@test "a farm of instant tasks is told of its storm, and none of them is held" {
+	cluster
 	farm_task 0
 	run -1 srun --mem=40M xargs -a inputs -n1 -P1 ./task
 	equal "$(wc -l <results)" 25
 	equal "$(kills_in "$output")" 15
-	matches "$output" 'It is now paused'
-	lacks "$output" 'ended|retry'
+	equal "$(events 'select(.event != "oom_kill") | [.event, .action] | @csv')" '"storm","warned"'
 }
 
 # bats test_tags=v1
@@ -180,10 +229,10 @@ has_long_gap() {
 	cluster 2x:OomStormAction=throttle 2x:OomStormRounds=2 2x:OomStormWindow=5
 	dmesg -C
 	job=$(submit --mem=40M 'for i in 1 2 3 4 5 6 7 8 9 10 11 12 13; do hog -n worker 100; done; echo survived')
-	within 10 said "$job" 'It is paused for'
+	within 10 said "$job" 'new processes such as .* now wait'
 	scontrol suspend "$job"
 	within 15 is_suspended
-	# The pause ends within this time, and the suspension must outlast it.
+	# The hold ends within this time, and the suspension must outlast it.
 	throughout 5 is_suspended
 	equal "$(dmesg | grep -c 'Killed process.*worker')" 3
 	scontrol resume "$job"
@@ -207,37 +256,46 @@ has_long_gap() {
 	touch go
 	scontrol resume "$job"
 	within 10 job_is "$job" OUT_OF_MEMORY
-	said "$job" '2 rounds within 6 s'
+	said "$job" '2 in a row within 6 s'
 }
 
-# The shell may still have had one kill to tell of when it was paused.
 has_retried() {
-	(($(count "$(out "$1")" ^Killed) > $2 + 1))
+	(($(oom_kills) > $1))
 }
 
-# Its handler opens one more round, which must not pause it again.
-start_paused_job() {
+# Sets job. Its handler opens one more round, which must not be held.
+start_held_job() {
 	local handler='hog 100; sleep 0.5; echo got it; exit'
-	job=$(submit --mem=40M "exec sh -c 'trap \"$handler\" USR1 TERM; $RETRY'")
-	within 10 said "$job" 'It is paused for'
-	is_paused
+	job=$(submit --mem=40M "exec sh -c 'trap \"$handler\" USR1 TERM; $1'")
+	within 10 said "$job" 'new processes such as .* now wait'
+	is_holding
 }
 
 # bats test_tags=v1,long
-@test "any signal or cancel thaws a paused step for long enough to act, beside either proctrack" {
+@test "any signal, a cancel and a dead slurmstepd let a held process go, beside either proctrack" {
 	for proctrack in "$LAB_PAIR" stock; do
 		[[ $HIERARCHY/$proctrack != v1/stock ]] || continue
 		cluster 2x:OomStormAction=throttle 2x:OomStormRounds=1 proctrack="$proctrack" KillWait=8
-		for how in '--batch --signal=USR1' ''; do
-			start_paused_job
-			# shellcheck disable=SC2086 # two words, or none
-			scancel $how "$job"
-			within 15 said "$job" 'got it'
-			within 10 all_is_clean
-		done
-		start_paused_job
+		start_held_job "$RETRY"
+		scancel --batch --signal=USR1 "$job"
+		within 15 said "$job" 'got it'
+		within 10 all_is_clean
+		# Here the shell with the trap is not the held process's parent.
+		start_held_job 'while :; do (hog 100; hog 100; hog 100; :); done'
+		scancel "$job"
+		within 15 said "$job" 'got it'
+		within 10 all_is_clean
+		start_held_job "$RETRY"
+		pid=$(held_threads)
+		kill -KILL "$pid"
+		within 5 is_gone "$pid"
+		scancel "$job"
+		within 20 all_is_clean
+		start_held_job "$RETRY"
+		kills=$(oom_kills)
 		kill -KILL "$(stepd_of "$job.batch")"
-		within 15 has_retried "$job" "$(count "$(out "$job")" ^Killed)"
+		within 15 has_retried "$kills"
+		equal "$(job_cgroups | xargs -I{} find {} -name held)" ''
 		pkill -KILL -u alice -x sh || true
 		scancel "$job"
 		cluster
@@ -245,8 +303,42 @@ start_paused_job() {
 	done
 }
 
+cpu_seconds_of() {
+	sstat -n -P -j "$1" -o AveCPU | awk -F: '{ print $2 * 60 + int($3) }'
+}
+
+# bats test_tags=v1
+@test "a held process keeps its limits, its accounting and its place in listpids" {
+	for proctrack in "$LAB_PAIR" stock; do
+		[[ $HIERARCHY/$proctrack != v1/stock ]] || continue
+		cluster 2x:OomStormAction=throttle 2x:OomStormRounds=1 proctrack="$proctrack" \
+			JobAcctGatherType=jobacct_gather/cgroup
+		job=$(submit -c1 --mem=40M 'hog 100; hog 100; sleep 0.3; hog -u 2000 1
+			cat /proc/self/cgroup; hog 100; touch /work/done; exec sleep 600')
+		within 20 is_holding
+		pid=$(held_threads)
+		shell=$(pgrep -P "$(stepd_of "$job.batch")")
+		equal "$(grep -v freezer "/proc/$pid/cgroup" | sed 's,/held$,,')" "$(grep -v freezer "/proc/$shell/cgroup")"
+		equal "$(taskset -p "$pid" | cut -d: -f2)" "$(taskset -p "$shell" | cut -d: -f2)"
+		matches "$(scontrol listpids "$job")" $'\n'"$pid "
+		scontrol suspend "$job"
+		within 15 is_suspended
+		scontrol resume "$job"
+		within 15 is_holding
+		equal "$(held_threads)" "$pid"
+		kill -ALRM "$pid"
+		within 30 test -e 'done'
+		between 2 "$(cpu_seconds_of "$job.batch")" 60
+		lacks "$(grep -E '^[0-9]+:' "$job.out")" held
+		scancel "$job"
+		within 20 all_is_clean
+		said "$job" "$(oom_line 3 "$job.batch")"
+		rm 'done'
+	done
+}
+
 # bats test_tags=v1,long
-@test "a resume does not end a pause, and a cancel has its KillWait after an earlier SIGTERM" {
+@test "a cancel of a step that is held has its KillWait after an earlier SIGTERM" {
 	cluster 2x:OomStormAction=throttle 2x:OomStormRounds=1 KillWait=6
 	cat >script <<-'END'
 		trap 'trap "hog 100; hog 100; sleep 1; echo saved; exit" TERM; touch /work/warned' TERM
@@ -259,16 +351,12 @@ start_paused_job() {
 	scancel -s TERM "$job.0"
 	within 10 test -e warned
 	touch go
-	within 30 is_paused
-	scontrol suspend "$job"
-	within 15 is_suspended
-	scontrol resume "$job"
-	within 15 is_paused
+	within 30 is_holding
 	scancel "$job"
 	within 15 said "$job" saved
 }
 
-@test "the extern step is never paused or ended" {
+@test "the extern step is never held or ended" {
 	cluster PrologFlags=Contain 2x:OomStormAction=kill 2x:OomStormRounds=1 2x:OomPolicy=kill-step
 	job=$(submit --mem=60M 'touch /work/up; sleep 600')
 	within 10 test -e up

@@ -56,9 +56,28 @@ node2_has_registered() {
 		'[ $SLURMD_NODENAME = node1 ] && until hog 100; do :; done
 		trap "sleep 1; echo saved on $SLURMD_NODENAME" TERM; while :; do sleep 0.2; done'
 	matches "$output" 'saved on node2'
-	matches "$output" 'on node1: 5 rounds.*It has been ended'
+	matches "$output" 'on node1: 5 in a row.*It has been ended'
 	within 10 job_is "$(last_job)" OUT_OF_MEMORY
 	equal "$(on_node2 'within 15 no_job_cgroups; pgrep -u alice')" ''
+}
+
+@test "MPI ranks on two nodes run on while one of them has a retry loop beside it" {
+	two_nodes configless LaunchParameters=cgroup2x.OomStormRounds=2
+	script='import subprocess, time
+from mpi4py import MPI
+world, longest, running = MPI.COMM_WORLD, 0, True
+world.Barrier()
+if world.rank == 0:
+    loop = subprocess.Popen("for i in $(seq 8); do choom -n 1000 hog 400; done", shell=True)
+while running:
+    began = time.monotonic()
+    time.sleep(0.3)
+    running = world.bcast(world.rank == 0 and loop.poll() is None)
+    longest = max(longest, time.monotonic() - began)
+print(f"rank {world.rank} of {world.size} stalled {int(longest)} s")'
+	SRUN_LIMIT=150 run -1 srun -N2 --mpi=pmix --mem=150M python3 -c "$script"
+	matches "$output" 'hog now starts later'
+	equal "$(count "$output" '^rank [01] of 2 stalled [012] s')" 2
 }
 
 @test "nodes that fail together write one comment, and sacct has a kill on the second node" {

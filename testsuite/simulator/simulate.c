@@ -9,6 +9,9 @@
 
 #define HISTORIES 4000
 
+/* Later seeds that have each found a fault. */
+static const uint64_t finders[] = { 9251, 9829, 100542, 1008119 };
+
 /* Leave out each action that the failure does not need. */
 static void shorten(struct history *history)
 {
@@ -51,6 +54,7 @@ int main(int argc, char **argv)
 	uint64_t first = 1;
 	uint64_t count = HISTORIES;
 	uint64_t played = 0;
+	bool has_failed = false;
 
 	if (argc > 3 || (argc > 1 && !read_number(argv[1], &first)) ||
 	    (argc > 2 && !read_number(argv[2], &count))) {
@@ -58,10 +62,12 @@ int main(int argc, char **argv)
 		return 2;
 	}
 	scratch_enter(NULL);
+	for (size_t i = 0; argc == 1 && i < COUNT_OF(finders); i++)
+		has_failed = !passes(finders[i]) || has_failed;
 	while (played < count && passes(first + played))
 		played++;
 	scratch_leave(NULL);
 	printf("%" PRIu64 " histories passed, from seed %" PRIu64 "\n", played,
 	       first);
-	return played < count;
+	return has_failed || played < count;
 }

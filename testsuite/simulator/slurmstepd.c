@@ -48,15 +48,11 @@ static void claim(const struct step *step)
 	const bool knows_run =
 		!strcmp(step->name, "batch") || history->release > LAYOUT_22_05;
 	scoped_stepcg struct stepcg *cg = open_cgroup(step);
-	int64_t killed_ms = notes_time_ms(cg, NOTE_KILL);
 	struct text owner = { 0 };
 
 	if (!cgroup_is_empty(step)) {
 		kill_cgroup(step);
-		notes_mark_at(cg, NOTE_EARLIER_RUN,
-			      killed_ms ? killed_ms : world.now_ms);
-		if (notes_time_ms(cg, NOTE_DRAINED))
-			notes_renew(cg, NOTE_EARLIER_RUN);
+		notes_inherit(cg);
 	}
 	for (enum note old = 0; old < NOTE_COUNT; old++)
 		if (old != NOTE_EARLIER_RUN)

@@ -95,7 +95,7 @@ run_kill_step() {
 	judge_words 'The whole step is ended' oom_kill
 }
 
-# With two rounds allowed, the third is paused for.
+# With two rounds allowed, the third brings a hold.
 run_storm() {
 	start 'for try in 1 2 3 4; do hog 100; done; : >$0.success'
 	finish OOM

@@ -48,7 +48,7 @@ expect_record() {
 	echo "$job.$step $1" >>$DUE
 }
 
-# On a busy node, rounds can be far enough apart without a pause.
+# On a busy node, rounds can be far enough apart without a hold.
 allow_record() {
 	echo "$job.$step $1" >>$ALLOWED
 }

@@ -12,6 +12,7 @@ unit_tests = \
 	testsuite/unit/test_event_program \
 	testsuite/unit/test_evidence \
 	testsuite/unit/test_faults \
+	testsuite/unit/test_hold \
 	testsuite/unit/test_janitor \
 	testsuite/unit/test_job_end \
 	testsuite/unit/test_kill \
@@ -87,6 +88,8 @@ testsuite_unit_test_evidence_LDADD = $(unit_ldadd)
 testsuite_unit_test_evidence_LDFLAGS = $(unit_ldflags)
 testsuite_unit_test_faults_LDADD = $(unit_ldadd)
 testsuite_unit_test_faults_LDFLAGS = $(unit_ldflags)
+testsuite_unit_test_hold_LDADD = $(unit_ldadd)
+testsuite_unit_test_hold_LDFLAGS = $(unit_ldflags)
 testsuite_unit_test_janitor_LDADD = $(unit_ldadd)
 testsuite_unit_test_janitor_LDFLAGS = $(unit_ldflags)
 testsuite_unit_test_job_end_LDADD = $(unit_ldadd)

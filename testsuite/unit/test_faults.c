@@ -12,6 +12,7 @@
 #include "plugins/proctrack/cgroup2x/wait.h"
 #include "plugins/task/cgroup2x/monitor/forks.h"
 #include "plugins/task/cgroup2x/monitor/thrash_detector.h"
+#include "plugins/task/cgroup2x/storm/holder.h"
 #include "support/calls.h"
 #include "support/capture.h"
 #include "support/rig.h"
@@ -217,30 +218,31 @@ TEST(the_monitor_neither_miscounts_nor_misplaces_a_kill)
 	with_each_fault(run_monitor, HIERARCHY_V2);
 }
 
-static void pause_storm(enum hierarchy hierarchy)
+static void hold_a_process(enum hierarchy hierarchy)
 {
+	struct holder *holder = NULL;
+	struct fake_process *retry;
+	bool was_held;
 	struct rig rig;
 
 	(void)hierarchy;
-	rig_open(&rig,
-		 "cgroup2x.OomStormRounds=1,cgroup2x.OomStormAction=throttle");
-	insist(monitor_create(&rig.monitor, &rig.step) == 0);
-	/* After a stop, the caller's thread takes each look, pause and all. */
-	fake_oom(LEVEL_STEP, 1);
-	monitor_stop(rig.monitor);
-	AWAIT(calls_threads() == 0);
-	fake_oom(LEVEL_STEP, 1);
+	rig_open(&rig, NULL);
+	retry = fake_spawn(&(struct fake_process){ 0 });
 	begin_fault();
-	monitor_record_rest(rig.monitor);
+	if (holder_create(&holder, &rig.step, false) == 0)
+		holder_add(holder, retry->pid, NEVER_MS);
+	was_held = retry->held;
+	if (holder)
+		holder_destroy(holder);
 	end_fault();
-	insist(fault.lasting || !fake_is_paused());
+	insist(fault.name || was_held);
+	insist(fault.lasting || !retry->held);
 	rig_close(&rig);
-	insist(fault.name || count_in("events", "\"paused\"") == 1);
 }
 
-TEST(a_pause_is_lifted_whatever_fails)
+TEST(a_hold_is_ended_whatever_fails)
 {
-	with_each_fault(pause_storm, HIERARCHY_V2);
+	with_each_fault(hold_a_process, HIERARCHY_V2);
 }
 
 static void end_thrashing(enum hierarchy hierarchy)
@@ -312,7 +314,7 @@ int main(void)
 			the_wait_ends_in_time_and_never_overlooks_a_survivor),
 		SCRATCH_TEST(
 			the_monitor_neither_miscounts_nor_misplaces_a_kill),
-		SCRATCH_TEST(a_pause_is_lifted_whatever_fails),
+		SCRATCH_TEST(a_hold_is_ended_whatever_fails),
 		SCRATCH_TEST(a_thrashing_step_is_ended_whatever_fails),
 		SCRATCH_TEST(the_cap_is_never_told_falsely_or_twice),
 	};

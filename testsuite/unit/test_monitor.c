@@ -15,8 +15,6 @@
 #include "support/scratch.h"
 #include "support/unit.h"
 
-#define THROTTLED "cgroup2x.OomStormRounds=1,cgroup2x.OomStormAction=throttle"
-
 static struct rig rig;
 
 static void launch(void)
@@ -248,25 +246,6 @@ TEST(a_storm_that_is_ended_gets_sigterm_and_later_sigkill)
 				    "before you run srun.");
 }
 
-TEST(a_pause_ends_on_time_although_a_process_is_stuck_in_exec)
-{
-	start("cgroup2x.OomStormRounds=1,cgroup2x.OomStormAction=throttle,"
-	      "cgroup2x.OomStormWindow=3");
-	kill_at(LEVEL_STEP, 1);
-	calls_hold(VICTIM_DIR "/stat");
-	fake_oom(LEVEL_STEP, 1);
-	monitor_catch_up(rig.monitor);
-	AWAIT(calls_are_held());
-	assert_false(fake_is_paused());
-	calls_hold(NULL);
-	AWAIT(fake_is_paused());
-	calls_hold(VICTIM_DIR "/stat");
-	fake_oom(LEVEL_STEP, 1);
-	AWAIT(!fake_is_paused());
-	assert_false(calls_are_held());
-	rig_close(&rig);
-}
-
 TEST(workers_lost_to_one_shortage_are_no_storm)
 {
 	struct fake_process *workers[8];
@@ -317,7 +296,7 @@ static void expect_untouched(const char *parameters, bool is_extern,
 	rig.step.is_extern = is_extern;
 	launch();
 	kill_at(level, 4);
-	assert_false(fake_is_paused());
+	assert_int_equal(notes_read_hold(rig.cg).since_ms, 0);
 	assert_int_equal(rig.task->signals, 0);
 	rig_close(&rig);
 }
@@ -332,7 +311,7 @@ TEST(nothing_is_done_to_an_extern_step_or_without_enforce)
 {
 	expect_untouched("cgroup2x.OomPolicy=kill-step", true, LEVEL_STEP);
 	expect_untouched("cgroup2x.Enforce=no", false, LEVEL_STEP);
-	assert_contains(get("log"), "would have been paused, but Enforce=no");
+	assert_contains(get("log"), "would have been held, but Enforce=no");
 	expect_untouched("cgroup2x.Enforce=no,cgroup2x.OomStormAction=escalate",
 			 false, LEVEL_STEP);
 	assert_contains(get("log"), "would have been ended, but Enforce=no");
@@ -345,84 +324,6 @@ TEST(kill_step_ends_the_step_at_its_first_kill)
 	kill_at(LEVEL_STEP, 1);
 	assert_true(rig.task->gone);
 	rig_close(&rig);
-}
-
-TEST(a_signal_lifts_a_pause_and_the_next_round_brings_none)
-{
-	start(THROTTLED);
-	kill_at(LEVEL_STEP, 2);
-	assert_true(fake_is_paused());
-	assert_false(fake_is_suspended());
-	put_live("cgroup/proc/5000000", "status",
-		 "Name:\ta\nState:\tS\nTgid:\t5000000\nShdPnd:\t00004000\n");
-	AWAIT(!fake_is_paused());
-	kill_at(LEVEL_STEP, 1);
-	assert_false(fake_is_paused());
-	rig_close(&rig);
-}
-
-TEST(a_step_that_proctrack_has_thawed_is_not_paused_by_the_next_round)
-{
-	start(THROTTLED);
-	kill_at(LEVEL_STEP, 2);
-	assert_int_equal(stepcg_pause(rig.cg, false), 0);
-	kill_at(LEVEL_STEP, 1);
-	assert_false(fake_is_paused());
-	rig_close(&rig);
-}
-
-TEST(a_cancelled_step_is_not_paused_and_not_told_that_it_is)
-{
-	start(THROTTLED);
-	assert_int_equal(notes_mark(rig.cg, NOTE_TERM), 0);
-	kill_at(LEVEL_STEP, 3);
-	assert_false(fake_is_paused());
-	rig_close(&rig);
-	assert_int_equal(count_in("events", "\"storm\""), 0);
-}
-
-TEST(a_cancel_that_crossed_with_the_freeze_lifts_it)
-{
-	start(THROTTLED);
-	kill_at(LEVEL_STEP, 2);
-	assert_true(fake_is_paused());
-	assert_int_equal(notes_mark(rig.cg, NOTE_TERM), 0);
-	AWAIT(!fake_is_paused());
-	rig_close(&rig);
-}
-
-TEST(a_step_that_outlives_its_grace_is_paused_again)
-{
-	rig_open(&rig, THROTTLED);
-	rig.step.grace_ms = 50;
-	assert_int_equal(notes_mark(rig.cg, NOTE_TERM), 0);
-	clock_sleep_ms(60);
-	launch();
-	kill_at(LEVEL_STEP, 2);
-	assert_true(fake_is_paused());
-	rig_close(&rig);
-}
-
-TEST(a_cancel_has_its_grace_after_an_earlier_sigterm)
-{
-	start(THROTTLED);
-	notes_mark_at(rig.cg, NOTE_TERM, MAX(clock_now_ms() - 600000, 1));
-	assert_int_equal(notes_renew(rig.cg, NOTE_TERM), 0);
-	kill_at(LEVEL_STEP, 3);
-	assert_false(fake_is_paused());
-	rig_close(&rig);
-}
-
-TEST(a_stop_in_mid_storm_thaws_and_counts_the_last_kill)
-{
-	start(THROTTLED);
-	kill_at(LEVEL_STEP, 2);
-	assert_true(fake_is_paused());
-	fake_oom(LEVEL_STEP, 1);
-	stop_monitor();
-	assert_false(fake_is_paused());
-	rig_close(&rig);
-	assert_int_equal(capture_sum("kills"), 3);
 }
 
 TEST(a_second_stop_does_nothing)
@@ -444,26 +345,6 @@ TEST(a_stop_before_the_start_still_counts_and_is_final)
 	assert_int_equal(monitor_start(rig.monitor), -EINVAL);
 	rig_close(&rig);
 	assert_int_equal(capture_sum("kills"), 2);
-}
-
-TEST(a_stuck_monitor_holds_up_neither_the_count_nor_the_thaw)
-{
-	start(THROTTLED);
-	kill_at(LEVEL_STEP, 2);
-	calls_hold("memory.current");
-	fake_oom(LEVEL_STEP, 1);
-	AWAIT(calls_are_held());
-	assert_int_equal(monitor_stop(rig.monitor), -ETIMEDOUT);
-	assert_false(fake_is_paused());
-	assert_int_equal(monitor_kills(rig.monitor), 3);
-	monitor_destroy(rig.monitor);
-	rig.monitor = NULL;
-
-	calls_hold(NULL);
-	AWAIT(calls_threads() == 0);
-	assert_false(fake_is_paused());
-	rig_close(&rig);
-	assert_int_equal(capture_sum("kills"), 3);
 }
 
 TEST(removing_the_cgroup_is_no_kill_and_causes_no_spinning)
@@ -504,8 +385,6 @@ int main(void)
 			where_counters_do_not_add_up_a_removed_cgroup_keeps_its_kills),
 		SCRATCH_TEST(
 			a_storm_that_is_ended_gets_sigterm_and_later_sigkill),
-		SCRATCH_TEST(
-			a_pause_ends_on_time_although_a_process_is_stuck_in_exec),
 		SCRATCH_TEST(workers_lost_to_one_shortage_are_no_storm),
 		SCRATCH_TEST(
 			the_kills_of_a_killed_step_are_told_and_its_processes_left_alone),
@@ -513,21 +392,8 @@ int main(void)
 		SCRATCH_TEST(
 			nothing_is_done_to_an_extern_step_or_without_enforce),
 		SCRATCH_TEST(kill_step_ends_the_step_at_its_first_kill),
-		SCRATCH_TEST(
-			a_signal_lifts_a_pause_and_the_next_round_brings_none),
-		SCRATCH_TEST(
-			a_step_that_proctrack_has_thawed_is_not_paused_by_the_next_round),
-		SCRATCH_TEST(
-			a_cancelled_step_is_not_paused_and_not_told_that_it_is),
-		SCRATCH_TEST(a_cancel_that_crossed_with_the_freeze_lifts_it),
-		SCRATCH_TEST(a_step_that_outlives_its_grace_is_paused_again),
-		SCRATCH_TEST(a_cancel_has_its_grace_after_an_earlier_sigterm),
-		SCRATCH_TEST(
-			a_stop_in_mid_storm_thaws_and_counts_the_last_kill),
 		SCRATCH_TEST(a_second_stop_does_nothing),
 		SCRATCH_TEST(a_stop_before_the_start_still_counts_and_is_final),
-		SCRATCH_TEST(
-			a_stuck_monitor_holds_up_neither_the_count_nor_the_thaw),
 		SCRATCH_TEST(
 			removing_the_cgroup_is_no_kill_and_causes_no_spinning),
 	};

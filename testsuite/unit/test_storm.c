@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Rounds of OOM kills, and what the limiter does about them. */
-#include "common/policy/round.h"
+#include "plugins/task/cgroup2x/storm/round.h"
 #include "common/policy/storm.h"
 #include "support/unit.h"
 

@@ -5,6 +5,7 @@ workloads = \
 	testsuite/workloads/slippery \
 	testsuite/workloads/spawn \
 	testsuite/workloads/hangfs \
+	testsuite/workloads/stalls \
 	testsuite/workloads/stopwatch
 
 workload_libraries = \

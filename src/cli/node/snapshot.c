@@ -101,6 +101,7 @@ static void read_state(const struct stepcg *cg, struct step_view *step)
 		.killed_ms = notes_time_ms(cg, NOTE_KILL),
 		.waiting_ms = notes_time_ms(cg, NOTE_WAIT),
 	};
+	const struct hold_time hold = notes_read_hold(cg);
 	int64_t earlier_ms = notes_time_ms(cg, NOTE_EARLIER_RUN);
 
 	step->killed_ms = ending_since_ms(&facts);
@@ -122,8 +123,11 @@ static void read_state(const struct stepcg *cg, struct step_view *step)
 		step->state = STATE_ENDING;
 	else if (stepcg_is_suspended(cg))
 		step->state = STATE_SUSPENDED;
-	else if (stepcg_is_paused(cg))
+	else if (hold.since_ms)
 		step->state = STATE_PAUSED;
+	step->held_ms = hold.past_ms;
+	if (hold.since_ms && step->stepd)
+		step->held_ms += clock_now_ms() - hold.since_ms;
 }
 
 struct listing {

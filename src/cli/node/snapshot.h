@@ -13,7 +13,7 @@
 enum step_state {
 	STATE_RUNNING,
 	STATE_SUSPENDED,
-	STATE_PAUSED, /* for a storm */
+	STATE_PAUSED, /* a storm holds a process of it */
 	STATE_ENDING,
 	STATE_STUCK, /* something has outlived SIGKILL */
 	STATE_LEFT_OVER, /* its slurmstepd is gone */
@@ -32,6 +32,7 @@ struct step_view {
 	struct memory_usage memory;
 	uint64_t kills;
 	int pressure; /* in hundredths of a percent, or -1 */
+	int64_t held_ms; /* for how long storms have done so */
 	int64_t killed_ms; /* by when SIGKILL was sent, or 0 if it was not */
 	int64_t stuck_ms; /* for how long it has been resisted, at least */
 	struct pidlist survivors; /* the threads to get evidence of */

@@ -39,7 +39,7 @@ static const struct feature_info infos[FEATURE_COUNT] = {
 			    true },
 	[FEATURE_PAUSE] = { .key = "task_freezer",
 			    "a freezer for each task",
-			    "a storm is never paused: escalate only ends it, "
+			    "a storm is never slowed: escalate only ends it, "
 			    "and backoff and throttle only warn",
 			    "Use Linux 5.2 or later" },
 	[FEATURE_OOM_GROUP] = { .key = "oom_group",

@@ -173,7 +173,7 @@ int stepcg_kill(const struct stepcg *cg, unsigned int flags)
 	order.all_are_killed =
 		!dumping && file_write(cg->user_fd, "cgroup.kill", "1") == 0;
 	if (!dumping && !order.all_are_killed)
-		stepcg_freeze_for_kill(cg);
+		freezer_set(cg, cg->user_fd, true);
 	epilog_is_frozen = file_write(cg->step_fd, EPILOG_FREEZER, "1") == 0;
 	rc = signal_each(cg, &order);
 	if (epilog_is_frozen)

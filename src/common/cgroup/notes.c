@@ -49,6 +49,7 @@ static const char *const names[NOTE_COUNT] = {
 	[NOTE_EARLIER_RUN] = PREFIX "earlier_run",
 	[NOTE_PAUSE] = PREFIX "pause",
 	[NOTE_SUSPEND] = PREFIX "suspend",
+	[NOTE_HELD] = PREFIX "held",
 	[NOTE_WARNED] = PREFIX "warned",
 };
 
@@ -156,6 +157,18 @@ int notes_claim(const struct stepcg *cg, const struct step_owner *owner)
 	return write_note(cg, OWNER, value.str, 0);
 }
 
+/* The node's drain for a run before the last does not cover the last one. */
+void notes_inherit(const struct stepcg *cg)
+{
+	int64_t killed_ms = notes_time_ms(cg, NOTE_KILL);
+
+	notes_clear(cg, NOTE_EARLIER_RUN);
+	notes_mark_at(cg, NOTE_EARLIER_RUN,
+		      killed_ms ? killed_ms : clock_now_ms());
+	if (notes_time_ms(cg, NOTE_DRAINED))
+		notes_renew(cg, NOTE_EARLIER_RUN);
+}
+
 int notes_read_owner(const struct stepcg *cg, struct step_owner *owner)
 {
 	uint64_t numbers[OWNER_FIELDS] = { 0 };
@@ -233,4 +246,20 @@ bool notes_is_renewed(const struct stepcg *cg, enum note note)
 	uint64_t times_ms[2];
 
 	return read_numbers(cg, names[note], times_ms, 2) == 2;
+}
+
+void notes_write_hold(const struct stepcg *cg, const struct hold_time *time)
+{
+	struct text value = { 0 };
+
+	text_add(&value, "%" PRId64 " %" PRId64, time->past_ms, time->since_ms);
+	write_note(cg, names[NOTE_HELD], value.str, 0);
+}
+
+struct hold_time notes_read_hold(const struct stepcg *cg)
+{
+	uint64_t times_ms[2] = { 0 };
+
+	read_numbers(cg, names[NOTE_HELD], times_ms, 2);
+	return (struct hold_time){ (int64_t)times_ms[0], (int64_t)times_ms[1] };
 }

@@ -26,6 +26,12 @@ struct step_owner {
 	struct job_labels labels;
 };
 
+/* For how long a storm has held any process of the step. */
+struct hold_time {
+	int64_t past_ms;
+	int64_t since_ms; /* of the hold that is going on, or 0 */
+};
+
 /* Each holds a time, on the monotonic clock. */
 enum note {
 	NOTE_TERM, /* SIGTERM has been sent */
@@ -39,8 +45,9 @@ enum note {
 	/* What the job's last run left here was killed; renewed, drained for.
 	 */
 	NOTE_EARLIER_RUN,
-	NOTE_PAUSE, /* the step has been paused; on v1, is now */
-	NOTE_SUSPEND, /* on v1, the step is suspended */
+	NOTE_PAUSE, /* release 0.2.0 has frozen the step for a storm */
+	NOTE_SUSPEND, /* or, on v1, for a suspend */
+	NOTE_HELD, /* see struct hold_time */
 	NOTE_WARNED, /* it has had its CGROUP2X_MEMORY_SIGNAL */
 	NOTE_COUNT,
 };
@@ -50,6 +57,9 @@ enum note {
  * Of an earlier run's notes, only NOTE_EARLIER_RUN stays.
  */
 int notes_claim(const struct stepcg *cg, const struct step_owner *owner);
+
+/* Before that, if the cgroup has processes of an earlier run, now killed. */
+void notes_inherit(const struct stepcg *cg);
 
 /* -ENODATA for a step that the stock plugin started. */
 int notes_read_owner(const struct stepcg *cg, struct step_owner *owner);
@@ -73,5 +83,8 @@ void notes_clear(const struct stepcg *cg, enum note note);
 int64_t notes_time_ms(const struct stepcg *cg, enum note note);
 int64_t notes_latest_ms(const struct stepcg *cg, enum note note);
 bool notes_is_renewed(const struct stepcg *cg, enum note note);
+
+void notes_write_hold(const struct stepcg *cg, const struct hold_time *time);
+struct hold_time notes_read_hold(const struct stepcg *cg);
 
 #endif

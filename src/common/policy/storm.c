@@ -28,6 +28,23 @@ bool storm_heeds_work(const struct storm_rule *rule)
 	return rule->action == STORM_BACKOFF || rule->action == STORM_ESCALATE;
 }
 
+bool storm_needs_watch(const struct storm_rule *rule,
+		       const struct storm_verdict *verdict)
+{
+	return storm_heeds_work(rule) ? verdict->rounds >= rule->rounds :
+					verdict->pause_ms > 0;
+}
+
+int64_t storm_scan_interval_ms(int64_t since_kill_ms, int64_t slowest_ms,
+			       int64_t cost_us)
+{
+	int64_t interval_ms =
+		MAX(MIN(since_kill_ms / 4, slowest_ms), RETRY_SCAN_MIN_MS);
+
+	return interval_ms * MAX(cost_us, RETRY_SCAN_COST_US) /
+	       RETRY_SCAN_COST_US;
+}
+
 int64_t storm_longest_pause_ms(const struct storm_rule *rule)
 {
 	if (rule->action == STORM_ESCALATE)

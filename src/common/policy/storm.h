@@ -32,7 +32,8 @@ struct cpu_time {
 /* A step's running totals when a round opens. */
 struct storm_sample {
 	int64_t real_ms;
-	/* A clock that stands still while the step is paused or suspended. */
+	/* A clock that stands still while the step is suspended, or holds a
+	 * retry. */
 	int64_t active_ms;
 	struct cpu_time cpu;
 };
@@ -56,6 +57,14 @@ struct storm_verdict {
 
 /* Whether work between kills makes any difference under this rule. */
 bool storm_heeds_work(const struct storm_rule *rule);
+
+/* Whether to look for retries: a victim must have been seen before its kill. */
+bool storm_needs_watch(const struct storm_rule *rule,
+		       const struct storm_verdict *verdict);
+
+/* A retry most often comes just after the kill, so the scans start close. */
+int64_t storm_scan_interval_ms(int64_t since_kill_ms, int64_t slowest_ms,
+			       int64_t cost_us);
 
 /* The longest pause of backoff or escalate. */
 int64_t storm_longest_pause_ms(const struct storm_rule *rule);

@@ -82,6 +82,9 @@ int proc_status_parse(const char *content, struct proc_status *status)
 		.uid = (uid_t)keyed_number(content, "Uid:"),
 		.dumping = keyed_number(content, "CoreDumping:") != 0,
 		.has_memory = keyed_text(content, "VmSize:") != NULL,
+		.own_bytes = (keyed_number(content, "RssAnon:") +
+			      keyed_number(content, "RssShmem:"))
+			     << 10,
 		.threads = keyed_number(content, "Threads:"),
 		.pending = signal_mask(content, "SigPnd:") |
 			   signal_mask(content, "ShdPnd:"),

@@ -26,6 +26,7 @@ struct proc_status {
 	uint64_t pending; /* signals, the thread's and the process's */
 	uint64_t caught; /* signals that have a handler */
 	uint64_t switches;
+	uint64_t own_bytes; /* resident, and not of files on a disk */
 	char name[PROC_NAME_SIZE]; /* through text_clean() */
 };
 

@@ -53,3 +53,11 @@ void clock_sleep_ms(int64_t span_ms)
 {
 	poll(NULL, 0, poll_span(span_ms));
 }
+
+int64_t clock_cpu_us(void)
+{
+	struct timespec spent = { 0 };
+
+	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &spent);
+	return spent.tv_sec * SECOND_MS * 1000 + spent.tv_nsec / 1000;
+}

@@ -11,6 +11,9 @@
 /* The monotonic clock, which all processes of a node share. */
 int64_t clock_now_ms(void);
 
+/* The CPU time of this thread. */
+int64_t clock_cpu_us(void);
+
 /* Time since the epoch. For records only, never for a deadline. */
 int64_t clock_wall_ms(void);
 

@@ -5,6 +5,7 @@
 #include <signal.h>
 
 #include "common/cgroup/freezer.h"
+#include "common/cgroup/hold.h"
 #include "common/cgroup/kill.h"
 #include "common/cgroup/remove.h"
 #include "common/cgroup/job_lock.h"
@@ -140,7 +141,7 @@ bool cleanup_terminate(struct tracked_step *step, const struct stepcg *cg,
 	stepcg_processes(cg, REACH_JOB, &found);
 	rc = stepcg_terminate(cg, context->site.signals_children);
 	stepcg_suspend(cg, false);
-	stepcg_pause(cg, false);
+	hold_end(cg);
 	log_first_error(step, context, "signal", rc);
 	if (rc < 0)
 		return false;

@@ -2,7 +2,7 @@
 /* Doing for one step what policy/ending.h says is due. */
 #include "janitor/steps/review.h"
 
-#include "common/cgroup/freezer.h"
+#include "common/cgroup/hold.h"
 #include "common/cgroup/kill.h"
 #include "common/cgroup/tree.h"
 #include "common/policy/backoff.h"
@@ -259,11 +259,11 @@ static enum review_result review_current(struct tracked_step *step,
 	}
 	cg->stepd = identity.stepd;
 	tracked_step_learn(step, cg, &identity, context);
-	if (!identity.stepd && stepcg_is_paused(cg))
-		stepcg_pause(cg, false);
+	if (!identity.stepd)
+		hold_end(cg);
 	if (identity.stepd && step->stepd_fd < 0)
 		due_by(step, clock_now_ms() + JANITOR_POLL_MS);
-	/* Beside another proctrack plugin, only pauses are ours. */
+	/* Beside another proctrack plugin, only holds are ours. */
 	if (!context->site.has_our_proctrack)
 		return REVIEW_KEEP;
 	cleanup_note_job_over(step, cg, context);

@@ -1,10 +1,11 @@
 # shellcheck shell=bash
 # A task farm with bad inputs, for the tests and the benchmark.
 
-# farm_inputs: the megabytes that each of 40 tasks needs; 15 need more than 60.
+# farm_inputs: the megabytes that each of 40 tasks needs. 15 need more than 60, and
+# no two of those are alike.
 farm_inputs() {
 	printf '%s\n' 1 100 1 1 100 100 1 1 100 1 100 100 100 1 1 1 100 1 1 100 \
-		100 100 100 1 1 1 1 100 1 1 1 100 1 1 1 1 100 1 1 1
+		100 100 100 1 1 1 1 100 1 1 1 100 1 1 1 1 100 1 1 1 | awk '{ print $1 == 1 ? 1 : 100 + NR }'
 }
 
 # farm_task WORK_MS: write /work/task, which takes an input and adds a line to

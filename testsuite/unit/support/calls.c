@@ -47,7 +47,8 @@ static atomic_int threads;
 static int (*on_kill)(pid_t pid, int signal);
 static int (*on_pidfd_open)(pid_t pid);
 static void (*on_cgroup_kill)(void);
-static _Thread_local bool opened_cgroup_kill; /* last of all */
+static void (*on_move)(pid_t tid, bool holds);
+static _Thread_local char last_opened[32];
 
 static struct {
 	_Atomic int64_t now_ms; /* 0 while time is real */
@@ -63,6 +64,7 @@ void calls_reset(void)
 	on_kill = NULL;
 	on_pidfd_open = NULL;
 	on_cgroup_kill = NULL;
+	on_move = NULL;
 	simulated.now_ms = 0;
 	simulated.change = NULL;
 }
@@ -112,6 +114,11 @@ void calls_on_pidfd_open(int (*handler)(pid_t pid))
 void calls_on_cgroup_kill(void (*handler)(void))
 {
 	on_cgroup_kill = handler;
+}
+
+void calls_on_move(void (*handler)(pid_t tid, bool holds))
+{
+	on_move = handler;
 }
 
 void calls_simulate_time(int64_t after_ms, void (*change)(void))
@@ -206,13 +213,19 @@ WRAPPER(int, asprintf, (char **text, const char *format, ...))
 
 WRAPPER(ssize_t, write, (int fd, const void *from, size_t size))
 {
-	bool kills = opened_cgroup_kill;
+	bool kills = !strcmp(last_opened, "cgroup.kill");
+	bool holds = !strcmp(last_opened, "held/cgroup.threads");
+	bool moves = holds || !strcmp(last_opened, "cgroup.threads");
 
-	opened_cgroup_kill = false;
+	*last_opened = '\0';
 	if (fails("write", ENOMEM))
 		return -1;
 	if (kills && on_cgroup_kill)
 		on_cgroup_kill();
+	if (moves && on_move) {
+		on_move((pid_t)strtol(from, NULL, 10), holds);
+		return (ssize_t)size;
+	}
 	return __real_write(fd, from, size);
 }
 
@@ -250,7 +263,8 @@ WRAPPER(int, openat, (int fd, const char *name, int flags, ...))
 		return -1;
 	fd = __real_openat(fd, strcmp(name, "/dev/kmsg") ? name : "kmsg", flags,
 			   mode);
-	opened_cgroup_kill = fd >= 0 && !strcmp(name, "cgroup.kill");
+	snprintf(last_opened, sizeof(last_opened), "%s",
+		 fd >= 0 && (flags & O_WRONLY) ? name : "");
 	return fd;
 }
 

@@ -38,6 +38,9 @@ void calls_on_pidfd_open(int (*handler)(pid_t pid));
 /* What follows a write to a file named cgroup.kill. */
 void calls_on_cgroup_kill(void (*handler)(void));
 
+/* What happens in place of a move to the cgroup of held threads, or back. */
+void calls_on_move(void (*handler)(pid_t tid, bool holds));
+
 /*
  * For one thread only: from now on, time passes only in poll(2), and at once.
  * change, which may be NULL, is called after_ms from now, and wakes a poll that

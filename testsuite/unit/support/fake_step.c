@@ -89,6 +89,17 @@ static void take_cgroup_kill(void)
 	}
 }
 
+static void take_move(pid_t tid, bool holds)
+{
+	struct text held = { 0 };
+
+	step.processes[tid - FIRST_FAKE_PID].held = holds;
+	for (size_t i = 0; i < PROCESSES_MAX; i++)
+		if (step.processes[i].held)
+			text_add(&held, "%d\n", FIRST_FAKE_PID + (pid_t)i);
+	put_live(TASK_DIR "/held", "cgroup.threads", "%s", held.str);
+}
+
 static int open_pidfd(pid_t pid)
 {
 	size_t index = (size_t)(pid - FIRST_FAKE_PID);
@@ -117,6 +128,7 @@ struct stepcg *fake_step_create(enum hierarchy hierarchy)
 	calls_reset();
 	calls_on_kill(take_signal);
 	calls_on_cgroup_kill(take_cgroup_kill);
+	calls_on_move(take_move);
 	proc_set_root("cgroup/proc");
 	list_processes();
 	if (step.v1) {
@@ -125,6 +137,9 @@ struct stepcg *fake_step_create(enum hierarchy hierarchy)
 		put(USER_DIR "/cgroup.kill", "");
 		put(USER_DIR "/cgroup.freeze", "0");
 		put(TASK_DIR "/cgroup.freeze", "0");
+		put(TASK_DIR "/held/cgroup.type", "threaded");
+		put(TASK_DIR "/held/cgroup.freeze", "0");
+		put_live(TASK_DIR "/held", "cgroup.threads", "%s", "");
 		put(USER_DIR "/memory.oom.group", "0");
 		put(USER_DIR "/memory.max", "1073741824\n");
 		put(USER_DIR "/memory.current", "1073741824\n");
@@ -162,12 +177,17 @@ void fake_update(const struct fake_process *process)
 	put_live(proc_dir(process).str, "status",
 		 "Name:\t%s\nState:\t%c\nTgid:\t%d\nPid:\t%d\nPPid:\t%d\n"
 		 "VmSize:\t4 kB\nCoreDumping:\t%d\nThreads:\t1\n"
-		 "ShdPnd:\t%" PRIx64 "\n",
+		 "ShdPnd:\t%" PRIx64 "\nSigCgt:\t%" PRIx64
+		 "\nRssAnon:\t%" PRIu64
+		 " kB\nvoluntary_ctxt_switches:\t%" PRIu64 "\n",
 		 process->stepd ? "slurmstepd" : "worker",
 		 process->asleep ? 'S' : 'D',
 		 process->leader ? process->leader : process->pid, process->pid,
 		 process->parent, process->dumping,
-		 process->killed ? SIGNAL_BIT(SIGKILL) : 0);
+		 process->killed ? SIGNAL_BIT(SIGKILL) : process->pending,
+		 process->caught, process->megabytes << 10, process->switches);
+	put_live(proc_dir(process).str, "cmdline", "%s",
+		 process->command ? process->command : "sh");
 }
 
 struct fake_process *fake_spawn(const struct fake_process *traits)
@@ -188,7 +208,9 @@ struct fake_process *fake_spawn(const struct fake_process *traits)
 		 "%d (worker) D 1 1 1 0 -1 0 0 0 0 0 0 0 0 0 20 0 1 0 %d 0\n",
 		 process->pid, process->helper && !process->stepd);
 	put_live(dir.str, "cgroup", "%s:%s\n", step.v1 ? "7:freezer" : "0:",
-		 process->cgroup ? process->cgroup : STEP_PATH);
+		 process->cgroup ? process->cgroup :
+		 step.v1	 ? STEP_PATH :
+				   STEP_PATH "/user/task_0");
 	list_processes();
 	return process;
 }
@@ -216,11 +238,6 @@ void fake_oom(enum oom_level level, uint64_t kills)
 		 none);
 	put_live(USER_DIR, "memory.events", EVENTS,
 		 shortages[LEVEL_STEP] + shortages[LEVEL_INNER], step.kills);
-}
-
-bool fake_is_paused(void)
-{
-	return *get(TASK_DIR "/cgroup.freeze") == '1';
 }
 
 bool fake_is_suspended(void)

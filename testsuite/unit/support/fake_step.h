@@ -23,6 +23,11 @@ struct fake_process {
 	pid_t leader; /* not 0: a thread whose leader is not in the step */
 	pid_t parent;
 	const char *cgroup; /* not NULL: listed in the step, yet really here */
+	const char *command; /* its command line; "sh" if NULL */
+	uint64_t megabytes;
+	uint64_t caught; /* signals */
+	uint64_t pending;
+	uint64_t switches;
 	bool helper;
 	bool headless; /* its main thread has exited */
 	bool stepd; /* a helper named slurmstepd */
@@ -34,6 +39,7 @@ struct fake_process {
 	int exit_fd; /* behind its pidfds */
 	atomic_bool killed;
 	atomic_bool gone;
+	atomic_bool held;
 	atomic_int signals;
 	_Atomic int64_t signalled_ms;
 };
@@ -55,7 +61,6 @@ void fake_exit(struct fake_process *process);
 /* Raise the counters. LEVEL_COUNT stands for the node. */
 void fake_oom(enum oom_level level, uint64_t kills);
 
-bool fake_is_paused(void);
 bool fake_is_suspended(void);
 
 #endif

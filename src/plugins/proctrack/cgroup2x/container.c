@@ -6,6 +6,7 @@
 #include <signal.h>
 
 #include "common/cgroup/freezer.h"
+#include "common/cgroup/hold.h"
 #include "common/cgroup/kill.h"
 #include "common/cgroup/notes.h"
 #include "common/cgroup/remove.h"
@@ -23,17 +24,12 @@
 /* A requeued job gets the cgroups of its last run, with whatever is in them. */
 static void clear_earlier_run(const struct stepcg *cg)
 {
-	int64_t killed_ms = notes_time_ms(cg, NOTE_KILL);
-
 	if (stepcg_await_empty(cg, REACH_JOB, 0))
 		return;
 	info("cgroup2x: clearing what an earlier run left in %s", cg->path);
 	stepcg_kill(cg, KILL_SPARE_DUMPING | KILL_BY_THREAD);
-	stepcg_pause(cg, false);
-	notes_mark_at(cg, NOTE_EARLIER_RUN,
-		      killed_ms ? killed_ms : clock_now_ms());
-	if (notes_time_ms(cg, NOTE_DRAINED))
-		notes_renew(cg, NOTE_EARLIER_RUN);
+	hold_end(cg);
+	notes_inherit(cg);
 }
 
 static void claim(const struct stepcg *cg, const struct site *site,
@@ -154,8 +150,10 @@ int container_signal(struct container *container, int signal)
 	/* Thawing only now lets SIGCONT cancel the SIGTSTP of the suspend. */
 	if (signal == SIGCONT)
 		return stepcg_suspend(cg, false);
-	if (signal && signal != SIGTSTP)
-		stepcg_pause(cg, false);
+	/* A shell runs its trap only once the command that it waits for ends.
+	 */
+	if (signal && signal != SIGTSTP && notes_read_hold(cg).since_ms)
+		hold_end(cg);
 	return rc;
 }
 

@@ -4,6 +4,7 @@
 
 #include <signal.h>
 
+#include "common/cgroup/hold.h"
 #include "common/cgroup/kill.h"
 #include "common/cgroup/notes.h"
 #include "common/thresholds.h"
@@ -12,6 +13,14 @@
 bool step_enforces(const struct step *step)
 {
 	return step->settings.value[SETTING_ENFORCE];
+}
+
+/* On v1 the stock proctrack plugin would neither list nor kill what is held. */
+bool step_can_hold(const struct step *step)
+{
+	return hold_is_possible(step->cg) &&
+	       (step->cg->hierarchy == HIERARCHY_V2 ||
+		step->site->has_our_proctrack);
 }
 
 bool step_ends_at_first_kill(const struct step *step)

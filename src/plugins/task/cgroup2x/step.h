@@ -39,7 +39,7 @@ struct step {
 	bool has_terminal;
 	bool has_oom_kill_step; /* Slurm's own, which Enforce does not lift */
 	uint64_t pids_cap; /* 0 if there is none */
-	int64_t grace_ms; /* for a step to act on a signal, without a pause */
+	int64_t grace_ms; /* for a step to act on a signal, without a hold */
 	/*
 	 * Has Slurm end the step on all of its nodes, at once or as a cancel
 	 * does. Does not block. NULL for a step that has one node.
@@ -48,6 +48,9 @@ struct step {
 	/* Has Slurm carry the memory signal. Returns NULL, or why it has not.
 	 */
 	const char *(*relay_signal)(const struct step *step);
+	/* NULL beside proctrack/cgroup2x, which leaves a note of a SIGTERM. */
+	bool (*has_had_sigterm)(const struct step *step);
+	const void *record; /* its stepd_step_rec_t, for that */
 	void *slurm_id; /* its slurm_step_id_t, for those calls */
 	int64_t turn_ms; /* how long this node lets the others call first */
 
@@ -74,6 +77,8 @@ struct step {
 };
 
 bool step_enforces(const struct step *step);
+
+bool step_can_hold(const struct step *step);
 
 /* Whether the first OOM kill does end the step. */
 bool step_ends_at_first_kill(const struct step *step);

@@ -101,6 +101,17 @@ static void list_tasks(struct step *step, const stepd_step_rec_t *record)
 		};
 }
 
+/* slurmstepd marks its tasks when it is asked for SIGTERM or SIGKILL. */
+static bool has_had_sigterm(const struct step *step)
+{
+	const stepd_step_rec_t *record = step->record;
+
+	for (uint32_t i = 0; i < record->node_tasks; i++)
+		if (record->task[i]->killed_by_cmd)
+			return true;
+	return false;
+}
+
 static void start(struct step *step)
 {
 	int rc;
@@ -132,6 +143,9 @@ void step_hook_prepare(struct step *step, const struct site *site,
 	notes_add_job_labels(cg, &step->source.labels);
 	step->cg = cg;
 	step->site = site;
+	step->record = record;
+	step->has_had_sigterm =
+		site->has_our_proctrack ? NULL : has_had_sigterm;
 	step->reporter = site_reporter(site);
 	step->settings = site->settings;
 	step->is_extern = record->step_id.step_id == SLURM_EXTERN_CONT;

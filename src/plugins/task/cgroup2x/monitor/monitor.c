@@ -5,7 +5,7 @@
 #include <poll.h>
 #include <sys/eventfd.h>
 
-#include "common/cgroup/freezer.h"
+#include "common/cgroup/hold.h"
 #include "common/cgroup/memory.h"
 #include "common/cgroup/headroom.h"
 #include "common/cgroup/tree.h"
@@ -149,6 +149,28 @@ static int64_t next_look_ms(const struct monitor *monitor)
 		   early_warning_next_ms(&monitor->warning, step));
 }
 
+/* A storm's scans come between the looks, and read no counter. */
+static void scan_until_event(struct monitor *monitor, struct pollfd *fds,
+			     nfds_t count)
+{
+	const int64_t look_ms = next_look_ms(monitor);
+	struct limiter *limiter = &monitor->oom.limiter;
+	int ready;
+
+	do {
+		if (clock_now_ms() >= limiter_next_scan_ms(limiter))
+			limiter_scan(limiter,
+				     headroom_is_left(&monitor->headroom) ||
+					     headroom_without_cache(
+						     &monitor->headroom));
+		ready = poll(fds, count,
+			     clock_timeout_ms(MIN(
+				     look_ms, limiter_next_scan_ms(limiter))));
+	} while (!ready && clock_now_ms() < look_ms);
+	if (ready < 0)
+		clock_sleep_ms(KILL_DUE_POLL_MS);
+}
+
 /* Returns whether a fork has been refused. */
 static bool await_event(struct monitor *monitor)
 {
@@ -169,8 +191,7 @@ static bool await_event(struct monitor *monitor)
 		fds[FD_MEMORY + i] =
 			(struct pollfd){ .fd = events->fds[i],
 					 .events = events->poll_events };
-	if (poll(fds, count, clock_timeout_ms(next_look_ms(monitor))) < 0)
-		clock_sleep_ms(KILL_DUE_POLL_MS);
+	scan_until_event(monitor, fds, count);
 	if (fds[FD_CALL].revents)
 		eventfd_read(monitor->call_fd, &calls);
 	return fds[FD_FORKS].revents;
@@ -187,14 +208,11 @@ static void await_headroom(struct monitor *monitor)
 {
 	struct headroom *headroom = &monitor->headroom;
 	int64_t until_ms = clock_now_ms() + HEADROOM_WAIT_MS;
-	const struct limiter *limiter = &monitor->oom.limiter;
 
 	if (step_ends_at_first_kill(monitor->step) ||
 	    (pace_is_polling(&monitor->pace) &&
 	     headroom_without_cache(headroom)))
 		return;
-	if (limiter_is_pausing(limiter))
-		until_ms = MIN(until_ms, limiter->pause.until_ms);
 	for (uint32_t attempt = 0;
 	     !monitor->stopping && !headroom_is_left(headroom); attempt++) {
 		if (clock_now_ms() >= until_ms) {
@@ -230,9 +248,7 @@ static void run(void *data)
 		early_warning_check(&monitor->warning, monitor->step);
 		if (fork_refused)
 			forks_check(&monitor->forks, monitor->step);
-		/* On v1 a sample can block, which a pause must not. */
-		if (pace_is_short(&monitor->pace, clock_now_ms()) &&
-		    !limiter_is_pausing(&monitor->oom.limiter))
+		if (pace_is_short(&monitor->pace, clock_now_ms()))
 			thrash_detector_check(&monitor->thrash, monitor->step);
 		step_kill_when_due(monitor->step, clock_now_ms());
 	}
@@ -311,7 +327,7 @@ int monitor_stop(struct monitor *monitor)
 	eventfd_write(monitor->call_fd, 1);
 	if (has_stopped(monitor, clock_now_ms() + MONITOR_WAIT_MS))
 		return 0;
-	stepcg_pause(monitor->step->cg, false);
+	hold_end(monitor->step->cg);
 	return -ETIMEDOUT;
 }
 

@@ -26,7 +26,7 @@ void monitor_catch_up(struct monitor *monitor);
 enum was_victim monitor_was_victim(struct monitor *monitor, pid_t pid);
 
 /*
- * In any state, any number of times. It lifts any pause. -ETIMEDOUT if the
+ * In any state, any number of times. It ends any hold. -ETIMEDOUT if the
  * thread is stuck; it then ends by itself when it can.
  */
 int monitor_stop(struct monitor *monitor);

@@ -53,16 +53,20 @@ static void report(struct oom *oom, const struct kmsg_kill *victim,
 	oom->told_policy = true;
 }
 
-static void report_kills(struct oom *oom, uint64_t kills, enum blame blame,
-			 int64_t now_ms)
+static void report_kills(struct oom *oom, struct kill_reading *reading,
+			 enum blame blame, int64_t now_ms)
 {
+	uint64_t kills = reading->kills;
 	struct memory_usage usage;
 	struct kmsg_kill victim;
 
 	memory_read_usage(oom->step->cg, &usage);
 	victims_expect(&oom->victims, kills, &oom->limiter.members);
-	while (victims_next(&oom->victims, &victim))
+	while (victims_next(&oom->victims, &victim)) {
+		if (!oom->victims.has_own_pids)
+			pidlist_add(&reading->victims, victim.pid);
 		report(oom, &victim, 1, blame, &usage, now_ms);
+	}
 	kills = victims_give_up(&oom->victims);
 	if (kills)
 		report(oom, NULL, kills, blame, &usage, now_ms);
@@ -87,7 +91,7 @@ void oom_after_reading(struct oom *oom, const struct memory_events *before,
 		       const struct memory_events *after, int64_t now_ms)
 {
 	uint64_t kills = growth(before->kills, after->kills);
-	enum blame blame = BLAME_UNKNOWN;
+	struct kill_reading reading = { .kills = kills };
 
 	if (kills && step_ends_at_first_kill(oom->step))
 		step_kill(oom->step);
@@ -97,15 +101,16 @@ void oom_after_reading(struct oom *oom, const struct memory_events *before,
 				  after->shortages[level]),
 			   now_ms);
 	if (kills) {
-		blame = assign_blame(oom, kills, now_ms);
-		report_kills(oom, kills, blame, now_ms);
+		enum blame blame = assign_blame(oom, kills, now_ms);
+
+		reading.are_own = blame_is_own(blame);
+		report_kills(oom, &reading, blame, now_ms);
 	}
-	limiter_after_reading(&oom->limiter, kills, blame_is_own(blame),
-			      now_ms);
+	limiter_after_reading(&oom->limiter, &reading, now_ms);
+	pidlist_clear(&reading.victims);
 	if (oom->unlisted && !oom->step->ended && !kills &&
 	    ratelimit_take(&oom->limit, now_ms))
 		list_the_rest(oom);
-	limiter_report(&oom->limiter);
 }
 
 int64_t oom_next_look_ms(const struct oom *oom, int64_t now_ms)
@@ -119,6 +124,6 @@ int64_t oom_next_look_ms(const struct oom *oom, int64_t now_ms)
 
 void oom_finish(struct oom *oom)
 {
-	limiter_lift_pause(&oom->limiter);
+	limiter_finish(&oom->limiter);
 	list_the_rest(oom);
 }

@@ -4,7 +4,7 @@
 #define CGROUP2X_TASK_MONITOR_OOM_H
 
 #include "common/policy/backoff.h"
-#include "plugins/task/cgroup2x/monitor/limiter.h"
+#include "plugins/task/cgroup2x/storm/limiter.h"
 #include "plugins/task/cgroup2x/monitor/victims.h"
 #include "common/cgroup/memory_events.h"
 
@@ -30,7 +30,7 @@ void oom_after_reading(struct oom *oom, const struct memory_events *before,
 /* When to read them again even if nothing happens, or NEVER_MS. */
 int64_t oom_next_look_ms(const struct oom *oom, int64_t now_ms);
 
-/* Lift any pause, and account for the kills that have had no line. */
+/* Let go of what is held, and account for the kills that have had no line. */
 void oom_finish(struct oom *oom);
 
 #endif

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Whether an OOM kill opens a round. */
-#include "common/policy/round.h"
+#include "plugins/task/cgroup2x/storm/round.h"
 
 #include "common/util/base.h"
 #include "common/thresholds.h"

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The processes that belong to the open round. */
-#include "plugins/task/cgroup2x/monitor/members.h"
+#include "plugins/task/cgroup2x/storm/members.h"
 
 #include "common/cgroup/notes.h"
-#include "common/policy/round.h"
+#include "plugins/task/cgroup2x/storm/round.h"
 #include "common/proc/proc.h"
 
 /*
@@ -15,11 +15,13 @@ static bool is_killed(const struct stepcg *cg)
 	return notes_time_ms(cg, NOTE_KILL) != 0;
 }
 
+/* A process that cannot be read stays a member, which is never held. */
 static bool is_doomed(pid_t pid)
 {
 	struct proc_status status;
+	int rc = proc_status_read(pid, &status);
 
-	return proc_status_read(pid, &status) < 0 || proc_is_dying(&status);
+	return rc < 0 ? rc == -ENOENT || rc == -ESRCH : proc_is_dying(&status);
 }
 
 uint64_t members_drop(struct pidlist *members, const struct stepcg *cg,
@@ -44,25 +46,22 @@ uint64_t members_drop(struct pidlist *members, const struct stepcg *cg,
 static bool was_there(pid_t pid, int64_t unseen_ms, int64_t seen_ms)
 {
 	struct proc_stat stat;
+	int rc = proc_stat_read(pid, &stat);
 
-	return proc_stat_read(pid, &stat) == 0 &&
-	       round_admits(stat.born_ms, unseen_ms, seen_ms);
+	return rc < 0 ? rc != -ENOENT && rc != -ESRCH :
+			round_admits(stat.born_ms, unseen_ms, seen_ms);
 }
 
 void members_enrol(struct pidlist *members, const struct stepcg *cg,
-		   bool frozen, int64_t unseen_ms, int64_t seen_ms)
+		   int64_t unseen_ms, int64_t seen_ms)
 {
-	size_t listed;
+	scoped_pidlist struct pidlist list = { 0 };
 
+	if (stepcg_processes(cg, REACH_JOB, &list) < 0)
+		return;
 	members->count = 0;
-	stepcg_processes(cg, REACH_JOB, members);
-	listed = members->count;
-	members->count = 0;
-	for (size_t i = 0; i < listed && !is_killed(cg); i++) {
-		pid_t pid = members->pids[i];
-
-		if (!is_doomed(pid) &&
-		    (frozen || was_there(pid, unseen_ms, seen_ms)))
-			members->pids[members->count++] = pid;
-	}
+	for (size_t i = 0; i < list.count && !is_killed(cg); i++)
+		if (!is_doomed(list.pids[i]) &&
+		    was_there(list.pids[i], unseen_ms, seen_ms))
+			pidlist_add(members, list.pids[i]);
 }

@@ -4,8 +4,8 @@
  * members, the processes that existed when it opened, and a kill belongs to
  * it if a member has gone at about the same time.
  */
-#ifndef CGROUP2X_POLICY_ROUND_H
-#define CGROUP2X_POLICY_ROUND_H
+#ifndef CGROUP2X_TASK_STORM_ROUND_H
+#define CGROUP2X_TASK_STORM_ROUND_H
 
 #include <stdbool.h>
 #include <stdint.h>

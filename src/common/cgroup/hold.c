@@ -1,0 +1,195 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Holding one process of a step still. */
+#include "common/cgroup/hold.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "common/cgroup/freezer.h"
+#include "common/cgroup/notes.h"
+#include "common/cgroup/tree.h"
+#include "common/proc/proc.h"
+#include "common/thresholds.h"
+#include "common/util/file.h"
+#include "common/util/text.h"
+
+#define HOLD_DIR "held"
+
+struct release {
+	const struct stepcg *cg;
+	const struct pidlist *keep;
+	struct pidlist *held;
+};
+
+bool hold_is_possible(const struct stepcg *cg)
+{
+	return faccessat(cg->user_fd, cg->backend->freezer_file, F_OK, 0) == 0;
+}
+
+/* The cgroup that Slurm gave the process: its task's, or on v1 its step's. */
+static int open_home(const struct stepcg *cg, int proc_fd)
+{
+	scoped_free char *content = NULL;
+	char path[PATH_MAX];
+	const char *below;
+	int rc = file_read(proc_fd, "cgroup", &content);
+
+	if (rc == 0)
+		rc = proc_cgroup_parse(content, cg->controller, path,
+				       sizeof(path));
+	if (rc < 0)
+		return rc;
+	below = text_after(path, cg->proc_path);
+	if (cg->hierarchy == HIERARCHY_V1)
+		return below && !*below ? dir_open(cg->user_fd, ".") : -EXDEV;
+	below = text_after(below, "/user/");
+	return text_starts(below, "task_") && !strchr(below, '/') ?
+		       dir_open(cg->user_fd, below) :
+		       -EXDEV;
+}
+
+static int prepare(const struct stepcg *cg, int home_fd)
+{
+	scoped_close int fd = -EBADF;
+	int rc = 0;
+
+	if (mkdirat(home_fd, HOLD_DIR, 0755) < 0 && errno != EEXIST)
+		return last_error();
+	fd = dir_open(home_fd, HOLD_DIR);
+	if (cg->hierarchy == HIERARCHY_V2)
+		rc = file_write(fd, "cgroup.type", "threaded");
+	return rc < 0 ? rc : freezer_set(cg, fd, true);
+}
+
+static int move_thread(const struct stepcg *cg, int home_fd, const char *to,
+		       pid_t tid)
+{
+	struct text file = { 0 };
+	struct text id = { 0 };
+	int rc;
+
+	text_add(&file, "%s%s", to, cg->backend->threads_file);
+	text_add(&id, "%d", tid);
+	rc = file_write(home_fd, file.str, id.str);
+	return rc == -ESRCH ? 0 : rc;
+}
+
+int hold_process(const struct stepcg *cg, pid_t pid)
+{
+	scoped_close int proc_fd = proc_open(pid);
+	scoped_close int home_fd =
+		proc_fd < 0 ? proc_fd : open_home(cg, proc_fd);
+	scoped_close int threads_fd = dir_open(proc_fd, "task");
+	scoped_closedir DIR *threads = NULL;
+	int rc = home_fd < 0 ? home_fd : prepare(cg, home_fd);
+	const char *name;
+	pid_t tid = 0;
+
+	if (rc < 0)
+		return rc;
+	threads = dir_list(threads_fd);
+	while (rc == 0 && (name = dir_next(threads)))
+		if (text_pid(name, &tid))
+			rc = move_thread(cg, home_fd, HOLD_DIR "/", tid);
+	return tid ? rc : -ESRCH;
+}
+
+static int for_each_home(struct release *release,
+			 int (*visit)(struct release *release, int home_fd))
+{
+	const struct stepcg *cg = release->cg;
+	scoped_closedir DIR *user = NULL;
+	const char *name;
+	int rc = 0;
+
+	if (cg->user_fd < 0)
+		return 0;
+	if (cg->hierarchy == HIERARCHY_V1)
+		return visit(release, cg->user_fd);
+	user = dir_list(cg->user_fd);
+	while ((name = dir_next(user))) {
+		scoped_close int fd = text_starts(name, "task_") ?
+					      dir_open(cg->user_fd, name) :
+					      -ENOENT;
+
+		tree_note_error(&rc, fd < 0 ? fd : visit(release, fd));
+	}
+	if (errno)
+		tree_note_error(&rc, last_error());
+	return rc;
+}
+
+/* The process that a thread belongs to, if that is to stay; or 0. */
+static pid_t kept_process(const struct pidlist *keep, pid_t tid)
+{
+	struct proc_status status;
+
+	if (!keep || !keep->count)
+		return 0;
+	if (pidlist_has(keep, tid))
+		return tid;
+	return proc_status_read(tid, &status) == 0 &&
+			       pidlist_has(keep, status.tgid) ?
+		       status.tgid :
+		       0;
+}
+
+static int release_home(struct release *release, int home_fd)
+{
+	const struct stepcg *cg = release->cg;
+	scoped_close int fd = dir_open(home_fd, HOLD_DIR);
+	scoped_pidlist struct pidlist threads = { 0 };
+	int rc = fd < 0 ? fd :
+			  tree_list(fd, cg->backend->threads_file, NULL,
+				    &threads);
+
+	for (size_t i = 0; i < threads.count; i++) {
+		pid_t pid = kept_process(release->keep, threads.pids[i]);
+
+		keep_first_error(&rc, pid ? pidlist_add(release->held, pid) :
+					    move_thread(cg, home_fd, "",
+							threads.pids[i]));
+	}
+	return tree_vanished(rc) ? 0 : rc;
+}
+
+int hold_release(const struct stepcg *cg, const struct pidlist *keep,
+		 struct pidlist *held)
+{
+	int rc = for_each_home(&(struct release){ cg, keep, held },
+			       release_home);
+
+	pidlist_sort(held, 0);
+	return rc;
+}
+
+static int clear_home(struct release *release, int home_fd)
+{
+	int rc = release_home(release, home_fd);
+
+	unlinkat(home_fd, HOLD_DIR, AT_REMOVEDIR);
+	return rc;
+}
+
+static int thaw_home(struct release *release, int home_fd)
+{
+	return freezer_set(release->cg, home_fd, false);
+}
+
+int hold_end(const struct stepcg *cg)
+{
+	struct release all = { .cg = cg };
+	int rc = -EAGAIN;
+
+	for (int i = 0; i < FREEZER_TRIES && rc < 0; i++)
+		rc = for_each_home(&all, clear_home);
+	if (!notes_time_ms(cg, NOTE_PAUSE))
+		return rc;
+	/* On v1 that release had one freezer for a pause and for a suspend. */
+	if (notes_time_ms(cg, NOTE_SUSPEND) ||
+	    for_each_home(&all, thaw_home) == 0)
+		notes_clear(cg, NOTE_PAUSE);
+	return rc;
+}

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Holding one process of a step still, while the rest runs on. It is moved to a
+ * frozen cgroup just below its own, and moved back to let it go.
+ *
+ * On v2 that cgroup is a threaded one with no controller. So the process keeps
+ * its limits and its accounting, its task's cgroup.procs still lists it, and
+ * the kernel refuses to move in a process from anywhere else. On v1 only its
+ * freezer changes.
+ */
+#ifndef CGROUP2X_CGROUP_HOLD_H
+#define CGROUP2X_CGROUP_HOLD_H
+
+#include "common/cgroup/stepcg.h"
+
+bool hold_is_possible(const struct stepcg *cg);
+
+/* -EXDEV for a process in a cgroup that the job has made, or is not the step's.
+ */
+int hold_process(const struct stepcg *cg, pid_t pid);
+
+/*
+ * Let go of every process but those in keep, which must be sorted. held gets
+ * those of keep that are still held.
+ */
+int hold_release(const struct stepcg *cg, const struct pidlist *keep,
+		 struct pidlist *held);
+
+/*
+ * Let go of every process, and remove the cgroups. This also thaws a step that
+ * release 0.2.0 has frozen as a whole.
+ */
+int hold_end(const struct stepcg *cg);
+
+#endif

@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The storm limiter at work: it tells rounds apart, and acts on the verdict. */
+#ifndef CGROUP2X_TASK_STORM_LIMITER_H
+#define CGROUP2X_TASK_STORM_LIMITER_H
+
+#include "common/policy/storm.h"
+#include "plugins/task/cgroup2x/step.h"
+#include "plugins/task/cgroup2x/storm/round.h"
+
+/* The OOM kills of one reading of the counters. */
+struct kill_reading {
+	uint64_t kills;
+	struct pidlist victims; /* those that the kernel log has named */
+	bool are_own; /* they were the step's own doing */
+};
+
+struct limiter {
+	struct step *step;
+	struct storm_rule rule;
+	struct storm history;
+	struct storm_watch *watch; /* NULL unless a storm is on, or near */
+
+	struct pidlist members; /* of the open round */
+	struct round_count count;
+	uint64_t gone; /* members found gone before this reading */
+	int64_t read_ms; /* when the counters were last read */
+
+	/* Gives POLLPRI when the step is suspended or resumed. */
+	int suspend_fd;
+	bool is_suspended;
+	int64_t idle_ms; /* time spent suspended, or with a process held */
+	int64_t idle_since_ms;
+
+	struct storm_verdict verdict; /* the latest that found a storm */
+	uint32_t storm_rounds; /* how many have */
+	bool told_start;
+	bool told_hold;
+	bool told_end;
+};
+
+void limiter_open(struct limiter *limiter, struct step *step);
+void limiter_close(struct limiter *limiter);
+
+/* Around each reading. */
+void limiter_before_reading(struct limiter *limiter);
+void limiter_after_reading(struct limiter *limiter,
+			   const struct kill_reading *reading, int64_t now_ms);
+
+/* When to read the counters even if nothing happens, or NEVER_MS. */
+int64_t limiter_next_look_ms(const struct limiter *limiter, int64_t now_ms);
+
+/*
+ * Look for retries, and hold them. may_allocate is false while the job is so
+ * near its limit that a look could cause a kill.
+ */
+void limiter_scan(struct limiter *limiter, bool may_allocate);
+int64_t limiter_next_scan_ms(const struct limiter *limiter);
+
+/* Let go of what is held, and say what is left to say. */
+void limiter_finish(struct limiter *limiter);
+
+#endif

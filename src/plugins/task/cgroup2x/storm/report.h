@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The words for a storm. */
+#ifndef CGROUP2X_TASK_STORM_REPORT_H
+#define CGROUP2X_TASK_STORM_REPORT_H
+
+#include "common/policy/storm.h"
+#include "plugins/task/cgroup2x/storm/holder.h"
+
+/* held is the command that has been held, or "". */
+void storm_report(const struct step *step, const struct storm_rule *rule,
+		  const struct storm_verdict *verdict, const char *held);
+
+/* For the record, once a storm is over. */
+void storm_report_holds(const struct step *step,
+			const struct holder_summary *summary);
+
+#endif

@@ -1,0 +1,318 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What a storm holds, and when it lets go, with the monitor on a fake step. */
+#include <signal.h>
+
+#include "common/cgroup/freezer.h"
+#include "common/cgroup/hold.h"
+#include "common/cgroup/notes.h"
+#include "common/proc/proc.h"
+#include "support/calls.h"
+#include "support/capture.h"
+#include "support/rig.h"
+#include "support/scratch.h"
+#include "support/unit.h"
+
+#define BACKOFF "cgroup2x.OomStormRounds=1"
+#define THROTTLE BACKOFF ",cgroup2x.OomStormAction=throttle"
+
+/* Time for many scans, where a test shows that they do nothing. */
+#define SCANS_MS 200
+
+static struct rig rig;
+
+static void launch(void)
+{
+	assert_int_equal(monitor_create(&rig.monitor, &rig.step), 0);
+	assert_int_equal(monitor_start(rig.monitor), 0);
+}
+
+static void start(const char *parameters)
+{
+	rig_open(&rig, parameters);
+	launch();
+}
+
+static struct fake_process *run(const char *command, uint64_t megabytes)
+{
+	return fake_spawn(&(struct fake_process){ .command = command,
+						  .megabytes = megabytes,
+						  .parent = rig.task->pid });
+}
+
+/* There is no kernel log, so the victim is the one that goes. */
+static struct fake_process *kill_command(const char *command)
+{
+	struct fake_process *victim = run(command, 50);
+	uint64_t recorded = capture_sum("kills");
+
+	clock_sleep_ms(SCANS_MS);
+	fake_exit(victim);
+	fake_oom(LEVEL_STEP, 1);
+	monitor_catch_up(rig.monitor);
+	AWAIT(capture_sum("kills") > recorded);
+	return victim;
+}
+
+static void storm(const char *command)
+{
+	kill_command(command);
+	kill_command(command);
+}
+
+/* Returns a process that is held for minutes, under a shell with a trap. */
+static struct fake_process *throttle(void)
+{
+	struct fake_process *process;
+
+	rig_open(&rig, THROTTLE);
+	rig.task->asleep = true;
+	rig.task->switches = 1;
+	rig.task->caught = SIGNAL_BIT(SIGUSR1);
+	fake_update(rig.task);
+	launch();
+	storm("hog 100");
+	process = run("date", 0);
+	AWAIT(count_in("events", "\"paused\"") == 1);
+	assert_true(process->held);
+	return process;
+}
+
+static void expect_no_hold(void)
+{
+	const struct fake_process *handler = run("checkpoint", 0);
+
+	clock_sleep_ms(SCANS_MS);
+	assert_false(handler->held);
+	rig_close(&rig);
+}
+
+static void rig_close_stuck(void)
+{
+	calls_hold(NULL);
+	rig_close(&rig);
+}
+
+TEST(a_retry_is_held_and_let_go_in_time)
+{
+	struct fake_process *retry;
+
+	start(BACKOFF);
+	storm("hog 100");
+	retry = run("hog 100", 50);
+	AWAIT(retry->held);
+	assert_false(rig.task->held);
+	assert_true(notes_read_hold(rig.cg).since_ms);
+	AWAIT(!retry->held);
+	rig_close(&rig);
+	assert_contains(get("log"), "worker now starts later each time");
+	assert_contains(get("log"), "held 1 process, such as worker, for ");
+	assert_in_range(capture_sum("held_ms"), 1, 10000);
+}
+
+TEST(only_a_victims_command_is_held_and_only_once_it_takes_memory)
+{
+	struct fake_process *other;
+	struct fake_process *small;
+	struct fake_process *retry;
+
+	start(BACKOFF);
+	storm("hog 100");
+	other = run("hog 101", 50);
+	small = run("hog 100", 1);
+	retry = run("hog 100", 50);
+	AWAIT(retry->held);
+	assert_false(other->held || small->held);
+	rig_close(&rig);
+}
+
+TEST(a_fork_of_a_victims_parent_is_held_only_once_it_outgrows_that)
+{
+	struct fake_process *idle;
+	struct fake_process *worker;
+
+	start(BACKOFF);
+	rig.task->megabytes = 20;
+	fake_update(rig.task);
+	storm("sh");
+	idle = run("sh", 20);
+	worker = run("sh", 30);
+	AWAIT(worker->held);
+	assert_false(idle->held || rig.task->held);
+	rig_close(&rig);
+}
+
+TEST(a_storm_of_different_commands_is_told_and_nothing_is_held)
+{
+	static const char *const commands[] = { "a", "b", "c", "d", "e" };
+
+	start(BACKOFF);
+	for (size_t i = 0; i < COUNT_OF(commands); i++)
+		assert_false(kill_command(commands[i])->held);
+	AWAIT(count_in("events", "\"warned\"") == 1);
+	rig_close(&rig);
+	assert_int_equal(count_in("events", "\"storm"), 1);
+}
+
+TEST(a_hold_ends_on_time_although_the_monitor_is_stuck_on_a_process)
+{
+	struct fake_process *retry;
+
+	start(BACKOFF);
+	storm("hog 100");
+	retry = run("hog 100", 50);
+	AWAIT(retry->held);
+	calls_hold("cmdline");
+	run("stuck", 50);
+	AWAIT(calls_are_held());
+	AWAIT(!retry->held);
+	rig_close_stuck();
+}
+
+TEST(a_signal_to_a_held_process_lets_it_go)
+{
+	struct fake_process *held = throttle();
+
+	held->pending = SIGNAL_BIT(SIGUSR1);
+	fake_update(held);
+	AWAIT(!held->held);
+	expect_no_hold();
+}
+
+TEST(a_signal_to_a_shell_that_has_a_trap_lets_its_command_go)
+{
+	struct fake_process *held = throttle();
+
+	rig.task->switches++;
+	fake_update(rig.task);
+	AWAIT(!held->held);
+	expect_no_hold();
+}
+
+TEST(a_signal_from_proctrack_keeps_holds_off_for_its_handler)
+{
+	struct fake_process *held = throttle();
+
+	assert_int_equal(hold_end(rig.cg), 0);
+	assert_false(held->held);
+	AWAIT(!notes_read_hold(rig.cg).since_ms);
+	expect_no_hold();
+}
+
+TEST(a_cancel_ends_a_hold_also_after_an_earlier_sigterm)
+{
+	struct fake_process *held = throttle();
+
+	notes_mark_at(rig.cg, NOTE_TERM, MAX(clock_now_ms() - 600000, 1));
+	assert_int_equal(notes_renew(rig.cg, NOTE_TERM), 0);
+	AWAIT(!held->held);
+	expect_no_hold();
+}
+
+TEST(a_step_that_outlives_its_grace_is_held_again)
+{
+	struct fake_process *process;
+
+	rig_open(&rig, THROTTLE);
+	rig.step.grace_ms = 50;
+	assert_int_equal(notes_mark(rig.cg, NOTE_TERM), 0);
+	launch();
+	storm("hog 100");
+	process = run("date", 0);
+	AWAIT(process->held);
+	rig_close(&rig);
+}
+
+TEST(a_stop_in_mid_storm_lets_go_and_counts_the_last_kill)
+{
+	struct fake_process *held = throttle();
+
+	fake_oom(LEVEL_STEP, 1);
+	AWAIT(monitor_stop(rig.monitor) == 0);
+	assert_false(held->held);
+	rig_close(&rig);
+	assert_int_equal(capture_sum("kills"), 3);
+}
+
+TEST(a_stuck_monitor_holds_up_neither_the_count_nor_the_release)
+{
+	struct fake_process *held = throttle();
+
+	calls_hold("memory.current");
+	fake_oom(LEVEL_STEP, 1);
+	AWAIT(calls_are_held());
+	assert_int_equal(monitor_stop(rig.monitor), -ETIMEDOUT);
+	assert_false(held->held);
+	assert_int_equal(monitor_kills(rig.monitor), 3);
+	rig_close_stuck();
+	assert_int_equal(capture_sum("kills"), 3);
+}
+
+TEST(a_process_in_another_cgroup_is_never_moved)
+{
+	static const char *const cgroups[] = { "/job_18/step_0/user/task_0",
+					       STEP_PATH "0/user/task_0",
+					       STEP_PATH "/slurm",
+					       STEP_PATH "/user/task_0/own" };
+
+	rig_open(&rig, NULL);
+	for (size_t i = 0; i < COUNT_OF(cgroups); i++) {
+		const struct fake_process *process = fake_spawn(
+			&(struct fake_process){ .cgroup = cgroups[i] });
+
+		assert_int_equal(hold_process(rig.cg, process->pid), -EXDEV);
+	}
+	rig_close(&rig);
+}
+
+TEST(a_step_that_release_0_2_0_has_paused_is_thawed_unless_suspended)
+{
+	struct stepcg *cg = fake_step_create(HIERARCHY_V2);
+
+	put(TASK_DIR "/cgroup.freeze", "1");
+	notes_mark(cg, NOTE_PAUSE);
+	assert_int_equal(hold_end(cg), 0);
+	assert_string_equal(get(TASK_DIR "/cgroup.freeze"), "0");
+	fake_step_destroy(cg);
+	for (int suspended = 0; suspended <= 1; suspended++) {
+		cg = fake_step_create(HIERARCHY_V1);
+		stepcg_suspend(cg, true);
+		notes_mark(cg, NOTE_PAUSE);
+		if (suspended)
+			notes_mark(cg, NOTE_SUSPEND);
+		assert_int_equal(hold_end(cg), 0);
+		assert_int_equal(fake_is_suspended(), suspended);
+		fake_step_destroy(cg);
+	}
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		SCRATCH_TEST(a_retry_is_held_and_let_go_in_time),
+		SCRATCH_TEST(
+			only_a_victims_command_is_held_and_only_once_it_takes_memory),
+		SCRATCH_TEST(
+			a_fork_of_a_victims_parent_is_held_only_once_it_outgrows_that),
+		SCRATCH_TEST(
+			a_storm_of_different_commands_is_told_and_nothing_is_held),
+		SCRATCH_TEST(
+			a_hold_ends_on_time_although_the_monitor_is_stuck_on_a_process),
+		SCRATCH_TEST(a_signal_to_a_held_process_lets_it_go),
+		SCRATCH_TEST(
+			a_signal_to_a_shell_that_has_a_trap_lets_its_command_go),
+		SCRATCH_TEST(
+			a_signal_from_proctrack_keeps_holds_off_for_its_handler),
+		SCRATCH_TEST(
+			a_cancel_ends_a_hold_also_after_an_earlier_sigterm),
+		SCRATCH_TEST(a_step_that_outlives_its_grace_is_held_again),
+		SCRATCH_TEST(
+			a_stop_in_mid_storm_lets_go_and_counts_the_last_kill),
+		SCRATCH_TEST(
+			a_stuck_monitor_holds_up_neither_the_count_nor_the_release),
+		SCRATCH_TEST(a_process_in_another_cgroup_is_never_moved),
+		SCRATCH_TEST(
+			a_step_that_release_0_2_0_has_paused_is_thawed_unless_suspended),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
