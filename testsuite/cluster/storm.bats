@@ -24,7 +24,8 @@ is_holding() {
 
 # The threads that are in a cgroup for held ones.
 held_threads() {
-	job_cgroups | xargs -r -I{} find {} -path '*/held/*' \( -name cgroup.threads -o -name tasks \) -exec cat {} +
+	job_cgroups | xargs -r -I{} find {} -path '*/held/*' \( -name cgroup.threads -o -name tasks \) |
+		xargs -r cat
 }
 
 # The kernel's times for the kills of this command, in milliseconds.
@@ -52,6 +53,7 @@ has_kills() {
 	between 9 "$(kill_times hog | wc -l)" 20
 	between 0 "$(tail -n 1 stalls)" 3000
 	matches "$(cgroup2x status "$loop")" 'its retries have been held for [0-9.]+ s in all'
+	not logged 'cannot hold'
 	scancel "$loop" "$stress"
 	within 15 all_is_clean
 	between 7000 "$(events "select(.job == $loop and .command == \"hog\").held_ms // empty")" 90000

@@ -237,8 +237,10 @@ static void start(void)
 	slurmd.is_up = true;
 	slurmd.list =
 		slurmd.starts_cold ? (struct cred_list){ 0 } : slurmd.saved;
-	FOR_EACH_STEP (step)
+	FOR_EACH_STEP (step) {
 		step->must_kill |= slurmd.starts_cold;
+		step->end_was_saved &= !slurmd.starts_cold;
+	}
 	slurmd.starts_cold = false;
 	slurmd.register_ms = 0;
 	host_start_janitor();

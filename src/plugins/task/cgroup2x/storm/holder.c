@@ -199,7 +199,7 @@ void holder_destroy(struct holder *holder)
 
 static void log_failure(struct holder *holder, int rc)
 {
-	if (rc == -ESRCH || rc == -EXDEV || tree_vanished(rc) ||
+	if (rc >= 0 || rc == -ESRCH || rc == -EXDEV || tree_vanished(rc) ||
 	    holder->told_error)
 		return;
 	holder->told_error = true;
