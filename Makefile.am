@@ -3,7 +3,10 @@ AM_DISTCHECK_CONFIGURE_FLAGS = --with-slurm-source=$(SLURM_SOURCE) \
 	--with-slurm-build=$(SLURM_BUILD)
 
 # Slurm's config.h defines PACKAGE_NAME and its kin, so ours stay out.
-DEFS = -D_GNU_SOURCE=1
+DEFS = -D_GNU_SOURCE=1 -DCGROUP2X_VERSION='"$(PACKAGE_VERSION)"' \
+	-DBUILT_FOR_SLURM='"$(SLURM_VERSION)"' -DPLUGINDIR='"$(plugindir)"' \
+	-DSYSCONFDIR='"$(sysconfdir)"' \
+	-DJANITOR_PATH='"$(libexecdir)/cgroup2x-janitor"'
 
 # Our headers are "common/..." and Slurm's are "src/common/...". Only what is
 # built with slurm_cppflags can see Slurm's.
@@ -11,7 +14,10 @@ AM_CPPFLAGS = -I$(top_srcdir)/src $(JSON_C_CFLAGS) $(CMOCKA_CFLAGS)
 slurm_cppflags = $(AM_CPPFLAGS) $(SLURM_CPPFLAGS)
 AM_CFLAGS = -std=gnu11 -pthread $(WERROR) -Wall -Wextra -Wconversion \
 	-Wformat=2 -Wmissing-prototypes -Wold-style-definition -Wshadow \
-	-Wstrict-prototypes -Wundef -Wvla -Wwrite-strings
+	-Wstrict-prototypes -Wundef -Wvla -Wwrite-strings \
+	-ffunction-sections -fdata-sections
+# Of the common code, each plugin and program keeps only what it calls.
+AM_LDFLAGS = -Wl,--gc-sections
 
 noinst_LTLIBRARIES =
 check_PROGRAMS =

@@ -24,7 +24,7 @@
 %global __provides_exclude_from ^%{slurm_plugindir}/
 
 Name:           cgroup2x
-Version:        0.2.0
+Version:        0.3.0
 Release:        1.slurm%{slurm_version}%{?dist}
 Summary:        Cgroup plugins for Slurm that explain kills and clean up
 License:        GPL-2.0-or-later
@@ -61,6 +61,7 @@ install -D -m 644 etc/cgroup2x.logrotate \
 %files
 %license COPYING
 %{_bindir}/cgroup2x
+%{_libexecdir}/cgroup2x-janitor
 %{slurm_plugindir}/proctrack_cgroup2x.so
 %{slurm_plugindir}/task_cgroup2x.so
 %config %{slurm_sysconfdir}/cgroup2x.conf.example
@@ -71,8 +72,11 @@ install -D -m 644 etc/cgroup2x.logrotate \
 %{_mandir}/man8/cgroup2x.8*
 
 %changelog
+* Tue Dec 29 2026 Cgroup2x maintainers <maintainers@users.noreply.cgroup2x.example> - 0.3.0-1
+- See CHANGELOG.md.
+
 * Sun Dec 27 2026 Cgroup2x maintainers <maintainers@users.noreply.cgroup2x.example> - 0.2.0-1
-- See "Upgrading" in doc/install.md.
+- See CHANGELOG.md.
 
 * Fri Dec 25 2026 Cgroup2x maintainers <maintainers@users.noreply.cgroup2x.example> - 0.1.0-1
 - First release.

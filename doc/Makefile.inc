@@ -1,7 +1,7 @@
 # The manual, the example files and the packaging.
 dist_man5_MANS = doc/cgroup2x.conf.5
 dist_sysconf_DATA = etc/cgroup2x.conf.example
-dist_doc_DATA = README.md CONTRIBUTING.md
+dist_doc_DATA = README.md CHANGELOG.md CONTRIBUTING.md
 
 logrotate_exampledir = $(docdir)/examples
 dist_logrotate_example_DATA = etc/cgroup2x.logrotate

@@ -1,16 +1,10 @@
 # The cgroup2x command.
-cli_cppflags = $(AM_CPPFLAGS) -DCGROUP2X_VERSION='"$(PACKAGE_VERSION)"' \
-	-DBUILT_FOR_SLURM='"$(SLURM_VERSION)"' -DPLUGINDIR='"$(plugindir)"' \
-	-DSYSCONFDIR='"$(sysconfdir)"'
-
 bin_PROGRAMS = cgroup2x
-cgroup2x_CPPFLAGS = $(cli_cppflags)
 cgroup2x_LDADD = libcli.la
 cgroup2x_SOURCES = src/cli/main.c
 
 # All but main(), so that the fuzzers can link it.
 noinst_LTLIBRARIES += libcli.la
-libcli_la_CPPFLAGS = $(cli_cppflags)
 libcli_la_LIBADD = libcommon.la -ldl
 libcli_la_SOURCES = \
 	src/cli/check.c \
@@ -21,8 +15,8 @@ libcli_la_SOURCES = \
 	src/cli/log/input.h \
 	src/cli/log/job_id.c \
 	src/cli/log/job_id.h \
-	src/cli/log/leftovers.c \
-	src/cli/log/leftovers.h \
+	src/cli/log/leftover_sums.c \
+	src/cli/log/leftover_sums.h \
 	src/cli/log/reader.c \
 	src/cli/log/reader.h \
 	src/cli/log/record.c \
@@ -45,8 +39,8 @@ libcli_la_SOURCES = \
 	src/cli/node/findings.c \
 	src/cli/node/install.c \
 	src/cli/node/install.h \
-	src/cli/node/left_behind.c \
-	src/cli/node/left_behind.h \
+	src/cli/node/leftovers.c \
+	src/cli/node/leftovers.h \
 	src/cli/node/node.c \
 	src/cli/node/node.h \
 	src/cli/node/slurm_conf.c \
@@ -61,6 +55,8 @@ libcli_la_SOURCES = \
 	src/cli/parse_time.h \
 	src/cli/report.c \
 	src/cli/status.c \
+	src/cli/status_text.c \
+	src/cli/status_text.h \
 	src/cli/summary.h \
 	src/cli/summary_json.c \
 	src/cli/summary_text.c \

@@ -39,46 +39,48 @@ static struct text setting_text(const struct node *node, enum setting setting)
 	return text;
 }
 
-static void print_settings(const struct node *node)
+static void print_settings(struct json_object *settings)
 {
 	struct table table;
 
 	table_start(&table, "ll", "SETTING VALUE");
 	for (enum setting setting = 0; setting < SETTING_COUNT; setting++) {
 		table_add(&table, "%s", setting_name(setting));
-		table_add(&table, "%s", setting_text(node, setting).str);
+		table_add(&table, "%s",
+			  field_text(settings, setting_name(setting)));
 	}
 	table_finish(&table);
 	putchar('\n');
 }
 
-static void print_text(const struct node *node, const struct findings *findings)
+static void print_text(struct json_object *answer)
 {
-	const size_t *totals = findings->totals;
+	struct json_object *item;
 	struct table table;
 
 	table_start(&table, "lll", "RESULT CHECK DETAIL");
-	for (size_t i = 0; i < findings->count; i++) {
-		const struct finding *finding = &findings->list[i];
-
-		table_add(&table, "%s", severity_name(finding->severity));
-		table_add(&table, "%s", finding->check);
-		table_add(&table, "%s", finding->message.str);
-		if (!finding->fix.length)
+	for (size_t i = 0; (item = field_item(answer, "checks", i)); i++) {
+		table_add(&table, "%s", field_text(item, "result"));
+		table_add(&table, "%s", field_text(item, "check"));
+		table_add(&table, "%s", field_text(item, "message"));
+		if (!*field_text(item, "fix"))
 			continue;
 		table_add(&table, " ");
 		table_add(&table, " ");
-		table_add(&table, "Fix: %s.", finding->fix.str);
+		table_add(&table, "Fix: %s.", field_text(item, "fix"));
 	}
 	table_finish(&table);
 	putchar('\n');
-	if (node->has_settings)
-		print_settings(node);
-	output_line("%s is %s: %s, %s.", node->name,
-		    totals[SEVERITY_ERROR] ? "not ready" : "ready",
-		    count_word(totals[SEVERITY_ERROR], "error", "errors").str,
-		    count_word(totals[SEVERITY_WARNING], "warning", "warnings")
-			    .str);
+	if ((item = json_object_object_get(answer, "settings")))
+		print_settings(item);
+	output_line(
+		"%s is %s: %s, %s.", field_text(answer, "node"),
+		field_flag(answer, "ready") ? "ready" : "not ready",
+		count_word(field_number(answer, "errors"), "error", "errors")
+			.str,
+		count_word(field_number(answer, "warnings"), "warning",
+			   "warnings")
+			.str);
 }
 
 static struct json_object *settings_to_json(const struct node *node)
@@ -91,7 +93,8 @@ static struct json_object *settings_to_json(const struct node *node)
 	return object;
 }
 
-static void print_json(const struct node *node, const struct findings *findings)
+static struct json_object *answer(const struct node *node,
+				  const struct findings *findings)
 {
 	struct json_object *document = output_document();
 	struct json_object *list = json_object_new_array();
@@ -100,22 +103,22 @@ static void print_json(const struct node *node, const struct findings *findings)
 		const struct finding *finding = &findings->list[i];
 		struct json_object *object = json_object_new_object();
 
-		event_set_text(object, "check", finding->check);
-		event_set_text(object, "result",
+		field_set_text(object, "check", finding->check);
+		field_set_text(object, "result",
 			       severity_name(finding->severity));
 		output_set_text(object, "message", finding->message.str);
 		output_set_text(object, "fix", finding->fix.str);
-		event_append(list, object);
+		array_append(list, object);
 	}
 	output_set_text(document, "node", node->name);
-	event_set_flag(document, "ready", !findings->totals[SEVERITY_ERROR]);
-	event_set_number(document, "errors", findings->totals[SEVERITY_ERROR]);
-	event_set_number(document, "warnings",
+	field_set_flag(document, "ready", !findings->totals[SEVERITY_ERROR]);
+	field_set_number(document, "errors", findings->totals[SEVERITY_ERROR]);
+	field_set_number(document, "warnings",
 			 findings->totals[SEVERITY_WARNING]);
-	event_set(document, "checks", list);
+	field_set(document, "checks", list);
 	if (node->has_settings)
-		event_set(document, "settings", settings_to_json(node));
-	output_json(document);
+		field_set(document, "settings", settings_to_json(node));
+	return document;
 }
 
 enum outcome check_run(const struct options *options)
@@ -127,10 +130,8 @@ enum outcome check_run(const struct options *options)
 	if (node_read_conf(node) == 0)
 		node_read_settings(node);
 	check_node(node, findings);
-	if (options->json)
-		print_json(node, findings);
-	else
-		print_text(node, findings);
+	output_answer(answer(node, findings),
+		      options->json ? NULL : print_text);
 	if (findings->totals[SEVERITY_ERROR] ||
 	    (options->strict && findings->totals[SEVERITY_WARNING]))
 		return OUTCOME_FINDING;

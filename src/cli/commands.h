@@ -4,8 +4,8 @@
 #define CGROUP2X_CLI_COMMANDS_H
 
 #include "cli/node/checks.h"
-#include "cli/output.h"
 #include "cli/options.h"
+#include "cli/output.h"
 
 typedef enum outcome command_t(const struct options *options);
 

@@ -4,8 +4,9 @@
 #include <string.h>
 
 #include "cli/commands.h"
-#include "cli/time_limit.h"
 #include "cli/output.h"
+#include "cli/time_limit.h"
+#include "common/janitor_protocol.h"
 
 static const struct command {
 	const char *name;
@@ -64,8 +65,7 @@ int main(int argc, char **argv)
 	if (options.help)
 		options_print_help();
 	else if (options.version)
-		puts("cgroup2x " CGROUP2X_VERSION
-		     " (built for Slurm " BUILT_FOR_SLURM ")");
+		puts(BUILD_NAME);
 	else
 		outcome = dispatch(&options);
 	return output_flush() < 0 ? OUTCOME_TROUBLE : (int)outcome;

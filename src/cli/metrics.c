@@ -7,10 +7,10 @@
 #include <stdio.h>
 
 #include "cli/commands.h"
-#include "cli/log/leftovers.h"
+#include "cli/log/leftover_sums.h"
 #include "cli/log/reader.h"
 #include "cli/node/checks.h"
-#include "cli/node/left_behind.h"
+#include "cli/node/leftovers.h"
 #include "cli/node/snapshot.h"
 #include "cli/output.h"
 #include "common/cgroup/features.h"
@@ -28,7 +28,7 @@ static const char *const kinds[] = {
 struct counts {
 	uint64_t records[COUNT_OF(kinds)];
 	uint64_t kills;
-	struct leftovers leftovers;
+	struct leftover_sums leftovers;
 };
 
 static void describe(const char *name, const char *type, const char *help)
@@ -87,16 +87,16 @@ static void print_steps(const struct snapshot *snapshot)
 
 static void print_left_behind(const struct node *node, const char *name)
 {
-	const struct left_behind left = left_behind_find(node, name);
+	const struct node_leftovers left = node_leftovers_find(node, name);
 
-	single("left_behind_shmem_bytes", "gauge",
+	single("node_leftovers_shmem_bytes", "gauge",
 	       "Shared memory and tmpfs that ended jobs still hold.",
 	       (double)left.shmem_bytes);
-	single("left_behind_processes", "gauge",
+	single("node_leftovers_processes", "gauge",
 	       "Processes of ended jobs that still run outside their cgroups.",
 	       (double)left.processes);
-	single("left_behind_mounts", "gauge", "Dead FUSE mounts of ended jobs.",
-	       (double)left.mounts);
+	single("node_leftovers_mounts", "gauge",
+	       "Dead FUSE mounts of ended jobs.", (double)left.mounts);
 	json_object_put(left.jobs);
 }
 
@@ -126,10 +126,10 @@ static void count(const struct record *record, void *data)
 		kind++;
 	counts->records[kind]++;
 	counts->kills += record->kills;
-	leftovers_add(&counts->leftovers, record);
+	leftover_sums_add(&counts->leftovers, record);
 }
 
-static void print_leftovers(const struct leftovers *leftovers)
+static void print_leftovers(const struct leftover_sums *leftovers)
 {
 	single("leftover_shmem_bytes_total", "counter",
 	       "Shared memory that jobs left behind, in the live event log.",
@@ -157,7 +157,7 @@ static int print_events(const char *log)
 
 	if (access(log, F_OK) == 0 || errno != ENOENT)
 		rc = reader_read_file(&reader, log);
-	leftovers_finish(&counts.leftovers);
+	leftover_sums_finish(&counts.leftovers);
 	if (rc < 0)
 		return rc;
 	describe("events_total", "counter", "Records in the live event log.");

@@ -68,7 +68,7 @@ void output_set_text(struct json_object *object, const char *key,
 	char clean[2 * TEXT_SIZE];
 
 	scrub(clean, sizeof(clean), value, strlen(value));
-	event_set_text(object, key, clean);
+	field_set_text(object, key, clean);
 }
 
 static void print_line(FILE *stream, const char *prefix, const char *format,
@@ -107,7 +107,7 @@ struct json_object *output_document(void)
 {
 	struct json_object *document = must(json_object_new_object());
 
-	event_set_number(document, "version", DOCUMENT_VERSION);
+	field_set_number(document, "version", DOCUMENT_VERSION);
 	return document;
 }
 
@@ -118,6 +118,17 @@ void output_json(struct json_object *document)
 				  JSON_C_TO_STRING_NOSLASHESCAPE);
 
 	puts(must((void *)text));
+	json_object_put(document);
+}
+
+void output_answer(struct json_object *document,
+		   void (*print_text)(struct json_object *document))
+{
+	if (!print_text) {
+		output_json(document);
+		return;
+	}
+	print_text(document);
 	json_object_put(document);
 }
 

@@ -3,7 +3,7 @@
 #ifndef CGROUP2X_CLI_OUTPUT_H
 #define CGROUP2X_CLI_OUTPUT_H
 
-#include "common/util/event.h"
+#include "common/report/event.h"
 #include "common/util/text.h"
 
 /* How the command exits. */
@@ -37,6 +37,10 @@ void output_line(const char *format, ...) PRINTF_LIKE(1, 2);
 /* The top of a JSON answer, which output_json() prints and takes over. */
 struct json_object *output_document(void);
 void output_json(struct json_object *document);
+
+/* The same, or with print_text its text. */
+void output_answer(struct json_object *document,
+		   void (*print_text)(struct json_object *document));
 
 /* Complains if any output was lost. */
 int output_flush(void);

@@ -66,7 +66,7 @@ static void count(const struct record *record, void *data)
 		tally_add(&tallies[BY_NODE], record->node, record);
 	if (record_is(record, "slow_exit") || record_is(record, "unkillable"))
 		add_wait_point(&tallies[BY_WAIT_POINT], record);
-	leftovers_add(&summary->leftovers, record);
+	leftover_sums_add(&summary->leftovers, record);
 	exits_add(&summary->exits, record);
 }
 
@@ -85,7 +85,7 @@ enum outcome report_run(const struct options *options)
 	summary->skipped = reader.skipped;
 	for (enum grouping by = 0; by < GROUPING_COUNT; by++)
 		tally_trim(&summary->tallies[by], options->top);
-	leftovers_finish(&summary->leftovers);
+	leftover_sums_finish(&summary->leftovers);
 	exits_advise(&summary->exits, &summary->advice);
 	exits_clear(&summary->exits);
 	if (options->json)

@@ -4,7 +4,7 @@
 #define CGROUP2X_CLI_SUMMARY_H
 
 #include "cli/log/exits.h"
-#include "cli/log/leftovers.h"
+#include "cli/log/leftover_sums.h"
 #include "cli/log/tally.h"
 
 enum grouping {
@@ -28,7 +28,7 @@ struct summary {
 	int64_t first_ms; /* these two only if there are records */
 	int64_t last_ms;
 	struct tally tallies[GROUPING_COUNT];
-	struct leftovers leftovers;
+	struct leftover_sums leftovers;
 	struct exits exits;
 	struct exit_advice advice;
 };

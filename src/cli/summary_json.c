@@ -7,12 +7,12 @@ static struct json_object *row_to_json(const struct tally_row *row)
 {
 	struct json_object *object = json_object_new_object();
 
-	event_set_text(object, "name", row->name);
-	event_set_number(object, "records", row->records);
-	event_set_number(object, "oom_kills", row->kills);
-	event_set_number(object, "slow_exits", row->slow_exits);
-	event_set_number(object, "unkillable", row->unkillable);
-	event_set_number(object, "longest_ms", (uint64_t)row->longest_ms);
+	field_set_text(object, "name", row->name);
+	field_set_number(object, "records", row->records);
+	field_set_number(object, "oom_kills", row->kills);
+	field_set_number(object, "slow_exits", row->slow_exits);
+	field_set_number(object, "unkillable", row->unkillable);
+	field_set_number(object, "longest_ms", (uint64_t)row->longest_ms);
 	return object;
 }
 
@@ -22,10 +22,10 @@ static struct json_object *tally_to_json(const struct tally *tally)
 	struct json_object *rows = json_object_new_array();
 
 	for (size_t i = 0; i < tally->count; i++)
-		event_append(rows, row_to_json(&tally->rows[i]));
-	event_set_flag(object, "exact", !tally->overflowed);
-	event_set(object, "rows", rows);
-	event_set(object, "others", row_to_json(&tally->rest));
+		array_append(rows, row_to_json(&tally->rows[i]));
+	field_set_flag(object, "exact", !tally->overflowed);
+	field_set(object, "rows", rows);
+	field_set(object, "others", row_to_json(&tally->rest));
 	return object;
 }
 
@@ -37,14 +37,14 @@ static struct json_object *exits_to_json(const struct exits *exits)
 	for (size_t i = 0; i < EXIT_BUCKETS; i++) {
 		struct json_object *bucket = json_object_new_object();
 
-		event_set_number(bucket, "from_ms",
+		field_set_number(bucket, "from_ms",
 				 (uint64_t)exits_bucket_ms(i));
-		event_set_number(bucket, "steps", exits->buckets[i]);
-		event_append(buckets, bucket);
+		field_set_number(bucket, "steps", exits->buckets[i]);
+		array_append(buckets, bucket);
 	}
-	event_set_number(object, "steps", exits->count);
-	event_set_number(object, "longest_ms", (uint64_t)exits->longest_ms);
-	event_set(object, "histogram", buckets);
+	field_set_number(object, "steps", exits->count);
+	field_set_number(object, "longest_ms", (uint64_t)exits->longest_ms);
+	field_set(object, "histogram", buckets);
 	return object;
 }
 
@@ -56,29 +56,30 @@ static struct json_object *advice_to_json(const struct exit_advice *advice)
 	for (size_t i = 0; i < advice->count; i++) {
 		struct json_object *choice = json_object_new_object();
 
-		event_set_number(choice, "timeout_s",
+		field_set_number(choice, "timeout_s",
 				 advice->choices[i].timeout_s);
-		event_set_number(choice, "steps", advice->choices[i].steps);
-		event_append(choices, choice);
+		field_set_number(choice, "steps", advice->choices[i].steps);
+		array_append(choices, choice);
 	}
-	event_set_number(object, "steps", advice->overdue);
-	event_set_number(object, "without_exit", advice->unfinished);
-	event_set_number(object, "beyond_any_timeout", advice->hopeless);
-	event_set_number(object, "in_outages", advice->outages);
-	event_set_number(object, "longest_outage_ms",
+	field_set_number(object, "steps", advice->overdue);
+	field_set_number(object, "without_exit", advice->unfinished);
+	field_set_number(object, "beyond_any_timeout", advice->hopeless);
+	field_set_number(object, "in_outages", advice->outages);
+	field_set_number(object, "longest_outage_ms",
 			 (uint64_t)advice->longest_outage_ms);
-	event_set(object, "enough", choices);
+	field_set(object, "enough", choices);
 	return object;
 }
 
-static struct json_object *leftovers_to_json(const struct leftovers *leftovers)
+static struct json_object *
+leftovers_to_json(const struct leftover_sums *leftovers)
 {
 	struct json_object *object = json_object_new_object();
 
-	event_set_number(object, "jobs", leftovers->jobs);
-	event_set_number(object, "shmem_bytes", leftovers->shmem_bytes);
-	event_set_number(object, "mounts", leftovers->mounts);
-	event_set_number(object, "processes", leftovers->processes);
+	field_set_number(object, "jobs", leftovers->jobs);
+	field_set_number(object, "shmem_bytes", leftovers->shmem_bytes);
+	field_set_number(object, "mounts", leftovers->mounts);
+	field_set_number(object, "processes", leftovers->processes);
 	return object;
 }
 
@@ -90,23 +91,23 @@ void summary_print_json(const struct summary *summary)
 	};
 	struct json_object *document = output_document();
 
-	event_set_number(document, "files", summary->files);
-	event_set_number(document, "records", summary->records);
-	event_set_number(document, "skipped_lines", summary->skipped);
+	field_set_number(document, "files", summary->files);
+	field_set_number(document, "records", summary->records);
+	field_set_number(document, "skipped_lines", summary->skipped);
 	if (summary->records) {
-		event_set_text(document, "first",
+		field_set_text(document, "first",
 			       utc_time_word(summary->first_ms).str);
-		event_set_text(document, "last",
+		field_set_text(document, "last",
 			       utc_time_word(summary->last_ms).str);
 	}
-	event_set_number(document, "oom_kills", summary->kills);
-	event_set_number(document, "drains", summary->drains);
+	field_set_number(document, "oom_kills", summary->kills);
+	field_set_number(document, "drains", summary->drains);
 	for (enum grouping by = 0; by < GROUPING_COUNT; by++)
-		event_set(document, keys[by],
+		field_set(document, keys[by],
 			  tally_to_json(&summary->tallies[by]));
-	event_set(document, "leftovers",
+	field_set(document, "leftovers",
 		  leftovers_to_json(&summary->leftovers));
-	event_set(document, "slow_exits", exits_to_json(&summary->exits));
-	event_set(document, "overdue", advice_to_json(&summary->advice));
+	field_set(document, "slow_exits", exits_to_json(&summary->exits));
+	field_set(document, "overdue", advice_to_json(&summary->advice));
 	output_json(document);
 }

@@ -43,7 +43,7 @@ static void print_tally(const struct tally *tally, const char *heading)
 			    TALLY_ROWS);
 }
 
-static void print_leftovers(const struct leftovers *leftovers)
+static void print_leftovers(const struct leftover_sums *leftovers)
 {
 	putchar('\n');
 	output_line(

@@ -8,6 +8,7 @@
 #include "cli/time_limit.h"
 
 #include <fcntl.h>
+#include <libgen.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
@@ -17,9 +18,9 @@
 #include <sys/wait.h>
 
 #include "cli/output.h"
+#include "common/thresholds.h"
 #include "common/util/clock.h"
 #include "common/util/file.h"
-#include "common/thresholds.h"
 
 static _Noreturn void work(command_t *command, const struct options *options,
 			   int out_fd, int err_fd, int done_fd)
@@ -68,14 +69,15 @@ static int copy(int from_fd, int to_fd)
 /* The collector reads only *.prom, so it never sees the draft. */
 static int replace(int from_fd, const char *path)
 {
-	scoped_free char *draft = must_print("%s.XXXXXX", path);
-	scoped_close int fd = mkostemp(draft, O_CLOEXEC);
-	int rc = fd < 0 ? last_error() : copy(from_fd, fd);
+	scoped_free char *dir = must(strdup(path));
+	scoped_close int dir_fd = file_open(AT_FDCWD, dirname(dir), O_PATH);
+	const char *slash = strrchr(path, '/');
+	scoped_free char *content = NULL;
+	int rc = file_reread(from_fd, &content);
 
-	if (rc == 0 && (fchmod(fd, 0644) < 0 || rename(draft, path) < 0))
-		rc = last_error();
-	if (rc < 0 && fd >= 0)
-		unlink(draft);
+	if (rc == 0)
+		rc = file_replace(dir_fd, slash ? slash + 1 : path, content,
+				  0644);
 	if (rc < 0)
 		complain("cannot write %s: %s", path, error_word(rc).str);
 	return rc;

@@ -2,18 +2,10 @@
 noinst_LTLIBRARIES += libcommon.la
 libcommon_la_LIBADD = $(JSON_C_LIBS)
 libcommon_la_SOURCES = \
-	src/common/cgroup/activity.c \
-	src/common/cgroup/activity.h \
-	src/common/cgroup/backend.c \
-	src/common/cgroup/backend.h \
-	src/common/cgroup/escapes.c \
-	src/common/cgroup/escapes.h \
 	src/common/cgroup/features.c \
 	src/common/cgroup/features.h \
 	src/common/cgroup/freezer.c \
 	src/common/cgroup/freezer.h \
-	src/common/cgroup/headroom.c \
-	src/common/cgroup/headroom.h \
 	src/common/cgroup/hold.c \
 	src/common/cgroup/hold.h \
 	src/common/cgroup/job_lock.c \
@@ -22,16 +14,12 @@ libcommon_la_SOURCES = \
 	src/common/cgroup/kill.h \
 	src/common/cgroup/layout.c \
 	src/common/cgroup/layout.h \
-	src/common/cgroup/left_memory.c \
-	src/common/cgroup/left_memory.h \
 	src/common/cgroup/memory.c \
 	src/common/cgroup/memory.h \
-	src/common/cgroup/memory_events.c \
-	src/common/cgroup/memory_events.h \
 	src/common/cgroup/notes.c \
 	src/common/cgroup/notes.h \
-	src/common/cgroup/pids.c \
-	src/common/cgroup/pids.h \
+	src/common/cgroup/privileges.c \
+	src/common/cgroup/privileges.h \
 	src/common/cgroup/remove.c \
 	src/common/cgroup/remove.h \
 	src/common/cgroup/scan.c \
@@ -40,98 +28,85 @@ libcommon_la_SOURCES = \
 	src/common/cgroup/stepcg.h \
 	src/common/cgroup/stepd.c \
 	src/common/cgroup/stepd.h \
-	src/common/cgroup/strays.c \
-	src/common/cgroup/strays.h \
 	src/common/cgroup/tree.c \
 	src/common/cgroup/tree.h \
-	src/common/policy/backoff.c \
-	src/common/policy/backoff.h \
-	src/common/policy/blame.c \
-	src/common/policy/blame.h \
-	src/common/policy/cause.c \
-	src/common/policy/cause.h \
-	src/common/policy/comment.c \
-	src/common/policy/comment.h \
-	src/common/policy/drain.c \
-	src/common/policy/drain.h \
-	src/common/policy/ending.c \
-	src/common/policy/ending.h \
-	src/common/policy/limits.c \
-	src/common/policy/limits.h \
-	src/common/policy/memory_signal.c \
-	src/common/policy/memory_signal.h \
-	src/common/policy/monitor_pace.c \
-	src/common/policy/monitor_pace.h \
-	src/common/policy/node_reads.c \
-	src/common/policy/node_reads.h \
-	src/common/policy/request.c \
-	src/common/policy/request.h \
-	src/common/policy/settings.c \
-	src/common/policy/settings.h \
-	src/common/policy/storm.c \
-	src/common/policy/storm.h \
-	src/common/policy/thrash.c \
-	src/common/policy/thrash.h \
+	src/common/evidence/cause.c \
+	src/common/evidence/cause.h \
+	src/common/evidence/connections.c \
+	src/common/evidence/connections.h \
+	src/common/evidence/evidence.c \
+	src/common/evidence/evidence.h \
+	src/common/evidence/fuse_daemon.c \
+	src/common/evidence/fuse_daemon.h \
+	src/common/evidence/hung_mounts.c \
+	src/common/evidence/hung_mounts.h \
+	src/common/evidence/record.c \
+	src/common/evidence/record.h \
+	src/common/evidence/syscalls.c \
+	src/common/evidence/syscalls.h \
+	src/common/evidence/waitpoint.c \
+	src/common/evidence/waitpoint.h \
+	src/common/evidence/words.c \
+	src/common/evidence/words.h \
+	src/common/janitor_protocol.h \
+	src/common/leftovers/ledger.c \
+	src/common/leftovers/ledger.h \
+	src/common/leftovers/remaining.c \
+	src/common/leftovers/remaining.h \
+	src/common/leftovers/shared_memory.c \
+	src/common/leftovers/shared_memory.h \
+	src/common/leftovers/words.c \
+	src/common/leftovers/words.h \
 	src/common/proc/blocked.c \
 	src/common/proc/blocked.h \
-	src/common/proc/connections.c \
-	src/common/proc/connections.h \
-	src/common/proc/dead_mounts.c \
-	src/common/proc/dead_mounts.h \
-	src/common/proc/evidence.c \
-	src/common/proc/evidence.h \
-	src/common/proc/evidence_words.c \
-	src/common/proc/evidence_words.h \
-	src/common/proc/fuse_daemon.c \
-	src/common/proc/fuse_daemon.h \
-	src/common/proc/hung_mounts.c \
-	src/common/proc/hung_mounts.h \
-	src/common/proc/kmsg.c \
-	src/common/proc/kmsg.h \
 	src/common/proc/mountinfo.c \
 	src/common/proc/mountinfo.h \
 	src/common/proc/pidfd_numbers.h \
 	src/common/proc/proc.c \
 	src/common/proc/proc.h \
-	src/common/proc/syscalls.c \
-	src/common/proc/syscalls.h \
-	src/common/proc/trace.c \
-	src/common/proc/trace.h \
-	src/common/proc/trace_parse.c \
-	src/common/proc/waitpoint.c \
-	src/common/proc/waitpoint.h \
-	src/common/slurm/conf_file.c \
-	src/common/slurm/conf_file.h \
-	src/common/slurm/settings_file.c \
-	src/common/slurm/settings_file.h \
+	src/common/report/event.c \
+	src/common/report/event.h \
+	src/common/report/event_log.c \
+	src/common/report/event_log.h \
+	src/common/report/event_queue.c \
+	src/common/report/event_queue.h \
+	src/common/report/line_queue.c \
+	src/common/report/line_queue.h \
+	src/common/report/outbox.c \
+	src/common/report/outbox.h \
+	src/common/report/reporter.c \
+	src/common/report/reporter.h \
+	src/common/settings/conf_file.c \
+	src/common/settings/conf_file.h \
+	src/common/settings/memory_signal.c \
+	src/common/settings/memory_signal.h \
+	src/common/settings/node_config.h \
+	src/common/settings/settings.c \
+	src/common/settings/settings.h \
+	src/common/settings/settings_file.c \
+	src/common/settings/settings_file.h \
 	src/common/thresholds.h \
 	src/common/util/async_call.c \
 	src/common/util/async_call.h \
+	src/common/util/backoff.c \
+	src/common/util/backoff.h \
 	src/common/util/base.h \
-	src/common/util/child_call.c \
-	src/common/util/child_call.h \
+	src/common/util/child.c \
+	src/common/util/child.h \
 	src/common/util/clock.c \
 	src/common/util/clock.h \
 	src/common/util/environment.c \
 	src/common/util/environment.h \
-	src/common/util/event.c \
-	src/common/util/event.h \
-	src/common/util/event_queue.c \
-	src/common/util/event_queue.h \
 	src/common/util/file.c \
 	src/common/util/file.h \
-	src/common/util/ledger.c \
-	src/common/util/ledger.h \
-	src/common/util/log_queue.c \
-	src/common/util/log_queue.h \
+	src/common/util/json.c \
+	src/common/util/json.h \
 	src/common/util/pidlist.c \
 	src/common/util/pidlist.h \
-	src/common/util/reporter.c \
-	src/common/util/reporter.h \
+	src/common/util/program.c \
+	src/common/util/program.h \
 	src/common/util/text.c \
 	src/common/util/text.h \
-	src/common/util/thread.c \
-	src/common/util/thread.h \
 	src/common/util/trusted_path.c \
 	src/common/util/trusted_path.h
 
@@ -141,10 +116,10 @@ libdaemon_la_CPPFLAGS = $(slurm_cppflags)
 libdaemon_la_SOURCES = \
 	src/common/slurm/compat.c \
 	src/common/slurm/compat.h \
-	src/common/slurm/controller.c \
-	src/common/slurm/controller.h \
+	src/common/slurm/daemon.c \
+	src/common/slurm/daemon.h \
 	src/common/slurm/headers.h \
-	src/common/slurm/site.c \
-	src/common/slurm/site.h \
+	src/common/slurm/janitor_start.c \
+	src/common/slurm/janitor_start.h \
 	src/common/slurm/step_record.c \
 	src/common/slurm/step_record.h

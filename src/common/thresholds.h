@@ -66,8 +66,17 @@
 #define JANITOR_START_DELAY_MS 1000
 /* slurmd's exit waits no longer for the janitor, which may be blocked. */
 #define JANITOR_STOP_WAIT_MS 500
-/* Of that time, this much is for the lines that it has queued. */
-#define JANITOR_FLUSH_MS 200
+/* A janitor that has run for this long is started again as soon as at first. */
+#define JANITOR_STEADY_MS 10000
+/* One that keeps failing costs a line in the log this often. */
+#define JANITOR_RESTART_CAP_MS 60000
+/* About a thousand lines or records, for a destination that hangs. */
+#define JANITOR_BUFFER_BYTES (1 << 20)
+/* Slurm's library and its configuration load in less, unless their disk hangs.
+ */
+#define LIBRARY_LOAD_MS 5000
+/* So many children of one kind may be stuck; each adds to the load average. */
+#define STUCK_CHILDREN_MAX 4
 /* Two readings of a process's birth differ by ticks and by clock. */
 #define BIRTH_SLACK_MS 100
 /* A launch waits this long for a clean-up of its job, which takes far less. */
@@ -83,8 +92,6 @@
 #define EVIDENCE_RETRY_MS 400
 /* The janitor waits no longer for a step's stacks: other steps have timers. */
 #define STACKS_BUDGET_MS 1500
-/* Each reader of stacks can block for ever, and so holds a thread. */
-#define STACK_READERS_MAX 4
 /* A healthy server or daemon is seldom found with requests waiting this often,
  */
 #define CONNECTION_LOOKS 4
@@ -139,8 +146,8 @@
 #define RETRY_DRAIN_CAP_MS 20000
 /* A question about a job, or a resume of a node that is down, is not. */
 #define RETRY_CAP_MS 300000
-/* A forked call hangs for good on a lock that was held at the fork. */
-#define CHILD_CALL_LIMIT_S 300
+/* Longer than any call to a controller that answers at all. */
+#define CHILD_LIMIT_S 300
 
 /* The monitor. */
 
@@ -233,9 +240,9 @@
 #define MEMORY_SIGNAL_POLL_MS 250
 /* A step's first node has this long to reach the controller before the second,
  */
-#define TURN_FIRST_MS 400
+#define CALL_DELAY_FIRST_MS 400
 /* and the others take their turns within this. */
-#define TURN_LAST_MS 1200
+#define CALL_DELAY_LAST_MS 1200
 /* From an incident: a node's turn, and two calls to the controller. */
 #define COMMENT_WAIT_MS 2000
 /* More jobs than are in trouble on one node at a time. */

@@ -1,43 +1,57 @@
-# What runs in slurmd. Only slurmd.c needs a Slurm header.
-noinst_LTLIBRARIES += libjanitor.la libslurmd.la
-libslurmd_la_CPPFLAGS = $(slurm_cppflags)
-libslurmd_la_SOURCES = \
-	src/janitor/slurmd.c \
-	src/janitor/slurmd.h
+# The janitor. What needs no Slurm header is a library, for the tests.
+libexec_PROGRAMS = cgroup2x-janitor
+cgroup2x_janitor_CPPFLAGS = $(slurm_cppflags)
+cgroup2x_janitor_LDADD = libjanitor.la libcommon.la -ldl
+cgroup2x_janitor_SOURCES = \
+	src/janitor/main.c \
+	src/janitor/slurm/controller.c \
+	src/janitor/slurm/controller.h \
+	src/janitor/slurm/ids.c \
+	src/janitor/slurm/ids.h
+
+noinst_LTLIBRARIES += libjanitor.la
 libjanitor_la_SOURCES = \
 	src/janitor/context.h \
-	src/janitor/event_program.c \
-	src/janitor/event_program.h \
-	src/janitor/event_run.c \
-	src/janitor/event_run.h \
+	src/janitor/drain/node_state.c \
+	src/janitor/drain/node_state.h \
+	src/janitor/drain/rule.c \
+	src/janitor/drain/rule.h \
+	src/janitor/drain/schedule.c \
+	src/janitor/drain/schedule.h \
+	src/janitor/drain/state_file.c \
+	src/janitor/drain/state_file.h \
+	src/janitor/drain/stuck_steps.c \
+	src/janitor/drain/stuck_steps.h \
+	src/janitor/event_program/event_program.c \
+	src/janitor/event_program/event_program.h \
+	src/janitor/event_program/run.c \
+	src/janitor/event_program/run.h \
 	src/janitor/forked_call.c \
 	src/janitor/forked_call.h \
 	src/janitor/janitor.c \
 	src/janitor/janitor.h \
-	src/janitor/leftover_report.c \
-	src/janitor/leftover_report.h \
-	src/janitor/leftovers.c \
-	src/janitor/leftovers.h \
-	src/janitor/node_needs.c \
-	src/janitor/node_needs.h \
-	src/janitor/node_state.c \
-	src/janitor/node_state.h \
-	src/janitor/program.c \
-	src/janitor/program.h \
-	src/janitor/state_file.c \
-	src/janitor/state_file.h \
+	src/janitor/leftovers/dead_mounts.c \
+	src/janitor/leftovers/dead_mounts.h \
+	src/janitor/leftovers/escapes.c \
+	src/janitor/leftovers/escapes.h \
+	src/janitor/leftovers/report.c \
+	src/janitor/leftovers/report.h \
+	src/janitor/leftovers/search.c \
+	src/janitor/leftovers/search.h \
+	src/janitor/report.c \
+	src/janitor/report.h \
 	src/janitor/steps/cleanup.c \
 	src/janitor/steps/cleanup.h \
 	src/janitor/steps/cred_state.c \
 	src/janitor/steps/cred_state.h \
+	src/janitor/steps/ending.c \
+	src/janitor/steps/ending.h \
 	src/janitor/steps/job_end.c \
 	src/janitor/steps/job_end.h \
 	src/janitor/steps/job_query.c \
 	src/janitor/steps/job_query.h \
 	src/janitor/steps/job_watch.c \
 	src/janitor/steps/job_watch.h \
-	src/janitor/steps/review.c \
-	src/janitor/steps/review.h \
 	src/janitor/steps/stuck_report.c \
 	src/janitor/steps/stuck_report.h \
 	src/janitor/steps/tracked_step.c \
@@ -46,5 +60,7 @@ libjanitor_la_SOURCES = \
 	src/janitor/steps/tree_watch.h \
 	src/janitor/steps/unkillable_program.c \
 	src/janitor/steps/unkillable_program.h \
+	src/janitor/steps/update.c \
+	src/janitor/steps/update.h \
 	src/janitor/wakeup.c \
 	src/janitor/wakeup.h

@@ -3,21 +3,21 @@
  * never waits for. */
 #include "janitor/forked_call.h"
 
-#include "common/policy/backoff.h"
 #include "common/thresholds.h"
-#include "common/util/child_call.h"
+#include "common/util/backoff.h"
+#include "common/util/child.h"
 #include "common/util/clock.h"
 #include "janitor/wakeup.h"
 
 int forked_call_start(struct forked_call *call, const struct context *context,
 		      int (*work)(void *data), const void *data, size_t size)
 {
-	int rc = child_call_start(&call->async, work, data, size);
+	int rc = child_start(&call->child, call->name, work, data, size);
 
 	call->asked_ms = clock_now_ms();
 	call->due_ms = NEVER_MS;
 	if (rc == 0)
-		rc = wakeup_add(context, async_call_fd(call->async), EPOLLIN,
+		rc = wakeup_add(context, child_fd(call->child), EPOLLIN,
 				&call->due_ms);
 	if (rc < 0)
 		forked_call_abandon(call, context);
@@ -27,22 +27,23 @@ int forked_call_start(struct forked_call *call, const struct context *context,
 int forked_call_collect(struct forked_call *call, const struct context *context,
 			void *data)
 {
-	struct async_call *async = call->async;
+	struct child *child = call->child;
 
-	if (call->due_ms || !async_call_wait(async, 0))
+	if (call->due_ms)
 		return -EINPROGRESS;
-	wakeup_remove(context, async_call_fd(async));
-	call->async = NULL;
-	return child_call_finish(async, data);
+	wakeup_remove(context, child_fd(child));
+	call->child = NULL;
+	return child_finish(child, data);
 }
 
 void forked_call_abandon(struct forked_call *call,
 			 const struct context *context)
 {
-	if (call->async)
-		wakeup_remove(context, async_call_fd(call->async));
-	async_call_drop(call->async);
-	call->async = NULL;
+	if (!call->child)
+		return;
+	wakeup_remove(context, child_fd(call->child));
+	child_finish(call->child, NULL);
+	call->child = NULL;
 }
 
 int64_t forked_call_retry_ms(uint32_t *failures, int64_t cap_ms)

@@ -4,12 +4,13 @@
 #ifndef CGROUP2X_JANITOR_FORKED_CALL_H
 #define CGROUP2X_JANITOR_FORKED_CALL_H
 
-#include "common/util/async_call.h"
+#include "common/util/child.h"
 #include "janitor/context.h"
 
 /* Start from {0}. */
 struct forked_call {
-	struct async_call *async; /* NULL if none is under way */
+	const char *name; /* see child_start() */
+	struct child *child; /* NULL if none is under way */
 	int64_t asked_ms;
 	int64_t due_ms; /* 0 once it is over */
 };

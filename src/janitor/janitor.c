@@ -4,16 +4,16 @@
 
 #include <string.h>
 
+#include "common/thresholds.h"
 #include "common/util/clock.h"
-#include "janitor/event_program.h"
+#include "janitor/drain/node_state.h"
+#include "janitor/event_program/event_program.h"
+#include "janitor/leftovers/search.h"
 #include "janitor/steps/job_query.h"
 #include "janitor/steps/job_watch.h"
-#include "janitor/leftovers.h"
-#include "janitor/node_state.h"
-#include "janitor/steps/review.h"
 #include "janitor/steps/tree_watch.h"
+#include "janitor/steps/update.h"
 #include "janitor/wakeup.h"
-#include "common/thresholds.h"
 
 struct janitor {
 	struct context context;
@@ -22,8 +22,8 @@ struct janitor {
 	struct tracked_steps steps; /* oldest first */
 	struct forked_call query;
 	struct node_state *node;
-	struct node_reads reads;
-	struct leftovers leftovers;
+	struct read_schedule schedule;
+	struct leftover_search leftovers;
 	struct event_program program;
 };
 
@@ -58,26 +58,30 @@ static int on_step(const char *path, void *data)
 }
 
 /* Returns whether the step is still to be tracked. */
-static bool review(struct janitor *janitor, struct tracked_step *step)
+static bool update(struct janitor *janitor, struct tracked_step *step)
 {
-	enum review_result result = review_step(step, &janitor->context);
+	const bool is_new = !step->found_ms;
+	enum update_result result = update_step(step, &janitor->context);
 
-	if (result == REVIEW_REPLACED)
+	if (is_new)
+		leftovers_note_step(&janitor->leftovers, step,
+				    &janitor->context);
+	if (result == STEP_IS_REPLACED)
 		on_step(step->path, janitor);
-	if (result == REVIEW_INHERITS &&
+	if (result == STEP_INHERITS &&
 	    !find(janitor, step->path, ROLE_EARLIER_RUN))
-		add(janitor, review_earlier_run(step));
-	return result != REVIEW_DONE;
+		add(janitor, update_make_earlier_run(step));
+	return result != STEP_IS_DONE;
 }
 
 static bool is_closed(const struct janitor *janitor,
 		      const struct tracked_step *step)
 {
 	return step->role == ROLE_PAST && step->due_ms &&
-	       node_needs_are_met(step, &janitor->reads);
+	       stuck_step_is_settled(step, &janitor->schedule);
 }
 
-static void review_steps(struct janitor *janitor)
+static void update_steps(struct janitor *janitor)
 {
 	const struct context *context = &janitor->context;
 	int64_t now_ms = clock_now_ms();
@@ -89,11 +93,11 @@ static void review_steps(struct janitor *janitor)
 
 		if (now_ms >= step->due_ms ||
 		    tracked_step_is_drained_for(step, context))
-			keep = review(janitor, step);
+			keep = update(janitor, step);
 		next = TAILQ_NEXT(step, link);
 		if (keep && !is_closed(janitor, step))
 			continue;
-		leftovers_note_step(&janitor->leftovers, step);
+		leftovers_note_step(&janitor->leftovers, step, context);
 		TAILQ_REMOVE(&janitor->steps, step, link);
 		tracked_step_destroy(step, context);
 	}
@@ -114,7 +118,7 @@ static void follow_job_list(struct janitor *janitor)
 
 	TAILQ_FOREACH (step, &janitor->steps, link)
 		has_new_step = has_new_step || awaits_first_list(step);
-	is_new = job_watch_attend(jobs, &janitor->context, has_new_step);
+	is_new = job_watch_run_due(jobs, &janitor->context, has_new_step);
 	if (!jobs->list)
 		return;
 	TAILQ_FOREACH (step, &janitor->steps, link)
@@ -127,45 +131,41 @@ static void due_by(int64_t *due_ms, int64_t time_ms)
 	*due_ms = MIN(*due_ms, time_ms);
 }
 
-static int64_t attend_controller(struct janitor *janitor)
+static int64_t run_controller_calls(struct janitor *janitor)
 {
 	struct context *context = &janitor->context;
-	struct node_needs needs =
-		node_needs_gather(&janitor->steps, &janitor->reads);
-	int64_t due_ms = needs.due_ms;
+	struct stuck_steps stuck_steps =
+		stuck_steps_gather(&janitor->steps, &janitor->schedule);
+	int64_t due_ms = stuck_steps.due_ms;
 
 	/* A step that we cannot see may be a stuck one. */
-	needs.stuck = needs.stuck || tree_watch_is_blind(janitor->tree);
-	due_by(&due_ms, node_state_attend(janitor->node, context, &needs,
-					  &janitor->reads));
+	stuck_steps.stuck =
+		stuck_steps.stuck || tree_watch_is_blind(janitor->tree);
+	due_by(&due_ms, node_state_run_due(janitor->node, context, &stuck_steps,
+					   &janitor->schedule));
 	due_by(&due_ms,
-	       job_query_attend(&janitor->query, &janitor->steps, context));
+	       job_query_run_due(&janitor->query, &janitor->steps, context));
 	return due_ms;
 }
 
-int64_t janitor_attend(struct janitor *janitor)
+int64_t janitor_run_due(struct janitor *janitor)
 {
 	struct context *context = &janitor->context;
 	const struct tracked_step *step;
 	int64_t due_ms;
 
 	wakeup_deliver(context);
-	if (!job_watch_has_events(&janitor->jobs) &&
-	    site_reload(&context->site)) {
-		reporter_destroy(context->reporter);
-		context->reporter = site_reporter(&context->site);
-	}
-	due_ms = tree_watch_attend(janitor->tree);
-	review_steps(janitor);
-	if (context->site.has_our_proctrack) {
+	due_ms = tree_watch_run_due(janitor->tree);
+	update_steps(janitor);
+	if (context->config.has_our_proctrack) {
 		follow_job_list(janitor);
 		due_by(&due_ms, janitor->jobs.read_ms);
-		due_by(&due_ms, attend_controller(janitor));
+		due_by(&due_ms, run_controller_calls(janitor));
 		due_by(&due_ms,
-		       leftovers_attend(&janitor->leftovers, &janitor->steps,
-					janitor->jobs.list, context));
+		       leftovers_run_due(&janitor->leftovers, &janitor->steps,
+					 janitor->jobs.list, context));
 	}
-	due_by(&due_ms, event_program_attend(&janitor->program, context));
+	due_by(&due_ms, event_program_run_due(&janitor->program, context));
 	TAILQ_FOREACH (step, &janitor->steps, link)
 		due_by(&due_ms, step->due_ms);
 	return due_ms;
@@ -176,7 +176,8 @@ int janitor_fd(const struct janitor *janitor)
 	return janitor->context.epoll_fd;
 }
 
-struct janitor *janitor_create(const struct site *site, int64_t started_ms)
+struct janitor *janitor_create(const struct node_config *config,
+			       struct reporter *reporter)
 {
 	struct janitor *janitor = calloc(1, sizeof(*janitor));
 	struct context *context;
@@ -188,9 +189,8 @@ struct janitor *janitor_create(const struct site *site, int64_t started_ms)
 	janitor->jobs = (struct job_watch){ .fd = -EBADF,
 					    .events_ms = NEVER_MS,
 					    .read_ms = NEVER_MS };
-	context->site = *site;
-	context->started_ms = started_ms;
-	context->reporter = site_reporter(site);
+	context->config = *config;
+	context->reporter = reporter;
 	janitor->tree = tree_watch_create(context, on_step, janitor);
 	janitor->node = node_state_create(context);
 	context->epoll_fd = epoll_create1(EPOLL_CLOEXEC);
@@ -201,7 +201,7 @@ struct janitor *janitor_create(const struct site *site, int64_t started_ms)
 		errno = code;
 		return NULL;
 	}
-	if (site->has_our_proctrack)
+	if (config->has_our_proctrack)
 		job_watch_open(&janitor->jobs, context);
 	return janitor;
 }
@@ -217,7 +217,6 @@ void janitor_destroy(struct janitor *janitor)
 	for (struct tracked_step *step = TAILQ_FIRST(&janitor->steps); step;
 	     step = next) {
 		next = TAILQ_NEXT(step, link);
-		leftovers_note_step(&janitor->leftovers, step);
 		tracked_step_destroy(step, context);
 	}
 	forked_call_abandon(&janitor->query, context);
@@ -227,7 +226,5 @@ void janitor_destroy(struct janitor *janitor)
 	job_watch_close(&janitor->jobs, context);
 	tree_watch_destroy(janitor->tree);
 	release_fd(&context->epoll_fd);
-	reporter_flush(context->reporter, clock_now_ms() + JANITOR_FLUSH_MS);
-	reporter_destroy(context->reporter);
 	free(janitor);
 }

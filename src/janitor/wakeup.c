@@ -20,7 +20,7 @@ int wakeup_add(const struct context *context, int fd, uint32_t events,
 		       0;
 }
 
-/* Closing is not enough, while a child of slurmd's has a copy. */
+/* Closing is not enough, while a child that was just forked has a copy. */
 void wakeup_remove(const struct context *context, int fd)
 {
 	if (fd >= 0)

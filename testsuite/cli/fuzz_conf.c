@@ -4,7 +4,7 @@
 
 #include "cli/node/node.h"
 #include "cli/output.h"
-#include "common/slurm/conf_file.h"
+#include "common/settings/conf_file.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

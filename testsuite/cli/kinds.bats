@@ -15,8 +15,8 @@ leftover() {
 	{ leftover 17 node1 && leftover 18 node2; } >events
 	run "$CGROUP2X" why 17.batch events
 	[[ $status == 0 && ${#lines[@]} == 4 && ${lines[1]} == *' 17 '*leftover*'left things' ]]
-	[[ ${lines[2]} == *' dead mount "/tmp/image" (fuse.squashfuse), source "squashfuse"' ]]
-	[[ ${lines[3]} == *' escaped process 41 (conmon\x1b) in cgroup "/user.slice"' ]]
+	[[ ${lines[2]} == *' the dead mount "/tmp/image" (fuse.squashfuse) of "squashfuse"' ]]
+	[[ ${lines[3]} == *' pid 41 (conmon\x1b) in /user.slice' ]]
 }
 
 @test "why names the server, the module and the mounts that do not answer" {
@@ -24,8 +24,8 @@ leftover() {
 		stuck: [7, {tid: 5, wchan: "rpc_wait", module: "sunrpc", mount: "/data", fs_type: "nfs4", server: "filer1"}],
 		silent_mounts: [{mount: "/home", fs_type: "nfs", server: "filer2"}], mounts: "none"}' >events
 	run "$CGROUP2X" why 17 events
-	[[ ${#lines[@]} == 4 && ${lines[2]} == *' thread 5 in rpc_wait [sunrpc], mount "/data" (nfs4), server filer1' ]]
-	[[ ${lines[3]} == *' no answer from mount "/home" (nfs), server filer2' ]]
+	[[ ${#lines[@]} == 4 && ${lines[2]} == *' thread 5 in rpc_wait, mount "/data" (nfs4) from filer1; looks like an unknown cause, in module sunrpc' ]]
+	[[ ${lines[3]} == *' mount "/home" (nfs) from filer2 does not answer' ]]
 }
 
 @test "report adds up leftovers, and counts a job on two nodes once" {

@@ -87,6 +87,7 @@ janitor_has_slept_since() {
 # Wake the janitor for every step, and wait until it has done all that is due.
 janitor_catches_up() {
 	local before job
+	within 10 has_janitor
 	before=$(switches "$(janitors)/status")
 	for job in $(job_cgroups); do
 		touch -c "$job"/step_*
@@ -98,7 +99,7 @@ janitor_catches_up() {
 janitor_is_idle() {
 	local least=''
 	since 23.11 || least=9000
-	! pgrep -x cg2x-call >/dev/null && polls "$(janitors)" $least
+	has_janitor && ! pgrep -x cg2x-call >/dev/null && polls "$(janitors)" $least
 }
 
 # stuck_for MS: some step has resisted SIGKILL for that long.

@@ -151,7 +151,7 @@ janitor_sleeps() {
 	slurmd_stop
 	slurmd_start_daemonized
 	first=$(slurmd_pid)
-	equal "$(janitors | wc -l)" 1
+	within 10 has_janitor
 	echo EventLog=/work/moved.jsonl >/etc/slurm/cgroup2x.conf
 	# A reconfigure in place shows only as a new time, in whole seconds.
 	within 5 is_after "$EPOCHSECONDS"
@@ -162,7 +162,7 @@ janitor_sleeps() {
 	scancel "$job"
 	within 25 all_is_clean
 	within 10 grep -qs sweep moved.jsonl
-	equal "$(janitors | wc -l)" 1
+	within 10 has_janitor
 	slurmd_stop
 	not pgrep -x slurmd
 }

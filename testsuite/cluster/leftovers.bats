@@ -126,6 +126,11 @@ ESCAPE='echo "exec hog -n by-at -a 600000 1" | at now
 	within 20 alice_runs salloc
 	within 20 alice_runs login
 	scontrol release "$job"
+	within 30 job_is_over "$job"
+	# The search is still to come, and falls to the next janitor.
+	kill -KILL "$(slurmd_pid)"
+	slurmd_stop
+	slurmd_start
 	await_record "$job"
 	equal "$(left "$job" .action)" killed
 	within 10 not alice_runs by-at

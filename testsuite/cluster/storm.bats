@@ -314,7 +314,7 @@ cpu_seconds_of() {
 	for proctrack in "$LAB_PAIR" stock; do
 		[[ $HIERARCHY/$proctrack != v1/stock ]] || continue
 		cluster 2x:OomStormAction=throttle 2x:OomStormRounds=1 proctrack="$proctrack" \
-			JobAcctGatherType=jobacct_gather/cgroup
+			2x:OomStormWindow=15 JobAcctGatherType=jobacct_gather/cgroup
 		job=$(submit -c1 --mem=40M 'hog 100; hog 100; sleep 0.3; hog -u 2000 1
 			cat /proc/self/cgroup; hog 100; touch /work/done; exec sleep 600')
 		within 20 is_holding
@@ -328,7 +328,6 @@ cpu_seconds_of() {
 		scontrol resume "$job"
 		within 15 is_holding
 		equal "$(held_threads)" "$pid"
-		kill -ALRM "$pid"
 		within 30 test -e 'done'
 		between 2 "$(cpu_seconds_of "$job.batch")" 60
 		lacks "$(grep -E '^[0-9]+:' "$job.out")" held

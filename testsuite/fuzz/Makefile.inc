@@ -26,12 +26,12 @@ testsuite_fuzz_fuzz_cred_state_LDFLAGS = $(fuzz_ldflags)
 
 testsuite_fuzz_fuzz_kernel_SOURCES = \
 	$(fuzz_sources) testsuite/fuzz/fuzz_kernel.c
-testsuite_fuzz_fuzz_kernel_LDADD = libcommon.la
+testsuite_fuzz_fuzz_kernel_LDADD = libmonitor.la libcommon.la
 testsuite_fuzz_fuzz_kernel_LDFLAGS = $(fuzz_ldflags)
 
 testsuite_fuzz_fuzz_settings_SOURCES = \
 	$(fuzz_sources) testsuite/fuzz/fuzz_settings.c
-testsuite_fuzz_fuzz_settings_LDADD = libcommon.la
+testsuite_fuzz_fuzz_settings_LDADD = libmonitor.la libcommon.la
 testsuite_fuzz_fuzz_settings_LDFLAGS = $(fuzz_ldflags)
 
 testsuite_fuzz_fuzz_state_SOURCES = \
@@ -41,5 +41,5 @@ testsuite_fuzz_fuzz_state_LDFLAGS = $(fuzz_ldflags)
 
 testsuite_fuzz_fuzz_text_SOURCES = \
 	$(fuzz_sources) testsuite/fuzz/fuzz_text.c
-testsuite_fuzz_fuzz_text_LDADD = libcommon.la
+testsuite_fuzz_fuzz_text_LDADD = libmonitor.la libcommon.la
 testsuite_fuzz_fuzz_text_LDFLAGS = $(fuzz_ldflags)

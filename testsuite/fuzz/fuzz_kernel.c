@@ -2,12 +2,12 @@
 /* The parsers of /proc, the cgroup files, the kernel log and the trace. */
 #include <string.h>
 
-#include "common/policy/cause.h"
-#include "common/proc/kmsg.h"
+#include "common/evidence/cause.h"
+#include "plugins/task/cgroup2x/oom/kmsg.h"
 #include "common/proc/mountinfo.h"
-#include "common/proc/trace.h"
-#include "common/proc/waitpoint.h"
-#include "common/cgroup/activity.h"
+#include "plugins/task/cgroup2x/sigkill/trace.h"
+#include "common/evidence/waitpoint.h"
+#include "plugins/task/cgroup2x/monitor/activity.h"
 #include "fuzz.h"
 
 static void parse_process(const char *text)

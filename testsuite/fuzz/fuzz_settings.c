@@ -2,8 +2,8 @@
 /* cgroup2x.conf, LaunchParameters and a job's variables. */
 #include <string.h>
 
-#include "common/policy/storm.h"
-#include "common/slurm/settings_file.h"
+#include "plugins/task/cgroup2x/storm/rule.h"
+#include "common/settings/settings_file.h"
 #include "fuzz.h"
 
 static void require_sane(const struct settings *settings)

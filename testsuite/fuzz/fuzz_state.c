@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "fuzz.h"
-#include "janitor/state_file.h"
+#include "janitor/drain/state_file.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

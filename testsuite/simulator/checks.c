@@ -37,9 +37,10 @@ void check_signal(const struct process *process, int signal)
 			run->job_id, step->name);
 	if (signal == SIGKILL && process != &step->processes[STEPD] &&
 	    !step->slurm_has_killed && !process->is_killed &&
-	    (step->term_ms + MAX(world.history->terms.kill_wait_ms, 5000) <
+	    (step->term_ms + MAX(world.history->timeouts.kill_wait_ms, 5000) <
 		     run->ended_ms ||
-	     world.now_ms < step->term_ms + world.history->terms.kill_wait_ms))
+	     world.now_ms <
+		     step->term_ms + world.history->timeouts.kill_wait_ms))
 		violate("step %u.%s got SIGKILL without KillWait after SIGTERM",
 			run->job_id, step->name);
 }

@@ -68,8 +68,8 @@ struct history history_draw(uint64_t seed)
 
 	seed *= UINT64_C(0x9e3779b97f4a7c15);
 	made.release = draw(&seed, 0, LAYOUT_COUNT - 1);
-	made.terms.kill_wait_ms = draw(&seed, 0, 30) * SECOND_MS;
-	made.terms.timeout_ms = draw(&seed, 1, 60) * SECOND_MS;
+	made.timeouts.kill_wait_ms = draw(&seed, 0, 30) * SECOND_MS;
+	made.timeouts.timeout_ms = draw(&seed, 1, 60) * SECOND_MS;
 	made.cred_expire_ms = draw(&seed, 0, 1) ? 10000 : 120000;
 	made.has_old_notes = !draw(&seed, 0, 7);
 	made.preempts = !draw(&seed, 0, 3);
@@ -101,8 +101,8 @@ void history_print(const struct history *history)
 	printf("Slurm %s, KillWait=%" PRId64 ", UnkillableStepTimeout=%" PRId64
 	       ", cred_expire=%" PRId64 "%s%s\n",
 	       releases[history->release],
-	       history->terms.kill_wait_ms / SECOND_MS,
-	       history->terms.timeout_ms / SECOND_MS,
+	       history->timeouts.kill_wait_ms / SECOND_MS,
+	       history->timeouts.timeout_ms / SECOND_MS,
 	       history->cred_expire_ms / SECOND_MS,
 	       history->has_old_notes ? ", notes of 0.2.0" : "",
 	       history->preempts ? ", a janitor that is preempted" : "");

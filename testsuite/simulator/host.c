@@ -8,12 +8,13 @@
 #include "janitor/janitor.h"
 #include "unit/support/wrapper.h"
 #include "world.h"
+#include "janitor/slurm/ids.h"
 
 /* More turns than this at one instant mean that the janitor spins. */
 #define TURNS_MAX 100
 
 /* A child of the janitor's. It goes on when the janitor is gone. */
-struct async_call {
+struct child {
 	struct forked_call *owner; /* NULL once it is abandoned */
 	int (*work)(void *data); /* NULL once that is done */
 	void *data; /* NULL for a slot that is free */
@@ -27,25 +28,25 @@ static struct {
 	int64_t due_ms;
 	bool is_attending;
 	size_t inotifies; /* that this janitor has made */
-	struct async_call calls[CALLS_MAX];
+	struct child calls[CALLS_MAX];
 } host;
 
 void host_start_janitor(void)
 {
-	struct site site = { .node = "node1",
-			     .layout = { .hierarchy = HIERARCHY_V2,
-					 .mount = "cgroup",
-					 .slice = "/system.slice" },
-			     .spool_dir = "spool",
-			     .terms = world.history->terms,
-			     .has_our_proctrack = true };
+	struct node_config config = { .node = "node1",
+				      .layout = { .hierarchy = HIERARCHY_V2,
+						  .mount = "cgroup",
+						  .slice = "/system.slice" },
+				      .spool_dir = "spool",
+				      .timeouts = world.history->timeouts,
+				      .has_our_proctrack = true };
 
-	settings_init(&site.settings);
-	site.settings.value[SETTING_AUTO_RESUME] = 1;
-	site.settings.value[SETTING_ESCAPE_ACTION] = ESCAPE_NONE;
+	settings_init(&config.settings);
+	config.settings.value[SETTING_AUTO_RESUME] = 1;
+	config.settings.value[SETTING_ESCAPE_ACTION] = ESCAPE_NONE;
 	check_janitor_start();
 	host.inotifies = 0;
-	host.janitor = janitor_create(&site, world.now_ms);
+	host.janitor = janitor_create(&config, NULL);
 	host.due_ms = 0;
 	if (!host.janitor)
 		abort();
@@ -57,10 +58,10 @@ void host_stop_janitor(void)
 	host.janitor = NULL;
 }
 
-static void free_call(struct async_call *call)
+static void free_call(struct child *call)
 {
 	free(call->data);
-	*call = (struct async_call){ 0 };
+	*call = (struct child){ 0 };
 }
 
 void host_reset(void)
@@ -90,8 +91,8 @@ void host_act(void)
 {
 	const int64_t now_ms = world.now_ms;
 
-	for (struct async_call *call = host.calls;
-	     call < host.calls + CALLS_MAX; call++) {
+	for (struct child *call = host.calls; call < host.calls + CALLS_MAX;
+	     call++) {
 		if (call->data && call->work && is_due(call->due_ms)) {
 			call->rc = call->work(call->data);
 			call->work = NULL;
@@ -131,7 +132,7 @@ void host_attend(void)
 			return;
 		}
 		host.is_attending = true;
-		host.due_ms = janitor_attend(host.janitor);
+		host.due_ms = janitor_run_due(host.janitor);
 		host.is_attending = false;
 	}
 	is_due(host.due_ms);
@@ -168,38 +169,37 @@ WRAPPER(int, forked_call_start,
 	(struct forked_call * call, const struct context *context,
 	 int (*work)(void *data), const void *data, size_t size))
 {
-	struct async_call *async = host.calls;
+	struct child *child = host.calls;
 
 	(void)context;
-	while (async->data)
-		if (++async == host.calls + CALLS_MAX)
+	while (child->data)
+		if (++child == host.calls + CALLS_MAX)
 			return -EAGAIN;
-	*async = (struct async_call){ .owner = call,
-				      .work = work,
-				      .data = malloc(size),
-				      .size = size,
-				      .due_ms = world.now_ms +
-						draw_latency_ms() };
-	if (!async->data)
+	*child = (struct child){ .owner = call,
+				 .work = work,
+				 .data = malloc(size),
+				 .size = size,
+				 .due_ms = world.now_ms + draw_latency_ms() };
+	if (!child->data)
 		abort();
-	memcpy(async->data, data, size);
-	*call = (struct forked_call){ async, world.now_ms, NEVER_MS };
-	is_due(async->due_ms);
+	memcpy(child->data, data, size);
+	*call = (struct forked_call){ NULL, child, world.now_ms, NEVER_MS };
+	is_due(child->due_ms);
 	return 0;
 }
 
 WRAPPER(int, forked_call_collect,
 	(struct forked_call * call, const struct context *context, void *data))
 {
-	struct async_call *async = call->async;
-	int rc = async->rc;
+	struct child *child = call->child;
+	int rc = child->rc;
 
 	(void)context;
-	if (async->work || async->due_ms > world.now_ms)
+	if (child->work || child->due_ms > world.now_ms)
 		return -EINPROGRESS;
-	memcpy(data, async->data, async->size);
-	free_call(async);
-	call->async = NULL;
+	memcpy(data, child->data, child->size);
+	free_call(child);
+	call->child = NULL;
 	return rc;
 }
 
@@ -207,9 +207,9 @@ WRAPPER(void, forked_call_abandon,
 	(struct forked_call * call, const struct context *context))
 {
 	(void)context;
-	if (call->async)
-		call->async->owner = NULL;
-	call->async = NULL;
+	if (call->child)
+		call->child->owner = NULL;
+	call->child = NULL;
 }
 
 void __wrap_report_log(struct reporter *reporter, enum report_level level,
@@ -237,36 +237,14 @@ WRAPPER(void, report_event,
 	json_object_put(event);
 }
 
-/* The rest stands in for common/slurm/site.c. */
+/* The rest stands in for janitor/slurm/ids.c. */
 
-bool site_reload(struct site *site)
-{
-	(void)site;
-	return false;
-}
-
-struct reporter *site_reporter(const struct site *site)
-{
-	(void)site;
-	return NULL;
-}
-
-void site_log(enum report_level level, const char *line)
-{
-	__wrap_report_log(NULL, level, "%s", line);
-}
-
-uint32_t site_step_number(const char *step)
+uint32_t step_number_of(const char *step)
 {
 	return (uint32_t)strtoul(step, NULL, 10);
 }
 
-uint64_t site_sluid(const char *job)
-{
-	return *job == 's' ? strtoull(job + 1, NULL, 10) : 0;
-}
-
-bool site_is_no_allocate(uint32_t job_id)
+bool job_is_no_allocate(uint32_t job_id)
 {
 	return job_id >= FIRST_JOB_ID + JOBS;
 }

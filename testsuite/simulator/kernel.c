@@ -13,7 +13,7 @@
 #include <sys/stat.h>
 #include <time.h>
 
-#include "common/proc/evidence.h"
+#include "common/evidence/evidence.h"
 #include "common/util/file.h"
 #include "unit/support/scratch.h"
 #include "unit/support/wrapper.h"
@@ -168,7 +168,7 @@ void process_signal(struct process *process, int signal)
 	 */
 	if (signal == SIGTERM &&
 	    (!step->run->ended_ms ||
-	     step->term_ms + MAX(world.history->terms.kill_wait_ms, 5000) <
+	     step->term_ms + MAX(world.history->timeouts.kill_wait_ms, 5000) <
 		     step->run->ended_ms))
 		step->term_ms = world.now_ms;
 	if (signal == SIGTERM && (step->traits & TRAPS_SIGTERM))

@@ -161,7 +161,7 @@ static void terminate(const struct message *message)
 
 static void advance(struct termination *termination)
 {
-	const int64_t wait_ms = MAX(world.history->terms.kill_wait_ms, 5000);
+	const int64_t wait_ms = MAX(world.history->timeouts.kill_wait_ms, 5000);
 	struct step *steps[STEPS_MAX];
 	size_t count = 0;
 	bool is_held = false;

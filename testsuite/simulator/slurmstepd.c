@@ -60,13 +60,22 @@ static void claim(const struct step *step)
 	text_add(&owner,
 		 "%u 1000 %d %d %" PRId64 " %" PRId64 " %" PRId64 " 0 0",
 		 step->run->job_id, pid, pid, world.now_ms,
-		 history->terms.kill_wait_ms, history->terms.timeout_ms);
+		 history->timeouts.kill_wait_ms, history->timeouts.timeout_ms);
 	if (!history->has_old_notes)
 		text_add(&owner, " %u %" PRIu64,
 			 knows_run ? step->run->number : 0, step->run->sluid);
 	if (fsetxattr(cg->step_fd, "trusted.cgroup2x.owner", owner.str,
 		      owner.length, 0) < 0)
 		abort();
+}
+
+static struct word base32(uint64_t number)
+{
+	struct word word = { "" };
+
+	for (int i = 12; i >= 0; i--, number >>= 5)
+		word.str[i] = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"[number & 31];
+	return word;
 }
 
 static void name_step(struct step *step, int srun)
@@ -78,7 +87,7 @@ static void name_step(struct step *step, int srun)
 	else
 		snprintf(step->name, sizeof(step->name), "%d", srun);
 	if (world.history->release >= LAYOUT_26_05)
-		text_add(&path, SCOPE "/s%013" PRIu64, step->run->sluid);
+		text_add(&path, SCOPE "/s%s", base32(step->run->sluid).str);
 	else
 		text_add(&path, SCOPE "/job_%u", step->run->job_id);
 	text_add(&path, "/step_%s", step->name);
@@ -130,7 +139,7 @@ static void kill_step(struct step *step)
 	trace("slurmstepd kills step %u.%s", step->run->job_id, step->name);
 	if (!step->timer_ms)
 		step->timer_ms = world.now_ms + pick(0, 999) +
-				 world.history->terms.timeout_ms;
+				 world.history->timeouts.timeout_ms;
 	if (step->is_replaced)
 		return;
 	note(step, NOTE_KILL);

@@ -6,8 +6,8 @@
 #ifndef CGROUP2X_SIMULATOR_WORLD_H
 #define CGROUP2X_SIMULATOR_WORLD_H
 
-#include "common/slurm/controller.h"
-#include "common/slurm/site.h"
+#include "janitor/slurm/controller.h"
+#include "common/settings/node_config.h"
 #include "common/util/clock.h"
 #include "unit/support/cred_file.h"
 
@@ -72,7 +72,7 @@ struct action {
 struct history {
 	uint64_t seed;
 	enum cred_layout release;
-	struct step_terms terms;
+	struct step_timeouts timeouts;
 	int64_t cred_expire_ms;
 	bool has_old_notes; /* those of release 0.2.0 */
 	bool preempts; /* the janitor, between any two files that it opens */

@@ -2,11 +2,12 @@
 /* What a user is told: the option to raise, the comment, the signal. */
 #include <signal.h>
 
-#include "common/policy/backoff.h"
-#include "common/policy/comment.h"
-#include "common/policy/memory_signal.h"
-#include "common/policy/request.h"
+#include "common/settings/memory_signal.h"
 #include "common/thresholds.h"
+#include "common/util/backoff.h"
+#include "plugins/task/cgroup2x/comment/format.h"
+#include "plugins/task/cgroup2x/oom/request.h"
+#include "plugins/task/cgroup2x/step.h"
 #include "support/scratch.h"
 #include "support/unit.h"
 
@@ -28,8 +29,8 @@ static struct text advice(const char *first, const char *second,
 	struct text variables[] = { text_of(first), text_of(second) };
 	const struct request request = request_find(
 		(char *[]){ variables[0].str, variables[1].str, NULL },
-		&(struct request_facts){ job_mb, step_mb, OPTION_PER_CPU, 512,
-					 "" });
+		&(struct allocation){ job_mb, step_mb, OPTION_PER_CPU, 512,
+				      "" });
 	struct text text = { 0 };
 
 	request_add_advice(&request, true, &text);
@@ -88,10 +89,11 @@ TEST(a_comment_replaces_only_ours_of_a_lower_rank_or_an_earlier_run)
 
 TEST(a_thousand_nodes_take_turns_and_leave_time_for_the_call)
 {
-	assert_int_equal(backoff_turn_ms(0, 1000), 0);
-	assert_int_equal(backoff_turn_ms(1, 2), TURN_FIRST_MS);
-	assert_true(backoff_turn_ms(500, 1000) > backoff_turn_ms(490, 1000));
-	assert_in_range(backoff_turn_ms(999, 1000), TURN_FIRST_MS,
+	assert_int_equal(step_call_delay_ms(0, 1000), 0);
+	assert_int_equal(step_call_delay_ms(1, 2), CALL_DELAY_FIRST_MS);
+	assert_true(step_call_delay_ms(500, 1000) >
+		    step_call_delay_ms(490, 1000));
+	assert_in_range(step_call_delay_ms(999, 1000), CALL_DELAY_FIRST_MS,
 			COMMENT_WAIT_MS - 500);
 }
 

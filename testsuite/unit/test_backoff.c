@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The pace of repeated kills, of retries and of log lines. */
-#include "common/policy/backoff.h"
+#include "common/cgroup/kill.h"
+#include "common/report/reporter.h"
 #include "common/thresholds.h"
-#include "common/policy/monitor_pace.h"
+#include "common/util/backoff.h"
 #include "common/util/clock.h"
+#include "plugins/task/cgroup2x/monitor/pace.h"
 #include "support/unit.h"
 
 TEST(kills_within_20_s_double_and_the_last_is_cut)
@@ -13,7 +15,7 @@ TEST(kills_within_20_s_double_and_the_last_is_cut)
 	int64_t now_ms = 0;
 
 	for (uint32_t i = 0; i < COUNT_OF(due_ms); i++) {
-		now_ms = backoff_next_kill_ms(now_ms, 20000, i);
+		now_ms = kill_next_ms(now_ms, 20000, i);
 		assert_int_equal(now_ms, due_ms[i]);
 	}
 }
@@ -23,12 +25,12 @@ TEST(kills_within_an_hour_settle_at_32_s)
 	int64_t now_ms = 31875;
 
 	for (uint32_t attempt = 8; attempt < 119; attempt++) {
-		assert_int_equal(backoff_next_kill_ms(now_ms, 3600000, attempt),
+		assert_int_equal(kill_next_ms(now_ms, 3600000, attempt),
 				 now_ms + 32000);
 		now_ms += 32000;
 	}
 	assert_int_equal(now_ms, 3583875);
-	assert_int_equal(backoff_next_kill_ms(now_ms, 3600000, 119), 3600000);
+	assert_int_equal(kill_next_ms(now_ms, 3600000, 119), 3600000);
 }
 
 TEST(no_number_of_attempts_overflows)
@@ -46,8 +48,8 @@ TEST(any_schedule_moves_on_and_ends_on_its_deadline)
 		int64_t last_ms = 0;
 
 		for (uint32_t attempt = 0;; attempt++) {
-			int64_t next_ms = backoff_next_kill_ms(
-				now_ms, deadline_ms, attempt);
+			int64_t next_ms =
+				kill_next_ms(now_ms, deadline_ms, attempt);
 
 			assert_in_range(next_ms - now_ms, 1, 32000);
 			assert_true(next_ms <= deadline_ms);

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Which limit an OOM kill is blamed on. */
-#include "common/policy/blame.h"
+#include "plugins/task/cgroup2x/oom/blame.h"
 #include "support/unit.h"
 
 #define NOW_MS 100000

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Telling from a kernel stack what a stuck thread waits for. */
-#include "common/policy/cause.h"
-#include "common/proc/waitpoint.h"
+#include "common/evidence/cause.h"
+#include "common/evidence/waitpoint.h"
 #include "support/unit.h"
 
 /* A line of /proc/PID/stack. */

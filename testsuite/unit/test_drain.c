@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What the janitor does to the node's state, and what it stores of that. */
-#include "common/policy/drain.h"
 #include "common/util/text.h"
-#include "janitor/state_file.h"
+#include "janitor/drain/rule.h"
+#include "janitor/drain/state_file.h"
 #include "support/scratch.h"
 #include "support/unit.h"
 

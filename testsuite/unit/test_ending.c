@@ -1,21 +1,21 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The janitor's timetable, and its reads of the node's state. */
-#include "common/policy/ending.h"
-#include "common/policy/node_reads.h"
 #include "common/thresholds.h"
+#include "janitor/drain/schedule.h"
+#include "janitor/steps/ending.h"
 #include "support/unit.h"
 
 #define S(seconds) ((seconds)*SECOND_MS)
 #define NEVER NEVER_MS
 
-static const struct step_terms defaults = { .kill_wait_ms = S(30),
-					    .timeout_ms = S(60) };
+static const struct step_timeouts defaults = { .kill_wait_ms = S(30),
+					       .timeout_ms = S(60) };
 
 TEST(each_kind_of_end_has_its_phase_and_its_times)
 {
 	/* clang-format off */
 	static const struct {
-		struct step_facts facts;
+		struct step_history history;
 		int64_t now_ms;
 		enum step_phase phase;
 		int64_t kill_ms, helpers_ms, drain_ms;
@@ -67,22 +67,22 @@ TEST(each_kind_of_end_has_its_phase_and_its_times)
 	/* clang-format on */
 
 	for (size_t i = 0; i < COUNT_OF(rows); i++) {
-		struct step_facts facts = rows[i].facts;
+		struct step_history history = rows[i].history;
 
-		facts.terms = defaults;
-		assert_int_equal(ending_phase(&facts, rows[i].now_ms),
+		history.timeouts = defaults;
+		assert_int_equal(ending_phase(&history, rows[i].now_ms),
 				 rows[i].phase);
-		assert_int_equal(ending_kill_ms(&facts), rows[i].kill_ms);
-		assert_int_equal(ending_helpers_ms(&facts, rows[i].now_ms),
+		assert_int_equal(ending_kill_ms(&history), rows[i].kill_ms);
+		assert_int_equal(ending_helpers_ms(&history, rows[i].now_ms),
 				 rows[i].helpers_ms);
-		assert_int_equal(ending_drain_ms(&facts), rows[i].drain_ms);
+		assert_int_equal(ending_drain_ms(&history), rows[i].drain_ms);
 	}
 }
 
 TEST(a_step_that_has_had_no_sigterm_gets_one_first)
 {
 	static const struct {
-		struct step_facts facts;
+		struct step_history history;
 		int64_t term_ms;
 	} rows[] = {
 		{ { .stepd_gone_ms = S(1) }, NEVER },
@@ -94,24 +94,24 @@ TEST(a_step_that_has_had_no_sigterm_gets_one_first)
 	};
 
 	for (size_t i = 0; i < COUNT_OF(rows); i++) {
-		struct step_facts facts = rows[i].facts;
+		struct step_history history = rows[i].history;
 
-		facts.terms = defaults;
-		assert_int_equal(ending_term_ms(&facts), rows[i].term_ms);
+		history.timeouts = defaults;
+		assert_int_equal(ending_term_ms(&history), rows[i].term_ms);
 	}
 }
 
 TEST(a_helper_is_spared_while_it_may_be_the_sites_program)
 {
-	struct step_facts facts = { .terms = defaults,
-				    .job_over_ms = S(100),
-				    .killed_ms = S(130) };
+	struct step_history history = { .timeouts = defaults,
+					.job_over_ms = S(100),
+					.killed_ms = S(130) };
 
-	facts.terms.has_program = true;
-	assert_int_equal(ending_helpers_ms(&facts, S(188)), S(188));
-	assert_int_equal(ending_helpers_ms(&facts, S(189)), S(500));
-	facts.stepd_gone_ms = S(200);
-	assert_int_equal(ending_helpers_ms(&facts, S(200)), S(200));
+	history.timeouts.has_program = true;
+	assert_int_equal(ending_helpers_ms(&history, S(188)), S(188));
+	assert_int_equal(ending_helpers_ms(&history, S(189)), S(500));
+	history.stepd_gone_ms = S(200);
+	assert_int_equal(ending_helpers_ms(&history, S(200)), S(200));
 }
 
 static int64_t maybe(uint64_t *seed)
@@ -119,46 +119,48 @@ static int64_t maybe(uint64_t *seed)
 	return draw(seed, 0, 1) ? draw(seed, 1, S(300)) : 0;
 }
 
-static struct step_facts draw_facts(uint64_t *seed)
+static struct step_history draw_facts(uint64_t *seed)
 {
-	struct step_facts facts = { 0 };
+	struct step_history history = { 0 };
 
-	facts.terms.kill_wait_ms = S(draw(seed, 0, 100));
-	facts.terms.timeout_ms = S(draw(seed, 1, 100));
-	facts.terms.has_program = draw(seed, 0, 1);
-	facts.job_over_ms = maybe(seed);
-	facts.stepd_gone_ms = maybe(seed);
-	facts.term_ms = maybe(seed);
-	facts.killed_ms = maybe(seed);
-	facts.waiting_ms = maybe(seed);
-	facts.emptied = facts.waiting_ms && draw(seed, 0, 1);
-	facts.has_survivors = draw(seed, 0, 1);
-	facts.has_helpers = draw(seed, 0, 1);
-	return facts;
+	history.timeouts.kill_wait_ms = S(draw(seed, 0, 100));
+	history.timeouts.timeout_ms = S(draw(seed, 1, 100));
+	history.timeouts.has_program = draw(seed, 0, 1);
+	history.job_over_ms = maybe(seed);
+	history.stepd_gone_ms = maybe(seed);
+	history.term_ms = maybe(seed);
+	history.killed_ms = maybe(seed);
+	history.waiting_ms = maybe(seed);
+	history.emptied = history.waiting_ms && draw(seed, 0, 1);
+	history.has_survivors = draw(seed, 0, 1);
+	history.has_helpers = draw(seed, 0, 1);
+	return history;
 }
 
 TEST(no_facts_bring_an_early_kill_or_an_empty_step_that_is_stuck)
 {
 	for (uint64_t run = 1; run <= UINT64_C(30) * SEEDS; run++) {
 		uint64_t seed = run;
-		const struct step_facts facts = draw_facts(&seed);
+		const struct step_history history = draw_facts(&seed);
 		int64_t now_ms = draw(&seed, 1, S(600));
-		enum step_phase phase = ending_phase(&facts, now_ms);
+		enum step_phase phase = ending_phase(&history, now_ms);
 		int64_t earliest_ms =
-			facts.job_over_ms ?
-				facts.job_over_ms + facts.terms.kill_wait_ms :
+			history.job_over_ms ?
+				history.job_over_ms +
+					history.timeouts.kill_wait_ms :
 				NEVER;
 
-		assert_true(ending_kill_ms(&facts) >= earliest_ms);
-		assert_true(ending_helpers_ms(&facts, now_ms) >= earliest_ms);
-		assert_true(phase != PHASE_STUCK || facts.has_survivors);
+		assert_true(ending_kill_ms(&history) >= earliest_ms);
+		assert_true(ending_helpers_ms(&history, now_ms) >= earliest_ms);
+		assert_true(phase != PHASE_STUCK || history.has_survivors);
 		assert_true(phase != PHASE_GONE ||
-			    (facts.stepd_gone_ms && !facts.has_survivors &&
-			     !facts.has_helpers));
-		assert_true(ending_next_ms(&facts, now_ms) > now_ms);
-		if (phase == PHASE_RUNNING && !facts.killed_ms &&
-		    !facts.waiting_ms)
-			assert_int_equal(ending_next_ms(&facts, now_ms), NEVER);
+			    (history.stepd_gone_ms && !history.has_survivors &&
+			     !history.has_helpers));
+		assert_true(ending_next_ms(&history, now_ms) > now_ms);
+		if (phase == PHASE_RUNNING && !history.killed_ms &&
+		    !history.waiting_ms)
+			assert_int_equal(ending_next_ms(&history, now_ms),
+					 NEVER);
 	}
 }
 
@@ -166,14 +168,14 @@ TEST(no_facts_bring_an_early_kill_or_an_empty_step_that_is_stuck)
 static size_t read_around(int timers, int64_t apart_ms, bool closely,
 			  int64_t *reads_ms)
 {
-	struct node_reads reads = { 0 };
+	struct read_schedule reads = { 0 };
 	size_t count = 0;
 
 	for (int64_t now_ms = S(1); now_ms < S(700); now_ms += 100) {
 		for (int i = 0; i < timers; i++)
-			node_reads_add_timer(&reads, S(100) + i * apart_ms,
-					     now_ms);
-		if (node_reads_next_ms(&reads, closely) <= now_ms)
+			schedule_add_timer(&reads, S(100) + i * apart_ms,
+					   now_ms);
+		if (schedule_next_read_ms(&reads, closely) <= now_ms)
 			reads_ms[count++] = reads.read_ms = now_ms;
 	}
 	return count;

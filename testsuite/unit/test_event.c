@@ -6,7 +6,8 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 
-#include "common/util/event.h"
+#include "common/report/event.h"
+#include "common/report/event_log.h"
 #include "support/scratch.h"
 #include "support/unit.h"
 

@@ -5,10 +5,11 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "common/util/child_call.h"
-#include "common/util/event_queue.h"
-#include "janitor/event_program.h"
-#include "janitor/event_run.h"
+#include "common/report/event_queue.h"
+#include "common/report/outbox.h"
+#include "common/util/child.h"
+#include "janitor/event_program/event_program.h"
+#include "janitor/event_program/run.h"
 #include "janitor/wakeup.h"
 #include "support/calls.h"
 #include "support/capture.h"
@@ -32,8 +33,8 @@ static void set_program(const char *script)
 	text_add(&content, "#!/bin/sh\ncd '%s'\n%s\n", here, script);
 	put("program", content.str);
 	assert_int_equal(chmod("program", 0755), 0);
-	context.site = (struct site){ .spool_dir = "." };
-	text_copy(context.site.settings.event_program, SETTING_PATH_SIZE,
+	context.config = (struct node_config){ .spool_dir = "." };
+	text_copy(context.config.settings.event_program, SETTING_PATH_SIZE,
 		  path.str);
 }
 
@@ -46,29 +47,26 @@ static int add(const char *line)
 
 static struct text run_once(int64_t limit_ms)
 {
-	struct event_run run = { .site = &context.site, .limit_ms = limit_ms };
-	struct async_call *async = NULL;
+	struct event_run run = { .config = &context.config,
+				 .limit_ms = limit_ms };
 
 	assert_int_equal(add("{}"), 0);
 	assert_int_equal(
-		child_call_start(&async, event_run_next, &run, sizeof(run)), 0);
-	assert_true(async_call_wait(async, clock_now_ms() + PATIENCE_MS));
-	assert_int_equal(child_call_finish(async, &run), 0);
+		child_run(event_run_next, &run, sizeof(run), PATIENCE_MS), 0);
 	assert_int_equal(run.stuck_group, 0);
-	AWAIT(calls_threads() == 0);
 	return run.failure;
 }
 
 static void open_janitor(void)
 {
-	context.reporter = capture_open(-1, false);
+	put("log", "");
+	context.reporter = capture_directly();
 	context.epoll_fd = epoll_create1(EPOLL_CLOEXEC);
 }
 
 static void close_janitor(void)
 {
 	event_program_close(&program, &context);
-	capture_close(context.reporter);
 	close(context.epoll_fd);
 }
 
@@ -80,11 +78,9 @@ static int64_t attend(void)
 	for (;;) {
 		int64_t due_ms;
 
-		/* The sanitizers' allocator does not survive a fork in use. */
-		AWAIT(calls_threads() == 0);
 		wakeup_deliver(&context);
-		due_ms = event_program_attend(&program, &context);
-		if (!program.call.async)
+		due_ms = event_program_run_due(&program, &context);
+		if (!program.call.child)
 			return due_ms;
 		assert_int_equal(poll(&events, 1, PATIENCE_MS), 1);
 	}
@@ -92,8 +88,8 @@ static int64_t attend(void)
 
 static struct reporter *queueing_reporter(void)
 {
-	return reporter_create(&(struct report_config){
-		.log = site_log, .event_log = "", .spool_dir = "." });
+	return outbox_create(&(struct outbox_config){
+		.log = capture_log, .event_log = "", .spool_dir = "." });
 }
 
 TEST(records_reach_the_program_in_order_and_leave_no_timer)
@@ -121,7 +117,7 @@ TEST(without_a_program_there_is_no_folder_and_no_descriptor)
 {
 	size_t descriptors;
 
-	settings_init(&context.site.settings);
+	settings_init(&context.config.settings);
 	open_janitor();
 	descriptors = count_descriptors();
 	assert_int_equal(attend(), NEVER_MS);
@@ -192,6 +188,8 @@ TEST(concurrent_reporters_fill_the_queue_to_its_bound_and_log_the_loss)
 {
 	scoped_close int queue_fd = event_queue_open(".");
 	struct reporter *reporters[WRITERS];
+	char first[32] = "";
+	scoped_close int fd = -EBADF;
 
 	for (int i = 0; i < WRITERS; i++)
 		reporters[i] = queueing_reporter();
@@ -200,7 +198,6 @@ TEST(concurrent_reporters_fill_the_queue_to_its_bound_and_log_the_loss)
 			     json_object_new_object(), "m");
 	AWAIT(calls_threads() == 0);
 	assert_int_equal(event_queue_length(queue_fd), QUEUED_RECORDS_MAX);
-	assert_string_equal(get(QUEUE "/1"), "{\"message\":\"m\"}\n");
 	assert_string_equal(get("log"), "");
 	for (int i = 0; i < 2; i++) {
 		put("log", "");
@@ -210,6 +207,9 @@ TEST(concurrent_reporters_fill_the_queue_to_its_bound_and_log_the_loss)
 		assert_int_equal(count_in("log", "the queue is full"), i == 0);
 	}
 	assert_int_equal(event_queue_length(queue_fd), QUEUED_RECORDS_MAX);
+	fd = event_queue_take(queue_fd);
+	assert_true(read(fd, first, sizeof(first) - 1) > 0);
+	assert_string_equal(first, "{\"message\":\"m\"}\n");
 	for (int i = 0; i < WRITERS; i++)
 		capture_close(reporters[i]);
 }

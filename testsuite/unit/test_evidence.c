@@ -2,11 +2,16 @@
 /* Evidence on stuck threads, from a fake /proc. */
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 
-#include "common/proc/evidence_words.h"
+#include "common/evidence/record.h"
+#include "common/evidence/words.h"
+#include "common/thresholds.h"
+#include "common/util/child.h"
 #include "support/calls.h"
 #include "support/scratch.h"
 #include "support/unit.h"
+#include <signal.h>
 
 #define FUSE_STACK "[<0>] request_wait_answer+0x1/0x2 [fuse]\n"
 
@@ -35,6 +40,21 @@ static void collect(const struct pidlist *tids)
 {
 	assert_int_equal(evidence_collect(tids, PATIENCE_MS, &evidence), 0);
 	AWAIT(calls_threads() == 0);
+}
+
+static void keep_first(const char *line, void *text)
+{
+	if (!((struct text *)text)->length)
+		text_add(text, "%s", line);
+}
+
+static void describe(struct text *summary, struct text *details)
+{
+	scoped_json struct json_object *object = json_object_new_object();
+
+	evidence_to_json(&evidence, object);
+	evidence_add_summary(summary, field_item(object, "stuck", 0));
+	evidence_describe(object, keep_first, details);
 }
 
 TEST(five_thousand_alike_threads_make_one_group)
@@ -93,8 +113,7 @@ TEST(only_the_details_name_the_file_and_its_mount)
 	assert_int_equal(mkdir("100/fd", 0700), 0);
 	assert_int_equal(symlink("/mnt/a\"\nb", "100/fd/3"), 0);
 	collect(&tids);
-	evidence_add_summary(&summary, &evidence.groups[0]);
-	evidence_add_details(&details, &evidence.groups[0]);
+	describe(&summary, &details);
 	assert_string_equal(
 		summary.str,
 		"pid 100 (dd\\x1b), state D in request_wait_answer");
@@ -105,20 +124,26 @@ TEST(only_the_details_name_the_file_and_its_mount)
 		"; looks like a FUSE file system");
 }
 
-TEST(a_read_that_blocks_holds_up_no_caller_and_few_threads)
+static int signal_child(pid_t pid, int signal)
+{
+	return sigqueue(pid, signal, (union sigval){ 0 });
+}
+
+TEST(a_read_that_blocks_holds_up_no_caller)
 {
 	scoped_pidlist struct pidlist tids = { 0 };
 
 	add_thread(&tids, 0, 'D', "fuse_flush", FUSE_STACK);
+	calls_on_kill(signal_child);
 	calls_hold("stack");
-	for (int i = 0; i < 20 || !calls_are_held(); i++) {
+	for (int i = 0; i < 20; i++) {
 		assert_int_equal(evidence_collect(&tids, 10, &evidence), 0);
 		assert_string_equal(evidence.groups[0].point.stack, "");
 		assert_int_equal(evidence.groups[0].cause, CAUSE_FUSE);
 	}
-	AWAIT(calls_threads() <= 4);
 	calls_hold(NULL);
-	AWAIT(calls_threads() == 0);
+	while (wait(NULL) > 0)
+		continue;
 }
 
 static void expect_wchan(const char *stack, const char *read,
@@ -131,6 +156,31 @@ static void expect_wchan(const char *stack, const char *read,
 	text_copy(wchan, sizeof(wchan), read);
 	waitpoint_correct_wchan(&point, wchan, sizeof(wchan));
 	assert_string_equal(wchan, expected);
+}
+
+static int leave_a_process(void *unused)
+{
+	(void)unused;
+	if (fork())
+		return 0;
+	for (int i = 0; i < PATIENCE_MS && access("go", F_OK) < 0; i++)
+		clock_sleep_ms(1);
+	_exit(0);
+}
+
+TEST(children_that_leave_a_stuck_process_are_counted)
+{
+	char unused = 0;
+
+	for (size_t i = 0; i < STUCK_CHILDREN_MAX; i++) {
+		assert_false(child_has_many_stuck(leave_a_process));
+		assert_int_equal(
+			child_run(leave_a_process, &unused, 0, PATIENCE_MS), 0);
+		AWAIT(wait(NULL) > 0);
+	}
+	assert_true(child_has_many_stuck(leave_a_process));
+	put("go", "");
+	AWAIT(!child_has_many_stuck(leave_a_process));
 }
 
 TEST(an_empty_or_stale_wait_channel_gives_way_to_the_stack)
@@ -154,7 +204,7 @@ TEST(a_system_call_that_means_nothing_is_left_out)
 	add_thread(&tids, 0, 'D', "0", "[<0>] odd_wait+0x1/0x2\n");
 	put("101/syscall", "9999 0x3 0x7f00 0x10\n");
 	collect(&tids);
-	evidence_add_details(&details, &evidence.groups[0]);
+	describe(&(struct text){ 0 }, &details);
 	assert_contains(details.str, "uid 1000, exiting; looks like");
 	assert_string_equal(evidence.groups[1].point.syscall, "");
 }
@@ -193,8 +243,8 @@ int main(void)
 			the_most_telling_thread_comes_first_and_the_dead_are_left_out),
 		SCRATCH_TEST(threads_beyond_the_last_group_are_still_counted),
 		SCRATCH_TEST(only_the_details_name_the_file_and_its_mount),
-		SCRATCH_TEST(
-			a_read_that_blocks_holds_up_no_caller_and_few_threads),
+		SCRATCH_TEST(a_read_that_blocks_holds_up_no_caller),
+		SCRATCH_TEST(children_that_leave_a_stuck_process_are_counted),
 		SCRATCH_TEST(
 			an_empty_or_stale_wait_channel_gives_way_to_the_stack),
 		SCRATCH_TEST(a_system_call_that_means_nothing_is_left_out),

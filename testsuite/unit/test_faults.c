@@ -10,9 +10,9 @@
 #include "common/cgroup/kill.h"
 #include "common/cgroup/tree.h"
 #include "plugins/proctrack/cgroup2x/wait.h"
-#include "plugins/task/cgroup2x/monitor/forks.h"
-#include "plugins/task/cgroup2x/monitor/thrash_detector.h"
+#include "plugins/task/cgroup2x/pids_limit/report.h"
 #include "plugins/task/cgroup2x/storm/holder.h"
+#include "plugins/task/cgroup2x/thrash/detector.h"
 #include "support/calls.h"
 #include "support/capture.h"
 #include "support/rig.h"
@@ -275,7 +275,7 @@ TEST(a_thrashing_step_is_ended_whatever_fails)
 
 static void refuse_forks(enum hierarchy hierarchy)
 {
-	struct forks forks;
+	struct pids_watch forks;
 	struct rig rig;
 
 	(void)hierarchy;
@@ -283,16 +283,16 @@ static void refuse_forks(enum hierarchy hierarchy)
 	rig.step.pids_cap = 10;
 	put_live(USER_DIR, "pids.events", "max 0\n");
 	begin_fault();
-	forks_open(&forks, &rig.step);
-	forks_check(&forks, &rig.step);
+	pids_watch_open(&forks, &rig.step);
+	pids_watch_check(&forks, &rig.step);
 	AWAIT(calls_threads() == 0);
 	insist(!count_in("log", "reached its limit"));
 	put_live(USER_DIR, "pids.events", "max 1\n");
-	forks_check(&forks, &rig.step);
-	forks_check(&forks, &rig.step);
+	pids_watch_check(&forks, &rig.step);
+	pids_watch_check(&forks, &rig.step);
 	AWAIT(calls_threads() == 0);
 	end_fault();
-	forks_close(&forks);
+	pids_watch_close(&forks);
 	rig_close(&rig);
 	insist(count_in("log", "reached its limit") == 1 ||
 	       (fault.name && !count_in("log", "reached its limit")));

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* When slurmstepd can allocate beside a job that is near its limit. */
-#include "common/cgroup/headroom.h"
+#include "plugins/task/cgroup2x/monitor/headroom.h"
 #include "support/fake_step.h"
 #include "support/scratch.h"
 #include "support/unit.h"

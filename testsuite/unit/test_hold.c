@@ -6,6 +6,7 @@
 #include "common/cgroup/hold.h"
 #include "common/cgroup/notes.h"
 #include "common/proc/proc.h"
+#include "common/thresholds.h"
 #include "support/calls.h"
 #include "support/capture.h"
 #include "support/rig.h"
@@ -55,8 +56,13 @@ static struct fake_process *kill_command(const char *command)
 
 static void storm(const char *command)
 {
-	kill_command(command);
-	kill_command(command);
+	int kills = rig.step.settings.value[SETTING_STORM_ACTION] ==
+				    STORM_THROTTLE ?
+			    2 :
+			    3;
+
+	while (kills--)
+		kill_command(command);
 }
 
 /* Returns a process that is held for minutes, under a shell with a trap. */
@@ -71,6 +77,7 @@ static struct fake_process *throttle(void)
 	fake_update(rig.task);
 	launch();
 	storm("hog 100");
+	put("cgroup/proc/5000000/task/5000000/children", "5000003 ");
 	process = run("date", 0);
 	AWAIT(count_in("events", "\"paused\"") == 1);
 	assert_true(process->held);
@@ -188,13 +195,34 @@ TEST(a_signal_to_a_shell_that_has_a_trap_lets_its_command_go)
 	expect_no_hold();
 }
 
+TEST(a_launcher_that_another_child_wakes_lets_nothing_go)
+{
+	struct fake_process *held = throttle();
+
+	put("cgroup/proc/5000000/task/5000000/children", "5000003 5000004 ");
+	rig.task->switches++;
+	fake_update(rig.task);
+	clock_sleep_ms(3 * HOLD_POLL_MS);
+	assert_true(held->held);
+	rig_close(&rig);
+}
+
+TEST(one_guess_at_a_victim_brings_no_hold)
+{
+	start(BACKOFF);
+	kill_command("hog 100");
+	kill_command("poll");
+	assert_false(kill_command("poll")->held);
+	rig_close(&rig);
+}
+
 TEST(a_signal_from_proctrack_keeps_holds_off_for_its_handler)
 {
 	struct fake_process *held = throttle();
 
+	notes_renew(rig.cg, NOTE_SIGNAL);
 	assert_int_equal(hold_end(rig.cg), 0);
 	assert_false(held->held);
-	AWAIT(!notes_read_hold(rig.cg).since_ms);
 	expect_no_hold();
 }
 
@@ -300,6 +328,9 @@ int main(void)
 		SCRATCH_TEST(a_signal_to_a_held_process_lets_it_go),
 		SCRATCH_TEST(
 			a_signal_to_a_shell_that_has_a_trap_lets_its_command_go),
+		SCRATCH_TEST(
+			a_launcher_that_another_child_wakes_lets_nothing_go),
+		SCRATCH_TEST(one_guess_at_a_victim_brings_no_hold),
 		SCRATCH_TEST(
 			a_signal_from_proctrack_keeps_holds_off_for_its_handler),
 		SCRATCH_TEST(

@@ -2,9 +2,13 @@
 /* The janitor as a whole, on the fake step and a made-up clock. */
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/wait.h>
 
+#include "common/leftovers/ledger.h"
 #include "common/thresholds.h"
+#include "janitor/leftovers/search.h"
 #include "support/calls.h"
+#include "support/capture.h"
 #include "support/cred_file.h"
 #include "support/fake_slurmd.h"
 #include "support/scratch.h"
@@ -14,8 +18,8 @@
 #define SLURMS "Kill task failed"
 #define OURS SLURMS ": step 17.0 has 1 stuck process"
 
-static const struct step_terms defaults = { .kill_wait_ms = 30000,
-					    .timeout_ms = 60000 };
+static const struct step_timeouts defaults = { .kill_wait_ms = 30000,
+					       .timeout_ms = 60000 };
 
 static struct fake_process *spawn(bool stubborn, bool helper)
 {
@@ -291,9 +295,9 @@ TEST(a_step_keeps_the_timeout_that_it_was_launched_with)
 	for (size_t i = 0; i < COUNT_OF(timeouts_ms); i++) {
 		struct fake_process *leftover;
 
-		slurmd_open(
-			&(struct step_terms){ .timeout_ms = timeouts_ms[i] });
-		slurmd.site.terms.timeout_ms = 30000;
+		slurmd_open(&(struct step_timeouts){ .timeout_ms =
+							     timeouts_ms[i] });
+		slurmd.config.timeouts.timeout_ms = 30000;
 		restart();
 		controller_drain("bad dimm");
 		leftover = stick_leftover();
@@ -393,8 +397,8 @@ TEST(an_epilog_in_the_job_is_left_alone_and_so_is_a_slurmstepd_that_waits)
 {
 	struct fake_process *epilog;
 
-	slurmd_open(&(struct step_terms){ .timeout_ms = 60000,
-					  .epilog_in_job = true });
+	slurmd_open(&(struct step_timeouts){ .timeout_ms = 60000,
+					     .epilog_in_job = true });
 	epilog = spawn(false, true);
 	end_step_and_job();
 	slurmd_run_for(HOUR_MS);
@@ -447,13 +451,58 @@ TEST(a_controller_that_hangs_gets_one_call_and_holds_no_kill_up)
 	slurmd_close();
 }
 
+TEST(a_drain_is_on_record_although_its_janitor_died_before_the_answer)
+{
+	slurmd_open(&defaults);
+	stick_leftover();
+	slurmd_run_for(64000);
+	clock_sleep_ms(1000);
+	while (!slurmd.controller->drains) {
+		slurmd_attend();
+		wait(NULL);
+	}
+	restart();
+	assert_int_equal(count_in("events", "\"drain\""), 0);
+	slurmd_run_for(HOUR_MS);
+	assert_int_equal(count_in("events", "\"drain\""), 1);
+	slurmd_close();
+}
+
+TEST(jobs_that_await_a_search_are_saved_at_once_and_bounded_without_a_list)
+{
+	struct context context = { .reporter = capture_directly() };
+	struct tracked_steps none = TAILQ_HEAD_INITIALIZER(none);
+	struct tracked_step *step = tracked_step_create("");
+	struct leftover_search search = { 0 };
+	struct json_object *saved;
+
+	slurmd_open(&defaults);
+	slurmd_stop();
+	saved = ledger_read("spool", "job");
+	assert_non_null(json_object_object_get(saved, "job.17"));
+	json_object_put(saved);
+	context.config = slurmd.config;
+	step->identity.has_owner = true;
+	for (uint32_t id = 100; id < 100 + 2 * LEDGER_ENTRIES_MAX; id++) {
+		step->source.job_id = id;
+		leftovers_note_step(&search, step, &context);
+	}
+	leftovers_run_due(&search, &none, NULL, &context);
+	saved = ledger_read("spool", "job");
+	assert_int_equal(json_object_object_length(saved), LEDGER_ENTRIES_MAX);
+	json_object_put(saved);
+	leftovers_clear(&search, &context);
+	free(step);
+	slurmd_close();
+}
+
 TEST(a_tree_that_cannot_be_seen_is_an_error_and_no_ground_for_a_resume)
 {
 	slurmd_open(&defaults);
 	stick_leftover();
 	let_slurm_drain(60500);
-	text_copy(slurmd.site.layout.mount, sizeof(slurmd.site.layout.mount),
-		  "elsewhere");
+	text_copy(slurmd.config.layout.mount,
+		  sizeof(slurmd.config.layout.mount), "elsewhere");
 	restart();
 	slurmd_run_for(HOUR_MS);
 	assert_int_equal(slurmd.controller->resumes, 0);
@@ -503,6 +552,10 @@ int main(void)
 		SCRATCH_TEST(a_core_dump_is_spared),
 		SCRATCH_TEST(
 			a_controller_that_hangs_gets_one_call_and_holds_no_kill_up),
+		SCRATCH_TEST(
+			a_drain_is_on_record_although_its_janitor_died_before_the_answer),
+		SCRATCH_TEST(
+			jobs_that_await_a_search_are_saved_at_once_and_bounded_without_a_list),
 		SCRATCH_TEST(
 			a_tree_that_cannot_be_seen_is_an_error_and_no_ground_for_a_resume),
 	};

@@ -3,9 +3,9 @@
 #include <inttypes.h>
 #include <sys/stat.h>
 
-#include "common/cgroup/left_memory.h"
+#include "common/leftovers/ledger.h"
+#include "common/leftovers/shared_memory.h"
 #include "common/thresholds.h"
-#include "common/util/ledger.h"
 #include "common/util/text.h"
 #include "support/scratch.h"
 #include "support/unit.h"
@@ -15,7 +15,7 @@
 static const struct layout layout = { .hierarchy = HIERARCHY_V2,
 				      .mount = "cgroup",
 				      .slice = "/system.slice" };
-static const struct left_memory left = { &layout, NULL, "." };
+static const struct shared_memory left = { &layout, NULL, "." };
 
 static void set_shmem(const char *dir, uint64_t megabytes)
 {
@@ -43,8 +43,8 @@ static void end_step(uint32_t job_id, uint64_t job_mb, uint64_t all_mb,
 	assert_int_equal(stepcg_open(&cg, &layout, path.str + strlen("cgroup")),
 			 0);
 	clock_sleep_ms(2);
-	left_memory_enter(&left, cg,
-			  &(struct event_source){ .job_id = job_id });
+	shared_memory_enter(&left, cg,
+			    &(struct event_source){ .job_id = job_id });
 	*strrchr(path.str, '/') = '\0';
 	if (is_last)
 		remove_all(path.str);
@@ -53,15 +53,15 @@ static void end_step(uint32_t job_id, uint64_t job_mb, uint64_t all_mb,
 static void expect_holders(const char *expected)
 {
 	scoped_json struct json_object *holders =
-		left_memory_holders(&left, left_memory_total(&left));
+		shared_memory_holders(&left, shared_memory_total(&left));
 	struct json_object *holder;
 	struct text text = { 0 };
 
 	for (size_t i = 0; (holder = json_object_array_get_idx(holders, i));
 	     i++)
 		text_add(&text, "%" PRIu64 ":%" PRIu64 " ",
-			 event_get_number(holder, "job"),
-			 event_get_number(holder, "shmem_bytes") / MIB);
+			 field_number(holder, "job"),
+			 field_number(holder, "shmem_bytes") / MIB);
 	assert_string_equal(text.str, expected);
 }
 
@@ -71,30 +71,30 @@ TEST(a_job_is_blamed_once_and_not_while_it_runs)
 	expect_holders("");
 	end_step(1, 80, 80, true);
 	expect_holders("1:80 ");
-	assert_int_equal(left_memory_settle(&left, 1), 80 * MIB);
-	assert_int_equal(left_memory_settle(&left, 1), 0);
+	assert_int_equal(shared_memory_settle(&left, 1), 80 * MIB);
+	assert_int_equal(shared_memory_settle(&left, 1), 0);
 	end_step(2, 100, 180, true);
-	assert_int_equal(left_memory_settle(&left, 2), 100 * MIB);
+	assert_int_equal(shared_memory_settle(&left, 2), 100 * MIB);
 	expect_holders("2:100 1:80 ");
 }
 
 TEST(a_job_whose_epilog_cleans_up_is_not_blamed_for_older_memory)
 {
 	end_step(1, 80, 80, true);
-	left_memory_settle(&left, 1);
+	shared_memory_settle(&left, 1);
 	end_step(2, 50, 130, true);
 	set_shmem(".", 80);
-	assert_int_equal(left_memory_settle(&left, 2), 0);
+	assert_int_equal(shared_memory_settle(&left, 2), 0);
 	expect_holders("1:80 ");
 }
 
 TEST(memory_that_has_gone_does_not_come_back_with_another_jobs)
 {
 	end_step(1, 80, 80, true);
-	left_memory_settle(&left, 1);
+	shared_memory_settle(&left, 1);
 	end_step(2, 90, 90, true);
 	expect_holders("2:90 ");
-	assert_int_equal(left_memory_settle(&left, 2), 90 * MIB);
+	assert_int_equal(shared_memory_settle(&left, 2), 90 * MIB);
 	expect_holders("2:90 ");
 }
 
@@ -107,7 +107,7 @@ TEST(the_ledger_is_bounded_and_passes_over_a_damaged_entry)
 		struct text name = { 0 };
 
 		text_add(&name, "kind.%u", i);
-		event_set_number(entry, "noted_ms", i);
+		field_set_number(entry, "noted_ms", i);
 		assert_int_equal(ledger_put(".", name.str, entry), 0);
 	}
 	put("cgroup2x.left/kind.cut", "{\"job\":");

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The limits that a step is given, and thrashing under them. */
-#include "common/policy/limits.h"
-#include "common/policy/thrash.h"
+#include "plugins/task/cgroup2x/confine/rules.h"
+#include "plugins/task/cgroup2x/thrash/rule.h"
 #include "support/unit.h"
 
 static const struct memory_rule defaults = {

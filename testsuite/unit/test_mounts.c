@@ -3,7 +3,7 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 
-#include "common/proc/evidence_words.h"
+#include "common/evidence/words.h"
 #include "support/calls.h"
 #include "support/scratch.h"
 #include "support/unit.h"

@@ -2,13 +2,13 @@
 /* What the kernel prints, with the names that a user can put into it. */
 #include <signal.h>
 
-#include "common/proc/kmsg.h"
-#include "common/proc/proc.h"
-#include "common/proc/trace.h"
+#include "common/evidence/waitpoint.h"
 #include "common/proc/mountinfo.h"
-#include "common/proc/waitpoint.h"
+#include "common/proc/proc.h"
 #include "common/util/file.h"
 #include "common/util/text.h"
+#include "plugins/task/cgroup2x/oom/kmsg.h"
+#include "plugins/task/cgroup2x/sigkill/trace.h"
 #include "support/unit.h"
 
 TEST(a_name_cannot_forge_a_line_of_status)

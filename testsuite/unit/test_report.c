@@ -5,8 +5,9 @@
 #include <stdatomic.h>
 #include <sys/stat.h>
 
-#include "common/util/event.h"
-#include "common/util/log_queue.h"
+#include "common/report/event.h"
+#include "common/report/line_queue.h"
+#include "common/report/outbox.h"
 #include "support/calls.h"
 #include "support/capture.h"
 #include "support/scratch.h"
@@ -38,12 +39,12 @@ static void release(void *context)
 	((struct inbox *)context)->released = true;
 }
 
-static struct log_queue *blocked_queue(struct inbox *inbox)
+static struct line_queue *blocked_queue(struct inbox *inbox)
 {
-	struct log_queue *queue = log_queue_create(deliver, release, inbox);
+	struct line_queue *queue = line_queue_create(deliver, release, inbox);
 
 	sem_init(&inbox->open, 0, 0);
-	log_queue_post(queue, 1, "");
+	line_queue_post(queue, 1, "");
 	AWAIT(inbox->delivered == 1);
 	return queue;
 }
@@ -51,15 +52,15 @@ static struct log_queue *blocked_queue(struct inbox *inbox)
 TEST(a_blocked_queue_stays_bounded_and_counts_what_it_drops)
 {
 	struct inbox inbox = { 0 };
-	struct log_queue *queue = blocked_queue(&inbox);
+	struct line_queue *queue = blocked_queue(&inbox);
 
 	for (int tag = 2; tag < 3000; tag++)
-		log_queue_post(queue, tag, "");
-	assert_false(log_queue_flush(queue, clock_now_ms() + 10));
+		line_queue_post(queue, tag, "");
+	assert_false(line_queue_flush(queue, clock_now_ms() + 10));
 	sem_post(&inbox.open);
-	assert_true(log_queue_flush(queue, clock_now_ms() + PATIENCE_MS));
-	log_queue_post(queue, 3000, "");
-	log_queue_destroy(queue);
+	assert_true(line_queue_flush(queue, clock_now_ms() + PATIENCE_MS));
+	line_queue_post(queue, 3000, "");
+	line_queue_destroy(queue);
 	AWAIT(calls_threads() == 0);
 	assert_int_equal(inbox.delivered, 1026);
 	assert_int_equal(inbox.lost, 3000 - 1026);
@@ -69,10 +70,10 @@ TEST(a_blocked_queue_stays_bounded_and_counts_what_it_drops)
 TEST(a_blocked_queue_can_be_destroyed_and_still_delivers)
 {
 	struct inbox inbox = { 0 };
-	struct log_queue *queue = blocked_queue(&inbox);
+	struct line_queue *queue = blocked_queue(&inbox);
 
-	log_queue_post(queue, 2, "");
-	log_queue_destroy(queue);
+	line_queue_post(queue, 2, "");
+	line_queue_destroy(queue);
 	assert_false(inbox.released);
 	sem_post(&inbox.open);
 	AWAIT(inbox.released);
@@ -95,7 +96,7 @@ TEST(a_user_who_never_reads_holds_up_neither_the_log_nor_the_record)
 		;
 	reporter = capture_open(ends[1], false);
 	report_incident(reporter, event_create("storm", &source), "a \"b\"");
-	reporter_flush(reporter, clock_now_ms() + 10);
+	outbox_flush(reporter, clock_now_ms() + 10);
 	AWAIT(count_in("log", "cgroup2x: a \"b\"\n") &&
 	      count_in("events", "\n"));
 	assert_contains(get("events"), "{\"version\":1,\"time\":\"2");

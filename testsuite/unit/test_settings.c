@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* cgroup2x.conf, LaunchParameters and a job's variables. */
-#include "common/slurm/settings_file.h"
+#include "common/settings/settings_file.h"
 #include "support/scratch.h"
 #include "support/unit.h"
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The janitor's record of a drain that has not healed. */
-#include "common/policy/node_reads.h"
-#include "janitor/state_file.h"
+#include "janitor/drain/schedule.h"
+#include "janitor/drain/state_file.h"
 #include "support/fake_slurmd.h"
 #include "support/scratch.h"
 #include "support/unit.h"
@@ -20,7 +20,7 @@ static struct fake_process *drain(void)
 {
 	struct fake_process *leftover;
 
-	slurmd_open(&(struct step_terms){ .timeout_ms = MINUTE_MS });
+	slurmd_open(&(struct step_timeouts){ .timeout_ms = MINUTE_MS });
 	leftover = fake_spawn(
 		&(struct fake_process){ .stubborn = true, .killed = true });
 	notes_mark(slurmd.cg, NOTE_KILL);
@@ -91,7 +91,7 @@ TEST(records_and_timers_end_with_our_drain_or_with_what_is_stuck)
 		int reads;
 
 		slurmd_stop();
-		slurmd.site.settings.value[SETTING_AUTO_RESUME] = 0;
+		slurmd.config.settings.value[SETTING_AUTO_RESUME] = 0;
 		slurmd_start();
 		run_until(2 * MINUTE_MS);
 		reads = slurmd.controller->reads;
@@ -121,7 +121,7 @@ TEST(a_record_from_before_the_last_boot_holds_none_back)
 
 	assert_int_equal(state_save(&stored, "."), 0);
 	assert_int_equal(state_load(&stored, "."), 0);
-	assert_int_equal(node_reads_reminder_ms(5000, stored.reminded_ms),
+	assert_int_equal(schedule_reminder_ms(5000, stored.reminded_ms),
 			 5000 + MINUTE_MS);
 }
 

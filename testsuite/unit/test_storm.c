@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Rounds of OOM kills, and what the limiter does about them. */
 #include "plugins/task/cgroup2x/storm/round.h"
-#include "common/policy/storm.h"
+#include "plugins/task/cgroup2x/storm/rule.h"
 #include "support/unit.h"
 
 /* A step that obeys the limiter. */

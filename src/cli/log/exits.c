@@ -29,7 +29,7 @@ static void add_to_balance(struct exits *exits, const struct record *record,
 	before = json_object_get_int(
 		json_object_object_get(exits->balances, key));
 	if (before + change)
-		event_set(exits->balances, key,
+		field_set(exits->balances, key,
 			  must(json_object_new_int(before + change)));
 	else
 		json_object_object_del(exits->balances, key);

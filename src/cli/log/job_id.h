@@ -3,7 +3,7 @@
 #ifndef CGROUP2X_CLI_LOG_JOB_ID_H
 #define CGROUP2X_CLI_LOG_JOB_ID_H
 
-#include "common/util/event.h"
+#include "common/report/event.h"
 #include "common/util/text.h"
 
 enum job_form {

@@ -215,7 +215,7 @@ static struct json_object *scrubbed_object(struct json_object *object)
 		char clean[RECORD_NAME_SIZE];
 
 		scrub(clean, sizeof(clean), key, strlen(key));
-		event_set(copy, clean,
+		field_set(copy, clean,
 			  record_scrubbed(json_object_iter_peek_value(&at)));
 	}
 	return copy;
@@ -234,7 +234,7 @@ struct json_object *record_scrubbed(struct json_object *value)
 	case json_type_array:
 		array = must(json_object_new_array());
 		for (size_t i = 0; i < json_object_array_length(value); i++)
-			event_append(array,
+			array_append(array,
 				     record_scrubbed(json_object_array_get_idx(
 					     value, i)));
 		return array;

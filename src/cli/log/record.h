@@ -4,7 +4,7 @@
 #define CGROUP2X_CLI_LOG_RECORD_H
 
 #include "cli/log/job_id.h"
-#include "common/util/event.h"
+#include "common/report/event.h"
 #include "common/util/text.h"
 
 #define RECORD_NAME_SIZE 72
@@ -42,7 +42,7 @@ bool record_has_number(struct json_object *object, const char *key);
 uint64_t record_number(struct json_object *object, const char *key);
 bool record_flag(struct json_object *object, const char *key);
 
-/* The length of an array, whose items event_get_item() gives. */
+/* The length of an array, whose items field_item() gives. */
 size_t record_count(struct json_object *object, const char *key);
 
 /* A deep copy, with every key and string scrubbed. */

@@ -1,11 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The checks of where event records go: EventLog and EventProgram. */
-#include "cli/node/checks.h"
-
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
 
+#include "cli/node/checks.h"
 #include "cli/output.h"
 #include "common/proc/mountinfo.h"
 #include "common/thresholds.h"

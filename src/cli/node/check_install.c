@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The checks of the installation, and of the lines that switch it on. */
-#include "cli/node/checks.h"
-
 #include <string.h>
+
+#include "cli/node/checks.h"
+#include "common/janitor_protocol.h"
 
 #define RESTART ", and restart slurmd"
 
@@ -53,6 +54,25 @@ static void check_files(const struct node *node, struct findings *findings)
 							       "proctrack"),
 			 "Install cgroup2x there, or add its folder to "
 			 "PluginDir in slurm.conf");
+}
+
+static void check_janitor(const struct install *install,
+			  struct findings *findings)
+{
+	struct text *fix = NULL;
+
+	if (install->janitor_rc < 0)
+		fix = findings_add(findings, "janitor", SEVERITY_ERROR,
+				   "cannot run " JANITOR_PATH ": %s",
+				   error_word(install->janitor_rc).str);
+	else if (strcmp(install->janitor_build, BUILD_NAME) != 0)
+		fix = findings_add(findings, "janitor", SEVERITY_ERROR,
+				   JANITOR_PATH " is of another build: %s",
+				   install->janitor_build);
+	else
+		findings_add(findings, "janitor", SEVERITY_OK, JANITOR_PATH);
+	if (fix)
+		text_add(fix, "Install all of " BUILD_NAME RESTART);
 }
 
 /* Slurm takes "cgroup" for "task/cgroup". */
@@ -139,6 +159,7 @@ void check_install(const struct node *node, struct findings *findings)
 {
 	check_release(&node->install, findings);
 	check_files(node, findings);
+	check_janitor(&node->install, findings);
 }
 
 void check_switch(const struct node *node, struct findings *findings)

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "cli/node/checks.h"
-#include "common/slurm/conf_file.h"
+#include "common/settings/conf_file.h"
 
 #define PAM_CHECK "pam_systemd"
 #define PAM_DIR "/etc/pam.d"

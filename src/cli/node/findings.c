@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What a check of the node comes to. */
-#include "cli/node/checks.h"
-
 #include <assert.h>
+
+#include "cli/node/checks.h"
 
 struct text *findings_add(struct findings *findings, const char *check,
 			  enum severity severity, const char *format, ...)

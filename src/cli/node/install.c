@@ -8,10 +8,10 @@
 #include <sys/mman.h>
 #include <sys/wait.h>
 
+#include "common/settings/node_config.h"
 #include "common/util/file.h"
+#include "common/util/program.h"
 #include "common/util/trusted_path.h"
-
-#define LIBRARY "libslurmfull.so"
 
 uint32_t install_release_number(const char *release)
 {
@@ -27,20 +27,6 @@ uint32_t install_release_number(const char *release)
 		number = number << 8 | (uint32_t)part;
 	}
 	return number;
-}
-
-static bool find(const char *dirs, const char *name, struct text *path)
-{
-	while (*dirs) {
-		size_t length = strcspn(dirs, ":");
-
-		path->length = 0;
-		text_add(path, "%.*s/%s", (int)length, dirs, name);
-		if (length && access(path->str, F_OK) == 0)
-			return true;
-		dirs += length + (dirs[length] == ':');
-	}
-	return false;
 }
 
 /* The library has no function that returns its release, only one to print. */
@@ -69,6 +55,25 @@ static void ask_release(void *library, struct word *release)
 			   strcspn(word, "\n"));
 }
 
+/* With no arguments and no slurmd, it prints its build. */
+static void ask_janitor(struct install *install)
+{
+	scoped_close int fd = memfd_create("build", MFD_CLOEXEC);
+	scoped_free char *answer = NULL;
+	char path[] = JANITOR_PATH;
+	pid_t pid = fd < 0 ? last_error() :
+			     program_start(path, environ, -EBADF, fd);
+
+	install->janitor_rc = MIN(pid, 0);
+	if (pid < 0)
+		return;
+	waitpid(pid, NULL, 0);
+	if (file_reread(fd, &answer) == 0)
+		text_clean(install->janitor_build,
+			   sizeof(install->janitor_build), answer,
+			   strcspn(answer, "\n"));
+}
+
 void install_inspect(struct install *install, const char *plugin_dirs)
 {
 	struct text path = { 0 };
@@ -77,12 +82,14 @@ void install_inspect(struct install *install, const char *plugin_dirs)
 	int rc;
 
 	*install = (struct install){ 0 };
+	ask_janitor(install);
 	install->has_proctrack =
-		find(plugin_dirs, "proctrack_cgroup2x.so", &path);
-	install->has_task = find(plugin_dirs, "task_cgroup2x.so", &path);
-	if (!find(plugin_dirs, LIBRARY, &path) &&
-	    !find(PLUGINDIR, LIBRARY, &path)) {
-		text_add(&install->problem, "%s has no " LIBRARY, plugin_dirs);
+		file_search(plugin_dirs, "proctrack_cgroup2x.so", &path);
+	install->has_task = file_search(plugin_dirs, "task_cgroup2x.so", &path);
+	if (!file_search(plugin_dirs, SLURM_LIBRARY, &path) &&
+	    !file_search(PLUGINDIR, SLURM_LIBRARY, &path)) {
+		text_add(&install->problem, "%s has no " SLURM_LIBRARY,
+			 plugin_dirs);
 		return;
 	}
 	/* Under sudo, the caller chooses slurm.conf, and so PluginDir. */

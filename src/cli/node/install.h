@@ -14,6 +14,8 @@ struct install {
 	bool is_ours; /* the release that we were built for */
 	bool has_proctrack;
 	bool has_task;
+	int janitor_rc; /* of its start */
+	char janitor_build[128]; /* the first line that it printed */
 };
 
 /*

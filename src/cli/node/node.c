@@ -6,11 +6,12 @@
 #include <string.h>
 
 #include "cli/output.h"
-#include "common/slurm/settings_file.h"
-#include "common/util/clock.h"
-#include "common/util/async_call.h"
-#include "common/util/file.h"
+#include "common/cgroup/privileges.h"
+#include "common/settings/settings_file.h"
 #include "common/thresholds.h"
+#include "common/util/async_call.h"
+#include "common/util/clock.h"
+#include "common/util/file.h"
 
 #define CACHE_DIR "/run/slurm/conf"
 
@@ -112,7 +113,7 @@ bool node_has_feature(const struct node *node, enum feature feature)
 
 	return feature_is_present(feature, hierarchy_at(mount), mount) &&
 	       !(feature_info(feature)->is_privilege &&
-		 feature_was_lacked(feature, node_spool_dir(node).str));
+		 privilege_is_missing(feature, node_spool_dir(node).str));
 }
 
 static bool is_missing(const char *path)

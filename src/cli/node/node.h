@@ -3,11 +3,11 @@
 #ifndef CGROUP2X_CLI_NODE_NODE_H
 #define CGROUP2X_CLI_NODE_NODE_H
 
-#include "cli/node/slurm_conf.h"
 #include "cli/node/install.h"
+#include "cli/node/slurm_conf.h"
 #include "cli/options.h"
 #include "common/cgroup/features.h"
-#include "common/policy/settings.h"
+#include "common/settings/settings.h"
 
 /* A node holds no pointers, so that a thread can work on a copy. */
 struct node {

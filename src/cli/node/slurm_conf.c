@@ -6,7 +6,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "common/slurm/conf_file.h"
+#include "common/settings/conf_file.h"
 
 #define FILE_BYTES_MAX ((size_t)256 << 20)
 

@@ -9,8 +9,8 @@
 
 #include "cli/output.h"
 #include "common/cgroup/freezer.h"
-#include "common/cgroup/stepd.h"
 #include "common/cgroup/kill.h"
+#include "common/cgroup/stepd.h"
 #include "common/thresholds.h"
 #include "common/util/clock.h"
 #include "common/util/file.h"
@@ -97,14 +97,12 @@ static bool only_helpers_live(const struct stepcg *cg)
 
 static void read_state(const struct stepcg *cg, struct step_view *step)
 {
-	const struct step_facts facts = {
-		.killed_ms = notes_time_ms(cg, NOTE_KILL),
-		.waiting_ms = notes_time_ms(cg, NOTE_WAIT),
-	};
+	const int64_t killed_ms = notes_time_ms(cg, NOTE_KILL);
+	const int64_t waiting_ms = notes_time_ms(cg, NOTE_WAIT);
 	const struct hold_time hold = notes_read_hold(cg);
 	int64_t earlier_ms = notes_time_ms(cg, NOTE_EARLIER_RUN);
 
-	step->killed_ms = ending_since_ms(&facts);
+	step->killed_ms = killed_ms ? killed_ms : waiting_ms;
 	if (!step->stepd)
 		survivors_list(cg, SURVIVORS_ALL, &step->survivors);
 	else if (step->killed_ms)

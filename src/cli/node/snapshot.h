@@ -7,8 +7,8 @@
 #include "cli/node/node.h"
 #include "common/cgroup/memory.h"
 #include "common/cgroup/scan.h"
-#include "common/util/event.h"
-#include "common/proc/evidence.h"
+#include "common/evidence/evidence.h"
+#include "common/report/event.h"
 
 enum step_state {
 	STATE_RUNNING,

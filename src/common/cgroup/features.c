@@ -6,9 +6,10 @@
 #include <mntent.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
 #include <sys/xattr.h>
 
-#include "common/proc/kmsg.h"
 #include "common/proc/proc.h"
 #include "common/util/file.h"
 #include "common/util/text.h"
@@ -141,6 +142,16 @@ static bool has_notes(enum hierarchy hierarchy, const char *mount)
 	       errno == ENODATA;
 }
 
+/* A container may have /dev/null or its console under this name. */
+static bool has_kmsg(void)
+{
+	scoped_close int fd = file_open(AT_FDCWD, "/dev/kmsg",
+					O_RDONLY | O_NONBLOCK | O_NOCTTY);
+	struct stat status;
+
+	return fstat(fd, &status) == 0 && status.st_rdev == makedev(1, 11);
+}
+
 bool feature_is_present(enum feature feature, enum hierarchy hierarchy,
 			const char *mount)
 {
@@ -167,35 +178,8 @@ bool feature_is_present(enum feature feature, enum hierarchy hierarchy,
 	case FEATURE_PIDS:
 		return v2 && top_has(mount, "pids.max");
 	case FEATURE_KMSG:
-		return kmsg_is_readable();
+		return has_kmsg();
 	default:
 		return v2;
 	}
-}
-
-static struct text mark_path(enum feature feature, const char *spool_dir)
-{
-	struct text path = { 0 };
-
-	text_add(&path, "%s/cgroup2x.lacks_%s", spool_dir, infos[feature].key);
-	return path;
-}
-
-bool feature_mark_lack(enum feature feature, const char *spool_dir)
-{
-	scoped_close int fd =
-		file_open(AT_FDCWD, mark_path(feature, spool_dir).str,
-			  O_WRONLY | O_CREAT | O_EXCL);
-
-	return fd != -EEXIST;
-}
-
-void feature_forget_lack(enum feature feature, const char *spool_dir)
-{
-	unlink(mark_path(feature, spool_dir).str);
-}
-
-bool feature_was_lacked(enum feature feature, const char *spool_dir)
-{
-	return access(mark_path(feature, spool_dir).str, F_OK) == 0;
 }

@@ -36,13 +36,4 @@ const struct feature_info *feature_info(enum feature feature);
 bool feature_is_present(enum feature feature, enum hierarchy hierarchy,
 			const char *mount);
 
-/*
- * A daemon that lacks a privilege leaves an empty file in slurmd's spool
- * folder, for the other daemons and the command. Marking is true for the first
- * to do so.
- */
-bool feature_mark_lack(enum feature feature, const char *spool_dir);
-void feature_forget_lack(enum feature feature, const char *spool_dir);
-bool feature_was_lacked(enum feature feature, const char *spool_dir);
-
 #endif

@@ -5,9 +5,9 @@
 #include <fcntl.h>
 
 #include "common/cgroup/tree.h"
+#include "common/thresholds.h"
 #include "common/util/file.h"
 #include "common/util/text.h"
-#include "common/thresholds.h"
 
 int freezer_set(const struct stepcg *cg, int dir_fd, bool frozen)
 {

@@ -63,14 +63,13 @@ static int prepare(const struct stepcg *cg, int home_fd)
 	return rc < 0 ? rc : freezer_set(cg, fd, true);
 }
 
-static int move_thread(const struct stepcg *cg, int home_fd, const char *to,
-		       pid_t tid)
+static int move(int home_fd, const char *dir, const char *list, pid_t tid)
 {
 	struct text file = { 0 };
 	struct text id = { 0 };
 	int rc;
 
-	text_add(&file, "%s%s", to, cg->backend->threads_file);
+	text_add(&file, "%s%s", dir, list);
 	text_add(&id, "%d", tid);
 	rc = file_write(home_fd, file.str, id.str);
 	return rc == -ESRCH ? 0 : rc;
@@ -89,10 +88,13 @@ int hold_process(const struct stepcg *cg, pid_t pid)
 
 	if (rc < 0)
 		return rc;
+	/* v1 would take any id, so none is left to grow stale in a list. */
+	if (cg->hierarchy == HIERARCHY_V1)
+		return move(home_fd, HOLD_DIR "/", "cgroup.procs", pid);
 	threads = dir_list(threads_fd);
 	while (rc == 0 && (name = dir_next(threads)))
 		if (text_pid(name, &tid))
-			rc = move_thread(cg, home_fd, HOLD_DIR "/", tid);
+			rc = move(home_fd, HOLD_DIR "/", "cgroup.threads", tid);
 	return tid ? rc : -ESRCH;
 }
 
@@ -136,23 +138,34 @@ static pid_t kept_process(const struct pidlist *keep, pid_t tid)
 		       0;
 }
 
-static int release_home(struct release *release, int home_fd)
+/* Returns how many threads it has let go. */
+static int release_listed(struct release *release, int home_fd)
 {
-	const struct stepcg *cg = release->cg;
+	const char *list = release->cg->backend->threads_file;
 	scoped_close int fd = dir_open(home_fd, HOLD_DIR);
 	scoped_pidlist struct pidlist threads = { 0 };
-	int rc = fd < 0 ? fd :
-			  tree_list(fd, cg->backend->threads_file, NULL,
-				    &threads);
+	int rc = fd < 0 ? fd : tree_list(fd, list, NULL, &threads);
+	int moved = 0;
 
 	for (size_t i = 0; i < threads.count; i++) {
 		pid_t pid = kept_process(release->keep, threads.pids[i]);
 
-		keep_first_error(&rc, pid ? pidlist_add(release->held, pid) :
-					    move_thread(cg, home_fd, "",
-							threads.pids[i]));
+		keep_first_error(
+			&rc, pid ? pidlist_add(release->held, pid) :
+				   move(home_fd, "", list, threads.pids[i]));
+		moved += !pid;
 	}
-	return tree_vanished(rc) ? 0 : rc;
+	return rc < 0 && !tree_vanished(rc) ? rc : moved;
+}
+
+/* A thread that was in the midst of a fork leaves its child behind. */
+static int release_home(struct release *release, int home_fd)
+{
+	int rc = 1;
+
+	for (int i = 0; i < FREEZER_TRIES && rc > 0; i++)
+		rc = release_listed(release, home_fd);
+	return MIN(rc, 0);
 }
 
 int hold_release(const struct stepcg *cg, const struct pidlist *keep,

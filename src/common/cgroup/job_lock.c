@@ -4,10 +4,10 @@
 
 #include <fcntl.h>
 
+#include "common/thresholds.h"
 #include "common/util/clock.h"
 #include "common/util/file.h"
 #include "common/util/text.h"
-#include "common/thresholds.h"
 
 /* A job's lock is on the byte at its id. The file itself stays empty. */
 static int take(const char *spool_dir, uint32_t job_id, short type)

@@ -9,11 +9,11 @@
 
 #include "common/cgroup/freezer.h"
 #include "common/cgroup/tree.h"
-#include "common/policy/backoff.h"
 #include "common/proc/proc.h"
+#include "common/thresholds.h"
+#include "common/util/backoff.h"
 #include "common/util/clock.h"
 #include "common/util/file.h"
-#include "common/thresholds.h"
 
 #define EPILOG_FREEZER EPILOG_DIR "/cgroup.freeze"
 
@@ -276,4 +276,12 @@ int survivors_list(const struct stepcg *cg, enum survivors which,
 	}
 	threads->count = kept;
 	return rc;
+}
+
+int64_t kill_next_ms(int64_t now_ms, int64_t deadline_ms, uint32_t attempt)
+{
+	int64_t interval_ms = backoff_interval_ms(
+		KILL_FIRST_INTERVAL_MS, KILL_INTERVAL_CAP_MS, attempt);
+
+	return MIN(now_ms + interval_ms, deadline_ms);
 }

@@ -49,4 +49,7 @@ enum survivors {
 int survivors_list(const struct stepcg *cg, enum survivors which,
 		   struct pidlist *threads);
 
+/* When the kill after number attempt is due; never later than the deadline. */
+int64_t kill_next_ms(int64_t now_ms, int64_t deadline_ms, uint32_t attempt);
+
 #endif

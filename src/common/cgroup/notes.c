@@ -50,6 +50,7 @@ static const char *const names[NOTE_COUNT] = {
 	[NOTE_PAUSE] = PREFIX "pause",
 	[NOTE_SUSPEND] = PREFIX "suspend",
 	[NOTE_HELD] = PREFIX "held",
+	[NOTE_SIGNAL] = PREFIX "signal",
 	[NOTE_WARNED] = PREFIX "warned",
 };
 
@@ -135,7 +136,7 @@ void notes_add_job_labels(const struct stepcg *cg, struct job_labels *labels)
 
 int notes_claim(const struct stepcg *cg, const struct step_owner *owner)
 {
-	const struct step_terms *terms = &owner->terms;
+	const struct step_timeouts *timeouts = &owner->timeouts;
 	struct text value = { 0 };
 	struct proc_stat self;
 	int rc = proc_stat_read(getpid(), &self);
@@ -146,8 +147,8 @@ int notes_claim(const struct stepcg *cg, const struct step_owner *owner)
 		 "%u %u %d %" PRIu64 " %" PRId64 " %" PRId64 " %" PRId64
 		 " %d %d %u %" PRIu64,
 		 owner->job_id, owner->uid, getpid(), self.start_ticks,
-		 clock_now_ms(), terms->kill_wait_ms, terms->timeout_ms,
-		 terms->has_program, terms->epilog_in_job, owner->run,
+		 clock_now_ms(), timeouts->kill_wait_ms, timeouts->timeout_ms,
+		 timeouts->has_program, timeouts->epilog_in_job, owner->run,
 		 owner->sluid);
 	for (enum note note = 0; note < NOTE_COUNT; note++)
 		if (note != NOTE_EARLIER_RUN)
@@ -180,13 +181,13 @@ int notes_read_owner(const struct stepcg *cg, struct step_owner *owner)
 		.stepd = (pid_t)numbers[OWNER_PID],
 		.stepd_start_ticks = numbers[OWNER_START],
 		.created_ms = (int64_t)numbers[OWNER_CREATED],
-		.has_terms = count > OWNER_EPILOG_IN_JOB,
+		.has_timeouts = count > OWNER_EPILOG_IN_JOB,
 		.run = (uint32_t)numbers[OWNER_RUN],
 		.sluid = numbers[OWNER_SLUID],
-		.terms = { .kill_wait_ms = (int64_t)numbers[OWNER_KILL_WAIT],
-			   .timeout_ms = (int64_t)numbers[OWNER_TIMEOUT],
-			   .has_program = numbers[OWNER_HAS_PROGRAM],
-			   .epilog_in_job = numbers[OWNER_EPILOG_IN_JOB] },
+		.timeouts = { .kill_wait_ms = (int64_t)numbers[OWNER_KILL_WAIT],
+			      .timeout_ms = (int64_t)numbers[OWNER_TIMEOUT],
+			      .has_program = numbers[OWNER_HAS_PROGRAM],
+			      .epilog_in_job = numbers[OWNER_EPILOG_IN_JOB] },
 	};
 	if (count <= OWNER_CREATED)
 		return count < 0 ? count : -EBADMSG;

@@ -9,8 +9,15 @@
 #define CGROUP2X_CGROUP_NOTES_H
 
 #include "common/cgroup/stepcg.h"
-#include "common/policy/ending.h"
-#include "common/util/event.h"
+#include "common/report/event.h"
+
+/* What slurm.conf said when the step was launched. */
+struct step_timeouts {
+	int64_t kill_wait_ms; /* KillWait */
+	int64_t timeout_ms; /* UnkillableStepTimeout */
+	bool has_program; /* UnkillableStepProgram */
+	bool epilog_in_job; /* the step's slurmstepd runs Prolog and Epilog */
+};
 
 struct step_owner {
 	uint32_t job_id;
@@ -18,8 +25,8 @@ struct step_owner {
 	pid_t stepd;
 	uint64_t stepd_start_ticks;
 	int64_t created_ms;
-	bool has_terms; /* false for a step that release 0.1.0 launched */
-	struct step_terms terms;
+	bool has_timeouts; /* false for a step that release 0.1.0 launched */
+	struct step_timeouts timeouts;
 	uint32_t run; /* of the job, from 1; 0 if Slurm does not say */
 	uint64_t sluid; /* of that run; 0 before Slurm 25.11 */
 	char user[64];
@@ -48,6 +55,7 @@ enum note {
 	NOTE_PAUSE, /* release 0.2.0 has frozen the step for a storm */
 	NOTE_SUSPEND, /* or, on v1, for a suspend */
 	NOTE_HELD, /* see struct hold_time */
+	NOTE_SIGNAL, /* a step that has had a hold has been signalled */
 	NOTE_WARNED, /* it has had its CGROUP2X_MEMORY_SIGNAL */
 	NOTE_COUNT,
 };

@@ -12,10 +12,10 @@
 #include "common/cgroup/kill.h"
 #include "common/cgroup/tree.h"
 #include "common/proc/proc.h"
+#include "common/thresholds.h"
 #include "common/util/clock.h"
 #include "common/util/file.h"
 #include "common/util/text.h"
-#include "common/thresholds.h"
 
 #define HELPERS_STEP "step_helpers"
 

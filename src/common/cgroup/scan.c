@@ -25,11 +25,17 @@ static bool is_node_dir(const struct scan *scan, const char *name,
 }
 
 /* From 26.05 a job's directory is named by "s" and 13 base-32 digits. */
-static bool is_job(const char *name)
+static uint64_t sluid_of(const char *name)
 {
-	return text_starts(name, "job_") ||
-	       (*name == 's' && strlen(name) == 14 &&
-		strspn(name + 1, "0123456789ABCDEFGHJKMNPQRSTVWXYZ") == 13);
+	static const char digits[] = "0123456789ABCDEFGHJKMNPQRSTVWXYZ";
+	uint64_t sluid = 0;
+
+	if (*name != 's' || strlen(name) != 14 ||
+	    strspn(name + 1, digits) != 13)
+		return 0;
+	while (*++name)
+		sluid = sluid << 5 | (uint64_t)(strchr(digits, *name) - digits);
+	return sluid;
 }
 
 bool scan_wants(const struct scan *scan, enum scan_level level,
@@ -45,7 +51,7 @@ bool scan_wants(const struct scan *scan, enum scan_level level,
 					"_slurmstepd.scope") :
 			    text_starts(name, "uid_");
 	case SCAN_JOB:
-		return is_job(name);
+		return text_starts(name, "job_") || sluid_of(name);
 	default:
 		return text_starts(name, "step_");
 	}
@@ -122,4 +128,5 @@ void scan_name_step(const struct stepcg *cg, struct step_name *name)
 			   (size_t)(step - job - 1));
 	text_number(text_after(name->job, "job_"), 10, &job_id);
 	name->job_id = (uint32_t)job_id;
+	name->sluid = sluid_of(name->job);
 }

@@ -43,6 +43,7 @@ struct step_name {
 	char job[32]; /* the directory: "job_17", or an id of 26.05 */
 	char step[32]; /* "0", "batch", "1+0" */
 	uint32_t job_id; /* 0 if the directory does not say */
+	uint64_t sluid; /* likewise */
 };
 
 void scan_name_step(const struct stepcg *cg, struct step_name *name);

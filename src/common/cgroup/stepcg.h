@@ -13,8 +13,8 @@
 #ifndef CGROUP2X_CGROUP_STEPCG_H
 #define CGROUP2X_CGROUP_STEPCG_H
 
-#include "common/util/pidlist.h"
 #include "common/cgroup/layout.h"
+#include "common/util/pidlist.h"
 
 #define EPILOG_DIR "epilog"
 

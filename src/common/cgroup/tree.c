@@ -112,7 +112,7 @@ int tree_walk(int top_fd, const struct tree_visitor *visitor)
 	return rc;
 }
 
-struct reading {
+struct tree_reader {
 	const char *file;
 	const char *key;
 	struct pidlist *list;
@@ -121,7 +121,7 @@ struct reading {
 
 static int list_one(int dir_fd, void *data)
 {
-	struct reading *reading = data;
+	struct tree_reader *reading = data;
 	scoped_free char *content = NULL;
 	int rc = file_read(dir_fd, reading->file, &content);
 
@@ -134,7 +134,7 @@ static int list_one(int dir_fd, void *data)
 int tree_list(int top_fd, const char *file, const char *skip,
 	      struct pidlist *list)
 {
-	struct reading reading = { .file = file, .list = list };
+	struct tree_reader reading = { .file = file, .list = list };
 
 	return tree_walk(top_fd, &(struct tree_visitor){ .enter = list_one,
 							 .skip = skip,
@@ -143,7 +143,7 @@ int tree_list(int top_fd, const char *file, const char *skip,
 
 static int sum_one(int dir_fd, void *data)
 {
-	struct reading *reading = data;
+	struct tree_reader *reading = data;
 	uint64_t value = 0;
 	int rc = file_read_key(dir_fd, reading->file, reading->key, &value);
 
@@ -153,7 +153,7 @@ static int sum_one(int dir_fd, void *data)
 
 int tree_sum(int top_fd, const char *file, const char *key, uint64_t *sum)
 {
-	struct reading reading = { .file = file, .key = key };
+	struct tree_reader reading = { .file = file, .key = key };
 	int rc = tree_walk(top_fd, &(struct tree_visitor){ .enter = sum_one,
 							   .data = &reading });
 

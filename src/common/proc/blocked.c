@@ -5,18 +5,18 @@
 #include <string.h>
 
 #include "common/proc/proc.h"
+#include "common/report/line_queue.h"
+#include "common/thresholds.h"
 #include "common/util/clock.h"
 #include "common/util/file.h"
-#include "common/util/log_queue.h"
 #include "common/util/text.h"
-#include "common/thresholds.h"
 
 /* A message of ours that hangs holds nothing up. */
 static bool is_blocked(pid_t tid, struct proc_status *status)
 {
 	return proc_status_read(tid, status) == 0 &&
 	       strchr("DTt", status->state) &&
-	       strcmp(status->name, LOG_QUEUE_THREAD) != 0;
+	       strcmp(status->name, LINE_QUEUE_THREAD) != 0;
 }
 
 static bool has_not_run(const struct blocked_thread *blocked)

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/sysmacros.h>
 
-#include "common/policy/cause.h"
+#include "common/evidence/cause.h"
 #include "common/proc/proc.h"
 #include "common/util/text.h"
 

@@ -4,16 +4,16 @@
 
 #include <fcntl.h>
 #include <limits.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
-#include <poll.h>
 
 #include "common/proc/pidfd_numbers.h"
+#include "common/util/base.h"
 #include "common/util/clock.h"
 #include "common/util/file.h"
 #include "common/util/text.h"
-#include "common/util/base.h"
 
 /* Numbered as in proc(5). */
 #define STAT_STATE 3

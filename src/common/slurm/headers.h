@@ -16,6 +16,7 @@
 
 #include "src/common/bitstring.h"
 #include "src/common/cpu_frequency.h"
+#include "src/common/env.h"
 #include "src/common/list.h"
 #include "src/common/log.h"
 #include "src/common/proc_args.h"
@@ -47,5 +48,11 @@
 #define SLURM_HAS_TASK_CPUSETS SLURM_SINCE(24, 11)
 #define SLURM_HAS_WAIT_FOR_CHILDREN SLURM_SINCE(25, 5)
 #define SLURM_HAS_MEMORY_UPDATES SLURM_SINCE(26, 5)
+
+#if SLURM_SINCE(25, 11)
+#define SLURM_JOB_ID_OF(job) ((job)->step_id.job_id)
+#else
+#define SLURM_JOB_ID_OF(job) ((job)->job_id)
+#endif
 
 #endif

@@ -8,8 +8,6 @@
 #include "common/util/environment.h"
 #include "common/util/text.h"
 
-#define DEFAULT_VARIABLE "CGROUP2X_DEF_MEM"
-
 static void take_name(char *to, size_t size, const char *name)
 {
 	if (name)
@@ -92,44 +90,4 @@ void step_record_find_run(stepd_step_rec_t *step, uint32_t *run,
 	}
 	if (cred)
 		slurm_cred_unlock_args(cred);
-}
-
-void step_record_pass_on_default(void)
-{
-	struct text value = { 0 };
-
-	text_add(&value, "%" PRIu64, slurm_conf.def_mem_per_cpu);
-	setenv(DEFAULT_VARIABLE, value.str, 1);
-}
-
-/*
- * In a heterogeneous job, each component's variables have a suffix. The user
- * can forge this, but it only chooses among the user's own variables.
- */
-static void find_suffix(const stepd_step_rec_t *step, char *suffix, size_t size)
-{
-	uint64_t leader =
-		environment_number(step->env, "SLURM_JOB_ID_HET_GROUP_0");
-	uint32_t job_id = step->step_id.job_id;
-	uint32_t offset = job_id - (uint32_t)leader;
-	struct text name = { 0 };
-
-	text_add(&name, "SLURM_JOB_ID_HET_GROUP_%u", offset);
-	if (leader && environment_number(step->env, name.str) == job_id)
-		snprintf(suffix, size, "_HET_GROUP_%u", offset);
-}
-
-struct request step_record_request(const stepd_step_rec_t *step)
-{
-	uint64_t site_mb = environment_number(environ, DEFAULT_VARIABLE);
-	struct request_facts facts = {
-		.job_mb = step->job_mem,
-		.step_mb = step->step_mem,
-		.default_mb = site_mb & ~MEM_PER_CPU,
-		.default_option = site_mb & MEM_PER_CPU ? OPTION_PER_CPU :
-							  OPTION_PER_NODE,
-	};
-
-	find_suffix(step, facts.suffix, sizeof(facts.suffix));
-	return request_find(step->env, &facts);
 }

@@ -3,9 +3,8 @@
 #ifndef CGROUP2X_SLURM_STEP_RECORD_H
 #define CGROUP2X_SLURM_STEP_RECORD_H
 
-#include "common/policy/request.h"
+#include "common/report/event.h"
 #include "common/slurm/headers.h"
-#include "common/util/event.h"
 
 /* Only what Slurm vouches for. The rest is left empty. */
 void step_record_describe(stepd_step_rec_t *step, const char *node,
@@ -14,13 +13,5 @@ void step_record_describe(stepd_step_rec_t *step, const char *node,
 /* Which run of its job the step is of, from 1. What is not known is 0. */
 void step_record_find_run(stepd_step_rec_t *step, uint32_t *run,
 			  uint64_t *sluid);
-
-/*
- * In slurmd, as it starts. From 23.02 slurmstepd is not told of DefMemPerCPU
- * and DefMemPerNode, but it does inherit slurmd's environment.
- */
-void step_record_pass_on_default(void);
-
-struct request step_record_request(const stepd_step_rec_t *step);
 
 #endif

@@ -2,16 +2,19 @@
 /* Work that may block for ever, on a thread that nobody has to wait for. */
 #include "common/util/async_call.h"
 
-#include <sys/eventfd.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <time.h>
 
-#include "common/util/thread.h"
+#include "common/thresholds.h"
+#include "common/util/clock.h"
 
 struct async_call {
 	pthread_mutex_t lock;
 	pthread_cond_t changed;
 	bool over;
 	bool dropped;
-	int over_fd; /* made when it is first asked for */
 	void (*work)(void *data);
 	void (*release)(void *data);
 	void *data;
@@ -19,7 +22,6 @@ struct async_call {
 
 static void destroy(struct async_call *call)
 {
-	release_fd(&call->over_fd);
 	pthread_cond_destroy(&call->changed);
 	pthread_mutex_destroy(&call->lock);
 	free(call);
@@ -34,8 +36,6 @@ static void leave(struct async_call *call, bool *flag)
 	*flag = true;
 	last = call->over && call->dropped;
 	pthread_cond_broadcast(&call->changed);
-	if (call->over && call->over_fd >= 0)
-		eventfd_write(call->over_fd, 1);
 	pthread_mutex_unlock(&call->lock);
 	if (!last)
 		return;
@@ -54,6 +54,27 @@ static void *run_call(void *data)
 	return NULL;
 }
 
+/* Detached, and with all signals blocked, which the daemons rely on. */
+static int thread_spawn(void *(*run)(void *data), void *data)
+{
+	sigset_t all;
+	sigset_t before;
+	pthread_attr_t attributes;
+	pthread_t thread;
+	int rc = pthread_attr_init(&attributes);
+
+	if (rc)
+		return -rc;
+	pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+	pthread_attr_setstacksize(&attributes, THREAD_STACK_BYTES);
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &before);
+	rc = pthread_create(&thread, &attributes, run, data);
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	pthread_attr_destroy(&attributes);
+	return -rc;
+}
+
 int async_call_start(struct async_call **call, void (*work)(void *data),
 		     void (*release)(void *data), void *data)
 {
@@ -64,7 +85,6 @@ int async_call_start(struct async_call **call, void (*work)(void *data),
 		return -ENOMEM;
 	pthread_mutex_init(&made->lock, NULL);
 	condition_init(&made->changed);
-	made->over_fd = -EBADF;
 	made->work = work;
 	made->release = release;
 	made->data = data;
@@ -89,25 +109,39 @@ bool async_call_wait(struct async_call *call, int64_t until_ms)
 	return over;
 }
 
-void *async_call_data(const struct async_call *call)
-{
-	return call->data;
-}
-
-int async_call_fd(struct async_call *call)
-{
-	int fd;
-
-	pthread_mutex_lock(&call->lock);
-	if (call->over_fd < 0)
-		call->over_fd = eventfd(call->over, EFD_CLOEXEC);
-	fd = call->over_fd < 0 ? last_error() : call->over_fd;
-	pthread_mutex_unlock(&call->lock);
-	return fd;
-}
-
 void async_call_drop(struct async_call *call)
 {
 	if (call)
 		leave(call, &call->dropped);
+}
+
+bool thread_is_main(void)
+{
+	return syscall(SYS_gettid) == getpid();
+}
+
+void thread_name(const char *name)
+{
+	prctl(PR_SET_NAME, name);
+}
+
+void condition_init(pthread_cond_t *condition)
+{
+	pthread_condattr_t attributes;
+
+	pthread_condattr_init(&attributes);
+	pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
+	pthread_cond_init(condition, &attributes);
+	pthread_condattr_destroy(&attributes);
+}
+
+bool condition_wait(pthread_cond_t *condition, pthread_mutex_t *lock,
+		    int64_t until_ms)
+{
+	const struct timespec until = {
+		.tv_sec = until_ms / SECOND_MS,
+		.tv_nsec = until_ms % SECOND_MS * 1000000,
+	};
+
+	return pthread_cond_timedwait(condition, lock, &until) == 0;
 }

@@ -8,6 +8,8 @@
 #ifndef CGROUP2X_UTIL_ASYNC_CALL_H
 #define CGROUP2X_UTIL_ASYNC_CALL_H
 
+#include <pthread.h>
+
 #include "common/util/base.h"
 
 struct async_call;
@@ -23,12 +25,18 @@ int async_call_start(struct async_call **call, void (*work)(void *data),
 /* Whether the work was over by until_ms. If so, its data may be read. */
 bool async_call_wait(struct async_call *call, int64_t until_ms);
 
-void *async_call_data(const struct async_call *call);
-
-/* A descriptor, the call's own, that is readable once the work is over. */
-int async_call_fd(struct async_call *call);
-
 /* Stop caring. Accepts NULL. */
 void async_call_drop(struct async_call *call);
+
+/* Threads and conditions, as the daemons need them. */
+
+/* Name the calling thread, for ps and top. */
+void thread_name(const char *name);
+bool thread_is_main(void);
+
+/* Conditions on the monotonic clock. The wait is false once time is up. */
+void condition_init(pthread_cond_t *condition);
+bool condition_wait(pthread_cond_t *condition, pthread_mutex_t *lock,
+		    int64_t until_ms);
 
 #endif

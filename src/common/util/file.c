@@ -4,7 +4,10 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
 
 #include "common/util/text.h"
 
@@ -153,7 +156,7 @@ int fd_write_all(int fd, const char *data, size_t length)
 	return 0;
 }
 
-void fd_for_each(void (*visit)(int fd, void *data), void *data)
+void fd_close_above(int highest)
 {
 	scoped_closedir DIR *dir = opendir("/proc/self/fd");
 	const struct dirent *entry;
@@ -162,9 +165,9 @@ void fd_for_each(void (*visit)(int fd, void *data), void *data)
 	while (dir && (entry = readdir(dir))) {
 		uint64_t fd = 0;
 
-		if (text_number(entry->d_name, 10, &fd) &&
+		if (text_number(entry->d_name, 10, &fd) && (int)fd > highest &&
 		    (int)fd != dirfd(dir))
-			visit((int)fd, data);
+			close((int)fd);
 	}
 }
 
@@ -187,4 +190,38 @@ uint64_t keyed_number(const char *content, const char *key)
 
 	text_number(keyed_text(content, key), 10, &value);
 	return value;
+}
+
+int file_replace(int dir_fd, const char *name, const char *content, mode_t mode)
+{
+	scoped_close int fd = -EBADF;
+	struct text draft = { 0 };
+	int rc;
+
+	if (dir_fd < 0)
+		return dir_fd;
+	text_add(&draft, ".cgroup2x-draft.%ld", syscall(SYS_gettid));
+	unlinkat(dir_fd, draft.str, 0);
+	fd = file_open(dir_fd, draft.str, O_WRONLY | O_CREAT | O_EXCL);
+	rc = fd < 0 ? fd : fd_write_all(fd, content, strlen(content));
+	if (rc == 0 && (fchmod(fd, mode) < 0 ||
+			renameat(dir_fd, draft.str, dir_fd, name) < 0))
+		rc = last_error();
+	if (rc < 0)
+		unlinkat(dir_fd, draft.str, 0);
+	return rc;
+}
+
+bool file_search(const char *dirs, const char *name, struct text *path)
+{
+	while (*dirs) {
+		size_t length = strcspn(dirs, ":");
+
+		path->length = 0;
+		text_add(path, "%.*s/%s", (int)length, dirs, name);
+		if (length && access(path->str, F_OK) == 0)
+			return true;
+		dirs += length + (dirs[length] == ':');
+	}
+	return false;
 }

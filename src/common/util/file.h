@@ -3,7 +3,10 @@
 #ifndef CGROUP2X_UTIL_FILE_H
 #define CGROUP2X_UTIL_FILE_H
 
+#include <sys/types.h>
+
 #include "common/util/base.h"
+#include "common/util/text.h"
 
 /* Returns a descriptor. Follows no symbolic link in the last component. */
 int dir_open(int dir_fd, const char *name);
@@ -37,13 +40,22 @@ int file_write(int dir_fd, const char *name, const char *value);
 /* Write everything, however long the descriptor makes us wait. */
 int fd_write_all(int fd, const char *data, size_t length);
 
-/* Visit every descriptor that this process has open. */
-void fd_for_each(void (*visit)(int fd, void *data), void *data);
-
 /* What follows key and its blanks at the start of a line, or NULL. */
 const char *keyed_text(const char *content, const char *key);
 
 /* The decimal number there, or 0 if there is none. */
 uint64_t keyed_number(const char *content, const char *key);
+
+/*
+ * Put a file in place, whole or not at all, through a draft in the same folder.
+ * There is no fsync, which can hang.
+ */
+int file_replace(int dir_fd, const char *name, const char *content,
+		 mode_t mode);
+
+/* Find name in the first of dirs, a list with colons, that has it. */
+bool file_search(const char *dirs, const char *name, struct text *path);
+
+void fd_close_above(int highest);
 
 #endif

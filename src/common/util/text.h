@@ -59,4 +59,7 @@ struct word error_word(int rc); /* of a negative errno */
 struct word local_time_word(int64_t time_ms); /* as Slurm prints it */
 struct word utc_time_word(int64_t time_ms); /* as a record has it */
 
+/* Is given each line of a description. */
+typedef void line_visitor_t(const char *line, void *data);
+
 #endif

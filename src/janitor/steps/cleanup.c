@@ -6,12 +6,12 @@
 
 #include "common/cgroup/freezer.h"
 #include "common/cgroup/hold.h"
+#include "common/cgroup/job_lock.h"
 #include "common/cgroup/kill.h"
 #include "common/cgroup/remove.h"
-#include "common/cgroup/job_lock.h"
 #include "common/proc/proc.h"
-#include "common/util/clock.h"
 #include "common/thresholds.h"
+#include "common/util/clock.h"
 
 /* lock is negative if it could not be had, which a full disk can cause. */
 static bool is_still_ours(const struct tracked_step *step,
@@ -31,13 +31,13 @@ void cleanup_note_job_over(const struct tracked_step *step,
 	scoped_close int lock = -EBADF;
 
 	/* A cgroup that tells of no run may be one that a new run is making. */
-	if (!step->facts.job_over_ms || !step->identity.created_ms ||
+	if (!step->history.job_over_ms || !step->identity.created_ms ||
 	    notes_time_ms(cg, NOTE_JOB_OVER))
 		return;
-	lock = job_lock_for_cleanup(context->site.spool_dir,
+	lock = job_lock_for_cleanup(context->config.spool_dir,
 				    step->source.job_id);
 	if (lock >= 0 && is_still_ours(step, cg, lock))
-		notes_mark_at(cg, NOTE_JOB_OVER, step->facts.job_over_ms);
+		notes_mark_at(cg, NOTE_JOB_OVER, step->history.job_over_ms);
 }
 
 static bool stepd_is_blocked(const struct tracked_step *step)
@@ -54,12 +54,12 @@ static void record(const struct tracked_step *step,
 {
 	struct json_object *event = event_create("sweep", &step->source);
 
-	event_set_text(event, "action", action);
-	event_set_text(event, "stepd",
+	field_set_text(event, "action", action);
+	field_set_text(event, "stepd",
 		       !step->identity.stepd  ? "gone" :
 		       stepd_is_blocked(step) ? "unresponsive" :
 						"running");
-	event_set_number(event, "processes", processes);
+	field_set_number(event, "processes", processes);
 	report_event(context->reporter, REPORT_INFO, event, message);
 }
 
@@ -110,7 +110,7 @@ static bool record_helpers(const struct tracked_step *step,
 		 count_word(helpers.count, "helper", "helpers").str,
 		 event_step_word(&step->source).str, helpers.pids[0],
 		 status.name,
-		 span_word(clock_now_ms() - step->facts.job_over_ms).str);
+		 span_word(clock_now_ms() - step->history.job_over_ms).str);
 	record(step, context, "killed", helpers.count, message.str);
 	return true;
 }
@@ -131,7 +131,7 @@ static void log_first_error(struct tracked_step *step,
 bool cleanup_terminate(struct tracked_step *step, const struct stepcg *cg,
 		       const struct context *context)
 {
-	scoped_close int lock = job_lock_for_cleanup(context->site.spool_dir,
+	scoped_close int lock = job_lock_for_cleanup(context->config.spool_dir,
 						     step->source.job_id);
 	scoped_pidlist struct pidlist found = { 0 };
 	int rc;
@@ -139,13 +139,13 @@ bool cleanup_terminate(struct tracked_step *step, const struct stepcg *cg,
 	if (!is_still_ours(step, cg, lock))
 		return false;
 	stepcg_processes(cg, REACH_JOB, &found);
-	rc = stepcg_terminate(cg, context->site.signals_children);
+	rc = stepcg_terminate(cg, context->config.signals_children);
 	stepcg_suspend(cg, false);
 	hold_end(cg);
 	log_first_error(step, context, "signal", rc);
 	if (rc < 0)
 		return false;
-	step->facts.term_ms = clock_now_ms();
+	step->history.term_ms = clock_now_ms();
 	notes_renew(cg, NOTE_TERM);
 	if (found.count)
 		record_signal(step, context, SIGTERM, found.count);
@@ -155,23 +155,23 @@ bool cleanup_terminate(struct tracked_step *step, const struct stepcg *cg,
 void cleanup_kill(struct tracked_step *step, const struct stepcg *cg,
 		  bool helpers, const struct context *context)
 {
-	scoped_close int lock = job_lock_for_cleanup(context->site.spool_dir,
+	scoped_close int lock = job_lock_for_cleanup(context->config.spool_dir,
 						     step->source.job_id);
 	scoped_pidlist struct pidlist found = { 0 };
-	struct step_facts *facts = &step->facts;
+	struct step_history *history = &step->history;
 	unsigned int flags = helpers ? KILL_HELPERS : 0;
 	int rc;
 
 	if (!is_still_ours(step, cg, lock))
 		return;
-	if (!facts->killed_ms) {
+	if (!history->killed_ms) {
 		stepcg_processes(cg, REACH_JOB, &found);
-		facts->killed_ms = clock_now_ms();
+		history->killed_ms = clock_now_ms();
 		notes_mark(cg, NOTE_KILL);
 	}
 	if (helpers && !step->killed_helpers &&
-	    record_helpers(step, cg, context) && !facts->has_survivors)
-		facts->helpers_killed_ms = clock_now_ms();
+	    record_helpers(step, cg, context) && !history->has_survivors)
+		history->helpers_killed_ms = clock_now_ms();
 	step->killed_helpers = step->killed_helpers || helpers;
 	/* A killed process starts no dump, so the slow search can end. */
 	step->spares_dump =
@@ -190,15 +190,15 @@ void cleanup_kill(struct tracked_step *step, const struct stepcg *cg,
 int cleanup_remove(struct tracked_step *step, const struct stepcg *cg,
 		   const struct context *context)
 {
-	scoped_close int lock = job_lock_for_cleanup(context->site.spool_dir,
+	scoped_close int lock = job_lock_for_cleanup(context->config.spool_dir,
 						     step->source.job_id);
-	const struct site *site = &context->site;
+	const struct node_config *config = &context->config;
 	struct text message = { 0 };
 	int rc;
 
 	if (!is_still_ours(step, cg, lock))
 		return -EAGAIN;
-	site_enter_left_memory(site, cg, &step->source);
+	config_enter_shared_memory(config, cg, &step->source);
 	rc = stepcg_remove(cg);
 	log_first_error(step, context, "remove", rc);
 	if (rc < 0)

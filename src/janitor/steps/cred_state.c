@@ -15,7 +15,7 @@
 
 /* A job's id and three times, at least. */
 #define ENTRY_BYTES_MIN 28
-#define FILE_BYTES_MAX (64 << 20)
+#define CRED_STATE_BYTES_MAX (64 << 20)
 /* In the year 36812. Bytes that are read in the wrong place soon pass it. */
 #define TIME_MAX_S (UINT64_C(1) << 40)
 
@@ -93,7 +93,7 @@ int cred_state_read(const char *spool_dir, struct job_list **list)
 	fd = file_open(AT_FDCWD, path.str, O_RDONLY);
 	if (fd < 0 || fstat(fd, &status) < 0)
 		return fd < 0 ? fd : last_error();
-	if (status.st_size <= 0 || status.st_size > FILE_BYTES_MAX)
+	if (status.st_size <= 0 || status.st_size > CRED_STATE_BYTES_MAX)
 		return -EBADMSG;
 	bytes = malloc((size_t)status.st_size);
 	if (!bytes)

@@ -3,16 +3,16 @@
 #include "janitor/steps/job_end.h"
 
 /* What a list says of one job. */
-struct listing {
+struct job_listing {
 	bool is_listed;
 	bool has_many_runs; /* so an entry need not be the step's */
 	uint64_t revocation;
 };
 
-static struct listing look_up(const struct job_end *end,
-			      const struct job_list *list)
+static struct job_listing look_up(const struct job_end *end,
+				  const struct job_list *list)
 {
-	struct listing found = { 0 };
+	struct job_listing found = { 0 };
 
 	for (size_t i = 0; i < list->count; i++) {
 		const struct job_entry *entry = &list->entries[i];
@@ -32,7 +32,7 @@ static struct listing look_up(const struct job_end *end,
 
 void job_end_take_list(struct job_end *end, const struct job_list *list)
 {
-	const struct listing found = look_up(end, list);
+	const struct job_listing found = look_up(end, list);
 	const bool is_first = end->status == JOB_UNSEEN;
 	const bool is_new = found.revocation != end->revocation;
 

@@ -7,7 +7,7 @@
 #ifndef CGROUP2X_JANITOR_STEPS_JOB_END_H
 #define CGROUP2X_JANITOR_STEPS_JOB_END_H
 
-#include "common/slurm/controller.h"
+#include "janitor/slurm/controller.h"
 #include "janitor/steps/cred_state.h"
 
 enum job_status {

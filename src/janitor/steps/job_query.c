@@ -6,8 +6,8 @@
 
 #include "common/cgroup/job_lock.h"
 #include "common/thresholds.h"
-#include "common/slurm/controller.h"
 #include "common/util/clock.h"
+#include "janitor/slurm/controller.h"
 
 struct query {
 	char node[256];
@@ -60,7 +60,7 @@ static void finish(const struct query *query, int rc, int64_t asked_ms,
 static bool is_launching(const struct tracked_step *step,
 			 const struct context *context)
 {
-	scoped_close int lock = job_lock_for_cleanup(context->site.spool_dir,
+	scoped_close int lock = job_lock_for_cleanup(context->config.spool_dir,
 						     step->name.job_id);
 
 	return lock == -EAGAIN;
@@ -73,20 +73,20 @@ static void start(struct forked_call *call, struct tracked_step *step,
 			       .sluid = step->job.sluid };
 
 	text_copy(query.job, sizeof(query.job), step->name.job);
-	text_copy(query.node, sizeof(query.node), context->site.node);
+	text_copy(query.node, sizeof(query.node), context->config.node);
 	if (is_launching(step, context) ||
 	    forked_call_start(call, context, ask, &query, sizeof(query)) < 0)
 		step->ask_ms =
 			forked_call_retry_ms(&step->questions, RETRY_CAP_MS);
 }
 
-int64_t job_query_attend(struct forked_call *call, struct tracked_steps *steps,
-			 const struct context *context)
+int64_t job_query_run_due(struct forked_call *call, struct tracked_steps *steps,
+			  const struct context *context)
 {
 	int64_t next_ms = NEVER_MS;
 	struct tracked_step *step;
 
-	if (call->async) {
+	if (call->child) {
 		struct query query;
 		int rc = forked_call_collect(call, context, &query);
 
@@ -99,7 +99,7 @@ int64_t job_query_attend(struct forked_call *call, struct tracked_steps *steps,
 		/* In that time most steps go, or are listed as running. */
 		int64_t due_ms =
 			MAX(step->ask_ms,
-			    MAX(step->found_ms, step->facts.stepd_gone_ms) +
+			    MAX(step->found_ms, step->history.stepd_gone_ms) +
 				    SETTLE_MS);
 
 		if (!tracked_step_needs_query(step))

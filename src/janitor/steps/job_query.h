@@ -11,7 +11,7 @@
 #include "janitor/steps/tracked_step.h"
 
 /* Ask or collect what is due. Returns when more is, or NEVER_MS. */
-int64_t job_query_attend(struct forked_call *call, struct tracked_steps *steps,
-			 const struct context *context);
+int64_t job_query_run_due(struct forked_call *call, struct tracked_steps *steps,
+			  const struct context *context);
 
 #endif

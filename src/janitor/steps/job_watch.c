@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "common/thresholds.h"
-#include "janitor/steps/cred_state.h"
 #include "common/util/clock.h"
+#include "janitor/steps/cred_state.h"
 #include "janitor/wakeup.h"
 
 void job_watch_open(struct job_watch *watch, const struct context *context)
@@ -16,13 +16,13 @@ void job_watch_open(struct job_watch *watch, const struct context *context)
 		.events_ms = NEVER_MS,
 	};
 	if (watch->fd >= 0 &&
-	    inotify_add_watch(watch->fd, context->site.spool_dir,
+	    inotify_add_watch(watch->fd, context->config.spool_dir,
 			      IN_CREATE | IN_MOVED_TO) >= 0 &&
 	    wakeup_add(context, watch->fd, EPOLLIN, &watch->events_ms) == 0)
 		return;
 	report_log(context->reporter, REPORT_ERROR,
 		   "the janitor cannot watch %s: %s. It looks again every %s.",
-		   context->site.spool_dir, error_word(last_error()).str,
+		   context->config.spool_dir, error_word(last_error()).str,
 		   span_word(JANITOR_POLL_MS).str);
 	release_fd(&watch->fd);
 }
@@ -32,11 +32,6 @@ void job_watch_close(struct job_watch *watch, const struct context *context)
 	wakeup_clear(context, &watch->fd);
 	free(watch->list);
 	watch->list = NULL;
-}
-
-bool job_watch_has_events(const struct job_watch *watch)
-{
-	return !watch->events_ms;
 }
 
 static void take_event(const struct inotify_event *event, void *data)
@@ -53,7 +48,7 @@ static void tell_failure(const struct context *context, int rc)
 		   "the janitor cannot read %s/" CRED_STATE_FILE
 		   ": %s. Until it can, it backs up only steps whose "
 		   "slurmstepd is gone.",
-		   context->site.spool_dir,
+		   context->config.spool_dir,
 		   rc == -EPROTONOSUPPORT ?
 			   "its layout is that of a newer Slurm" :
 		   rc == -EBADMSG ? "its layout is not understood" :
@@ -63,7 +58,7 @@ static void tell_failure(const struct context *context, int rc)
 static void read_list(struct job_watch *watch, const struct context *context)
 {
 	struct job_list *list = NULL;
-	int rc = cred_state_read(context->site.spool_dir, &list);
+	int rc = cred_state_read(context->config.spool_dir, &list);
 
 	/* A file that comes later will be newer than any step that we know. */
 	if (rc == -ENOENT) {
@@ -84,10 +79,10 @@ static void read_list(struct job_watch *watch, const struct context *context)
 	watch->list = list;
 }
 
-bool job_watch_attend(struct job_watch *watch, const struct context *context,
-		      bool must_be_current)
+bool job_watch_run_due(struct job_watch *watch, const struct context *context,
+		       bool must_be_current)
 {
-	if (job_watch_has_events(watch) || must_be_current)
+	if (!watch->events_ms || must_be_current)
 		inotify_read_all(watch->fd, take_event, watch);
 	watch->events_ms = NEVER_MS;
 	if (clock_now_ms() < watch->read_ms &&

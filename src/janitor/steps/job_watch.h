@@ -18,14 +18,11 @@ struct job_watch {
 void job_watch_open(struct job_watch *watch, const struct context *context);
 void job_watch_close(struct job_watch *watch, const struct context *context);
 
-/* Whether slurmd has just written there, as it also does when it exits. */
-bool job_watch_has_events(const struct job_watch *watch);
-
 /*
  * Returns whether the list has been read anew. With must_be_current, the list
  * that this leaves was slurmd's latest at some moment during the call.
  */
-bool job_watch_attend(struct job_watch *watch, const struct context *context,
-		      bool must_be_current);
+bool job_watch_run_due(struct job_watch *watch, const struct context *context,
+		       bool must_be_current);
 
 #endif

@@ -5,8 +5,9 @@
 #include <string.h>
 
 #include "common/cgroup/memory.h"
+#include "common/evidence/record.h"
+#include "common/evidence/words.h"
 #include "common/thresholds.h"
-#include "common/proc/evidence_words.h"
 #include "common/util/clock.h"
 
 static struct progress take_progress(const struct stepcg *cg,
@@ -48,37 +49,23 @@ static bool add_progress(struct text *text, const struct progress *before,
 	return now->threads < before->threads || freed;
 }
 
-static void log_groups(const struct evidence *evidence, const char *step,
-		       enum report_level level, struct reporter *reporter)
+struct step_log {
+	struct reporter *reporter;
+	enum report_level level;
+	const char *step;
+};
+
+static void log_line(const char *line, void *data)
 {
-	for (size_t i = 0; i < evidence->group_count; i++) {
-		const struct evidence_group *group = &evidence->groups[i];
-		struct text line = { 0 };
+	const struct step_log *log = data;
 
-		evidence_add_details(&line, group);
-		report_log(reporter, level, "step %s: %s", step, line.str);
-		if (*group->point.stack)
-			report_log(reporter, level, "step %s: stack of %d: %s",
-				   step, group->tid, group->point.stack);
-	}
-	if (evidence->ungrouped)
-		report_log(reporter, level, "step %s: %s waiting elsewhere",
-			   step,
-			   count_word(evidence->ungrouped, "more thread is",
-				      "more threads are")
-				   .str);
-	for (size_t i = 0; i < evidence->silent.count; i++) {
-		struct text mount = { 0 };
-
-		evidence_add_mount(&mount, &evidence->silent.list[i]);
-		report_log(reporter, level, "step %s: %s does not answer", step,
-			   mount.str);
-	}
+	report_log(log->reporter, log->level, "step %s: %s", log->step, line);
 }
 
 /* Anyone can read a node's reason, so this has no arguments and no paths. */
 static void remember(struct stuck_report *report,
-		     const struct evidence *evidence, const char *step)
+		     const struct evidence *evidence, struct json_object *event,
+		     const char *step)
 {
 	const struct evidence_group *first = &evidence->groups[0];
 	struct text summary = { 0 };
@@ -87,7 +74,7 @@ static void remember(struct stuck_report *report,
 		 count_word(evidence->processes, "stuck process",
 			    "stuck processes")
 			 .str);
-	evidence_add_summary(&summary, first);
+	evidence_add_summary(&summary, field_item(event, "stuck", 0));
 	evidence_add_verdict(&summary, evidence);
 	text_copy(report->summary, sizeof(report->summary), summary.str);
 	memcpy(report->wchan, first->wchan, sizeof(report->wchan));
@@ -95,19 +82,15 @@ static void remember(struct stuck_report *report,
 }
 
 static void record_unkillable(const struct stuck_report *report,
-			      const struct evidence *evidence,
-			      const struct event_source *source, bool progress,
+			      struct json_object *event, bool progress,
 			      const char *message, struct reporter *reporter)
 {
-	struct json_object *event = event_create("unkillable", source);
-
-	event_set_number(event, "duration_ms",
+	field_set_number(event, "duration_ms",
 			 (uint64_t)(clock_now_ms() - report->since_ms));
-	event_set_text(event, "wchan", report->wchan);
-	event_set_text(event, "cause", report->cause);
-	event_set_flag(event, "progress", progress);
-	evidence_to_json(evidence, event);
-	report_event(reporter, REPORT_ERROR, event, message);
+	field_set_text(event, "wchan", report->wchan);
+	field_set_text(event, "cause", report->cause);
+	field_set_flag(event, "progress", progress);
+	report_event(reporter, REPORT_ERROR, json_object_get(event), message);
 }
 
 /* False if the survivors went while we were looking. */
@@ -117,19 +100,24 @@ static bool log_evidence(struct stuck_report *report, const struct stepcg *cg,
 			 struct reporter *reporter)
 {
 	scoped_free struct evidence *evidence = malloc(sizeof(*evidence));
+	scoped_json struct json_object *event =
+		event_create("unkillable", source);
 	struct progress now = take_progress(cg, survivors);
 	struct word step = event_step_word(source);
+	struct step_log log = { reporter, overdue ? REPORT_ERROR : REPORT_INFO,
+				step.str };
 	int64_t waited_ms = clock_now_ms() - report->since_ms;
 	struct text message = { 0 };
 	bool progress;
 
-	if (!evidence ||
+	if (!evidence || !event ||
 	    evidence_collect(survivors, STACKS_BUDGET_MS, evidence) < 0 ||
 	    !evidence->group_count)
 		return false;
 	if (freed_bytes(&report->progress, &now))
 		evidence_note_falling_memory(evidence);
-	remember(report, evidence, step.str);
+	evidence_to_json(evidence, event);
+	remember(report, evidence, event, step.str);
 	text_add(&message, "step %s%s%s: %s still there %s after SIGKILL%s; ",
 		 step.str, *source->user ? " of user " : "", source->user,
 		 count_word(evidence->processes, "process is", "processes are")
@@ -138,28 +126,26 @@ static bool log_evidence(struct stuck_report *report, const struct stepcg *cg,
 		 overdue ? ", and UnkillableStepTimeout is over" : "");
 	progress = add_progress(&message, &report->progress, &now);
 	report->progress = now;
-	/* A slurmd that restarts logs it again, but records it only once. */
+	/* A janitor that restarts logs it again, but records it only once. */
 	if (overdue && !report->recorded)
-		record_unkillable(report, evidence, source, progress,
-				  message.str, reporter);
+		record_unkillable(report, event, progress, message.str,
+				  reporter);
 	else
-		report_log(reporter, overdue ? REPORT_ERROR : REPORT_INFO, "%s",
-			   message.str);
+		report_log(reporter, log.level, "%s", message.str);
 	report->recorded = report->recorded || overdue;
-	log_groups(evidence, step.str, overdue ? REPORT_ERROR : REPORT_INFO,
-		   reporter);
+	evidence_describe(event, log_line, &log);
 	return true;
 }
 
 int64_t stuck_report_observe(struct stuck_report *report,
 			     const struct stepcg *cg,
-			     const struct step_facts *facts,
+			     const struct step_history *history,
 			     const struct pidlist *survivors,
 			     const struct event_source *source,
 			     struct reporter *reporter)
 {
-	const int64_t timeout_ms = facts->terms.timeout_ms;
-	const int64_t since_ms = ending_since_ms(facts);
+	const int64_t timeout_ms = history->timeouts.timeout_ms;
+	const int64_t since_ms = ending_since_ms(history);
 	const int64_t now_ms = clock_now_ms();
 	const int64_t near_ms = since_ms + timeout_ms - TIMER_EARLY_MS;
 	int64_t early_ms = since_ms + timeout_ms / 2;
@@ -206,10 +192,10 @@ void stuck_report_conclude(struct stuck_report *report, int64_t gone_ms,
 	if (took_ms < SLOW_EXIT_MS && !report->overdue)
 		return;
 	event = event_create("slow_exit", source);
-	event_set_number(event, "duration_ms", (uint64_t)took_ms);
-	event_set_flag(event, "overdue", report->overdue);
-	event_set_text(event, "wchan", report->wchan);
-	event_set_text(event, "cause", report->cause ? report->cause : "");
+	field_set_number(event, "duration_ms", (uint64_t)took_ms);
+	field_set_flag(event, "overdue", report->overdue);
+	field_set_text(event, "wchan", report->wchan);
+	field_set_text(event, "cause", report->cause ? report->cause : "");
 	text_add(&message,
 		 "the last process of step %s exited %s after SIGKILL",
 		 event_step_word(source).str, span_word(took_ms).str);

@@ -4,9 +4,9 @@
 #define CGROUP2X_JANITOR_STUCK_REPORT_H
 
 #include "common/cgroup/stepcg.h"
-#include "common/policy/drain.h"
-#include "common/policy/ending.h"
-#include "common/util/reporter.h"
+#include "common/report/reporter.h"
+#include "janitor/drain/rule.h"
+#include "janitor/steps/ending.h"
 
 /* Enough of the survivors to tell whether they are getting anywhere. */
 struct progress {
@@ -31,7 +31,7 @@ struct stuck_report {
 /* There are survivors. Returns when to look at them again, or NEVER_MS. */
 int64_t stuck_report_observe(struct stuck_report *report,
 			     const struct stepcg *cg,
-			     const struct step_facts *facts,
+			     const struct step_history *history,
 			     const struct pidlist *survivors,
 			     const struct event_source *source,
 			     struct reporter *reporter);

@@ -7,9 +7,10 @@
 
 #include "common/cgroup/stepd.h"
 #include "common/proc/proc.h"
-#include "common/util/clock.h"
-#include "janitor/wakeup.h"
 #include "common/thresholds.h"
+#include "common/util/clock.h"
+#include "janitor/slurm/ids.h"
+#include "janitor/wakeup.h"
 
 struct tracked_step *tracked_step_create(const char *path)
 {
@@ -87,11 +88,11 @@ static void learn_name(struct tracked_step *step, const struct stepcg *cg,
 	source->labels = identity->owner.labels;
 	text_copy(source->user, sizeof(source->user), identity->owner.user);
 	text_copy(source->step, sizeof(source->step), step->name.step);
-	text_copy(source->node, sizeof(source->node), context->site.node);
+	text_copy(source->node, sizeof(source->node), context->config.node);
 	step->job = (struct job_end){
 		.job_id = step->name.job_id,
 		.sluid = identity->owner.sluid ? identity->owner.sluid :
-						 site_sluid(step->name.job),
+						 step->name.sluid,
 		.run = identity->owner.run,
 	};
 	/* The stock plugin wipes no notes of an earlier run. */
@@ -113,9 +114,9 @@ static void follow_stepd(struct tracked_step *step, pid_t stepd,
 			   &step->due_ms);
 	step->identity.stepd = stepd;
 	if (stepd)
-		step->facts.stepd_gone_ms = 0;
-	else if (!step->facts.stepd_gone_ms)
-		step->facts.stepd_gone_ms = clock_now_ms();
+		step->history.stepd_gone_ms = 0;
+	else if (!step->history.stepd_gone_ms)
+		step->history.stepd_gone_ms = clock_now_ms();
 }
 
 void tracked_step_learn_of_stepd(struct tracked_step *step,
@@ -130,17 +131,18 @@ void tracked_step_learn_of_stepd(struct tracked_step *step,
 	follow_stepd(step, lives ? identity->stepd : 0, context);
 }
 
-static struct step_terms terms_of(const struct tracked_step *step,
-				  const struct site *site)
+static struct step_timeouts timeouts_of(const struct tracked_step *step,
+					const struct node_config *config)
 {
-	struct step_terms present = site_terms(site, step->name.step);
-	struct step_terms terms = step->identity.owner.terms;
+	struct step_timeouts present = config_timeouts(config, step->name.step);
+	struct step_timeouts timeouts = step->identity.owner.timeouts;
 
-	if (!step->identity.owner.has_terms)
+	if (!step->identity.owner.has_timeouts)
 		return present;
 	/* slurmd goes by the present KillWait, and neither is cut short. */
-	terms.kill_wait_ms = MAX(terms.kill_wait_ms, present.kill_wait_ms);
-	return terms;
+	timeouts.kill_wait_ms =
+		MAX(timeouts.kill_wait_ms, present.kill_wait_ms);
+	return timeouts;
 }
 
 /* A later run wipes the notes before it names itself as their owner. */
@@ -152,17 +154,17 @@ static void read_time(int64_t *time_ms, const struct stepcg *cg, enum note note)
 
 static void read_notes(struct tracked_step *step, const struct stepcg *cg)
 {
-	struct step_facts *facts = &step->facts;
+	struct step_history *history = &step->history;
 
-	read_time(&facts->killed_ms, cg, NOTE_KILL);
-	read_time(&facts->waiting_ms, cg, NOTE_WAIT);
+	read_time(&history->killed_ms, cg, NOTE_KILL);
+	read_time(&history->waiting_ms, cg, NOTE_WAIT);
 	/* The owner can send more, but only the first since the end counts. */
-	if (facts->term_ms < facts->job_over_ms && !step->kills)
-		facts->term_ms =
-			MAX(facts->term_ms, notes_latest_ms(cg, NOTE_TERM));
-	if (facts->waiting_ms && !facts->emptied)
-		facts->emptied = notes_time_ms(cg, NOTE_EMPTY) != 0;
-	if (!ending_since_ms(facts))
+	if (history->term_ms < history->job_over_ms && !step->kills)
+		history->term_ms =
+			MAX(history->term_ms, notes_latest_ms(cg, NOTE_TERM));
+	if (history->waiting_ms && !history->emptied)
+		history->emptied = notes_time_ms(cg, NOTE_EMPTY) != 0;
+	if (!ending_since_ms(history))
 		return;
 	read_time(&step->program_ms, cg, NOTE_PROGRAM);
 	step->drained = step->drained || notes_time_ms(cg, NOTE_DRAINED);
@@ -177,20 +179,20 @@ void tracked_step_learn(struct tracked_step *step, const struct stepcg *cg,
 	if (!step->found_ms)
 		learn_name(step, cg, identity, context);
 	follow_stepd(step, identity->stepd, context);
-	step->facts.terms = terms_of(step, &context->site);
-	read_time(&step->facts.job_over_ms, cg, NOTE_JOB_OVER);
+	step->history.timeouts = timeouts_of(step, &context->config);
+	read_time(&step->history.job_over_ms, cg, NOTE_JOB_OVER);
 	/* A job of "srun --no-allocate" is nothing but its step. */
-	if (site_is_no_allocate(step->job.job_id) && !identity->stepd &&
-	    step->identity.created_ms && !step->facts.job_over_ms)
-		step->facts.job_over_ms = clock_now_ms();
+	if (job_is_no_allocate(step->job.job_id) && !identity->stepd &&
+	    step->identity.created_ms && !step->history.job_over_ms)
+		step->history.job_over_ms = clock_now_ms();
 	read_notes(step, cg);
 }
 
 static void note_if_over(struct tracked_step *step)
 {
-	if (step->job.status != JOB_OVER || step->facts.job_over_ms)
+	if (step->job.status != JOB_OVER || step->history.job_over_ms)
 		return;
-	step->facts.job_over_ms = clock_now_ms();
+	step->history.job_over_ms = clock_now_ms();
 	step->due_ms = 0;
 }
 
@@ -215,20 +217,20 @@ bool tracked_step_is_drained_for(const struct tracked_step *step,
 {
 	return step->report.resisting && step->report.overdue &&
 	       !step->drained &&
-	       context->drained_ms >= ending_since_ms(&step->facts) +
-					      step->facts.terms.timeout_ms;
+	       context->drained_ms >= ending_since_ms(&step->history) +
+					      step->history.timeouts.timeout_ms;
 }
 
 bool tracked_step_needs_query(const struct tracked_step *step)
 {
-	const struct step_facts *facts = &step->facts;
+	const struct step_history *history = &step->history;
 
 	if (step->role != ROLE_CURRENT || !step->found_ms ||
-	    facts->job_over_ms || site_is_no_allocate(step->job.job_id))
+	    history->job_over_ms || job_is_no_allocate(step->job.job_id))
 		return false;
 	/* Its slurmstepd has ended it, and it drains the node either way. */
-	if (facts->waiting_ms && facts->has_survivors)
+	if (history->waiting_ms && history->has_survivors)
 		return false;
 	/* Slurm tells nobody of a job's end while slurmd is away. */
-	return facts->stepd_gone_ms || step->job.status == JOB_IN_DOUBT;
+	return history->stepd_gone_ms || step->job.status == JOB_IN_DOUBT;
 }

@@ -35,7 +35,7 @@ struct tracked_step {
 	struct step_identity identity;
 	struct step_name name;
 	struct event_source source;
-	struct step_facts facts;
+	struct step_history history;
 	int stepd_fd; /* wakes the janitor when slurmstepd exits */
 	int exit_fd; /* and this when a survivor does */
 

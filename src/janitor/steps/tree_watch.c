@@ -192,7 +192,7 @@ static int64_t tidy(struct tree_watch *tree)
 	return next_ms;
 }
 
-int64_t tree_watch_attend(struct tree_watch *tree)
+int64_t tree_watch_run_due(struct tree_watch *tree)
 {
 	int64_t tidy_ms;
 
@@ -202,7 +202,8 @@ int64_t tree_watch_attend(struct tree_watch *tree)
 	if (clock_now_ms() >= tree->rescan_ms)
 		rescan(tree);
 	plan_retry(tree);
-	tidy_ms = tree->context->site.has_our_proctrack ? tidy(tree) : NEVER_MS;
+	tidy_ms =
+		tree->context->config.has_our_proctrack ? tidy(tree) : NEVER_MS;
 	return MIN(tidy_ms, tree->rescan_ms);
 }
 
@@ -220,8 +221,8 @@ tree_watch_create(struct context *context,
 	if (tree)
 		*tree = (struct tree_watch){
 			.context = context,
-			.scan = { .layout = &context->site.layout,
-				  .node = context->site.node,
+			.scan = { .layout = &context->config.layout,
+				  .node = context->config.node,
 				  .visit = visit,
 				  .data = tree },
 			.on_step = on_step,

@@ -20,7 +20,7 @@ tree_watch_create(struct context *context,
 void tree_watch_destroy(struct tree_watch *tree);
 
 /* Do what is due. Returns when more is, or NEVER_MS. */
-int64_t tree_watch_attend(struct tree_watch *tree);
+int64_t tree_watch_run_due(struct tree_watch *tree);
 
 /* Whether there may be steps that it has not told of. */
 bool tree_watch_is_blind(const struct tree_watch *tree);

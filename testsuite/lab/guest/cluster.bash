@@ -296,7 +296,11 @@ switches() {
 
 # The /proc directories of slurmd's janitors.
 janitors() {
-	grep -lx cg2x-janitor "/proc/$(slurmd_pid)"/task/*/comm | xargs -r dirname
+	pgrep -P "$(slurmd_pid)" -x cg2x-janitor | sed 's,^,/proc/,'
+}
+
+has_janitor() {
+	[[ $(janitors) =~ ^/proc/[0-9]+$ ]]
 }
 
 # The kernel's count of OOM kills since boot.

@@ -8,8 +8,10 @@
 #include "common/util/text.h"
 #include "scratch.h"
 #include "unit.h"
+#include "common/report/outbox.h"
+#include "common/report/event_log.h"
 
-static void log_to_file(enum report_level level, const char *line)
+void capture_log(enum report_level level, const char *line)
 {
 	FILE *log = fopen("log", "ae");
 
@@ -23,21 +25,15 @@ struct reporter *capture_open(int user_fd, bool debug)
 {
 	put("log", "");
 	put("events", "");
-	return capture_resume(user_fd, debug);
-}
-
-struct reporter *capture_resume(int user_fd, bool debug)
-{
-	return reporter_create(
-		&(struct report_config){ .log = log_to_file,
-					 .debug = debug,
-					 .user_fd = user_fd,
-					 .event_log = "events" });
+	return outbox_create(&(struct outbox_config){ .log = capture_log,
+						      .debug = debug,
+						      .user_fd = user_fd,
+						      .event_log = "events" });
 }
 
 void capture_close(struct reporter *reporter)
 {
-	reporter_destroy(reporter);
+	outbox_destroy(reporter);
 	AWAIT(calls_threads() == 0);
 }
 
@@ -50,4 +46,21 @@ uint64_t capture_sum(const char *key)
 	for (const char *at = get("events"); (at = strstr(at, start.str)); at++)
 		sum += strtoull(at + start.length, NULL, 10);
 	return sum;
+}
+
+static void post(struct reporter *reporter, enum report_target target,
+		 enum report_level level, const char *line)
+{
+	(void)reporter;
+	if (target == TO_LOG)
+		capture_log(level, line);
+	if (target == TO_EVENT_LOG)
+		event_write("events", line);
+}
+
+struct reporter *capture_directly(void)
+{
+	static struct reporter reporter = { .post = post };
+
+	return &reporter;
 }

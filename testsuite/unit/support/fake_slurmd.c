@@ -9,12 +9,15 @@
 
 #include "calls.h"
 #include "capture.h"
-#include "common/slurm/controller.h"
+#include "janitor/slurm/controller.h"
 #include "cred_file.h"
 #include "janitor/janitor.h"
-#include "janitor/state_file.h"
+#include "janitor/drain/state_file.h"
 #include "scratch.h"
 #include "unit.h"
+#include <sys/wait.h>
+#include "janitor/slurm/ids.h"
+#include "common/util/child.h"
 
 /* More turns than this at one instant mean that the janitor spins. */
 #define TURNS_MAX 100
@@ -84,37 +87,13 @@ const char *controller_error(int rc)
 	return strerror(-rc);
 }
 
-bool site_reload(struct site *site)
-{
-	(void)site;
-	return false;
-}
-
-struct reporter *site_reporter(const struct site *site)
-{
-	(void)site;
-	return capture_resume(-1, false);
-}
-
-void site_log(enum report_level level, const char *line)
-{
-	(void)level;
-	put("log", line);
-}
-
-uint32_t site_step_number(const char *step)
+uint32_t step_number_of(const char *step)
 {
 	(void)step;
 	return 0;
 }
 
-uint64_t site_sluid(const char *job)
-{
-	(void)job;
-	return 0;
-}
-
-bool site_is_no_allocate(uint32_t job_id)
+bool job_is_no_allocate(uint32_t job_id)
 {
 	(void)job_id;
 	return false;
@@ -132,7 +111,7 @@ void slurmd_save(enum listing listing)
 	cred_file_save(LAYOUT_24_11, &entry, 1);
 }
 
-void slurmd_launch(const struct step_terms *terms)
+void slurmd_launch(const struct step_timeouts *timeouts)
 {
 	struct text note = { 0 };
 
@@ -144,10 +123,11 @@ void slurmd_launch(const struct step_terms *terms)
 		notes_clear(slurmd.cg, old);
 	text_add(&note, "17 1000 %d 0 %" PRId64, slurmd.stepd->pid,
 		 clock_now_ms());
-	if (terms)
+	if (timeouts)
 		text_add(&note, " %" PRId64 " %" PRId64 " %d %d %u",
-			 terms->kill_wait_ms, terms->timeout_ms,
-			 terms->has_program, terms->epilog_in_job, slurmd.run);
+			 timeouts->kill_wait_ms, timeouts->timeout_ms,
+			 timeouts->has_program, timeouts->epilog_in_job,
+			 slurmd.run);
 	assert_int_equal(fsetxattr(slurmd.cg->step_fd, "trusted.cgroup2x.owner",
 				   note.str, note.length, 0),
 			 0);
@@ -156,9 +136,15 @@ void slurmd_launch(const struct step_terms *terms)
 
 void slurmd_start(void)
 {
-	janitor = janitor_create(&slurmd.site, clock_now_ms());
+	janitor = janitor_create(&slurmd.config, capture_directly());
 	assert_non_null(janitor);
 	slurmd.due_ms = 0;
+}
+
+static void await_children(void)
+{
+	while (wait(NULL) > 0)
+		continue;
 }
 
 void slurmd_stop(void)
@@ -166,28 +152,34 @@ void slurmd_stop(void)
 	janitor_destroy(janitor);
 	janitor = NULL;
 	slurmd.controller->hangs = false;
-	AWAIT(calls_threads() == 0);
+	await_children();
 }
 
-void slurmd_open(const struct step_terms *terms)
+static size_t count_settled_descriptors(void)
 {
-	descriptors = count_descriptors();
+	child_has_many_stuck(NULL);
+	return count_descriptors();
+}
+
+void slurmd_open(const struct step_timeouts *timeouts)
+{
+	descriptors = count_settled_descriptors();
 	slurmd = (struct fake_slurmd){
-		.site = { .node = "node1",
-			  .layout = { .hierarchy = HIERARCHY_V2,
-				      .mount = "cgroup",
-				      .slice = "/system.slice" },
-			  .spool_dir = "spool",
-			  .terms = *terms,
-			  .has_our_proctrack = true },
+		.config = { .node = "node1",
+			    .layout = { .hierarchy = HIERARCHY_V2,
+					.mount = "cgroup",
+					.slice = "/system.slice" },
+			    .spool_dir = "spool",
+			    .timeouts = *timeouts,
+			    .has_our_proctrack = true },
 		.cg = fake_step_create(HIERARCHY_V2),
 		.controller = mmap(NULL, sizeof(*slurmd.controller),
 				   PROT_READ | PROT_WRITE,
 				   MAP_SHARED | MAP_ANONYMOUS, -1, 0),
 	};
 	assert_true(slurmd.controller != MAP_FAILED);
-	settings_init(&slurmd.site.settings);
-	slurmd.site.settings.value[SETTING_AUTO_RESUME] = 1;
+	settings_init(&slurmd.config.settings);
+	slurmd.config.settings.value[SETTING_AUTO_RESUME] = 1;
 	fake_pidfds();
 	calls_simulate_time(0, NULL);
 	/* The same seed gives the same run, whatever the real time. */
@@ -196,7 +188,7 @@ void slurmd_open(const struct step_terms *terms)
 	put("events", "");
 	slurmd_save(UNLISTED);
 	slurmd_start();
-	slurmd_launch(terms);
+	slurmd_launch(timeouts);
 }
 
 void slurmd_close(void)
@@ -205,19 +197,19 @@ void slurmd_close(void)
 	munmap(slurmd.controller, sizeof(*slurmd.controller));
 	fake_step_destroy(slurmd.cg);
 	remove_all("spool");
-	assert_int_equal(count_descriptors(), descriptors);
+	assert_int_equal(count_settled_descriptors(), descriptors);
 }
 
 void slurmd_attend(void)
 {
-	slurmd.due_ms = janitor_attend(janitor);
+	slurmd.due_ms = janitor_run_due(janitor);
 }
 
 static bool has_work(void)
 {
 	struct pollfd events = { .fd = janitor_fd(janitor), .events = POLLIN };
 
-	AWAIT(calls_threads() == 0);
+	await_children();
 	return slurmd.due_ms <= clock_now_ms() ||
 	       ppoll(&events, 1, &(struct timespec){ 0 }, NULL) > 0;
 }

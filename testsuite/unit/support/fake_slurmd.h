@@ -7,8 +7,8 @@
 #define CGROUP2X_UNIT_FAKE_SLURMD_H
 
 #include "common/cgroup/notes.h"
-#include "common/policy/drain.h"
-#include "common/slurm/site.h"
+#include "janitor/drain/rule.h"
+#include "common/settings/node_config.h"
 #include "fake_step.h"
 
 /* In shared memory, since the janitor calls from a child process. */
@@ -28,7 +28,7 @@ struct fake_controller {
 };
 
 struct fake_slurmd {
-	struct site site;
+	struct node_config config;
 	struct stepcg *cg;
 	struct fake_controller *controller;
 	struct fake_process *stepd;
@@ -39,7 +39,7 @@ struct fake_slurmd {
 extern struct fake_slurmd slurmd;
 
 /* A started slurmd with AutoResume=yes, and an empty step that it launched. */
-void slurmd_open(const struct step_terms *terms);
+void slurmd_open(const struct step_timeouts *timeouts);
 
 /* Fails the test if a thread or a descriptor is left. */
 void slurmd_close(void);
@@ -48,7 +48,7 @@ void slurmd_stop(void);
 void slurmd_start(void);
 
 /* A new slurmstepd takes the cgroup. terms is NULL for release 0.1.0's note. */
-void slurmd_launch(const struct step_terms *terms);
+void slurmd_launch(const struct step_timeouts *timeouts);
 
 /* Save the list of jobs: without job 17, with it running, or revoked now. */
 enum listing {

@@ -6,7 +6,7 @@
 #include <stdatomic.h>
 
 #include "common/cgroup/stepcg.h"
-#include "common/policy/blame.h"
+#include "plugins/task/cgroup2x/oom/blame.h"
 
 #define SCOPE_PATH "/system.slice/slurmstepd.scope"
 #define STEP_PATH SCOPE_PATH "/job_17/step_0"

@@ -4,7 +4,7 @@
 
 #include "calls.h"
 #include "capture.h"
-#include "common/slurm/settings_file.h"
+#include "common/settings/settings_file.h"
 #include "scratch.h"
 #include "unit.h"
 
@@ -15,11 +15,11 @@ void rig_open(struct rig *rig, const char *parameters)
 
 	*rig = (struct rig){
 		.descriptors = count_descriptors(),
-		.site = { .layout = { .hierarchy = HIERARCHY_V2,
-				      .mount = "cgroup",
-				      .slice = "/system.slice" },
-			  .spool_dir = "spool" },
-		.step.site = &rig->site,
+		.config = { .layout = { .hierarchy = HIERARCHY_V2,
+					.mount = "cgroup",
+					.slice = "/system.slice" },
+			    .spool_dir = "spool" },
+		.step.config = &rig->config,
 		.step.grace_ms = 60000,
 		.step.launcher = "srun",
 		.step.source = { .job_id = 17, .step = "0", .node = "node1" },

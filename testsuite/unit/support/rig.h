@@ -11,7 +11,7 @@ struct rig {
 	size_t descriptors;
 	struct stepcg *cg;
 	struct fake_process *task;
-	struct site site;
+	struct node_config config;
 	struct step step;
 	struct monitor *monitor; /* for the test to create */
 };

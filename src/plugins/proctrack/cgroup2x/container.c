@@ -7,19 +7,20 @@
 
 #include "common/cgroup/freezer.h"
 #include "common/cgroup/hold.h"
+#include "common/cgroup/job_lock.h"
 #include "common/cgroup/kill.h"
 #include "common/cgroup/notes.h"
 #include "common/cgroup/remove.h"
-#include "common/cgroup/job_lock.h"
-#include "common/policy/memory_signal.h"
 #include "common/proc/blocked.h"
 #include "common/proc/proc.h"
+#include "common/report/outbox.h"
+#include "common/settings/memory_signal.h"
 #include "common/slurm/compat.h"
 #include "common/slurm/step_record.h"
+#include "common/thresholds.h"
+#include "common/util/async_call.h"
 #include "common/util/clock.h"
 #include "plugins/proctrack/cgroup2x/wait.h"
-#include "common/util/thread.h"
-#include "common/thresholds.h"
 
 /* A requeued job gets the cgroups of its last run, with whatever is in them. */
 static void clear_earlier_run(const struct stepcg *cg)
@@ -32,18 +33,19 @@ static void clear_earlier_run(const struct stepcg *cg)
 	notes_inherit(cg);
 }
 
-static void claim(const struct stepcg *cg, const struct site *site,
+static void claim(const struct stepcg *cg, const struct node_config *config,
 		  stepd_step_rec_t *step, const struct event_source *source)
 {
 	struct step_owner owner = { .job_id = source->job_id,
 				    .uid = source->uid,
-				    .terms = site_terms(site, source->step),
+				    .timeouts = config_timeouts(config,
+								source->step),
 				    .labels = source->labels };
 
 	step_record_find_run(step, &owner.run, &owner.sluid);
 	text_copy(owner.user, sizeof(owner.user), source->user);
 	if (notes_claim(cg, &owner) < 0)
-		site_tell_lack(site, FEATURE_NOTES);
+		daemon_log_missing(config, FEATURE_NOTES);
 }
 
 /* The signal that the step's other nodes may send it for its memory, or 0. */
@@ -72,16 +74,16 @@ static const struct stepcg *own_cgroup(const struct container *container)
 
 int container_create(struct container *container, stepd_step_rec_t *step)
 {
-	const struct site *site = &container->site;
+	const struct node_config *config = &container->config;
 	scoped_close int lock =
-		job_lock_for_launch(site->spool_dir, step->step_id.job_id);
+		job_lock_for_launch(config->spool_dir, step->step_id.job_id);
 	struct event_source *source = &container->source;
 	struct stepcg *cg = NULL;
 	int rc;
 
 	if (lock < 0)
 		info("cgroup2x: launching without the job's lock in %s: %s",
-		     site->spool_dir, error_word(lock).str);
+		     config->spool_dir, error_word(lock).str);
 	if (cgroup_g_step_create(CG_TRACK, step) != SLURM_SUCCESS)
 		return last_error();
 	container->created = true;
@@ -89,19 +91,19 @@ int container_create(struct container *container, stepd_step_rec_t *step)
 	if (cgroup_g_step_addto(CG_TRACK, &step->jmgr_pid, 1) != SLURM_SUCCESS)
 		return last_error();
 
-	step_record_describe(step, site->node, source);
-	rc = stepcg_open_own(&cg, &site->layout, source->step);
+	step_record_describe(step, config->node, source);
+	rc = stepcg_open_own(&cg, &config->layout, source->step);
 	if (rc < 0) {
 		error("cgroup2x: cannot find this step's cgroup under %s: %s",
-		      site->layout.mount, error_word(rc).str);
+		      config->layout.mount, error_word(rc).str);
 		return rc;
 	}
 	clear_earlier_run(cg);
 	notes_add_job_labels(cg, &source->labels);
-	claim(cg, site, step, source);
+	claim(cg, config, step, source);
 	container->claimed_ms = clock_now_ms();
 	container->memory_signal = find_memory_signal(step);
-	container->reporter = site_reporter(site);
+	container->reporter = daemon_outbox(config);
 	container->cg = cg;
 	return 0;
 }
@@ -128,6 +130,7 @@ static bool is_memory_signal(const struct container *container, int signal)
 int container_signal(struct container *container, int signal)
 {
 	const struct stepcg *cg = own_cgroup(container);
+	struct hold_time hold;
 	int rc;
 
 	if (!cg)
@@ -150,10 +153,13 @@ int container_signal(struct container *container, int signal)
 	/* Thawing only now lets SIGCONT cancel the SIGTSTP of the suspend. */
 	if (signal == SIGCONT)
 		return stepcg_suspend(cg, false);
+	hold = notes_read_hold(cg);
 	/* A shell runs its trap only once the command that it waits for ends.
 	 */
-	if (signal && signal != SIGTSTP && notes_read_hold(cg).since_ms)
+	if (signal && signal != SIGTSTP && (hold.since_ms || hold.past_ms)) {
+		notes_renew(cg, NOTE_SIGNAL);
 		hold_end(cg);
+	}
 	return rc;
 }
 
@@ -164,14 +170,14 @@ int container_wait(struct container *container)
 	if (!cg)
 		return 0;
 	note_ending(container, NOTE_WAIT);
-	if (wait_for_step(cg, container->site.terms.timeout_ms,
+	if (wait_for_step(cg, container->config.timeouts.timeout_ms,
 			  container->killed, container->reporter)) {
 		notes_mark(cg, NOTE_EMPTY);
 		report_log(container->reporter, REPORT_DEBUG,
 			   "the step was empty %" PRId64 " ms after SIGKILL",
 			   clock_wall_ms() - container->ending_wall_ms);
 	}
-	reporter_flush(container->reporter, clock_now_ms() + STEP_FLUSH_MS);
+	outbox_flush(container->reporter, clock_now_ms() + STEP_FLUSH_MS);
 	return 0;
 }
 
@@ -206,7 +212,7 @@ int container_list(const struct container *container, pid_t **pids, int *count)
 int container_destroy(struct container *container)
 {
 	const struct stepcg *cg = own_cgroup(container);
-	const struct site *site = &container->site;
+	const struct node_config *config = &container->config;
 
 	if (!container->created)
 		return SLURM_SUCCESS;
@@ -220,7 +226,7 @@ int container_destroy(struct container *container)
 	if (cg && thread_is_main() && blocked_thread_in_self())
 		return SLURM_SUCCESS;
 	if (cg) {
-		site_enter_left_memory(site, cg, &container->source);
+		config_enter_shared_memory(config, cg, &container->source);
 		stepcg_prune(cg);
 	}
 	return cgroup_g_step_destroy(CG_TRACK);
@@ -237,6 +243,7 @@ void container_notice_fork(const struct container *container)
 	int64_t ending_ms = container->ending_wall_ms;
 
 	if (cg && ending_ms && !thread_is_main() &&
-	    clock_wall_ms() - ending_ms >= container->site.terms.timeout_ms / 2)
+	    clock_wall_ms() - ending_ms >=
+		    container->config.timeouts.timeout_ms / 2)
 		notes_mark(cg, NOTE_PROGRAM);
 }

@@ -8,11 +8,11 @@
 
 #include <stdatomic.h>
 
-#include "common/slurm/compat.h"
-#include "common/slurm/site.h"
+#include "common/slurm/daemon.h"
+#include "plugins/task/cgroup2x/slurm/compat.h"
 
 struct container {
-	struct site site;
+	struct node_config config;
 	struct event_source source;
 	struct reporter *reporter;
 	struct stepcg *_Atomic cg;

@@ -3,7 +3,7 @@
 #include "plugins/proctrack/cgroup2x/entry.h"
 
 #include "common/slurm/compat.h"
-#include "janitor/slurmd.h"
+#include "common/slurm/janitor_start.h"
 #include "plugins/proctrack/cgroup2x/children.h"
 #include "plugins/proctrack/cgroup2x/container.h"
 
@@ -32,11 +32,14 @@ int init(void)
 	if (compat_init_cpuinfo() != SLURM_SUCCESS ||
 	    cgroup_g_initialize(CG_TRACK) != SLURM_SUCCESS)
 		return SLURM_ERROR;
-	if (running_in_slurmd())
-		return to_slurm(janitor_start_for_proctrack());
+	if (running_in_slurmd()) {
+		if (!janitor_prepare(0, FEATURE_FIRST_OF_TASK))
+			return SLURM_ERROR;
+		janitor_start();
+	}
 	if (running_in_slurmstepd()) {
 		pthread_atfork(before_fork, NULL, NULL);
-		site_load(&container.site);
+		daemon_load_config(&container.config);
 	}
 	return SLURM_SUCCESS;
 }

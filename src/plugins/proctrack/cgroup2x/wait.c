@@ -4,16 +4,16 @@
 
 #include "common/cgroup/kill.h"
 #include "common/cgroup/notes.h"
-#include "common/policy/backoff.h"
-#include "common/proc/evidence_words.h"
-#include "common/util/clock.h"
+#include "common/proc/proc.h"
 #include "common/thresholds.h"
+#include "common/util/backoff.h"
+#include "common/util/clock.h"
 
 /* How many are left, and one of them. Reads nothing that can block. */
 static void describe_survivors(const struct stepcg *cg, struct text *text)
 {
 	scoped_pidlist struct pidlist list = { 0 };
-	scoped_free struct evidence *evidence = malloc(sizeof(*evidence));
+	struct proc_status status;
 
 	/* A helper may be the UnkillableStepProgram, and no survivor. */
 	stepcg_processes(cg, REACH_JOB, &list);
@@ -21,12 +21,9 @@ static void describe_survivors(const struct stepcg *cg, struct text *text)
 		stepcg_processes(cg, REACH_HELPERS_TOO, &list);
 	text_add(text, "%s left",
 		 count_word(list.count, "process", "processes").str);
-	list.count = MIN(list.count, EVIDENCE_PIDS);
-	if (!evidence || evidence_collect(&list, 0, evidence) < 0 ||
-	    !evidence->group_count)
-		return;
-	text_add(text, ", such as ");
-	evidence_add_summary(text, &evidence->groups[0]);
+	if (list.count && proc_status_read(list.pids[0], &status) == 0)
+		text_add(text, ", such as pid %d (%s), state %c", status.tgid,
+			 status.name, status.state);
 }
 
 static void log_repeat(const struct stepcg *cg, int64_t left_ms,
@@ -70,8 +67,7 @@ bool wait_for_step(const struct stepcg *cg, int64_t timeout_ms, bool killed,
 	if (!killed)
 		stepcg_kill(cg, sparing | KILL_HELPERS);
 	for (uint32_t attempt = 0;; attempt++) {
-		int64_t next_ms =
-			backoff_next_kill_ms(now_ms, deadline_ms, attempt);
+		int64_t next_ms = kill_next_ms(now_ms, deadline_ms, attempt);
 
 		if (stepcg_await_empty(cg, REACH_HELPERS_TOO, next_ms))
 			return true;

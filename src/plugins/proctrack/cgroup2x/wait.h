@@ -4,7 +4,7 @@
 #define CGROUP2X_PROCTRACK_WAIT_H
 
 #include "common/cgroup/stepcg.h"
-#include "common/util/reporter.h"
+#include "common/report/reporter.h"
 
 /*
  * Kill until the step is empty, which is the result, or timeout_ms is over.

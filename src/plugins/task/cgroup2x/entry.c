@@ -2,9 +2,12 @@
 /* task/cgroup2x: the entry points. */
 #include "plugins/task/cgroup2x/entry.h"
 
-#include "plugins/task/cgroup2x/confine/confine.h"
+#include "common/slurm/daemon.h"
+#include "common/slurm/janitor_start.h"
 #include "common/slurm/step_record.h"
-#include "janitor/slurmd.h"
+#include "plugins/task/cgroup2x/confine/confine.h"
+#include "plugins/task/cgroup2x/sigkill/trace.h"
+#include "plugins/task/cgroup2x/slurm/memory_request.h"
 #include "plugins/task/cgroup2x/step_hooks.h"
 
 const char plugin_name[] = "Task confinement by cgroup, with an OOM monitor";
@@ -13,23 +16,55 @@ const uint32_t plugin_version = SLURM_VERSION_NUMBER;
 
 /* Slurm calls a task plugin under a lock, so one thread at a time sees this. */
 static struct {
-	struct site site;
+	struct node_config config;
 	struct confinement confinement;
 	struct step step;
 } state;
+
+/* The tracing instance stays after slurmd, for the steps that outlive it. */
+static void set_up_tracing(bool is_wanted)
+{
+	int rc;
+
+	if (!is_wanted)
+		trace_stop();
+	else if (proc_has_own_pids())
+		error("cgroup2x: TraceKills=yes has no effect in a pid "
+		      "namespace");
+	else if ((rc = trace_start()) < 0)
+		error("cgroup2x: TraceKills=yes has no effect: cannot set up "
+		      "tracing in /sys/kernel/tracing: %s",
+		      error_word(rc).str);
+}
+
+static int init_in_slurmd(void)
+{
+	const struct node_config *config =
+		janitor_prepare(FEATURE_FIRST_OF_TASK, FEATURE_COUNT);
+
+	if (!config)
+		return SLURM_ERROR;
+	memory_request_pass_on_default();
+	set_up_tracing(config->settings.value[SETTING_TRACE_KILLS]);
+	if (config->has_our_proctrack)
+		return SLURM_SUCCESS;
+	if (config->layout.hierarchy == HIERARCHY_V1)
+		info("cgroup2x: on cgroup v1 a storm is slowed only beside "
+		     "proctrack/cgroup2x");
+	/* It frees what a dead slurmstepd held, and runs EventProgram. */
+	janitor_start();
+	return SLURM_SUCCESS;
+}
 
 int init(void)
 {
 	if (confine_check() != SLURM_SUCCESS)
 		return SLURM_ERROR;
-	if (running_in_slurmd()) {
-		step_record_pass_on_default();
-		return janitor_start_for_task() < 0 ? SLURM_ERROR :
-						      SLURM_SUCCESS;
-	}
+	if (running_in_slurmd())
+		return init_in_slurmd();
 	if (!running_in_slurmstepd())
 		return SLURM_SUCCESS;
-	site_load(&state.site);
+	daemon_load_config(&state.config);
 	return confine_init(&state.confinement);
 }
 
@@ -58,7 +93,7 @@ int task_p_pre_setuid(stepd_step_rec_t *step)
 {
 	if (confine_step(&state.confinement, step) != SLURM_SUCCESS)
 		return SLURM_ERROR;
-	step_hook_prepare(&state.step, &state.site, step);
+	step_hook_prepare(&state.step, &state.config, step);
 	return SLURM_SUCCESS;
 }
 

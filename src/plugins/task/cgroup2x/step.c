@@ -20,7 +20,7 @@ bool step_can_hold(const struct step *step)
 {
 	return hold_is_possible(step->cg) &&
 	       (step->cg->hierarchy == HIERARCHY_V2 ||
-		step->site->has_our_proctrack);
+		step->config->has_our_proctrack);
 }
 
 bool step_ends_at_first_kill(const struct step *step)
@@ -55,7 +55,7 @@ void step_kill(struct step *step)
 
 void step_send_sigterm(const struct step *step)
 {
-	stepcg_terminate(step->cg, step->site->signals_children);
+	stepcg_terminate(step->cg, step->config->signals_children);
 	notes_renew(step->cg, NOTE_TERM);
 }
 
@@ -116,4 +116,13 @@ void step_add_opt_out(const struct step *step, struct text *message,
 			 " To exempt it next time, export %s=warn before you "
 			 "run %s.",
 			 variable, step->launcher);
+}
+
+int64_t step_call_delay_ms(uint32_t node_index, uint32_t nodes)
+{
+	if (!node_index || node_index >= nodes)
+		return 0;
+	return CALL_DELAY_FIRST_MS +
+	       (CALL_DELAY_LAST_MS - CALL_DELAY_FIRST_MS) *
+		       (int64_t)(node_index - 1) / (nodes - 1);
 }

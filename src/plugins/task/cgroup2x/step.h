@@ -9,13 +9,13 @@
 #include <stdatomic.h>
 
 #include "common/cgroup/stepcg.h"
-#include "common/util/reporter.h"
-#include "common/policy/settings.h"
-#include "common/policy/backoff.h"
-#include "common/policy/memory_signal.h"
-#include "common/policy/request.h"
-#include "common/slurm/site.h"
-#include "plugins/task/cgroup2x/job_comment.h"
+#include "common/report/reporter.h"
+#include "common/settings/memory_signal.h"
+#include "common/settings/node_config.h"
+#include "common/settings/settings.h"
+#include "common/util/backoff.h"
+#include "plugins/task/cgroup2x/comment/comment.h"
+#include "plugins/task/cgroup2x/oom/request.h"
 
 struct step_task {
 	pid_t pid;
@@ -26,7 +26,7 @@ struct step_task {
 struct step {
 	/* Fixed before the monitor is created. */
 	const struct stepcg *cg;
-	const struct site *site;
+	const struct node_config *config;
 	struct reporter *reporter;
 	struct job_comment *comment; /* NULL unless JobComment=yes */
 	struct settings settings; /* with the job's overrides */
@@ -52,7 +52,8 @@ struct step {
 	bool (*has_had_sigterm)(const struct step *step);
 	const void *record; /* its stepd_step_rec_t, for that */
 	void *slurm_id; /* its slurm_step_id_t, for those calls */
-	int64_t turn_ms; /* how long this node lets the others call first */
+	int64_t call_delay_ms; /* how long this node lets the others call first
+				*/
 
 	/* Fixed before the monitor starts. Only those of srun have a rank. */
 	struct step_task *tasks;
@@ -102,5 +103,11 @@ void step_add_ending(const struct step *step, struct text *message);
 /* Add how the user turns this setting's action down to a warning. */
 void step_add_opt_out(const struct step *step, struct text *message,
 		      enum setting setting);
+
+/*
+ * How long a node of a step waits before it tells the controller what all of
+ * them may have to tell, so that most find it told.
+ */
+int64_t step_call_delay_ms(uint32_t node_index, uint32_t nodes);
 
 #endif

@@ -6,17 +6,20 @@
 
 #include "common/cgroup/memory.h"
 #include "common/cgroup/notes.h"
-#include "common/cgroup/pids.h"
-#include "common/proc/kmsg.h"
-#include "common/thresholds.h"
-#include "common/slurm/compat.h"
+#include "common/report/outbox.h"
+#include "common/slurm/daemon.h"
 #include "common/slurm/step_record.h"
-#include "common/util/clock.h"
-#include "plugins/task/cgroup2x/task_epilog.h"
+#include "common/thresholds.h"
 #include "common/util/async_call.h"
+#include "common/util/clock.h"
 #include "plugins/task/cgroup2x/monitor/monitor.h"
-#include "plugins/task/cgroup2x/sigkill_report.h"
-#include "plugins/task/cgroup2x/step_calls.h"
+#include "plugins/task/cgroup2x/oom/kmsg.h"
+#include "plugins/task/cgroup2x/pids_limit/cap.h"
+#include "plugins/task/cgroup2x/pids_limit/task_epilog.h"
+#include "plugins/task/cgroup2x/sigkill/report.h"
+#include "plugins/task/cgroup2x/slurm/calls.h"
+#include "plugins/task/cgroup2x/slurm/compat.h"
+#include "plugins/task/cgroup2x/slurm/memory_request.h"
 
 static const char *launcher_of(const stepd_step_rec_t *record)
 {
@@ -42,7 +45,7 @@ static uint64_t step_cpus(const stepd_step_rec_t *record, bool is_extern)
 	return count;
 }
 
-static void cap_processes(struct step *step, const struct site *site,
+static void cap_processes(struct step *step, const struct node_config *config,
 			  const stepd_step_rec_t *record)
 {
 	uint64_t per_cpu = step->settings.value[SETTING_PIDS_PER_CPU];
@@ -59,7 +62,7 @@ static void cap_processes(struct step *step, const struct site *site,
 		step->pids_cap = cap;
 	/* The stock proctrack plugin would not kill what is in that cgroup. */
 	if (rc == 0 && step_enforces(step) && record->task_epilog &&
-	    site->has_our_proctrack)
+	    config->has_our_proctrack)
 		rc = task_epilog_cap(record, step->cg, cap);
 	if (rc < 0)
 		info("cgroup2x: PidsPerCpu has no effect on this step: %s",
@@ -126,15 +129,15 @@ static void start(struct step *step)
 		     error_word(rc).str);
 }
 
-void step_hook_prepare(struct step *step, const struct site *site,
+void step_hook_prepare(struct step *step, const struct node_config *config,
 		       stepd_step_rec_t *record)
 {
 	struct stepcg *cg = NULL;
 	int rc;
 
-	step_record_describe(record, site->node, &step->source);
+	step_record_describe(record, config->node, &step->source);
 	/* With no Constrain setting, and another proctrack, there is none. */
-	rc = stepcg_open_own(&cg, &site->layout, step->source.step);
+	rc = stepcg_open_own(&cg, &config->layout, step->source.step);
 	if (rc < 0) {
 		debug("cgroup2x: no cgroup to watch: %s", error_word(rc).str);
 		return;
@@ -142,32 +145,33 @@ void step_hook_prepare(struct step *step, const struct site *site,
 	memory_choose_counters(cg);
 	notes_add_job_labels(cg, &step->source.labels);
 	step->cg = cg;
-	step->site = site;
+	step->config = config;
 	step->record = record;
 	step->has_had_sigterm =
-		site->has_our_proctrack ? NULL : has_had_sigterm;
-	step->reporter = site_reporter(site);
-	step->settings = site->settings;
+		config->has_our_proctrack ? NULL : has_had_sigterm;
+	step->reporter = daemon_outbox(config);
+	step->settings = config->settings;
 	step->is_extern = record->step_id.step_id == SLURM_EXTERN_CONT;
 	step->is_shell = record->batch ||
 			 record->step_id.step_id == SLURM_INTERACTIVE_STEP;
 	step->launcher = launcher_of(record);
 	step->has_terminal = record->flags & LAUNCH_PTY;
 	step->has_oom_kill_step = compat_has_oom_kill_step(record);
-	step->grace_ms = MAX(site->terms.kill_wait_ms, KILL_WAIT_MIN_MS);
-	step->request = step_record_request(record);
+	step->grace_ms = MAX(config->timeouts.kill_wait_ms, KILL_WAIT_MIN_MS);
+	step->request = memory_request_read(record);
 	settings_override(&step->settings, record->env, &step->warning);
 	step_calls_prepare(step, record);
 	read_memory_signal(step, record);
 	if (record->nodeid && !record->batch)
 		step->warning = (struct text){ 0 };
-	cap_processes(step, site, record);
+	cap_processes(step, config, record);
 	rc = memory_is_accounted(cg) ? monitor_create(&step->monitor, step) : 0;
 	if (rc < 0)
 		info("cgroup2x: cannot watch this step for OOM kills: %s",
 		     error_word(rc).str);
-	if (step->monitor && !kmsg_is_readable())
-		site_tell_lack(site, FEATURE_KMSG);
+	if (step->monitor &&
+	    !feature_is_present(FEATURE_KMSG, cg->hierarchy, cg->mount))
+		daemon_log_missing(config, FEATURE_KMSG);
 	sigkill_report_init(step);
 	/* The extern step has no tasks to admit. */
 	if (step->is_extern)
@@ -201,7 +205,7 @@ static bool conclude(struct step *step, stepd_step_rec_t *record)
 	 */
 	if (!step->is_extern)
 		job_comment_await(step->comment);
-	reporter_flush(step->reporter, clock_now_ms() + STEP_FLUSH_MS);
+	outbox_flush(step->reporter, clock_now_ms() + STEP_FLUSH_MS);
 	kills = monitor_kills(step->monitor);
 	if (kills && !step->printed_oom_line)
 		compat_print_oom_line(record, kills);
@@ -237,16 +241,16 @@ bool step_hook_task_ended(struct step *step, stepd_step_rec_t *record,
 /* What the tasks left behind could be killed until just now. */
 void step_hook_step_ended(struct step *step, stepd_step_rec_t *record)
 {
-	const struct site *site = step->site;
+	const struct node_config *config = step->config;
 
 	if (!step->monitor)
 		return;
 	/* On v2 the proctrack plugin does this later. On v1 that is too late.
 	 */
-	if (step->cg->hierarchy == HIERARCHY_V1 && site->has_our_proctrack)
-		site_enter_left_memory(site, step->cg, &step->source);
+	if (step->cg->hierarchy == HIERARCHY_V1 && config->has_our_proctrack)
+		config_enter_shared_memory(config, step->cg, &step->source);
 	if (conclude(step, record))
 		record->oom_error = true;
 	monitor_record_rest(step->monitor);
-	reporter_flush(step->reporter, clock_now_ms() + STEP_FLUSH_MS);
+	outbox_flush(step->reporter, clock_now_ms() + STEP_FLUSH_MS);
 }

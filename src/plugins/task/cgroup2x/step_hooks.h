@@ -6,12 +6,12 @@
 #ifndef CGROUP2X_TASK_STEP_HOOKS_H
 #define CGROUP2X_TASK_STEP_HOOKS_H
 
+#include "common/settings/node_config.h"
 #include "common/slurm/headers.h"
-#include "common/slurm/site.h"
 #include "plugins/task/cgroup2x/step.h"
 
 /* Before any task is forked. */
-void step_hook_prepare(struct step *step, const struct site *site,
+void step_hook_prepare(struct step *step, const struct node_config *config,
 		       stepd_step_rec_t *record);
 
 /* After all tasks have been forked, and before any runs. */

@@ -5,8 +5,8 @@
 #include <inttypes.h>
 
 #include "common/cgroup/remove.h"
-#include "common/slurm/compat.h"
 #include "plugins/task/cgroup2x/confine/limits.h"
+#include "plugins/task/cgroup2x/slurm/compat.h"
 
 enum {
 	CPUSET,

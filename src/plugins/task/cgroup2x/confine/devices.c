@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* ConstrainDevices. */
-#include "common/slurm/compat.h"
 #include "plugins/task/cgroup2x/confine/limits.h"
+#include "plugins/task/cgroup2x/slurm/compat.h"
 
 struct target {
 	cgroup_level_t level;

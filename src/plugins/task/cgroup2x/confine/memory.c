@@ -2,9 +2,9 @@
 /* ConstrainRAMSpace and ConstrainSwapSpace. */
 #include <inttypes.h>
 
-#include "common/slurm/compat.h"
 #include "common/util/text.h"
 #include "plugins/task/cgroup2x/confine/limits.h"
+#include "plugins/task/cgroup2x/slurm/compat.h"
 
 static int set_level(cgroup_level_t level, uint64_t request_mb)
 {

@@ -7,22 +7,21 @@
 
 #include "common/cgroup/hold.h"
 #include "common/cgroup/memory.h"
-#include "common/cgroup/headroom.h"
 #include "common/cgroup/tree.h"
-#include "common/policy/backoff.h"
-#include "common/util/clock.h"
-#include "common/util/async_call.h"
-#include "plugins/task/cgroup2x/monitor/early_warning.h"
-#include "plugins/task/cgroup2x/monitor/forks.h"
-#include "plugins/task/cgroup2x/monitor/oom.h"
-#include "plugins/task/cgroup2x/monitor/thrash_detector.h"
-#include "common/util/thread.h"
-#include "common/policy/monitor_pace.h"
 #include "common/thresholds.h"
+#include "common/util/async_call.h"
+#include "common/util/backoff.h"
+#include "common/util/clock.h"
+#include "plugins/task/cgroup2x/memory_signal/watch.h"
+#include "plugins/task/cgroup2x/monitor/headroom.h"
+#include "plugins/task/cgroup2x/monitor/pace.h"
+#include "plugins/task/cgroup2x/oom/oom.h"
+#include "plugins/task/cgroup2x/pids_limit/report.h"
+#include "plugins/task/cgroup2x/thrash/detector.h"
 
 enum {
 	FD_CALL,
-	FD_FORKS,
+	FD_PIDS,
 	FD_SUSPEND,
 	FD_MEMORY,
 	FD_COUNT = FD_MEMORY + MEMORY_EVENTS_FDS
@@ -45,8 +44,8 @@ struct monitor {
 	struct headroom headroom;
 	struct oom oom;
 	struct thrash_detector thrash;
-	struct forks forks;
-	struct early_warning warning;
+	struct pids_watch pids;
+	struct memory_watch watch;
 	struct monitor_pace pace;
 };
 
@@ -57,7 +56,7 @@ static void release(void *data)
 	memory_events_close(&monitor->events);
 	headroom_close(&monitor->headroom);
 	oom_close(&monitor->oom);
-	forks_close(&monitor->forks);
+	pids_watch_close(&monitor->pids);
 	release_fd(&monitor->call_fd);
 	pthread_cond_destroy(&monitor->looked);
 	pthread_mutex_destroy(&monitor->lock);
@@ -76,7 +75,7 @@ int monitor_create(struct monitor **monitor, struct step *step)
 	condition_init(&made->looked);
 	headroom_open(&made->headroom, step->cg);
 	oom_open(&made->oom, step);
-	forks_open(&made->forks, step);
+	pids_watch_open(&made->pids, step);
 	rc = memory_events_open(step->cg, &made->events);
 	made->call_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 	if (made->call_fd < 0)
@@ -146,7 +145,7 @@ static int64_t next_look_ms(const struct monitor *monitor)
 	if (step->kill_ms)
 		next_ms = MIN(next_ms, step->kill_ms);
 	return MIN(MIN(next_ms, paced_ms),
-		   early_warning_next_ms(&monitor->warning, step));
+		   memory_watch_next_ms(&monitor->watch, step));
 }
 
 /* A storm's scans come between the looks, and read no counter. */
@@ -178,8 +177,8 @@ static bool await_event(struct monitor *monitor)
 	bool polling = pace_is_polling(&monitor->pace);
 	struct pollfd fds[FD_COUNT] = {
 		[FD_CALL] = { .fd = monitor->call_fd, .events = POLLIN },
-		[FD_FORKS] = { .fd = monitor->forks.events_fd,
-			       .events = POLLPRI },
+		[FD_PIDS] = { .fd = monitor->pids.events_fd,
+			      .events = POLLPRI },
 		[FD_SUSPEND] = { .fd = monitor->oom.limiter.suspend_fd,
 				 .events = POLLPRI },
 	};
@@ -194,7 +193,7 @@ static bool await_event(struct monitor *monitor)
 	scan_until_event(monitor, fds, count);
 	if (fds[FD_CALL].revents)
 		eventfd_read(monitor->call_fd, &calls);
-	return fds[FD_FORKS].revents;
+	return fds[FD_PIDS].revents;
 }
 
 /*
@@ -230,7 +229,7 @@ static void finish(struct monitor *monitor)
 {
 	look(monitor);
 	oom_finish(&monitor->oom);
-	forks_check(&monitor->forks, monitor->step);
+	pids_watch_check(&monitor->pids, monitor->step);
 }
 
 static void run(void *data)
@@ -245,9 +244,9 @@ static void run(void *data)
 		if (monitor->stopping)
 			break;
 		look(monitor);
-		early_warning_check(&monitor->warning, monitor->step);
+		memory_watch_check(&monitor->watch, monitor->step);
 		if (fork_refused)
-			forks_check(&monitor->forks, monitor->step);
+			pids_watch_check(&monitor->pids, monitor->step);
 		if (pace_is_short(&monitor->pace, clock_now_ms()))
 			thrash_detector_check(&monitor->thrash, monitor->step);
 		step_kill_when_due(monitor->step, clock_now_ms());

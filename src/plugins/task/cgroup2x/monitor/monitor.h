@@ -7,7 +7,7 @@
 #ifndef CGROUP2X_TASK_MONITOR_MONITOR_H
 #define CGROUP2X_TASK_MONITOR_MONITOR_H
 
-#include "plugins/task/cgroup2x/monitor/victims.h"
+#include "plugins/task/cgroup2x/oom/victims.h"
 #include "plugins/task/cgroup2x/step.h"
 
 struct monitor;

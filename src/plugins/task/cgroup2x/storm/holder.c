@@ -3,6 +3,7 @@
 #include "plugins/task/cgroup2x/storm/holder.h"
 
 #include <signal.h>
+#include <string.h>
 
 #include "common/cgroup/hold.h"
 #include "common/cgroup/notes.h"
@@ -10,7 +11,9 @@
 #include "common/thresholds.h"
 #include "common/util/async_call.h"
 #include "common/util/clock.h"
-#include "common/util/thread.h"
+#include "common/util/file.h"
+#include "plugins/task/cgroup2x/monitor/headroom.h"
+#include "plugins/task/cgroup2x/storm/rule.h"
 
 /* Those that a script traps to save its work. */
 #define TRAPPED_SIGNALS                                                   \
@@ -49,30 +52,46 @@ struct holder {
 static bool may_hold(const struct holder *holder, int64_t now_ms)
 {
 	const struct step *step = holder->step;
-	int64_t signalled_ms = MAX(holder->holds_all ? holder->signalled_ms : 0,
-				   notes_latest_ms(step->cg, NOTE_TERM));
+	int64_t signalled_ms = notes_latest_ms(step->cg, NOTE_TERM);
 
+	if (holder->holds_all)
+		signalled_ms = MAX(MAX(signalled_ms, holder->signalled_ms),
+				   notes_latest_ms(step->cg, NOTE_SIGNAL));
 	return !(step->has_had_sigterm && step->has_had_sigterm(step)) &&
 	       storm_may_pause(notes_time_ms(step->cg, NOTE_KILL), signalled_ms,
 			       step->grace_ms, now_ms);
 }
 
+static bool is_only_child(pid_t pid, pid_t parent)
+{
+	scoped_free char *children = NULL;
+	struct text file = { 0 };
+	struct text own = { 0 };
+
+	text_add(&file, "task/%d/children", parent);
+	text_add(&own, "%d ", pid);
+	return proc_read(parent, file.str, &children) == 0 &&
+	       !strcmp(children, own.str);
+}
+
 /*
  * "scancel --batch" and a terminal go around proctrack. A shell takes such a
  * signal at once, but runs its trap only when the held command has ended. All
- * that shows of it is that the shell has woken up.
+ * that shows of it is that the shell has woken, with no other child to wake it.
  */
 static bool parent_has_woken(struct hold *hold, pid_t pid)
 {
 	struct proc_status parent;
 
 	if (proc_status_read(pid, &parent) < 0 || parent.threads > 1 ||
-	    !(parent.caught & TRAPPED_SIGNALS))
-		return false;
-	if (!hold->parent_switches && parent.state == 'S')
+	    !(parent.caught & TRAPPED_SIGNALS) ||
+	    !is_only_child(hold->pid, pid))
+		hold->parent_switches = 0;
+	else if (hold->parent_switches)
+		return hold->parent_switches != parent.switches;
+	else if (parent.state == 'S')
 		hold->parent_switches = parent.switches;
-	return hold->parent_switches &&
-	       hold->parent_switches != parent.switches;
+	return false;
 }
 
 static bool is_signalled(struct hold *hold)
@@ -124,9 +143,6 @@ static int64_t release_what_is_due(struct holder *holder)
 	list_those_to_keep(holder, now_ms, &keep);
 	if (hold_release(holder->step->cg, &keep, &held) < 0)
 		return next_ms;
-	/* proctrack lets everything go when it signals the step. */
-	if (keep.count && !held.count)
-		holder->signalled_ms = now_ms;
 	for (size_t i = 0; i < holder->count; i++) {
 		if (!pidlist_has(&held, holder->holds[i].pid))
 			continue;
@@ -141,17 +157,27 @@ static int64_t release_what_is_due(struct holder *holder)
 static void run(void *data)
 {
 	struct holder *holder = data;
+	struct headroom headroom;
 
 	thread_name("cg2x-holder");
+	headroom_open(&headroom, holder->step->cg);
 	pthread_mutex_lock(&holder->lock);
 	while (!holder->stopping) {
-		if (holder->count)
+		if (!holder->count) {
+			pthread_cond_wait(&holder->changed, &holder->lock);
+			continue;
+		}
+		/* A look allocates, so it waits out a shortage of the job's. */
+		if (!headroom_is_left(&headroom) &&
+		    !headroom_without_cache(&headroom))
+			condition_wait(&holder->changed, &holder->lock,
+				       clock_now_ms() + HEADROOM_WAIT_MS);
+		if (!holder->stopping)
 			condition_wait(&holder->changed, &holder->lock,
 				       release_what_is_due(holder));
-		else
-			pthread_cond_wait(&holder->changed, &holder->lock);
 	}
 	pthread_mutex_unlock(&holder->lock);
+	headroom_close(&headroom);
 }
 
 static void release(void *data)

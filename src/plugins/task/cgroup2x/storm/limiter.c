@@ -4,15 +4,15 @@
 
 #include <fcntl.h>
 
-#include "common/cgroup/activity.h"
 #include "common/cgroup/freezer.h"
 #include "common/cgroup/notes.h"
 #include "common/thresholds.h"
 #include "common/util/clock.h"
 #include "common/util/file.h"
-#include "plugins/task/cgroup2x/storm/members.h"
+#include "plugins/task/cgroup2x/monitor/activity.h"
 #include "plugins/task/cgroup2x/storm/report.h"
 #include "plugins/task/cgroup2x/storm/retries.h"
+#include "plugins/task/cgroup2x/storm/round.h"
 
 /* From the last round that is allowed, until the kills have stopped. */
 struct storm_watch {

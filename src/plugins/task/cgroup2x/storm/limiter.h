@@ -3,9 +3,9 @@
 #ifndef CGROUP2X_TASK_STORM_LIMITER_H
 #define CGROUP2X_TASK_STORM_LIMITER_H
 
-#include "common/policy/storm.h"
 #include "plugins/task/cgroup2x/step.h"
 #include "plugins/task/cgroup2x/storm/round.h"
+#include "plugins/task/cgroup2x/storm/rule.h"
 
 /* The OOM kills of one reading of the counters. */
 struct kill_reading {

@@ -59,15 +59,15 @@ void storm_report(const struct step *step, const struct storm_rule *rule,
 		 verdict->rounds, span_word(rule->window_ms).str,
 		 storm_heeds_work(rule) ? " with little work between them" : "",
 		 count_word(rule->rounds, "is", "are").str);
-	event_set_text(event, "action",
+	field_set_text(event, "action",
 		       add_action(&text, step, rule, verdict, held));
 	step_add_advice(step, &text);
 	if (step_enforces(step) &&
 	    (verdict->end || *held || rule->action == STORM_ESCALATE))
 		step_add_opt_out(step, &text, SETTING_STORM_ACTION);
-	event_set_text(event, "command", held);
-	event_set_number(event, "rounds", verdict->rounds);
-	event_set_number(event, "window_ms", (uint64_t)rule->window_ms);
+	field_set_text(event, "command", held);
+	field_set_number(event, "rounds", verdict->rounds);
+	field_set_number(event, "window_ms", (uint64_t)rule->window_ms);
 	report_incident(step->reporter, event, text.str);
 	job_comment_offer(step->comment,
 			  is_ended ? COMMENT_STORM_ENDED : COMMENT_STORM,
@@ -87,8 +87,8 @@ void storm_report_holds(const struct step *step,
 		 event_step_word(&step->source).str,
 		 count_word(summary->holds, "process", "processes").str,
 		 summary->command, span_word(summary->held_ms).str);
-	event_set_text(event, "command", summary->command);
-	event_set_number(event, "holds", summary->holds);
-	event_set_number(event, "held_ms", (uint64_t)summary->held_ms);
+	field_set_text(event, "command", summary->command);
+	field_set_number(event, "holds", summary->holds);
+	field_set_number(event, "held_ms", (uint64_t)summary->held_ms);
 	report_event(step->reporter, REPORT_INFO, event, text.str);
 }

@@ -3,8 +3,8 @@
 #ifndef CGROUP2X_TASK_STORM_REPORT_H
 #define CGROUP2X_TASK_STORM_REPORT_H
 
-#include "common/policy/storm.h"
 #include "plugins/task/cgroup2x/storm/holder.h"
+#include "plugins/task/cgroup2x/storm/rule.h"
 
 /* held is the command that has been held, or "". */
 void storm_report(const struct step *step, const struct storm_rule *rule,

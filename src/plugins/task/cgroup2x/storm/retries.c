@@ -5,8 +5,8 @@
 #include <fcntl.h>
 #include <string.h>
 
-#include "common/policy/backoff.h"
 #include "common/thresholds.h"
+#include "common/util/backoff.h"
 #include "common/util/clock.h"
 #include "common/util/file.h"
 
@@ -108,6 +108,9 @@ bool retries_add_victim(struct retries *retries, pid_t pid, int64_t pause_ms,
 	if (killed->command != victim->command)
 		*killed = (struct killed_command){ .command = victim->command };
 	was_missed = !victim->was_held && now_ms < killed->until_ms;
+	/* One guess may be wrong, so it takes a second to bring a hold. */
+	if (!pid && !killed->kills)
+		pause_ms = 0;
 	/* A farm's input that is tried just once more waits the least. */
 	killed->until_ms =
 		now_ms + MIN(pause_ms, backoff_interval_ms(STORM_GAP_FIRST_MS,
@@ -165,24 +168,34 @@ static bool examine(struct new_process *process)
 	return process->has_grown;
 }
 
+/* Returns whether it had to be examined. */
+static bool hold_if_retry(struct retries *retries, struct new_process *process,
+			  const struct pidlist *members, struct holder *holder)
+{
+	const struct killed_command *killed;
+
+	if (process->gone_ms || process->was_held)
+		return false;
+	if (!examine(process) || pidlist_has(members, process->pid))
+		return true;
+	killed = find_command(retries, process->command);
+	if (killed->command == process->command &&
+	    clock_now_ms() < killed->until_ms)
+		process->was_held =
+			holder_add(holder, process->pid, killed->until_ms);
+	return true;
+}
+
 void retries_hold(struct retries *retries, const struct pidlist *members,
 		  struct holder *holder)
 {
-	size_t examined = 0;
+	size_t older = retries->count;
 
-	for (size_t i = retries->count; i-- && examined < RETRY_EXAMINED_MAX;) {
-		struct new_process *process = &retries->processes[i];
-		const struct killed_command *killed;
-
-		if (process->gone_ms || process->was_held)
-			continue;
-		examined++;
-		if (!examine(process) || pidlist_has(members, process->pid))
-			continue;
-		killed = find_command(retries, process->command);
-		if (killed->command == process->command &&
-		    clock_now_ms() < killed->until_ms)
-			process->was_held = holder_add(holder, process->pid,
-						       killed->until_ms);
-	}
+	for (size_t examined = 0; older && examined < RETRY_EXAMINED_MAX;)
+		examined += hold_if_retry(retries, &retries->processes[--older],
+					  members, holder);
+	if (older)
+		hold_if_retry(retries,
+			      &retries->processes[retries->scans++ % older],
+			      members, holder);
 }

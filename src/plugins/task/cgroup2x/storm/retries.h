@@ -36,6 +36,7 @@ struct retries {
 	struct pidlist listed; /* the step's processes at the last scan */
 	struct new_process processes[RETRY_PROCESSES]; /* oldest first */
 	size_t count;
+	size_t scans;
 	struct killed_command commands[RETRY_COMMANDS];
 };
 
@@ -53,7 +54,8 @@ void retries_take_list(struct retries *retries, struct pidlist *list,
 bool retries_add_victim(struct retries *retries, pid_t pid, int64_t pause_ms,
 			int64_t now_ms);
 
-/* Examine the newest processes. No member of the open round is a retry. */
+/* Examine the newest processes, and one of the others in turn. No member of the
+ * open round is a retry. */
 void retries_hold(struct retries *retries, const struct pidlist *members,
 		  struct holder *holder);
 

@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Whether an OOM kill opens a round. */
+/* Whether an OOM kill opens a round, and the processes of the open one. */
 #include "plugins/task/cgroup2x/storm/round.h"
 
-#include "common/util/base.h"
+#include "common/cgroup/notes.h"
+#include "common/proc/proc.h"
 #include "common/thresholds.h"
+#include "common/util/base.h"
 
 bool round_admits(int64_t born_ms, int64_t unseen_ms, int64_t seen_ms)
 {
@@ -18,4 +20,64 @@ bool round_add_reading(struct round_count *count, uint64_t kills,
 
 	count->carried = MIN(gone_after, growth(kills, gone));
 	return kills > gone;
+}
+
+/*
+ * A killed step retries nothing. This is asked again for each process, because
+ * to go on examining thousands would take the CPU that they need to exit.
+ */
+static bool is_killed(const struct stepcg *cg)
+{
+	return notes_time_ms(cg, NOTE_KILL) != 0;
+}
+
+/* A process that cannot be read stays a member, which is never held. */
+static bool is_doomed(pid_t pid)
+{
+	struct proc_status status;
+	int rc = proc_status_read(pid, &status);
+
+	return rc < 0 ? rc == -ENOENT || rc == -ESRCH : proc_is_dying(&status);
+}
+
+uint64_t members_drop(struct pidlist *members, const struct stepcg *cg,
+		      bool closely)
+{
+	scoped_pidlist struct pidlist present = { 0 };
+	size_t before = members->count;
+
+	if (!before || stepcg_processes(cg, REACH_JOB, &present) < 0)
+		return 0;
+	members->count = 0;
+	for (size_t i = 0; i < before; i++) {
+		pid_t pid = members->pids[i];
+
+		closely = closely && !is_killed(cg);
+		if (pidlist_has(&present, pid) && !(closely && is_doomed(pid)))
+			members->pids[members->count++] = pid;
+	}
+	return before - members->count;
+}
+
+static bool was_there(pid_t pid, int64_t unseen_ms, int64_t seen_ms)
+{
+	struct proc_stat stat;
+	int rc = proc_stat_read(pid, &stat);
+
+	return rc < 0 ? rc != -ENOENT && rc != -ESRCH :
+			round_admits(stat.born_ms, unseen_ms, seen_ms);
+}
+
+void members_enrol(struct pidlist *members, const struct stepcg *cg,
+		   int64_t unseen_ms, int64_t seen_ms)
+{
+	scoped_pidlist struct pidlist list = { 0 };
+
+	if (stepcg_processes(cg, REACH_JOB, &list) < 0)
+		return;
+	members->count = 0;
+	for (size_t i = 0; i < list.count && !is_killed(cg); i++)
+		if (!is_doomed(list.pids[i]) &&
+		    was_there(list.pids[i], unseen_ms, seen_ms))
+			pidlist_add(members, list.pids[i]);
 }

@@ -10,6 +10,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "common/cgroup/stepcg.h"
+
 /*
  * Whether a process existed when a kill happened that was seen at seen_ms and
  * not yet at unseen_ms. The worker that replaces the victim is often running
@@ -30,5 +32,18 @@ struct round_count {
  */
 bool round_add_reading(struct round_count *count, uint64_t kills,
 		       uint64_t gone_before, uint64_t gone_after);
+
+/* The processes that belong to the open round. */
+
+/* Returns how many members have gone or, if closely, are about to. */
+uint64_t members_drop(struct pidlist *members, const struct stepcg *cg,
+		      bool closely);
+
+/*
+ * Start over, for a kill that was seen at seen_ms and not yet at unseen_ms.
+ * This can block on a process that is stuck in exec.
+ */
+void members_enrol(struct pidlist *members, const struct stepcg *cg,
+		   int64_t unseen_ms, int64_t seen_ms);
 
 #endif

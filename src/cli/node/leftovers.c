@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What ended jobs have left on this node, and is still there. */
+#include "cli/node/leftovers.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "cli/log/record.h"
+#include "cli/output.h"
+#include "common/leftovers/remaining.h"
+#include "common/leftovers/shared_memory.h"
+
+struct node_leftovers node_leftovers_find(const struct node *node,
+					  const char *name)
+{
+	const struct layout layout = node_layout(node);
+	const struct text spool_dir = node_spool_dir(node);
+	const struct shared_memory memory = { &layout, name, spool_dir.str };
+	scoped_json struct json_object *remaining =
+		must(remaining_list(spool_dir.str));
+	struct node_leftovers left = { .shmem_bytes =
+					       shared_memory_total(&memory) };
+	struct json_object *job;
+
+	left.jobs = must(shared_memory_holders(&memory, left.shmem_bytes));
+	for (size_t i = 0; (job = json_object_array_get_idx(remaining, i));
+	     i++) {
+		left.processes += record_count(job, "escaped");
+		left.mounts += record_count(job, "mounts");
+		array_append(left.jobs, json_object_get(job));
+	}
+	return left;
+}
+
+void node_leftovers_keep(struct node_leftovers *left,
+			 const struct job_id *wanted)
+{
+	struct event_source job;
+
+	for (size_t i = json_object_array_length(left->jobs); i--;) {
+		event_get_source(json_object_array_get_idx(left->jobs, i),
+				 &job);
+		if (!job_id_names(wanted, &job))
+			json_object_array_del_idx(left->jobs, i, 1);
+	}
+}

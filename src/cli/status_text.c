@@ -1,0 +1,146 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The answer of "cgroup2x status", as text. */
+#include "cli/status_text.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "cli/output.h"
+#include "cli/table.h"
+#include "common/evidence/words.h"
+#include "common/leftovers/words.h"
+#include "common/report/event.h"
+
+static bool has(struct json_object *object, const char *key)
+{
+	return json_object_object_get(object, key);
+}
+
+/* From Slurm 26.05, a step of the stock pair has only its cgroup's name. */
+static struct text label_of(struct json_object *step)
+{
+	const char *path = field_text(step, "cgroup");
+	const char *end = strrchr(path, '/');
+	const char *job = end ? memrchr(path, '/', (size_t)(end - path)) : NULL;
+	struct text label = { 0 };
+	struct event_source source;
+
+	event_get_source(step, &source);
+	if (source.job_id || !job)
+		text_add(&label, "%s", event_step_word(&source).str);
+	else
+		text_add(&label, "%.*s.%s", (int)(end - job - 1), job + 1,
+			 source.step);
+	return label;
+}
+
+static void add_size(struct table *table, bool is_known, uint64_t bytes)
+{
+	table_add(table, "%s", is_known ? size_word(bytes).str : "");
+}
+
+static void add_row(struct table *table, struct json_object *step)
+{
+	uint64_t cache = field_number(step, "cache_bytes");
+	uint64_t bytes = growth(cache, field_number(step, "memory_bytes"));
+	uint64_t limit = field_number(step, "limit_bytes");
+	uint64_t peak = field_number(step, "peak_bytes");
+	struct json_object *pressure =
+		json_object_object_get(step, "pressure_percent");
+
+	table_add(table, "%s", label_of(step).str);
+	table_add(table, "%s",
+		  field_text(step, has(step, "user") ? "user" : "uid"));
+	table_add(table, "%s", field_text(step, "state"));
+	table_add(table, "%s", field_text(step, "processes"));
+	add_size(table, has(step, "memory_bytes"), bytes);
+	add_size(table, has(step, "cache_bytes"), cache);
+	add_size(table, limit, limit);
+	if (limit)
+		table_add(table, "%.0f%%", 100 * (double)bytes / (double)limit);
+	else
+		table_add(table, "-");
+	add_size(table, peak, peak);
+	if (pressure)
+		table_add(table, "%.1f%%", json_object_get_double(pressure));
+	else
+		table_add(table, "-");
+	table_add(table, "%s", field_text(step, "oom_kills"));
+}
+
+static void print_detail(const char *line, void *unused)
+{
+	(void)unused;
+	output_line("  %s", line);
+}
+
+static void print_trouble(struct json_object *step)
+{
+	struct json_object *evidence = json_object_object_get(step, "evidence");
+	struct word left = count_word(field_number(evidence, "processes"),
+				      "process is", "processes are");
+
+	putchar('\n');
+	if (has(step, "stuck_ms"))
+		output_line(
+			"Step %s is stuck: %s still there %s%s after "
+			"SIGKILL%s.",
+			label_of(step).str, left.str,
+			has(step, "stuck_at_least") ? "at least " : "",
+			span_word((int64_t)field_number(step, "stuck_ms")).str,
+			has(step, "stepd_pid") ?
+				"" :
+				", and its slurmstepd is gone");
+	else
+		output_line("Step %s is left over: its slurmstepd is gone, and "
+			    "%s still in %s.",
+			    label_of(step).str, left.str,
+			    field_text(step, "cgroup"));
+	evidence_describe(evidence, print_detail, NULL);
+}
+
+static void print_hold(struct json_object *step)
+{
+	putchar('\n');
+	output_line(
+		"Step %s has had a storm of OOM kills, and its retries have "
+		"been held for %s in all.",
+		label_of(step).str,
+		span_word((int64_t)field_number(step, "held_ms")).str);
+}
+
+static void print_leftovers(struct json_object *job)
+{
+	struct event_source source;
+
+	event_get_source(job, &source);
+	putchar('\n');
+	output_line("Job %s%s%s has left behind:", event_job_word(&source).str,
+		    *source.user ? " of " : "", source.user);
+	if (has(job, "shmem_bytes"))
+		output_line("  up to %s of shared memory or tmpfs files",
+			    size_word(field_number(job, "shmem_bytes")).str);
+	leftover_describe(job, print_detail, NULL);
+}
+
+void status_print(struct json_object *answer)
+{
+	struct json_object *item;
+	struct table table;
+
+	table_start(
+		&table, "lllrrrrrrrr",
+		"STEPID USER STATE PROCS MEMORY CACHE LIMIT USED PEAK PRESSURE "
+		"OOM_KILLS");
+	for (size_t i = 0; (item = field_item(answer, "steps", i)); i++)
+		add_row(&table, item);
+	table_finish(&table);
+	for (size_t i = 0; (item = field_item(answer, "steps", i)); i++) {
+		if (has(item, "held_ms"))
+			print_hold(item);
+		if (has(item, "evidence"))
+			print_trouble(item);
+	}
+	for (size_t i = 0; (item = field_item(answer, "leftovers", i)); i++)
+		print_leftovers(item);
+}

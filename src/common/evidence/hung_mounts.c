@@ -1,0 +1,282 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Which mount a thread waits on, and which mounts do not answer. */
+#include "common/evidence/hung_mounts.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <sys/sysmacros.h>
+
+#include "common/evidence/fuse_daemon.h"
+#include "common/proc/proc.h"
+#include "common/thresholds.h"
+#include "common/util/file.h"
+#include "common/util/text.h"
+
+/* The mounts as a thread sees them. */
+struct view {
+	int top_fd; /* /proc */
+	int proc_fd; /* the thread's, or that of a stand-in */
+	char *mounts;
+	struct mount_survey *survey;
+};
+
+/*
+ * A thread that is far into its exit has left its mount namespace. Its nearest
+ * ancestor is the likeliest to be in the same.
+ */
+static int open_view(int top_fd, pid_t tid, char **mounts)
+{
+	struct proc_status status = { .parent = tid };
+
+	for (int i = 0; i < ANCESTORS_MAX && status.parent; i++) {
+		int fd = proc_open(status.parent);
+
+		if (file_read(fd, "mountinfo", mounts) == 0)
+			return fd;
+		if (proc_status_at(fd, &status) < 0)
+			status.parent = 0;
+		release_fd(&fd);
+	}
+	file_read(top_fd, "self/mountinfo", mounts);
+	return dir_open(top_fd, "self/.");
+}
+
+static void describe(const struct view *view, const struct mount_entry *entry,
+		     struct hung_mount *mount)
+{
+	struct proc_status status;
+	struct text server = { 0 };
+	pid_t pid = 0;
+
+	text_clean(mount->mount, sizeof(mount->mount), entry->point,
+		   strlen(entry->point));
+	text_clean(mount->fs_type, sizeof(mount->fs_type), entry->type,
+		   strlen(entry->type));
+	mountinfo_server(entry, mount->server, sizeof(mount->server));
+	if (text_starts(entry->type, "fuse"))
+		pid = fuse_daemon_find(view->top_fd, entry,
+				       view->survey->connections.fuse_total ==
+					       1);
+	if (!pid || proc_status_read(pid, &status) < 0)
+		return;
+	text_add(&server, "%s (pid %d)", status.name, pid);
+	text_copy(mount->server, sizeof(mount->server), server.str);
+}
+
+static bool is_silent(const struct connection *connection,
+		      const struct mount_entry *entry, const char *stats)
+{
+	if (connection_is_fuse(connection))
+		return connection->steady;
+	return !connection->connected ||
+	       mountinfo_nfs_idle_s(stats, entry->source) >= NFS_SILENT_S;
+}
+
+/* Each file system is listed once, though it may be mounted many times. */
+static void list_if_silent(const struct view *view, size_t index,
+			   const char *stats)
+{
+	struct mount_survey *survey = view->survey;
+	const struct connection *connection = &survey->connections.list[index];
+	struct silent_mounts *silent = &survey->silent;
+	const char *at = view->mounts;
+	struct mount_entry entry;
+	dev_t listed = 0;
+
+	while (mountinfo_next(&at, &entry)) {
+		if (!connection_serves(connection, &entry) ||
+		    entry.device == listed ||
+		    !is_silent(connection, &entry, stats))
+			continue;
+		survey->is_silent[index] = true;
+		listed = entry.device;
+		if (silent->count < SILENT_MOUNTS_MAX)
+			describe(view, &entry, &silent->list[silent->count++]);
+	}
+}
+
+static void make_survey(const struct view *view)
+{
+	scoped_close int sys_fd = dir_open(view->top_fd, "../sys");
+	struct mount_survey *survey = view->survey;
+	scoped_free char *stats = NULL;
+
+	connections_read(sys_fd, &survey->connections);
+	if (survey->connections.count)
+		file_read(view->proc_fd, "mountstats", &stats);
+	for (size_t i = 0; i < survey->connections.count; i++)
+		list_if_silent(view, i, stats ? stats : "");
+	survey->done = true;
+}
+
+/* The index of a mount's connection, if that has requests waiting, or -1. */
+static int connection_of(const struct mount_survey *survey,
+			 const struct mount_entry *entry)
+{
+	for (size_t i = 0; i < survey->connections.count; i++)
+		if (connection_serves(&survey->connections.list[i], entry))
+			return (int)i;
+	return -1;
+}
+
+static bool is_silent_mount(const struct mount_survey *survey,
+			    const struct mount_entry *entry)
+{
+	int index = connection_of(survey, entry);
+
+	return index >= 0 && survey->is_silent[index];
+}
+
+/* Those that no mount in view belongs to are waiting, but never silent. */
+struct mount_count {
+	size_t waiting;
+	size_t silent;
+};
+
+static struct mount_count tally_of(const struct mount_survey *survey,
+				   const char *type)
+{
+	struct mount_count tally = { 0 };
+
+	for (size_t i = 0; i < survey->connections.count; i++) {
+		bool fuse = connection_is_fuse(&survey->connections.list[i]);
+
+		if (strcmp(type, fuse ? "fuse" : "nfs") != 0)
+			continue;
+		tally.waiting++;
+		tally.silent += survey->is_silent[i];
+	}
+	return tally;
+}
+
+/* The mount point may have been taken from a path with a symbolic link. */
+static bool find_by_call(const struct view *view,
+			 const struct stack_reading *reading,
+			 const struct waitpoint *point,
+			 struct mount_entry *entry)
+{
+	const char *type = reading->fs_type;
+
+	if (reading->faulting || !point->mount_id ||
+	    !mountinfo_find(view->mounts, point->mount_id, "", entry))
+		return false;
+	if (!type)
+		return reading->page_wait && point->mount_is_sure;
+	if (!text_starts(entry->type, type))
+		return false;
+	return point->mount_is_sure ||
+	       (is_silent_mount(view->survey, entry) &&
+		tally_of(view->survey, type).waiting == 1);
+}
+
+/* Whether a mount may be the one, for a stack that names this type. */
+static bool is_candidate(const struct view *view, const char *type,
+			 const struct mount_entry *entry)
+{
+	struct mount_count tally = tally_of(view->survey, type);
+
+	if (!text_starts(entry->type, type) ||
+	    cause_of_fs_type(entry->type) == CAUSE_UNKNOWN)
+		return false;
+	/* FUSE mounts are often out of view, and virtiofs shows no requests. */
+	if (!strcmp(type, "fuse"))
+		return tally.waiting == 1 &&
+		       connection_of(view->survey, entry) >= 0 &&
+		       !strstr(view->mounts, " - virtiofs ");
+	if (tally.waiting == 1 && tally.silent)
+		return is_silent_mount(view->survey, entry);
+	return true;
+}
+
+/* Mounts of one NFS server share its transports, and cannot be told apart. */
+static void find_by_type(const struct view *view, const char *type,
+			 struct hung_mount *found)
+{
+	const char *at = view->mounts;
+	struct mount_entry first = { 0 };
+	struct mount_entry entry;
+	bool several = false;
+
+	while (mountinfo_next(&at, &entry)) {
+		if (!is_candidate(view, type, &entry))
+			continue;
+		if (!*first.type)
+			first = entry;
+		if (entry.device == first.device)
+			continue;
+		if (!*entry.address ||
+		    strcmp(entry.address, first.address) != 0)
+			return;
+		several = true;
+	}
+	if (*first.type)
+		describe(view, &first, found);
+	if (several)
+		*found->mount = '\0';
+}
+
+/* A fault does not say on which file, and sync(2) waits for them all. */
+static void find_likely(const struct view *view, pid_t tid, bool faulting,
+			struct mount_finding *finding)
+{
+	scoped_free char *maps = NULL;
+	const char *at = view->mounts;
+	struct mount_entry entry;
+
+	if (faulting && proc_read(tid, "maps", &maps) < 0)
+		return;
+	while (mountinfo_next(&at, &entry)) {
+		char device[32];
+
+		snprintf(device, sizeof(device), " %02x:%02x ",
+			 major(entry.device), minor(entry.device));
+		/* A FUSE daemon may pass for silent when it is only slow. */
+		if (is_silent_mount(view->survey, &entry) &&
+		    (maps ? strstr(maps, device) != NULL :
+			    text_starts(entry.type, "nfs")))
+			text_copy(finding->likely_type,
+				  sizeof(finding->likely_type), entry.type);
+	}
+}
+
+static void find(const struct view *view, pid_t tid,
+		 const struct stack_reading *reading,
+		 const struct waitpoint *point, struct mount_finding *finding)
+{
+	struct mount_entry entry;
+
+	if (find_by_call(view, reading, point, &entry)) {
+		text_copy(finding->likely_type, sizeof(finding->likely_type),
+			  entry.type);
+		describe(view, &entry, &finding->waiting_on);
+	} else if (reading->fs_type) {
+		find_by_type(view, reading->fs_type, &finding->waiting_on);
+	} else if (reading->syncing ||
+		   (reading->page_wait && reading->faulting)) {
+		find_likely(view, tid, reading->faulting, finding);
+	}
+}
+
+void hung_mounts_find(struct mount_survey *survey, pid_t tid,
+		      const struct stack_reading *reading,
+		      const struct waitpoint *point,
+		      struct mount_finding *finding)
+{
+	scoped_close int thread_fd = proc_open(tid);
+	scoped_close int top_fd = dir_open(thread_fd, "..");
+	scoped_close int proc_fd = -EBADF;
+	scoped_free char *mounts = NULL;
+	struct view view = { .top_fd = top_fd, .survey = survey };
+
+	if (reading->cause != CAUSE_UNKNOWN && reading->cause != CAUSE_FUSE &&
+	    reading->cause != CAUSE_NETWORK_FS)
+		return;
+	proc_fd = open_view(top_fd, tid, &mounts);
+	if (!mounts)
+		return;
+	view.proc_fd = proc_fd;
+	view.mounts = mounts;
+	if (!survey->done)
+		make_survey(&view);
+	find(&view, tid, reading, point, finding);
+}

@@ -1,0 +1,185 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Where in the kernel a thread waits, and on which file. */
+#include "common/evidence/waitpoint.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "common/evidence/syscalls.h"
+#include "common/proc/mountinfo.h"
+#include "common/proc/proc.h"
+#include "common/util/file.h"
+#include "common/util/text.h"
+
+#define PAGE_PRESENT (UINT64_C(1) << 63)
+
+/* Lines look like "[<0>] fuse_flush+0x9a/0x1c0 [fuse]". */
+void waitpoint_parse_stack(const char *content, struct waitpoint *point)
+{
+	struct text stack = { 0 };
+
+	for (const char *at = content;
+	     (at = text_after(strstr(at, "] "), "] "));) {
+		int length = (int)MIN(strcspn(at, "\n"), TEXT_SIZE);
+		const char *module = memchr(at, '[', (size_t)length);
+
+		text_add(&stack, "%s%.*s", stack.length ? " " : "",
+			 (int)MIN(strcspn(at, "+ \n"), TEXT_SIZE), at);
+		if (module)
+			text_add(&stack, " %.*s", (int)(at + length - module),
+				 module);
+		at += length;
+	}
+	text_clean(point->stack, sizeof(point->stack), stack.str, stack.length);
+}
+
+void waitpoint_parse_mounts(const char *content, uint64_t id, const char *path,
+			    struct waitpoint *point)
+{
+	struct mount_entry entry;
+
+	if (!mountinfo_find(content, id, path, &entry))
+		return;
+	point->mount_id = entry.id;
+	text_clean(point->mount, sizeof(point->mount), entry.point,
+		   strlen(entry.point));
+	text_clean(point->fs_type, sizeof(point->fs_type), entry.type,
+		   strlen(entry.type));
+}
+
+/*
+ * Before Linux 5.16 wchan can be empty, or name a stale address that the
+ * kernel came upon. The stack is unwound properly.
+ */
+void waitpoint_correct_wchan(const struct waitpoint *point, char *wchan,
+			     size_t size)
+{
+	const char *first = NULL;
+
+	for (const char *at = point->stack; *at; at += strspn(at, " ")) {
+		size_t length = strcspn(at, " ");
+
+		if (length == strlen(wchan) && !strncmp(at, wchan, length))
+			return;
+		/* On arm64 and POWER the stack of a sleeper starts there. */
+		if (!first && !text_starts(at, "__switch_to") && *at != '0')
+			first = at;
+		at += length;
+	}
+	if (first)
+		text_copy(wchan, MIN(size, strcspn(first, " ") + 1), first);
+}
+
+/* The path behind a descriptor, and the id of its mount. */
+static uint64_t describe_fd(int proc_fd, int fd, struct text *path)
+{
+	char name[32] = "cwd";
+	uint64_t mount_id = 0;
+	ssize_t length;
+
+	if (fd != AT_FDCWD)
+		snprintf(name, sizeof(name), "fd/%d", fd);
+	length = readlinkat(proc_fd, name, path->str, sizeof(path->str) - 1);
+	path->length = (size_t)MAX(length, 0);
+	snprintf(name, sizeof(name), "fdinfo/%d", fd);
+	file_read_key(proc_fd, name, "mnt_id:", &mount_id);
+	return mount_id;
+}
+
+/*
+ * A string in the thread's memory. A page that is not present is left alone:
+ * it might have to come from the file system that hangs.
+ */
+static void read_string(int proc_fd, uint64_t address, struct text *string)
+{
+	scoped_close int map = file_open(proc_fd, "pagemap", O_RDONLY);
+	scoped_close int memory = file_open(proc_fd, "mem", O_RDONLY);
+	uint64_t page_size = (uint64_t)sysconf(_SC_PAGESIZE);
+
+	while (string->length + 1 < sizeof(string->str)) {
+		size_t wanted = MIN(page_size - address % page_size,
+				    sizeof(string->str) - 1 - string->length);
+		char *to = string->str + string->length;
+		uint64_t entry = 0;
+
+		if (pread(map, &entry, sizeof(entry),
+			  (off_t)(address / page_size * sizeof(entry))) <= 0 ||
+		    !(entry & PAGE_PRESENT) ||
+		    pread(memory, to, wanted, (off_t)address) <= 0) {
+			*string = (struct text){ 0 };
+			return;
+		}
+		string->length += strnlen(to, wanted);
+		if (memchr(to, '\0', wanted))
+			return;
+		address += wanted;
+	}
+}
+
+static void describe_path(int proc_fd, int dir_fd, uint64_t address,
+			  struct text *path)
+{
+	struct text name = { 0 };
+
+	read_string(proc_fd, address, &name);
+	if (name.str[0] != '/' && (name.length || !address))
+		describe_fd(proc_fd, dir_fd, path);
+	text_add(path, "%s%s", path->length > 1 && name.length ? "/" : "",
+		 name.str);
+}
+
+/* "syscall" holds the call's number and then its arguments, in hex. */
+static void read_syscall(int proc_fd, struct waitpoint *point)
+{
+	scoped_free char *content = NULL;
+	scoped_free char *mounts = NULL;
+	const struct syscall_shape *shape;
+	struct text path = { 0 };
+	uint64_t mount_id = 0;
+	uint64_t number = 0;
+	uint64_t args[2] = { 0 };
+	const char *at;
+
+	if (file_read(proc_fd, "syscall", &content) < 0)
+		return;
+	at = text_number(content, 10, &number);
+	for (size_t i = 0; i < COUNT_OF(args); i++)
+		at = text_number(text_after(at, " "), 16, &args[i]);
+	if (!at)
+		return;
+	shape = syscall_shape(number);
+	if (!shape)
+		return;
+	text_copy(point->syscall, sizeof(point->syscall), shape->name);
+	if (shape->target == TARGET_FD || shape->target == TARGET_FD_OF_TWO)
+		mount_id = describe_fd(proc_fd, (int)args[0], &path);
+	else if (shape->target == TARGET_PATH)
+		describe_path(proc_fd, AT_FDCWD, args[0], &path);
+	else if (shape->target == TARGET_PATH_AT)
+		describe_path(proc_fd, (int)args[0], args[1], &path);
+	point->mount_is_sure = mount_id && shape->target == TARGET_FD;
+	text_clean(point->file, sizeof(point->file), path.str, path.length);
+	if (path.str[0] == '/' && file_read(proc_fd, "mountinfo", &mounts) == 0)
+		waitpoint_parse_mounts(mounts, mount_id, path.str, point);
+}
+
+static bool has_frame(const char *stack, const char *frame)
+{
+	return stack && strstr(stack, frame);
+}
+
+void waitpoint_read(pid_t tid, struct waitpoint *point)
+{
+	scoped_close int proc_fd = proc_open(tid);
+	scoped_free char *stack = NULL;
+
+	memset(point, 0, sizeof(*point));
+	if (file_read(proc_fd, "stack", &stack) == 0)
+		waitpoint_parse_stack(stack, point);
+	point->exiting = has_frame(stack, "] do_exit+");
+	/* While a signal is acted on, the kernel shows the last call made. */
+	if (!point->exiting && !has_frame(stack, "] get_signal"))
+		read_syscall(proc_fd, point);
+}

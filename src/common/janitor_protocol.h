@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Between slurmd and the janitor. Both are sockets that keep messages apart.
+ *
+ * On its standard input the janitor gets BUILD_NAME, and then the node's
+ * configuration. It exits when that socket ends. Before Slurm 23.11 it sends a
+ * byte there whenever it wakes, to have slurmd look for a reconfigure.
+ *
+ * Each message on its standard output is a line for the log. One that starts
+ * with a report_level as a digit is ours. Any other is from the C library or
+ * Slurm's.
+ */
+#ifndef CGROUP2X_JANITOR_PROTOCOL_H
+#define CGROUP2X_JANITOR_PROTOCOL_H
+
+#define BUILD_NAME \
+	"cgroup2x " CGROUP2X_VERSION " (built for Slurm " BUILT_FOR_SLURM ")"
+
+#endif

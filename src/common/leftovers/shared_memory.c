@@ -1,0 +1,258 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Shared memory and tmpfs pages that outlive their job. */
+#include "common/leftovers/shared_memory.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <sys/stat.h>
+
+#include "common/cgroup/scan.h"
+#include "common/leftovers/ledger.h"
+#include "common/proc/proc.h"
+#include "common/thresholds.h"
+#include "common/util/file.h"
+#include "common/util/text.h"
+
+#define KIND "memory"
+
+struct balance {
+	const struct layout *layout;
+	uint64_t all_bytes;
+	uint64_t live_bytes;
+};
+
+static struct text locate(const struct layout *layout, const char *path)
+{
+	struct text location = { 0 };
+
+	text_add(&location, "%s%s%s", layout->mount,
+		 layout->hierarchy == HIERARCHY_V1 ? "/memory" : "", path);
+	return location;
+}
+
+static uint64_t shmem_of(const struct layout *layout, const char *path,
+			 const char *child)
+{
+	struct text file = locate(layout, path);
+	uint64_t bytes = 0;
+
+	text_add(&file, "/%s/memory.stat", child);
+	file_read_key(AT_FDCWD, file.str,
+		      backend_for(layout->hierarchy)->shmem_key, &bytes);
+	return bytes;
+}
+
+static int weigh(const char *path, enum scan_level level, void *data)
+{
+	struct balance *balance = data;
+	const struct layout *layout = balance->layout;
+
+	if (level == SCAN_JOB)
+		balance->live_bytes += shmem_of(layout, path, ".");
+	if (level !=
+	    (layout->hierarchy == HIERARCHY_V2 ? SCAN_INNER : SCAN_OUTER))
+		return 0;
+	balance->all_bytes += shmem_of(layout, path, ".");
+	balance->live_bytes += shmem_of(layout, path, "system") +
+			       shmem_of(layout, path, "slurmd");
+	return 0;
+}
+
+uint64_t shared_memory_total(const struct shared_memory *left)
+{
+	struct balance balance = { .layout = left->layout };
+
+	scan_all(&(struct scan){ .layout = left->layout,
+				 .node = left->node,
+				 .visit = weigh,
+				 .data = &balance });
+	return growth(balance.live_bytes, balance.all_bytes);
+}
+
+/* On a node where a job has no step for a time, it has several cgroups in turn.
+ */
+void shared_memory_enter(const struct shared_memory *left,
+			 const struct stepcg *cg,
+			 const struct event_source *source)
+{
+	struct event_source job = *source;
+	struct json_object *entry;
+	struct text name = { 0 };
+	struct text path = { 0 };
+	struct stat status;
+	uint64_t bytes = 0;
+
+	if (fstat(cg->job_memory_fd, &status) < 0 ||
+	    file_read_key(cg->job_memory_fd, "memory.stat",
+			  cg->backend->shmem_key, &bytes) < 0)
+		return;
+	text_add(&name, KIND ".%u.%ju", source->job_id,
+		 (uintmax_t)status.st_ino);
+	if (bytes < LEFTOVER_BYTES_MIN) {
+		ledger_remove(left->spool_dir, name.str);
+		return;
+	}
+	text_add(&path, "%s", cg->path);
+	path_cut_last(path.str);
+	*job.step = '\0';
+	entry = json_object_new_object();
+	event_set_source(entry, &job);
+	field_set_text(entry, "cgroup", path.str);
+	field_set_number(entry, "inode", status.st_ino);
+	field_set_number(entry, "shmem_bytes", bytes);
+	field_set_number(entry, "total_before", shared_memory_total(left));
+	ledger_put(left->spool_dir, name.str, entry);
+}
+
+static bool is_open(struct json_object *entry)
+{
+	return json_object_object_get(entry, "total_before");
+}
+
+void shared_memory_each_open(const struct shared_memory *left,
+			     void (*visit)(const struct event_source *job,
+					   void *data),
+			     void *data)
+{
+	scoped_json struct json_object *entries =
+		ledger_read(left->spool_dir, KIND);
+	struct json_object_iter at;
+	struct event_source job;
+
+	if (!entries)
+		return;
+	json_object_object_foreachC (entries, at) {
+		event_get_source(at.val, &job);
+		if (is_open(at.val))
+			visit(&job, data);
+	}
+}
+
+/* What an entry can still stand for, going by each total that was seen since.
+ */
+static uint64_t bytes_at_most(struct json_object *entries,
+			      struct json_object *entry, uint64_t total)
+{
+	struct json_object_iter at;
+	uint64_t before = field_number(entry, "total_before");
+	uint64_t noted_ms = field_number(entry, "noted_ms");
+
+	/* A total leaves the entry out until its cgroup has gone. */
+	if (is_open(entry))
+		noted_ms += SETTLE_MS;
+	json_object_object_foreachC (entries, at)
+		if (is_open(at.val) &&
+		    field_number(at.val, "noted_ms") > noted_ms)
+			total = MIN(total,
+				    field_number(at.val, "total_before"));
+	return MIN(field_number(entry, "shmem_bytes"), growth(before, total));
+}
+
+static void rewrite(const struct shared_memory *left, const char *name,
+		    struct json_object *entry, uint64_t bytes)
+{
+	scoped_json struct json_object *copy = NULL;
+
+	if (bytes < LEFTOVER_BYTES_MIN) {
+		ledger_remove(left->spool_dir, name);
+		return;
+	}
+	copy = json_tokener_parse(json_object_to_json_string(entry));
+	if (!copy)
+		return;
+	json_object_object_del(copy, "total_before");
+	json_object_object_del(copy, "noted_ms");
+	field_set_number(copy, "shmem_bytes", bytes);
+	ledger_put(left->spool_dir, name, json_object_get(copy));
+}
+
+uint64_t shared_memory_settle(const struct shared_memory *left, uint32_t job_id)
+{
+	scoped_json struct json_object *entries =
+		ledger_read(left->spool_dir, KIND);
+	struct json_object_iter at;
+	uint64_t sum = 0;
+	uint64_t total;
+
+	if (!entries || !json_object_object_length(entries))
+		return 0;
+	total = shared_memory_total(left);
+	json_object_object_foreachC (entries, at) {
+		uint64_t bytes = bytes_at_most(entries, at.val, total);
+		bool is_ours = is_open(at.val) &&
+			       field_number(at.val, "job") == job_id;
+
+		if (is_ours && bytes >= LEFTOVER_BYTES_MIN)
+			sum += bytes;
+		if (is_ours || (!is_open(at.val) &&
+				bytes + LEFTOVER_BYTES_MIN / 2 <
+					field_number(at.val, "shmem_bytes")))
+			rewrite(left, at.key, at.val, bytes);
+	}
+	ledger_trim(left->spool_dir, KIND);
+	return MIN(sum, total);
+}
+
+static bool has_cgroup(const struct shared_memory *left,
+		       struct json_object *entry)
+{
+	struct stat status;
+
+	return stat(locate(left->layout, field_text(entry, "cgroup")).str,
+		    &status) == 0 &&
+	       status.st_ino == field_number(entry, "inode");
+}
+
+static void add_holder(struct json_object *holders, struct json_object *entry,
+		       uint64_t bytes, uint64_t total)
+{
+	struct json_object *holder = NULL;
+	struct event_source job;
+
+	event_get_source(entry, &job);
+	for (size_t i = 0; (holder = json_object_array_get_idx(holders, i));
+	     i++)
+		if (field_number(holder, "job") == job.job_id)
+			break;
+	if (holder) {
+		field_set_number(
+			holder, "shmem_bytes",
+			MIN(total,
+			    bytes + field_number(holder, "shmem_bytes")));
+		return;
+	}
+	holder = json_object_new_object();
+	event_set_source(holder, &job);
+	field_set_number(holder, "shmem_bytes", bytes);
+	array_append(holders, holder);
+}
+
+static int by_size(const void *left, const void *right)
+{
+	uint64_t a =
+		field_number(*(struct json_object *const *)left, "shmem_bytes");
+	uint64_t b = field_number(*(struct json_object *const *)right,
+				  "shmem_bytes");
+
+	return (a < b) - (a > b);
+}
+
+struct json_object *shared_memory_holders(const struct shared_memory *left,
+					  uint64_t total)
+{
+	scoped_json struct json_object *entries =
+		ledger_read(left->spool_dir, KIND);
+	struct json_object *holders = json_object_new_array();
+	struct json_object_iter at;
+
+	if (!entries || !holders)
+		return holders;
+	json_object_object_foreachC (entries, at) {
+		uint64_t bytes = bytes_at_most(entries, at.val, total);
+
+		if (bytes >= LEFTOVER_BYTES_MIN && !has_cgroup(left, at.val))
+			add_holder(holders, at.val, bytes, total);
+	}
+	json_object_array_sort(holders, by_size);
+	return holders;
+}

@@ -1,0 +1,130 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The records that wait for EventProgram. */
+#include "common/report/event_queue.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+
+#include "common/thresholds.h"
+#include "common/util/clock.h"
+#include "common/util/file.h"
+#include "common/util/text.h"
+
+/* A record's number ends with its writer's thread id, so that no two are alike.
+ */
+#define THREAD_ID_BITS 22
+
+struct extent {
+	int count;
+	uint64_t first;
+	uint64_t last;
+};
+
+int event_queue_open(const char *spool_dir)
+{
+	struct text path = { 0 };
+	struct stat status;
+	int fd;
+
+	text_add(&path, "%s/" EVENT_QUEUE_DIR, spool_dir);
+	if (mkdir(path.str, 0700) < 0 && errno != EEXIST)
+		return last_error();
+	fd = dir_open(AT_FDCWD, path.str);
+	if (fd < 0 || (fstat(fd, &status) == 0 && status.st_uid == geteuid() &&
+		       !(status.st_mode & (S_IRWXG | S_IRWXO))))
+		return fd;
+	close(fd);
+	return -EPERM;
+}
+
+static struct word record_name(uint64_t number)
+{
+	struct word name;
+
+	snprintf(name.str, sizeof(name.str), "%" PRIu64, number);
+	return name;
+}
+
+/* slurmstepd does not wait long for its records, and may exit amid one. */
+static void remove_if_abandoned(int queue_fd, const char *draft)
+{
+	struct stat status;
+
+	if (fstatat(queue_fd, draft, &status, 0) == 0 &&
+	    status.st_mtime * SECOND_MS < clock_wall_ms() - DRAFT_LIFE_MS)
+		unlinkat(queue_fd, draft, 0);
+}
+
+static int measure(int queue_fd, struct extent *extent)
+{
+	scoped_closedir DIR *dir = dir_list(queue_fd);
+	const struct dirent *entry;
+
+	*extent = (struct extent){ .first = UINT64_MAX };
+	if (!dir)
+		return last_error();
+	/* cppcheck-suppress readdirCalled ; no stream is shared */
+	while ((entry = readdir(dir))) {
+		uint64_t number = 0;
+
+		if (strstr(entry->d_name, "draft."))
+			remove_if_abandoned(queue_fd, entry->d_name);
+		text_number(entry->d_name, 10, &number);
+		if (strcmp(entry->d_name, record_name(number).str) != 0)
+			continue;
+		extent->count++;
+		extent->first = MIN(extent->first, number);
+		extent->last = MAX(extent->last, number);
+	}
+	return 0;
+}
+
+int event_queue_add(int queue_fd, const char *line)
+{
+	scoped_free char *content = NULL;
+	struct extent extent;
+	uint64_t number;
+	int rc = measure(queue_fd, &extent);
+
+	if (rc < 0)
+		return rc;
+	if (extent.count >= QUEUED_RECORDS_MAX)
+		return -ENOBUFS;
+	if (asprintf(&content, "%s\n", line) < 0) {
+		content = NULL;
+		return -ENOMEM;
+	}
+	number = ((extent.last >> THREAD_ID_BITS) + 1) << THREAD_ID_BITS |
+		 (uint64_t)syscall(SYS_gettid);
+	return file_replace(queue_fd, record_name(number).str, content, 0600);
+}
+
+int event_queue_length(int queue_fd)
+{
+	struct extent extent;
+	int rc = measure(queue_fd, &extent);
+
+	return rc < 0 ? rc : extent.count;
+}
+
+int event_queue_take(int queue_fd)
+{
+	struct extent extent;
+	struct word name;
+	int rc = measure(queue_fd, &extent);
+	int fd;
+
+	if (rc < 0 || !extent.count)
+		return rc < 0 ? rc : -ENOENT;
+	name = record_name(extent.first);
+	fd = file_open(queue_fd, name.str, O_RDONLY);
+	if (fd < 0 || unlinkat(queue_fd, name.str, 0) == 0)
+		return fd;
+	rc = last_error();
+	close(fd);
+	return rc;
+}

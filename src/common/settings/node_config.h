@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * What slurm.conf, cgroup.conf and cgroup2x.conf say of this node, free of
+ * Slurm's types. It has no pointers, so slurmd can send it to the janitor.
+ */
+#ifndef CGROUP2X_SETTINGS_NODE_CONFIG_H
+#define CGROUP2X_SETTINGS_NODE_CONFIG_H
+
+#include "common/cgroup/notes.h"
+#include "common/leftovers/shared_memory.h"
+#include "common/settings/settings.h"
+
+struct node_config {
+	char node[256];
+	struct layout layout;
+	char spool_dir[TEXT_SIZE];
+	char conf_file[TEXT_SIZE]; /* slurm.conf; known to slurmd only */
+	char bin_dir[TEXT_SIZE]; /* of scontrol, or ""; likewise */
+	char event_log[TEXT_SIZE]; /* "" if it is off */
+	char unkillable_program[TEXT_SIZE]; /* "" if there is none */
+	char plugin_dirs[TEXT_SIZE]; /* PluginDir */
+	struct step_timeouts
+		timeouts; /* epilog_in_job is meant for an extern step */
+	int64_t loaded_at;
+	bool reloads_in_place; /* slurmd, before 23.11 */
+	bool logs_debug;
+	bool has_our_proctrack;
+	bool signals_children; /* SignalChildrenProcesses */
+	struct settings settings;
+};
+
+/* The terms of a step that is launched now. step is "0", "extern" and so on. */
+static inline struct step_timeouts
+config_timeouts(const struct node_config *config, const char *step)
+{
+	struct step_timeouts timeouts = config->timeouts;
+
+	timeouts.epilog_in_job &= text_starts(step, "extern");
+	return timeouts;
+}
+
+/* The path of EventProgram, or NULL if there is none. */
+static inline const char *config_event_program(const struct node_config *config)
+{
+	const char *path = config->settings.event_program;
+
+	return *path == '/' ? path : NULL;
+}
+
+static inline struct shared_memory
+config_shared_memory(const struct node_config *config)
+{
+	return (struct shared_memory){ &config->layout, config->node,
+				       config->spool_dir };
+}
+
+static inline void config_enter_shared_memory(const struct node_config *config,
+					      const struct stepcg *cg,
+					      const struct event_source *source)
+{
+	const struct shared_memory left = config_shared_memory(config);
+
+	shared_memory_enter(&left, cg, source);
+}
+
+/* In PluginDir. */
+#define SLURM_LIBRARY "libslurmfull.so"
+
+#endif

@@ -1,0 +1,368 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The one writer of the node's state. */
+#include "janitor/drain/node_state.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "common/thresholds.h"
+#include "common/util/clock.h"
+#include "janitor/drain/state_file.h"
+#include "janitor/forked_call.h"
+#include "janitor/slurm/controller.h"
+
+struct node_request {
+	char node[256];
+	enum drain_move move; /* DRAIN_NOTHING for a read */
+	enum node_change change;
+	struct drain_view view; /* what was read, or the reason to write */
+	int64_t answered_ms;
+};
+
+struct node_state {
+	struct janitor_state state;
+	struct forked_call call;
+	uint32_t failures;
+	int64_t not_before_ms;
+	int64_t slurms_ms; /* the latest read that found Slurm's own reason */
+	char blamed[DRAIN_REASON_SIZE]; /* the latest reason that was needed */
+	bool unsettled; /* a call has not been seen to have worked */
+	bool resume_is_held;
+	bool told_would_resume; /* under Enforce=no */
+};
+
+struct node_state *node_state_create(const struct context *context)
+{
+	struct node_state *node = calloc(1, sizeof(*node));
+	int rc;
+
+	if (!node)
+		return NULL;
+	rc = state_load(&node->state, context->config.spool_dir);
+	if (rc < 0)
+		report_log(context->reporter, REPORT_ERROR,
+			   "cannot read %s/" STATE_FILE
+			   ": %s. A drain from before this start will not be "
+			   "resumed.",
+			   context->config.spool_dir, error_word(rc).str);
+	node->unsettled = node->state.unrecorded != DRAIN_NOTHING;
+	return node;
+}
+
+void node_state_destroy(struct node_state *node, const struct context *context)
+{
+	if (node)
+		forked_call_abandon(&node->call, context);
+	free(node);
+}
+
+static bool auto_resumes(const struct context *context)
+{
+	return context->config.settings.value[SETTING_AUTO_RESUME];
+}
+
+static int send_request(void *data)
+{
+	struct node_request *request = data;
+	int rc = request->move == DRAIN_NOTHING ?
+			 controller_view_node(request->node, &request->view) :
+			 controller_change_node(request->node, request->change,
+						request->view.reason);
+
+	request->answered_ms = clock_now_ms();
+	return rc;
+}
+
+static void back_off(struct node_state *node, int64_t cap_ms)
+{
+	node->not_before_ms = forked_call_retry_ms(&node->failures, cap_ms);
+}
+
+static void note_failure(struct node_state *node, const struct context *context,
+			 enum drain_move move, int rc)
+{
+	if (!node->failures)
+		report_log(context->reporter, REPORT_ERROR,
+			   "cannot %s the state of %s at the controller (%s); "
+			   "will keep trying",
+			   move == DRAIN_NOTHING ? "read" : "change",
+			   context->config.node, controller_error(rc));
+	back_off(node, RETRY_DRAIN_CAP_MS);
+}
+
+static const char *reason_for(const struct node_state *node,
+			      enum drain_move move)
+{
+	const struct drain_history *history = &node->state.history;
+
+	return move == DRAIN_WRITE_FOREIGN ? history->foreign : history->ours;
+}
+
+static void start(struct node_state *node, const struct context *context,
+		  enum drain_move move)
+{
+	const struct drain_history *history = &node->state.history;
+	bool foreign = move == DRAIN_WRITE_FOREIGN;
+	struct node_request request = {
+		.move = move,
+		.change = move == DRAIN_UNDRAIN		      ? NODE_UNDRAIN :
+			  foreign && history->foreign_failing ? NODE_FAIL :
+								NODE_DRAIN,
+	};
+	int rc;
+
+	text_copy(request.node, sizeof(request.node), context->config.node);
+	text_copy(request.view.reason, sizeof(request.view.reason),
+		  reason_for(node, move));
+	rc = forked_call_start(&node->call, context, send_request, &request,
+			       sizeof(request));
+	if (rc < 0)
+		note_failure(node, context, move, rc);
+}
+
+static void store(const struct node_state *node, const struct context *context)
+{
+	int rc = state_save(&node->state, context->config.spool_dir);
+
+	if (rc < 0)
+		report_log(context->reporter, REPORT_ERROR,
+			   "cannot write %s/" STATE_FILE ": %s",
+			   context->config.spool_dir, error_word(rc).str);
+}
+
+static enum drain_move decide(struct node_state *node,
+			      const struct context *context,
+			      const struct drain_need *need,
+			      const struct drain_view *view)
+{
+	struct drain_history *history = &node->state.history;
+	bool could_resume = !*history->ours || history->was_in_service;
+	enum drain_move move =
+		drain_decide(history, view, need, clock_wall_ms());
+
+	if (move == DRAIN_WRITE_OURS && need->auto_resume && could_resume &&
+	    !history->was_in_service)
+		report_log(context->reporter, REPORT_INFO,
+			   "%s will not be resumed automatically: its state "
+			   "just before Slurm drained it is not known",
+			   context->config.node);
+	node->told_would_resume =
+		move == DRAIN_UNDRAIN &&
+		!context->config.settings.value[SETTING_ENFORCE];
+	if (!node->told_would_resume)
+		return move;
+	report_log(context->reporter, REPORT_INFO,
+		   "nothing is stuck any more: %s would have been resumed, but "
+		   "Enforce=no",
+		   context->config.node);
+	return DRAIN_NOTHING;
+}
+
+/* When a still_drained record is next due, or NEVER_MS. */
+static int64_t reminder_ms(const struct node_state *node,
+			   const struct stuck_steps *stuck_steps)
+{
+	if (!stuck_steps->reason_is_stuck || !*node->state.history.ours)
+		return NEVER_MS;
+	return schedule_reminder_ms(stuck_steps->overdue_ms,
+				    node->state.reminded_ms);
+}
+
+static void remind(struct node_state *node, const struct context *context,
+		   const struct stuck_steps *stuck_steps)
+{
+	struct event_source source = *stuck_steps->source;
+	int64_t duration_ms = node->call.asked_ms - stuck_steps->overdue_ms;
+	struct text message = { 0 };
+	struct json_object *event;
+
+	node->state.reminded_ms = node->call.asked_ms;
+	text_copy(source.node, sizeof(source.node), context->config.node);
+	text_add(&message, "%s is still drained after %" PRId64 " min: %s",
+		 source.node, duration_ms / (60 * SECOND_MS),
+		 node->state.history.ours);
+	event = event_create("still_drained", &source);
+	field_set_number(event, "duration_ms", (uint64_t)duration_ms);
+	field_set_text(event, "reason", node->state.history.ours);
+	field_set_text(event, "cause", stuck_steps->cause);
+	report_event(context->reporter, REPORT_INFO, event, message.str);
+}
+
+static void record_move(struct node_state *node, const struct context *context)
+{
+	const enum drain_move move = node->state.unrecorded;
+	const char *written = reason_for(node, move);
+	bool resumed = move == DRAIN_UNDRAIN;
+	bool foreign = move == DRAIN_WRITE_FOREIGN;
+	struct event_source source = node->state.source;
+	struct text message = { 0 };
+	char reason[TEXT_SIZE / 2];
+	struct json_object *event;
+
+	/* Ours is clean already. */
+	if (foreign)
+		text_clean(reason, sizeof(reason), written, strlen(written));
+	else
+		text_copy(reason, sizeof(reason), written);
+	text_add(&message,
+		 resumed ? "resumed %s: nothing is stuck any more. Its reason "
+			   "was: %s" :
+		 foreign ? "%s stays out of service for the reason that it had "
+			   "before: %s" :
+			   "drained %s: %s",
+		 context->config.node, reason);
+	text_copy(source.node, sizeof(source.node), context->config.node);
+	event = event_create(resumed ? "resume" : "drain", &source);
+	field_set_text(event, "reason", reason);
+	if (!resumed)
+		field_set_flag(event, "foreign", foreign);
+	report_event(context->reporter, resumed ? REPORT_INFO : REPORT_ERROR,
+		     event, message.str);
+	node->state.unrecorded = DRAIN_NOTHING;
+}
+
+/* Its answer may have been lost, or the janitor that asked may have died. */
+static bool shows_move(const struct node_state *node,
+		       const struct drain_view *view)
+{
+	const enum drain_move move = node->state.unrecorded;
+
+	if (move == DRAIN_UNDRAIN)
+		return !view->drained;
+	return move != DRAIN_NOTHING &&
+	       !strcmp(view->reason, reason_for(node, move));
+}
+
+static void after_read(struct node_state *node, struct context *context,
+		       const struct stuck_steps *stuck_steps,
+		       struct read_schedule *schedule,
+		       const struct drain_view *view)
+{
+	const struct drain_need need = {
+		.reason = stuck_steps->reason,
+		.must_drain = stuck_steps->must_drain && stuck_steps->reason,
+		.stuck = stuck_steps->stuck,
+		.in_burst = schedule_in_burst(schedule, node->call.asked_ms),
+		.auto_resume = auto_resumes(context),
+	};
+	enum drain_move move;
+
+	if (shows_move(node, view))
+		record_move(node, context);
+	move = decide(node, context, &need, view);
+	node->state.unrecorded = move;
+	if (stuck_steps->source && move != DRAIN_NOTHING &&
+	    move != DRAIN_UNDRAIN)
+		node->state.source = *stuck_steps->source;
+	if (stuck_steps->source && move == DRAIN_NOTHING &&
+	    !drain_is_slurms(view) &&
+	    node->call.asked_ms >= reminder_ms(node, stuck_steps))
+		remind(node, context, stuck_steps);
+	store(node, context);
+	schedule->read_ms = node->call.asked_ms;
+	if (view->drained || view->failing)
+		context->drained_ms = schedule->read_ms;
+	if (drain_is_slurms(view))
+		node->slurms_ms = schedule->read_ms;
+	node->unsettled = move != DRAIN_NOTHING;
+	node->resume_is_held = !node->unsettled && !need.stuck &&
+			       !need.in_burst && need.auto_resume &&
+			       drain_is_resumable(&node->state.history);
+	if (node->unsettled)
+		start(node, context, move);
+	else if (node->resume_is_held)
+		back_off(node, RETRY_CAP_MS);
+	else
+		node->failures = 0;
+}
+
+static bool collect(struct node_state *node, struct context *context,
+		    const struct stuck_steps *stuck_steps,
+		    struct read_schedule *schedule)
+{
+	struct node_request request;
+	int rc = forked_call_collect(&node->call, context, &request);
+
+	if (rc == -EINPROGRESS)
+		return false;
+	if (rc < 0) {
+		note_failure(node, context, request.move, rc);
+	} else if (request.move != DRAIN_NOTHING) {
+		/* Two writers would spin if a write were checked at once. */
+		back_off(node, RETRY_DRAIN_CAP_MS);
+		record_move(node, context);
+		store(node, context);
+	} else if (clock_now_ms() - request.answered_ms <= READ_LIFE_MS) {
+		after_read(node, context, stuck_steps, schedule, &request.view);
+	}
+	return true;
+}
+
+/* When the node's state should next be read, or NEVER_MS. */
+static int64_t next_read_ms(const struct node_state *node,
+			    const struct context *context,
+			    const struct stuck_steps *stuck_steps,
+			    const struct read_schedule *schedule)
+{
+	const struct drain_history *history = &node->state.history;
+	bool closely = auto_resumes(context) && history->was_in_service;
+	bool in_burst = schedule_in_burst(schedule, clock_now_ms());
+	bool seen_drained = context->drained_ms >= schedule->first_ms;
+	bool can_resume = closely && !stuck_steps->stuck && !in_burst &&
+			  !node->told_would_resume &&
+			  drain_is_resumable(history);
+	int64_t due_ms = schedule_next_read_ms(schedule, closely);
+
+	/* Somebody may have resumed the node, or given it another reason. */
+	if (reminder_ms(node, stuck_steps) > schedule->read_ms)
+		due_ms = MIN(due_ms, reminder_ms(node, stuck_steps));
+	if (node->unsettled || can_resume ||
+	    (stuck_steps->must_drain && !(in_burst && seen_drained)))
+		due_ms = 0;
+	/* Slurm drains once the program is over, and nothing tells of that. */
+	if (stuck_steps->program_ms &&
+	    schedule->read_ms < stuck_steps->program_ms + PROGRAM_WATCH_MS)
+		due_ms =
+			MIN(due_ms,
+			    schedule->read_ms +
+				    (node->slurms_ms < stuck_steps->program_ms ?
+					     READ_CLOSELY_MS :
+					     READ_LOOSELY_MS));
+	return MAX(due_ms, node->not_before_ms);
+}
+
+int64_t node_state_run_due(struct node_state *node, struct context *context,
+			   const struct stuck_steps *stuck_steps,
+			   struct read_schedule *schedule)
+{
+	int64_t now_ms = clock_now_ms();
+	int64_t due_ms;
+
+	/* The long pause of a held resume must not delay a new incident. */
+	if (node->resume_is_held && stuck_steps->stuck) {
+		node->resume_is_held = false;
+		node->not_before_ms = 0;
+		node->failures = 0;
+	}
+	/* When one step of many exits, the others are often about to. */
+	if (stuck_steps->reason_is_stuck &&
+	    strcmp(stuck_steps->reason, node->blamed) != 0) {
+		text_copy(node->blamed, sizeof(node->blamed),
+			  stuck_steps->reason);
+		schedule_want_read(schedule, now_ms + SETTLE_MS);
+	}
+	/* An answer changes what the steps need. */
+	if (node->call.child)
+		return collect(node, context, stuck_steps, schedule) ? 0 :
+								       NEVER_MS;
+	due_ms = next_read_ms(node, context, stuck_steps, schedule);
+	if (due_ms <= now_ms) {
+		start(node, context, DRAIN_NOTHING);
+		return 0;
+	}
+	/* Before Slurm 23.11, no event tells of a new AutoResume. */
+	if (context->config.reloads_in_place &&
+	    drain_is_resumable(&node->state.history))
+		return MIN(due_ms, now_ms + JANITOR_POLL_MS);
+	return due_ms;
+}

@@ -1,0 +1,106 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What to write to a node's state, given what it shows and what is stuck. */
+#include "janitor/drain/rule.h"
+
+#include <string.h>
+
+#include "common/thresholds.h"
+#include "common/util/text.h"
+
+/* Slurm adds the job and step from 25.05. */
+bool drain_is_slurms(const struct drain_view *view)
+{
+	const char *rest = text_after(view->reason, DRAIN_PREFIX);
+
+	return view->drained && rest &&
+	       (!*rest || text_starts(rest, " (JobId="));
+}
+
+static bool is_ours(const struct drain_history *history, const char *reason)
+{
+	return *reason && (!strcmp(reason, history->ours) ||
+			   !strcmp(reason, history->ours_before));
+}
+
+static enum drain_move write_reason(struct drain_history *history,
+				    const struct drain_view *view,
+				    const char *reason)
+{
+	if (*history->foreign)
+		return DRAIN_WRITE_FOREIGN;
+	if (is_ours(history, view->reason))
+		text_copy(history->ours_before, DRAIN_REASON_SIZE,
+			  view->reason);
+	text_copy(history->ours, DRAIN_REASON_SIZE, reason);
+	return DRAIN_WRITE_OURS;
+}
+
+/* The node shows neither our reason nor Slurm's. */
+static void start_over(struct drain_history *history,
+		       const struct drain_view *view)
+{
+	bool in_service = !view->drained && !view->failing;
+	/* The controller takes this one back by itself. */
+	bool passing = in_service && !strcmp(view->reason, "Not responding");
+
+	*history = (struct drain_history){ .seen_ms = history->seen_ms };
+	if (in_service && (!view->held || passing)) {
+		history->was_in_service = true;
+		return;
+	}
+	text_copy(history->foreign, DRAIN_REASON_SIZE, view->reason);
+	history->foreign_failing = view->failing;
+}
+
+/* Slurm's drain has replaced whatever the node showed since the last view. */
+static void forget_unseen(struct drain_history *history,
+			  const struct drain_view *view, int64_t wall_ms)
+{
+	int64_t drained_ms = wall_ms - view->reason_age_ms;
+
+	if (history->seen_ms > wall_ms ||
+	    history->seen_ms < drained_ms - FOREIGN_LIFE_MS)
+		*history = (struct drain_history){ 0 };
+	if (history->seen_ms < drained_ms - UNSEEN_MAX_MS)
+		history->was_in_service = false;
+}
+
+enum drain_move drain_decide(struct drain_history *history,
+			     const struct drain_view *view,
+			     const struct drain_need *need, int64_t wall_ms)
+{
+	bool by_slurm = drain_is_slurms(view);
+
+	if (by_slurm)
+		forget_unseen(history, view, wall_ms);
+	history->seen_ms = wall_ms;
+	if (by_slurm) {
+		if (need->in_burst)
+			return DRAIN_NOTHING;
+		if (need->reason)
+			return write_reason(history, view, need->reason);
+		/* Slurm's drain is for a step that we know nothing of. */
+		*history = (struct drain_history){ .seen_ms = wall_ms };
+		return DRAIN_NOTHING;
+	}
+	if (view->drained && is_ours(history, view->reason)) {
+		if (!need->stuck)
+			return need->auto_resume && history->was_in_service &&
+					       !view->held ?
+				       DRAIN_UNDRAIN :
+				       DRAIN_NOTHING;
+		if (need->reason && strcmp(need->reason, view->reason) != 0 &&
+		    !view->failing)
+			return write_reason(history, view, need->reason);
+		return DRAIN_NOTHING;
+	}
+	start_over(history, view);
+	if (need->must_drain && !view->drained && !view->failing)
+		return write_reason(history, view, need->reason);
+	return DRAIN_NOTHING;
+}
+
+bool drain_is_resumable(const struct drain_history *history)
+{
+	return history->was_in_service && *history->ours;
+}

@@ -1,0 +1,81 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* When to read the node's state. */
+#include "janitor/drain/schedule.h"
+
+#include "common/thresholds.h"
+#include "common/util/base.h"
+#include "common/util/clock.h"
+
+static bool is_unread(const struct read_schedule *schedule)
+{
+	return schedule->last_ms &&
+	       schedule->read_ms < schedule->last_ms + READ_AFTER_MS;
+}
+
+int64_t schedule_add_timer(struct read_schedule *schedule, int64_t timer_ms,
+			   int64_t now_ms)
+{
+	bool joins = is_unread(schedule) &&
+		     timer_ms <= schedule->last_ms + TIMERS_JOIN_MS;
+	int64_t from_ms = timer_ms - (joins ? TIMERS_JOIN_MS : READ_BEFORE_MS);
+
+	if (timer_ms == NEVER_MS || timer_ms <= schedule->last_ms)
+		return NEVER_MS;
+	/* Until then the timer's step may empty, and cost no call at all. */
+	if (now_ms < from_ms)
+		return from_ms;
+	if (!joins)
+		schedule->first_ms = timer_ms;
+	schedule->last_ms = timer_ms;
+	return NEVER_MS;
+}
+
+void schedule_want_read(struct read_schedule *schedule, int64_t time_ms)
+{
+	schedule->wanted_ms = MAX(schedule->wanted_ms, time_ms);
+}
+
+bool schedule_in_burst(const struct read_schedule *schedule, int64_t now_ms)
+{
+	return schedule->last_ms > schedule->first_ms &&
+	       now_ms < MIN(schedule->last_ms + READ_AFTER_MS,
+			    schedule->first_ms + TIMERS_JOIN_MAX_MS);
+}
+
+static int64_t if_unread(const struct read_schedule *schedule, int64_t time_ms)
+{
+	return time_ms > schedule->read_ms ? time_ms : NEVER_MS;
+}
+
+int64_t schedule_next_read_ms(const struct read_schedule *schedule,
+			      bool closely)
+{
+	static const int64_t offsets_ms[] = { -READ_BEFORE_MS,
+					      -READ_JUST_BEFORE_MS,
+					      READ_AFTER_MS };
+	int64_t wanted_ms = if_unread(schedule, schedule->wanted_ms);
+
+	if (!is_unread(schedule))
+		return schedule->first_ms ?
+			       MIN(wanted_ms,
+				   if_unread(schedule, schedule->first_ms +
+							       READ_LATE_MS)) :
+			       wanted_ms;
+	for (size_t i = 0; i < COUNT_OF(offsets_ms); i++)
+		if (schedule->first_ms + offsets_ms[i] > schedule->read_ms)
+			return schedule->first_ms + offsets_ms[i];
+	return MIN(schedule->last_ms + READ_AFTER_MS,
+		   schedule->read_ms +
+			   (closely ? READ_CLOSELY_MS : TIMERS_JOIN_MAX_MS));
+}
+
+int64_t schedule_reminder_ms(int64_t overdue_ms, int64_t reminded_ms)
+{
+	int64_t told_ms = reminded_ms - overdue_ms;
+
+	if (told_ms < REMIND_FIRST_MS)
+		return overdue_ms + REMIND_FIRST_MS;
+	if (told_ms < REMIND_SECOND_MS)
+		return overdue_ms + REMIND_SECOND_MS;
+	return reminded_ms - told_ms % REMIND_EVERY_MS + REMIND_EVERY_MS;
+}

@@ -1,0 +1,96 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* One run of EventProgram. */
+#include "janitor/event_program/run.h"
+
+#include <signal.h>
+#include <sys/file.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+
+#include "common/report/event_queue.h"
+#include "common/thresholds.h"
+#include "common/util/child.h"
+#include "common/util/clock.h"
+#include "common/util/program.h"
+#include "common/util/trusted_path.h"
+
+#define SYSTEM_PATH \
+	"/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+
+static pid_t start(const struct node_config *config, char *path, int record_fd)
+{
+	struct text search = { 0 };
+	struct text conf = { 0 };
+	char *environment[] = { search.str, conf.str, NULL };
+
+	text_add(&search, "PATH=%s%s" SYSTEM_PATH, config->bin_dir,
+		 *config->bin_dir ? ":" : "");
+	text_add(&conf, "SLURM_CONF=%s", config->conf_file);
+	umask(022);
+	/* As their reaper, we can tell when its children have gone too. */
+	prctl(PR_SET_CHILD_SUBREAPER, 1);
+	if (chdir("/") < 0)
+		return last_error();
+	return program_start(path, environment, record_fd, -EBADF);
+}
+
+/* Whether all of it has gone. */
+static bool kill_group(pid_t group)
+{
+	int64_t until_ms = clock_now_ms() + SLOW_EXIT_MS;
+	int rc;
+
+	killpg(group, SIGKILL);
+	while ((rc = program_wait(-group, NULL, until_ms)) == 0)
+		;
+	return rc != -ETIMEDOUT;
+}
+
+static void supervise(struct event_run *run, pid_t pid)
+{
+	struct text *failure = &run->failure;
+	int status = 0;
+
+	if (program_wait(pid, &status, clock_now_ms() + run->limit_ms) < 0)
+		text_add(failure, "was killed after %s",
+			 span_word(run->limit_ms).str);
+	else if (WIFSIGNALED(status))
+		text_add(failure, "died of signal %d", WTERMSIG(status));
+	else if (WEXITSTATUS(status))
+		text_add(failure, "exited with status %d", WEXITSTATUS(status));
+	if (kill_group(pid))
+		return;
+	run->stuck_group = pid;
+	text_add(failure, "%sleft process group %d, which resists SIGKILL",
+		 failure->length ? ", and " : "", pid);
+}
+
+int event_run_next(void *data)
+{
+	struct event_run *run = data;
+	scoped_close int queue_fd = event_queue_open(run->config->spool_dir);
+	scoped_close int record_fd = -EBADF;
+	scoped_free char *path = NULL;
+	struct text problem = { 0 };
+	pid_t pid;
+
+	if (queue_fd < 0)
+		return queue_fd;
+	alarm(CHILD_LIMIT_S);
+	/* This may hang, so it comes before the lock. */
+	trusted_path(config_event_program(run->config), geteuid(), &path,
+		     &problem);
+	/* A run that an earlier janitor began may still be under way. */
+	flock(queue_fd, LOCK_EX);
+	record_fd = event_queue_take(queue_fd);
+	if (record_fd < 0)
+		return record_fd == -ENOENT ? 0 : record_fd;
+	if (!path)
+		text_add(&run->failure, "was not run: %s", problem.str);
+	else if ((pid = start(run->config, path, record_fd)) < 0)
+		text_add(&run->failure, "was not run: %s", error_word(pid).str);
+	else
+		supervise(run, pid);
+	return 0;
+}

@@ -1,0 +1,128 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* FUSE mounts whose daemon has gone. */
+#include "janitor/leftovers/dead_mounts.h"
+
+#include <fcntl.h>
+#include <grp.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
+#include <sys/vfs.h>
+#include <sys/wait.h>
+
+#include "common/evidence/connections.h"
+#include "common/proc/proc.h"
+#include "common/thresholds.h"
+#include "common/util/clock.h"
+#include "common/util/file.h"
+#include "common/util/program.h"
+#include "common/util/text.h"
+
+static bool is_candidate(uint64_t connection, const struct mount_span *span,
+			 struct stat *status)
+{
+	int64_t mounted_ms = connection_fuse_mounted_ms(connection, status);
+
+	return mounted_ms >= MAX(span->since_ms, 0) &&
+	       mounted_ms <= span->until_ms && status->st_uid == span->uid;
+}
+
+bool dead_mounts_are_possible(const struct mount_span *span)
+{
+	scoped_closedir DIR *dir = opendir(FUSE_CONNECTIONS);
+	uint64_t connection = 0;
+	struct stat status;
+	const char *name;
+
+	while ((name = dir_next(dir)))
+		if (text_number(name, 10, &connection) &&
+		    is_candidate(connection, span, &status))
+			return true;
+	return false;
+}
+
+/* A dead connection has none, and one that is hung is left alone. */
+static bool has_requests(uint64_t connection)
+{
+	struct text path = { 0 };
+	scoped_close int fd = -EBADF;
+
+	text_add(&path, FUSE_CONNECTIONS "/%" PRIu64, connection);
+	fd = dir_open(AT_FDCWD, path.str);
+	return connection_fuse_waiting(fd) > 0;
+}
+
+/*
+ * The kernel tells only the mount's owner. Root finds the way there, unless a
+ * server squashes it, where the owner may lack a group.
+ */
+static int probe(const char *point, const struct stat *owner)
+{
+	int fd = file_open(AT_FDCWD, point, O_PATH);
+	struct statfs unused;
+
+	if (setgroups(0, NULL) < 0 || setgid(owner->st_gid) < 0 ||
+	    setuid(owner->st_uid) < 0)
+		return EPERM;
+	return (fd >= 0 ? fstatfs(fd, &unused) : statfs(point, &unused)) < 0 ?
+		       errno :
+		       0;
+}
+
+/* A request that a live daemon has read cannot be killed, so nothing waits for
+ * it. */
+static bool is_disconnected(const char *point, const struct stat *owner)
+{
+	int64_t until_ms = clock_now_ms() + MOUNT_PROBE_MS;
+	int status = 0;
+	pid_t child = fork();
+
+	if (child == 0)
+		_exit(probe(point, owner));
+	if (child > 0 && program_wait(child, &status, until_ms) == -ETIMEDOUT)
+		kill(child, SIGKILL);
+	return WIFEXITED(status) && WEXITSTATUS(status) == ENOTCONN;
+}
+
+static bool is_listed(const struct dead_mounts *dead, uint64_t connection)
+{
+	for (size_t i = 0; i < dead->count; i++)
+		if (dead->named[i].connection == connection)
+			return true;
+	return false;
+}
+
+void dead_mounts_find(const struct mount_span *span, struct dead_mounts *dead)
+{
+	scoped_free char *content = NULL;
+	struct mount_entry entry;
+	struct stat status;
+
+	*dead = (struct dead_mounts){ 0 };
+	if (proc_read(getpid(), "mountinfo", &content) < 0)
+		return;
+	for (const char *at = content;
+	     dead->count < DEAD_MOUNTS_NAMED && mountinfo_next(&at, &entry);) {
+		struct dead_mount *mount = &dead->named[dead->count];
+		uint64_t connection = minor(entry.device);
+
+		if (major(entry.device) || !text_starts(entry.type, "fuse") ||
+		    is_listed(dead, connection) ||
+		    !is_candidate(connection, span, &status) ||
+		    has_requests(connection) ||
+		    !is_disconnected(entry.point, &status))
+			continue;
+		mount->connection = connection;
+		mount->mounted_ms =
+			connection_fuse_mounted_ms(connection, &status);
+		text_clean(mount->point, sizeof(mount->point), entry.point,
+			   strlen(entry.point));
+		text_clean(mount->type, sizeof(mount->type), entry.type,
+			   strlen(entry.type));
+		text_clean(mount->source, sizeof(mount->source), entry.source,
+			   strlen(entry.source));
+		dead->count++;
+	}
+}

@@ -1,0 +1,307 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Looking for what a job has left outside its cgroups. */
+#include "janitor/leftovers/search.h"
+
+#include <inttypes.h>
+
+#include "common/leftovers/ledger.h"
+#include "common/leftovers/shared_memory.h"
+#include "common/thresholds.h"
+#include "common/util/clock.h"
+#include "janitor/leftovers/report.h"
+
+#define KIND "job"
+
+/* A job that has had a step here, and has not been searched for since. */
+struct searched_job {
+	LIST_ENTRY(searched_job) link;
+	struct event_source source;
+	int64_t first_wall_ms; /* when its earliest known step began */
+	int64_t end_wall_ms; /* by when its latest had gone */
+	struct job_end end; /* as that step has left it */
+	int64_t due_ms;
+};
+
+struct search {
+	struct layout layout;
+	struct event_source job;
+	struct mount_span span;
+	enum escape_action action;
+	bool probes_mounts;
+	struct found_leftovers found;
+};
+
+static struct searched_job *find_or_add(struct leftover_search *leftovers,
+					const struct event_source *source)
+{
+	struct searched_job *job;
+
+	LIST_FOREACH (job, &leftovers->jobs, link)
+		if (job->source.job_id == source->job_id)
+			return job;
+	job = calloc(1, sizeof(*job));
+	if (!job)
+		return NULL;
+	job->source = *source;
+	*job->source.step = '\0';
+	/* With none of its steps here, any revocation is the job's last. */
+	job->end = (struct job_end){ .job_id = source->job_id,
+				     .status = JOB_RUNS };
+	job->first_wall_ms = job->due_ms = NEVER_MS;
+	LIST_INSERT_HEAD(&leftovers->jobs, job, link);
+	return job;
+}
+
+static struct text entry_name(const struct searched_job *job)
+{
+	struct text name = { 0 };
+
+	text_add(&name, KIND ".%u", job->source.job_id);
+	return name;
+}
+
+/* For the next janitor, in case this one does not live to search. */
+static void save(const struct searched_job *job,
+		 const struct node_config *config)
+{
+	struct json_object *entry = json_object_new_object();
+	struct text sluid = { 0 };
+
+	event_set_source(entry, &job->source);
+	field_set_number(entry, "first_ms", (uint64_t)job->first_wall_ms);
+	/* It may pass the range of a JSON number. */
+	text_add(&sluid, "%" PRIu64, job->end.sluid);
+	field_set_text(entry, "sluid", sluid.str);
+	field_set_number(entry, "end_ms", (uint64_t)job->end_wall_ms);
+	ledger_put(config->spool_dir, entry_name(job).str, entry);
+}
+
+static void forget(struct searched_job *job, const struct node_config *config)
+{
+	ledger_remove(config->spool_dir, entry_name(job).str);
+	LIST_REMOVE(job, link);
+	free(job);
+}
+
+static bool has_ids(const struct job_labels *labels)
+{
+	return labels->array_job || labels->het_job;
+}
+
+void leftovers_note_step(struct leftover_search *leftovers,
+			 const struct tracked_step *step,
+			 const struct context *context)
+{
+	int64_t wall_ms =
+		clock_wall_ms() - (clock_now_ms() - step->identity.created_ms);
+	struct searched_job *job =
+		step->identity.has_owner ?
+			find_or_add(leftovers, &step->source) :
+			NULL;
+	bool is_news;
+
+	if (!job)
+		return;
+	is_news = job->first_wall_ms == NEVER_MS ||
+		  job->end.sluid != step->job.sluid ||
+		  (!has_ids(&job->source.labels) &&
+		   has_ids(&step->source.labels));
+	/* The extern step knows of no array. */
+	if (!has_ids(&job->source.labels))
+		job->source.labels = step->source.labels;
+	job->first_wall_ms = MIN(job->first_wall_ms, wall_ms);
+	job->end_wall_ms = step->role == ROLE_PAST ? clock_wall_ms() : NEVER_MS;
+	job->end.sluid = step->job.sluid;
+	job->end.revocation =
+		step->job.status == JOB_RUNS ? step->job.revocation : 0;
+	job->end.status = step->history.job_over_ms ? JOB_OVER : JOB_RUNS;
+	job->due_ms = NEVER_MS;
+	if (is_news)
+		save(job, &context->config);
+}
+
+static void note_job(const struct event_source *source, void *leftovers)
+{
+	find_or_add(leftovers, source);
+}
+
+/* The jobs that the last janitor had yet to search for, or that it never saw.
+ */
+static void take_over(struct leftover_search *leftovers,
+		      const struct node_config *config)
+{
+	const struct shared_memory left = config_shared_memory(config);
+	scoped_json struct json_object *entries =
+		ledger_read(config->spool_dir, KIND);
+	struct json_object_iter at;
+
+	shared_memory_each_open(&left, note_job, leftovers);
+	if (!entries)
+		return;
+	json_object_object_foreachC (entries, at) {
+		struct searched_job *job;
+		struct event_source source;
+
+		event_get_source(at.val, &source);
+		job = find_or_add(leftovers, &source);
+		if (!job)
+			continue;
+		job->first_wall_ms = (int64_t)field_number(at.val, "first_ms");
+		text_number(field_text(at.val, "sluid"), 10, &job->end.sluid);
+		job->end_wall_ms = MIN((int64_t)field_number(at.val, "end_ms"),
+				       clock_wall_ms());
+	}
+}
+
+static bool has_steps(const struct searched_job *job,
+		      const struct tracked_steps *steps)
+{
+	const struct tracked_step *step;
+
+	TAILQ_FOREACH (step, steps, link)
+		if (step->role != ROLE_PAST &&
+		    step->source.job_id == job->source.job_id)
+			return true;
+	return false;
+}
+
+static bool has_ended(struct searched_job *job, const struct job_list *jobs)
+{
+	if (jobs)
+		job_end_take_list(&job->end, jobs);
+	return job->end.status != JOB_RUNS || (jobs && !job->end.is_listed);
+}
+
+/* In another process. */
+static int search_for_strays(void *data)
+{
+	struct search *search = data;
+
+	if (search->action != ESCAPE_NONE)
+		escapes_find(&search->layout, &search->job,
+			     search->action == ESCAPE_KILL,
+			     &search->found.escapes);
+	if (search->probes_mounts)
+		dead_mounts_find(&search->span, &search->found.mounts);
+	return 0;
+}
+
+static enum escape_action action_for(const struct searched_job *job,
+				     const struct node_config *config)
+{
+	const uint32_t *value = config->settings.value;
+
+	return value[SETTING_ESCAPE_ACTION] == ESCAPE_KILL &&
+			       (job->end.status != JOB_OVER ||
+				!value[SETTING_ENFORCE]) ?
+		       ESCAPE_REPORT :
+		       value[SETTING_ESCAPE_ACTION];
+}
+
+static void finish(struct searched_job *job, struct search *search,
+		   const struct context *context)
+{
+	const struct shared_memory left =
+		config_shared_memory(&context->config);
+
+	leftover_report(context, &job->source,
+			shared_memory_settle(&left, job->source.job_id),
+			&search->found, search->action == ESCAPE_KILL);
+	forget(job, &context->config);
+}
+
+static void begin(struct leftover_search *leftovers, struct searched_job *job,
+		  const struct context *context)
+{
+	const struct node_config *config = &context->config;
+	uid_t uid = job->source.uid;
+	struct search search;
+
+	text_copy(job->source.node, sizeof(job->source.node), config->node);
+	search = (struct search){ .layout = config->layout,
+				  .job = job->source,
+				  .span = { uid,
+					    job->first_wall_ms - PROC_TICK_MS,
+					    job->end_wall_ms },
+				  .action = action_for(job, config) };
+	/* A user's FUSE daemon can keep a probe for ever. */
+	search.probes_mounts = !child_has_many_stuck(search_for_strays) &&
+			       dead_mounts_are_possible(&search.span);
+	if (((search.action != ESCAPE_NONE &&
+	      escapes_are_possible(&config->layout, uid)) ||
+	     search.probes_mounts) &&
+	    forked_call_start(&leftovers->call, context, search_for_strays,
+			      &search, sizeof(search)) == 0)
+		leftovers->searched = job;
+	else
+		finish(job, &search, context);
+}
+
+static void collect(struct leftover_search *leftovers,
+		    const struct context *context)
+{
+	struct search search = { 0 };
+	int rc = forked_call_collect(&leftovers->call, context, &search);
+
+	if (rc == -EINPROGRESS)
+		return;
+	if (rc < 0)
+		report_log(context->reporter, REPORT_INFO,
+			   "the search for what job %s left was cut short: %s",
+			   event_job_word(&leftovers->searched->source).str,
+			   error_word(rc).str);
+	finish(leftovers->searched, &search, context);
+	leftovers->searched = NULL;
+}
+
+int64_t leftovers_run_due(struct leftover_search *leftovers,
+			  const struct tracked_steps *steps,
+			  const struct job_list *jobs,
+			  const struct context *context)
+{
+	int64_t now_ms = clock_now_ms();
+	int64_t due_ms = NEVER_MS;
+	struct searched_job *next;
+	size_t unknown = 0;
+
+	if (!leftovers->has_read_ledger)
+		take_over(leftovers, &context->config);
+	leftovers->has_read_ledger = true;
+	if (leftovers->searched)
+		collect(leftovers, context);
+	for (struct searched_job *job = LIST_FIRST(&leftovers->jobs); job;
+	     job = next) {
+		const bool has_left = !has_steps(job, steps);
+
+		next = LIST_NEXT(job, link);
+		job->due_ms =
+			has_left && has_ended(job, jobs) ?
+				MIN(job->due_ms, now_ms + LEFTOVER_WAIT_MS) :
+				NEVER_MS;
+		/* Without slurmd's list, nothing tells when these have ended.
+		 */
+		if (!jobs && has_left && job->due_ms == NEVER_MS &&
+		    job != leftovers->searched &&
+		    ++unknown > LEDGER_ENTRIES_MAX)
+			forget(job, &context->config);
+		else if (job->due_ms > now_ms)
+			due_ms = MIN(due_ms, job->due_ms);
+		else if (!leftovers->searched)
+			begin(leftovers, job, context);
+	}
+	return due_ms;
+}
+
+void leftovers_clear(struct leftover_search *leftovers,
+		     const struct context *context)
+{
+	struct searched_job *next;
+
+	forked_call_abandon(&leftovers->call, context);
+	for (struct searched_job *job = LIST_FIRST(&leftovers->jobs); job;
+	     job = next) {
+		next = LIST_NEXT(job, link);
+		free(job);
+	}
+	*leftovers = (struct leftover_search){ 0 };
+}

@@ -1,0 +1,93 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* cgroup2x-janitor, which the plugins start from slurmd. */
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+
+#include "common/janitor_protocol.h"
+#include "common/util/clock.h"
+#include "common/util/file.h"
+#include "janitor/janitor.h"
+#include "janitor/report.h"
+#include "janitor/slurm/controller.h"
+
+static bool receive_config(struct node_config *config)
+{
+	char build[128] = "";
+
+	if (recv(STDIN_FILENO, build, sizeof(build) - 1, MSG_DONTWAIT) <= 0) {
+		puts(BUILD_NAME "\nThe plugins start this program from slurmd. "
+				"See cgroup2x(8).");
+		return false;
+	}
+	if (!strcmp(build, BUILD_NAME) &&
+	    recv(STDIN_FILENO, config, sizeof(*config),
+		 MSG_DONTWAIT | MSG_TRUNC) == (ssize_t)sizeof(*config))
+		return true;
+	printf(JANITOR_PATH " is of another build, " BUILD_NAME
+			    ", than the plugins in slurmd, %s. Install them "
+			    "together, and restart slurmd.\n",
+	       build);
+	return false;
+}
+
+/* The lock is on the folder itself, so a full disk does not matter to it. */
+static void be_the_only_one(const struct node_config *config,
+			    struct reporter *reporter)
+{
+	int fd = file_open(AT_FDCWD, config->spool_dir, O_RDONLY | O_DIRECTORY);
+
+	if (flock(fd, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
+		return;
+	report_log(reporter, REPORT_INFO,
+		   "the janitor waits for an earlier one to let go of %s",
+		   config->spool_dir);
+	flock(fd, LOCK_EX);
+}
+
+static void serve(struct janitor *janitor, const struct node_config *config)
+{
+	struct pollfd fds[] = { { .fd = STDIN_FILENO, .events = POLLIN },
+				{ .fd = janitor_fd(janitor),
+				  .events = POLLIN } };
+
+	for (int timeout_ms = 0;
+	     poll(fds, COUNT_OF(fds), timeout_ms) < 0 || !fds[0].revents;) {
+		if (config->reloads_in_place)
+			send(STDIN_FILENO, "", 1, MSG_DONTWAIT | MSG_NOSIGNAL);
+		timeout_ms = clock_timeout_ms(janitor_run_due(janitor));
+	}
+}
+
+int main(void)
+{
+	static struct node_config config;
+	struct reporter *reporter;
+	struct janitor *janitor;
+
+	/* A janitor that is stopped, or blocked, would not see its socket end.
+	 */
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	prctl(PR_SET_NAME, "cg2x-janitor");
+	fd_close_above(STDERR_FILENO);
+	signal(SIGCHLD, SIG_IGN);
+	if (!receive_config(&config))
+		return EXIT_FAILURE;
+	reporter = janitor_reporter(&config);
+	if (config.has_our_proctrack)
+		controller_open(&config, reporter);
+	be_the_only_one(&config, reporter);
+	janitor = janitor_create(&config, reporter);
+	if (!janitor) {
+		perror("cannot start");
+		return EXIT_FAILURE;
+	}
+	serve(janitor, &config);
+	janitor_destroy(janitor);
+	return EXIT_SUCCESS;
+}

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Slurm's numbers for jobs and steps. */
+#ifndef CGROUP2X_JANITOR_SLURM_IDS_H
+#define CGROUP2X_JANITOR_SLURM_IDS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* The number behind "batch", "extern", "interactive" or "3". */
+uint32_t step_number_of(const char *step);
+
+/* A job of "srun --no-allocate", which neither slurmd nor the controller lists.
+ */
+bool job_is_no_allocate(uint32_t job_id);
+
+#endif

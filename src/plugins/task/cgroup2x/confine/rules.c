@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The limits that cgroup.conf and PidsPerCpu give a job or a step. */
+#include "plugins/task/cgroup2x/confine/rules.h"
+
+#include "common/util/base.h"
+
+#define MIB (UINT64_C(1024) * 1024)
+
+static uint64_t share(uint64_t bytes, float percent)
+{
+	return (uint64_t)((double)bytes * ((double)percent / 100));
+}
+
+/* Where the two bounds cross, the floor wins for what is below it. */
+static uint64_t bound(uint64_t bytes, uint64_t floor, uint64_t ceiling)
+{
+	return bytes < floor ? floor : MIN(bytes, ceiling);
+}
+
+struct memory_limits limits_for_memory(const struct memory_rule *rule,
+				       uint64_t request_mb)
+{
+	uint64_t node = rule->node_mb * MIB;
+	uint64_t asked = request_mb ? request_mb * MIB : node;
+	uint64_t floor = rule->min_ram_mb * MIB;
+	uint64_t ram = share(node, rule->max_ram_percent);
+	bool scaled = rule->constrain_ram && request_mb;
+	struct memory_limits limits;
+
+	limits.hard_bytes =
+		bound(scaled ? share(asked, rule->allowed_ram_percent) : asked,
+		      floor, ram);
+	limits.soft_bytes = MIN(bound(asked, floor, ram), limits.hard_bytes);
+	limits.with_swap_bytes = bound(
+		limits.hard_bytes + share(asked, rule->allowed_swap_percent),
+		floor, ram + share(node, rule->max_swap_percent));
+	if (!rule->constrain_ram)
+		limits.hard_bytes = limits.with_swap_bytes;
+	return limits;
+}
+
+uint64_t limit_for_kmem(uint64_t hard_bytes, float allowed_bytes,
+			float max_percent, uint64_t min_mb)
+{
+	uint64_t ceiling = share(hard_bytes, max_percent);
+	uint64_t wanted =
+		allowed_bytes < 0 ? hard_bytes : (uint64_t)allowed_bytes;
+
+	return wanted > ceiling ? ceiling : MAX(wanted, min_mb * MIB);
+}
+
+uint64_t limit_for_pids(uint64_t per_cpu, uint64_t cpus, uint64_t node_tasks)
+{
+	return MIN(per_cpu * MAX(cpus, 1), node_tasks / 2);
+}

@@ -1,0 +1,235 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The signal that a job asks for before its memory runs out. */
+#include "plugins/task/cgroup2x/memory_signal/watch.h"
+
+#include <limits.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "common/cgroup/kill.h"
+#include "common/cgroup/memory.h"
+#include "common/cgroup/notes.h"
+#include "common/cgroup/stepd.h"
+#include "common/proc/proc.h"
+#include "common/thresholds.h"
+#include "common/util/async_call.h"
+#include "common/util/clock.h"
+
+struct memory_level {
+	bool is_step; /* and not the job's */
+	uint64_t held_bytes;
+	uint64_t limit_bytes;
+};
+
+static bool is_over(const struct step *step, bool is_step,
+		    struct memory_level *reading)
+{
+	const struct stepcg *cg = step->cg;
+	int dir_fd = is_step ? cg->memory_fd : cg->job_memory_fd;
+
+	*reading =
+		(struct memory_level){ is_step, memory_held_bytes(cg, dir_fd),
+				       memory_binding_limit(cg, dir_fd) };
+	return memory_signal_is_due(&step->memory_signal, reading->held_bytes,
+				    reading->limit_bytes);
+}
+
+/* A step that starts in a full job may be the one that saves it. */
+static bool has_passed(struct memory_watch *watch, const struct step *step,
+		       struct memory_level *reading)
+{
+	if (is_over(step, true, reading))
+		return true;
+	if (is_over(step, false, reading))
+		return watch->saw_job_below;
+	watch->saw_job_below = true;
+	return false;
+}
+
+/* whom is NULL if nobody can be signalled. */
+static void tell(const struct step *step, const struct memory_level *reading,
+		 const char *whom)
+{
+	const struct memory_signal *wanted = &step->memory_signal;
+	struct json_object *event =
+		event_create("memory_signal", &step->source);
+	struct text text = { 0 };
+
+	text_add(&text,
+		 "%s %s holds %s on %s that cannot be reclaimed, over %u%% of "
+		 "its limit of %s.",
+		 reading->is_step ? "step" : "job",
+		 (reading->is_step ? event_step_word :
+				     event_job_word)(&step->source)
+			 .str,
+		 size_word(reading->held_bytes).str, step->source.node,
+		 wanted->percent, size_word(reading->limit_bytes).str);
+	if (whom)
+		text_add(&text, " Signal %s is sent to %s.", wanted->name,
+			 whom);
+	else
+		text_add(&text,
+			 " No process is known to have a handler for signal "
+			 "%s, so it is "
+			 "not sent.",
+			 wanted->name);
+	field_set_text(event, "signal", wanted->name);
+	field_set_number(event, "percent", wanted->percent);
+	field_set_number(event, "held_bytes", reading->held_bytes);
+	field_set_number(event, "limit_bytes", reading->limit_bytes);
+	field_set_flag(event, "batch_only", wanted->batch_only);
+	report_incident(step->reporter, event, text.str);
+}
+
+/*
+ * srun would pass it on to a step that has its own. bash, when it is
+ * interactive or has an EXIT trap, catches every fatal signal, only to die of
+ * it.
+ */
+static bool handles(int proc_fd, const struct proc_status *status, int number)
+{
+	char program[PATH_MAX] = "";
+
+	if (number <= 0 || !(status->caught & SIGNAL_BIT(number)) ||
+	    !strcmp(status->name, "srun"))
+		return false;
+	return !(status->caught & SIGNAL_BIT(SIGVTALRM)) ||
+	       readlinkat(proc_fd, "exe", program, sizeof(program) - 1) < 0 ||
+	       !text_starts(strrchr(program, '/'), "/bash");
+}
+
+/* Returns how many there are. */
+static size_t signal_handlers(const struct step *step, bool only_count)
+{
+	scoped_pidlist struct pidlist list = { 0 };
+	int number = step->memory_signal.number;
+	size_t count = 0;
+
+	stepcg_processes(step->cg, REACH_JOB, &list);
+	for (size_t i = 0; i < list.count; i++) {
+		scoped_close int proc_fd = proc_open(list.pids[i]);
+		struct proc_status status;
+
+		if (proc_status_at(proc_fd, &status) < 0 ||
+		    !handles(proc_fd, &status, number) ||
+		    stepcg_holds(step->cg, proc_fd) <= 0)
+			continue;
+		count++;
+		if (!only_count)
+			pidfd_signal(proc_fd, status.tgid, number);
+	}
+	return count;
+}
+
+/* A shell's step is full of commands that the signal would kill. */
+static bool warn_shell_step(const struct step *step,
+			    const struct memory_level *reading)
+{
+	bool is_handled = signal_handlers(step, true);
+
+	if (!is_handled && !reading->is_step)
+		return false;
+	tell(step, reading,
+	     is_handled ? "the processes that have a handler for it" : NULL);
+	signal_handlers(step, false);
+	return true;
+}
+
+/* False if the batch step is not on this node. */
+static bool warn_batch_shell(const struct step *step,
+			     const struct memory_level *reading)
+{
+	scoped_stepcg struct stepcg *batch = NULL;
+	const char *path = step->cg->path;
+	char location[PATH_MAX];
+	struct step_owner owner;
+
+	snprintf(location, sizeof(location), "%.*s/step_batch",
+		 (int)(strrchr(path, '/') - path), path);
+	if (stepcg_open(&batch, &step->config->layout, location) < 0)
+		return false;
+	if (!strcmp(location, path))
+		batch->stepd = step->cg->stepd;
+	else if (notes_read_owner(batch, &owner) == 0)
+		batch->stepd = stepd_find(batch, &owner).pid;
+	if (!batch->stepd)
+		return false;
+	if (notes_mark(batch, NOTE_WARNED) != -EEXIST) {
+		tell(step, reading, "the batch shell");
+		stepcg_signal(batch, step->memory_signal.number, batch->stepd);
+	}
+	return true;
+}
+
+static void signal_tasks(const struct step *step)
+{
+	if (notes_mark(step->cg, NOTE_WARNED) != -EEXIST)
+		stepcg_signal(step->cg, step->memory_signal.number,
+			      step->config->signals_children ? 0 :
+							       step->cg->stepd);
+}
+
+static void relay(void *data)
+{
+	const struct step *step = data;
+	const char *failure = step->relay_signal(step);
+	struct text text = { 0 };
+
+	if (!failure)
+		return;
+	text_add(&text, "signal %s has not reached %s: %s",
+		 step->memory_signal.name,
+		 step->memory_signal.batch_only ? "a batch shell" :
+						  "the other nodes",
+		 failure);
+	report_user(step->reporter, text.str);
+	report_log(step->reporter, REPORT_INFO, "%s", text.str);
+	if (!step->memory_signal.batch_only)
+		signal_tasks(step);
+}
+
+/* Returns whether there is no more to do. */
+static bool warn(struct step *step, const struct memory_level *reading)
+{
+	bool batch_only = step->memory_signal.batch_only;
+	struct async_call *call = NULL;
+
+	if (batch_only && warn_batch_shell(step, reading))
+		return true;
+	if (!batch_only && step->is_shell)
+		return warn_shell_step(step, reading);
+	tell(step, reading, batch_only ? "the batch shell" : "its tasks");
+	if (!batch_only && !step->end_everywhere)
+		signal_tasks(step);
+	else if (async_call_start(&call, relay, NULL, step) < 0)
+		relay(step);
+	async_call_drop(call);
+	return true;
+}
+
+void memory_watch_check(struct memory_watch *watch, struct step *step)
+{
+	int64_t now_ms = clock_now_ms();
+	struct memory_level reading;
+
+	if (now_ms < memory_watch_next_ms(watch, step))
+		return;
+	watch->next_ms = now_ms + MEMORY_SIGNAL_POLL_MS;
+	watch->is_over = notes_time_ms(step->cg, NOTE_WARNED) ||
+			 notes_time_ms(step->cg, NOTE_KILL);
+	if (watch->is_over || !has_passed(watch, step, &reading))
+		return;
+	if (!watch->passed_ms)
+		watch->passed_ms = now_ms;
+	if (now_ms >= watch->passed_ms + step->call_delay_ms)
+		watch->is_over = warn(step, &reading);
+}
+
+int64_t memory_watch_next_ms(const struct memory_watch *watch,
+			     const struct step *step)
+{
+	return step->memory_signal.number && !watch->is_over && !step->ended ?
+		       watch->next_ms :
+		       NEVER_MS;
+}

@@ -1,0 +1,88 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Whether slurmstepd can allocate without reaching a limit. */
+#include "plugins/task/cgroup2x/monitor/headroom.h"
+
+#include <fcntl.h>
+
+#include "common/thresholds.h"
+#include "common/util/file.h"
+#include "common/util/text.h"
+
+void headroom_open(struct headroom *headroom, const struct stepcg *cg)
+{
+	const int dirs[HEADROOM_LIMITS] = {
+		cg->job_memory_fd,
+		cg->hierarchy == HIERARCHY_V1 ? cg->memory_fd : -EBADF,
+	};
+
+	headroom->cache_keys = cg->backend->cache_keys;
+	for (size_t i = 0; i < HEADROOM_LIMITS; i++)
+		headroom->limits[i] = (struct limit_files){
+			file_open(dirs[i], cg->backend->usage_file, O_RDONLY),
+			file_open(dirs[i], cg->backend->limit_file, O_RDONLY),
+			file_open(dirs[i], "memory.stat", O_RDONLY),
+		};
+	/* The kernel allocates a file's buffer at its first read. */
+	headroom_without_cache(headroom);
+}
+
+void headroom_close(struct headroom *headroom)
+{
+	for (size_t i = 0; i < HEADROOM_LIMITS; i++) {
+		release_fd(&headroom->limits[i].usage_fd);
+		release_fd(&headroom->limits[i].limit_fd);
+		release_fd(&headroom->limits[i].stat_fd);
+	}
+}
+
+static uint64_t read_bytes(int fd, uint64_t otherwise)
+{
+	char content[32] = "";
+	uint64_t bytes = 0;
+
+	if (fd < 0 || pread(fd, content, sizeof(content) - 1, 0) < 0)
+		return otherwise;
+	return text_number(content, 10, &bytes) ? bytes : otherwise;
+}
+
+static bool has_margin(const struct limit_files *limit, uint64_t cache_bytes)
+{
+	uint64_t usage = growth(cache_bytes, read_bytes(limit->usage_fd, 0));
+
+	return growth(usage, read_bytes(limit->limit_fd, UINT64_MAX)) >=
+	       HEADROOM_BYTES;
+}
+
+bool headroom_is_left(const struct headroom *headroom)
+{
+	for (size_t i = 0; i < HEADROOM_LIMITS; i++)
+		if (!has_margin(&headroom->limits[i], 0))
+			return false;
+	return true;
+}
+
+static uint64_t read_cache_bytes(struct headroom *headroom, int fd)
+{
+	ssize_t length = fd < 0 ? 0 :
+				  pread(fd, headroom->stat,
+					sizeof(headroom->stat) - 1, 0);
+
+	headroom->stat[MAX(length, 0)] = '\0';
+	return keyed_number(headroom->stat, headroom->cache_keys[0]) +
+	       keyed_number(headroom->stat, headroom->cache_keys[1]);
+}
+
+bool headroom_without_cache(struct headroom *headroom)
+{
+	bool can = true;
+
+	/* Every file is read, for the sake of headroom_open(). */
+	for (size_t i = 0; i < HEADROOM_LIMITS; i++) {
+		const struct limit_files *limit = &headroom->limits[i];
+
+		can = has_margin(limit,
+				 read_cache_bytes(headroom, limit->stat_fd)) &&
+		      can;
+	}
+	return can;
+}

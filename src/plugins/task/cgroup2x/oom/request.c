@@ -1,0 +1,99 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Which option a job asked for its memory with. */
+#include "plugins/task/cgroup2x/oom/request.h"
+
+#include <inttypes.h>
+
+#include "common/util/environment.h"
+
+static const struct {
+	const char *name;
+	const char *variable;
+} options[] = {
+	[OPTION_PER_NODE] = { "--mem", "SLURM_MEM_PER_NODE" },
+	[OPTION_PER_CPU] = { "--mem-per-cpu", "SLURM_MEM_PER_CPU" },
+	[OPTION_PER_GPU] = { "--mem-per-gpu", "SLURM_MEM_PER_GPU" },
+};
+
+static bool fits(enum memory_option option, uint64_t value_mb,
+		 uint64_t total_mb)
+{
+	return value_mb && total_mb &&
+	       (option == OPTION_PER_NODE ? total_mb == value_mb :
+					    total_mb % value_mb == 0);
+}
+
+/* A job inherits the variables of the job that submitted it. */
+struct request request_find(char *const *environment,
+			    const struct allocation *allocation)
+{
+	const struct request unknown = { .allocation = *allocation };
+	struct request found = unknown;
+
+	for (enum memory_option option = OPTION_PER_NODE;
+	     option <= OPTION_PER_GPU; option++) {
+		struct text name = { 0 };
+		uint64_t value_mb;
+
+		text_add(&name, "%s%s", options[option].variable,
+			 allocation->suffix);
+		value_mb = environment_number(environment, name.str);
+		if (!fits(option, value_mb, allocation->job_mb))
+			continue;
+		if (found.option)
+			return unknown;
+		found.option = option;
+		found.value_mb = value_mb;
+	}
+	return found;
+}
+
+/* As the options take it. */
+static void add_size(struct text *text, uint64_t size_mb)
+{
+	if (size_mb % 1024)
+		text_add(text, "%" PRIu64 "M", size_mb);
+	else
+		text_add(text, "%" PRIu64 "G", size_mb / 1024);
+}
+
+static void add_job_option(const struct request *request, struct text *text)
+{
+	const struct allocation *allocation = &request->allocation;
+
+	if (!request->option) {
+		text_add(text, "more with --mem, --mem-per-cpu or "
+			       "--mem-per-gpu, whichever the job uses");
+		return;
+	}
+	text_add(text, "more with %s (now ", options[request->option].name);
+	add_size(text, request->value_mb);
+	text_add(text, "%s)",
+		 request->option == allocation->default_option &&
+				 request->value_mb == allocation->default_mb ?
+			 ", the site's default" :
+			 "");
+}
+
+/* Nothing tells slurmstepd of srun's options, only of their result. */
+void request_add_advice(const struct request *request, bool for_step,
+			struct text *text)
+{
+	const struct allocation *allocation = &request->allocation;
+
+	if (!for_step || !allocation->step_mb ||
+	    allocation->step_mb >= allocation->job_mb) {
+		add_job_option(request, text);
+	} else if (!request->option || fits(request->option, request->value_mb,
+					    allocation->step_mb)) {
+		add_job_option(request, text);
+		text_add(text,
+			 ", or with srun's own memory option if it has one");
+	} else {
+		text_add(text, "more with srun's own memory option, which "
+			       "gives this step ");
+		add_size(text, allocation->step_mb);
+		text_add(text, " of the job's ");
+		add_size(text, allocation->job_mb);
+	}
+}

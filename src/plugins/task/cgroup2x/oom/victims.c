@@ -1,0 +1,213 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Putting names to the kills that the step's counter shows. */
+#include "plugins/task/cgroup2x/oom/victims.h"
+
+#include <string.h>
+
+#include "common/thresholds.h"
+#include "common/util/clock.h"
+#include "common/util/text.h"
+
+enum owner {
+	OURS,
+	THEIRS,
+	DOUBTFUL
+};
+
+void victims_open(struct victims *victims, const struct stepcg *cg,
+		  bool killed_as_group)
+{
+	victims->cg = cg;
+	victims->killed_as_group = killed_as_group;
+	victims->has_own_pids = proc_has_own_pids();
+	victims->has_own_paths = proc_has_own_cgroup_paths();
+	victims->log_fd = kmsg_open();
+	pthread_mutex_init(&victims->lock, NULL);
+}
+
+void victims_close(struct victims *victims)
+{
+	release_fd(&victims->log_fd);
+	pthread_mutex_destroy(&victims->lock);
+}
+
+void victims_expect(struct victims *victims, uint64_t kills,
+		    const struct pidlist *known)
+{
+	victims->wanted = kills;
+	victims->began_ms = clock_now_ms();
+	victims->known = known;
+	victims->doubtful_count = 0;
+}
+
+/* A look at an exiting victim can cause the next kill: see proc_has_memory().
+ */
+static void let_exit(const struct victims *victims, int proc_fd)
+{
+	while (proc_has_memory(proc_fd) &&
+	       clock_now_ms() < victims->began_ms + VICTIM_WAIT_MS)
+		clock_sleep_ms(EXIT_POLL_MS);
+}
+
+/*
+ * What follows the step's part in a path of the log, or NULL. Nothing in a
+ * cgroup namespace shows what comes before that part.
+ */
+static const char *below_step(const struct victims *victims, const char *path)
+{
+	const char *step = victims->cg->proc_path;
+
+	if (victims->has_own_paths)
+		path = strstr(path, step);
+	return path && path_is_within(path, step) ? path + strlen(step) : NULL;
+}
+
+static enum owner owner_of(const struct victims *victims,
+			   const struct kmsg_kill *kill)
+{
+	scoped_close int proc_fd = -EBADF;
+	struct proc_status status;
+	int held;
+
+	if (*kill->cgroup && !below_step(victims, kill->cgroup))
+		return THEIRS;
+	if (victims->has_own_pids)
+		return *kill->cgroup ? OURS : DOUBTFUL;
+	proc_fd = proc_open(kill->pid);
+	if (*kill->cgroup) {
+		let_exit(victims, proc_fd);
+		return OURS;
+	}
+	/* After its exit, the victim may have been reaped. */
+	held = stepcg_holds_thread(victims->cg, proc_fd);
+	let_exit(victims, proc_fd);
+	/* Alive and well: an old record, whose pid has been used again. */
+	if (proc_status_at(proc_fd, &status) == 0 && !proc_is_dying(&status))
+		return THEIRS;
+	if (held > 0 || stepcg_holds(victims->cg, proc_fd) > 0 ||
+	    pidlist_has(victims->known, kill->pid))
+		return OURS;
+	/* v1 shows a process that is exiting in the root cgroup. */
+	return victims->cg->hierarchy == HIERARCHY_V2 && held == 0 ? THEIRS :
+								     DOUBTFUL;
+}
+
+static void keep_doubtful(struct victims *victims, const struct kmsg_kill *kill)
+{
+	struct kmsg_kill *kept = victims->doubtful;
+
+	while (victims->doubtful_count &&
+	       (victims->doubtful_count == VICTIMS_DOUBTFUL ||
+		kept[0].time_ms + VICTIM_SAME_TIME_MS < kill->time_ms))
+		memmove(kept, kept + 1,
+			--victims->doubtful_count * sizeof(*kept));
+	kept[victims->doubtful_count++] = *kill;
+}
+
+static bool find(struct victims *victims, struct kmsg_kill *victim)
+{
+	for (;;) {
+		int64_t waited_ms;
+
+		while (kmsg_next(victims->log_fd, &victims->parser, victim)) {
+			enum owner owner = owner_of(victims, victim);
+
+			if (owner == OURS)
+				return true;
+			if (owner == DOUBTFUL)
+				keep_doubtful(victims, victim);
+		}
+		waited_ms = clock_now_ms() - victims->began_ms;
+		if (waited_ms >= VICTIM_DOUBT_MS &&
+		    victims->doubtful_count >= victims->wanted) {
+			if (victims->doubtful_count > victims->wanted)
+				return false;
+			*victim = victims->doubtful[--victims->doubtful_count];
+			return true;
+		}
+		if (waited_ms >= VICTIM_WAIT_MS)
+			return false;
+		clock_sleep_ms(EXIT_POLL_MS);
+	}
+}
+
+static bool has_pid(const struct victims *victims, pid_t pid)
+{
+	for (size_t i = 0; i < MIN(victims->named, VICTIMS_KEPT); i++)
+		if (victims->pids[i] == pid)
+			return true;
+	return false;
+}
+
+/* False if it has been named before. */
+static bool remember(struct victims *victims, pid_t pid)
+{
+	bool again;
+
+	pthread_mutex_lock(&victims->lock);
+	again = victims->killed_as_group && has_pid(victims, pid);
+	if (again)
+		victims->twice++;
+	else
+		victims->pids[victims->named++ % VICTIMS_KEPT] = pid;
+	pthread_mutex_unlock(&victims->lock);
+	return !again;
+}
+
+/* A job's directory is the one just above its step's. */
+static bool is_above_job(const struct victims *victims,
+			 const struct kmsg_kill *kill)
+{
+	const char *end = below_step(victims, kill->cgroup);
+	const char *below = text_after(kill->cgroup, kill->limit);
+
+	return *kill->limit && end && text_starts(below, "/") && below < end &&
+	       memchr(below + 1, '/', (size_t)(end - below - 1));
+}
+
+bool victims_next(struct victims *victims, struct kmsg_kill *victim)
+{
+	while (victims->wanted && victims->log_fd >= 0 &&
+	       find(victims, victim)) {
+		victims->wanted--;
+		if (is_above_job(victims, victim))
+			victim->origin = ORIGIN_ABOVE;
+		if (remember(victims, victim->pid))
+			return true;
+	}
+	return false;
+}
+
+uint64_t victims_give_up(struct victims *victims)
+{
+	uint64_t missing = victims->wanted;
+
+	victims->wanted = 0;
+	return missing;
+}
+
+enum was_victim victims_include(struct victims *victims, pid_t pid,
+				uint64_t kills)
+{
+	enum was_victim answer = VICTIM_NO;
+
+	pthread_mutex_lock(&victims->lock);
+	if (victims->has_own_pids)
+		answer = kills ? VICTIM_MAYBE : VICTIM_NO;
+	else if (has_pid(victims, pid))
+		answer = VICTIM_YES;
+	else if (kills > MIN(victims->named, VICTIMS_KEPT) + victims->twice)
+		answer = VICTIM_MAYBE;
+	pthread_mutex_unlock(&victims->lock);
+	return answer;
+}
+
+uint64_t victims_counted_twice(struct victims *victims)
+{
+	uint64_t twice;
+
+	pthread_mutex_lock(&victims->lock);
+	twice = victims->twice;
+	pthread_mutex_unlock(&victims->lock);
+	return twice;
+}

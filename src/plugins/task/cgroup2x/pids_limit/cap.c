@@ -1,0 +1,112 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The cap on a step's processes and threads. */
+#include "plugins/task/cgroup2x/pids_limit/cap.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <sys/stat.h>
+
+#include "common/cgroup/tree.h"
+#include "common/util/file.h"
+#include "common/util/text.h"
+
+/* From a step up to Slurm's scope. */
+#define SCOPE_LEVELS 2
+
+uint64_t pids_node_capacity(void)
+{
+	uint64_t ids = UINT32_MAX;
+	uint64_t threads = UINT32_MAX;
+
+	file_read_number(AT_FDCWD, "/proc/sys/kernel/pid_max", &ids);
+	file_read_number(AT_FDCWD, "/proc/sys/kernel/threads-max", &threads);
+	return MIN(ids, threads);
+}
+
+/* For the children of the cgroup that is this many levels above the step. */
+static int enable_at(const struct stepcg *cg, int levels)
+{
+	struct text file = { 0 };
+
+	for (int i = 0; i < levels; i++)
+		text_add(&file, "../");
+	text_add(&file, "cgroup.subtree_control");
+	return file_write(cg->step_fd, file.str, "+pids");
+}
+
+/*
+ * Slurm leaves this controller off. systemd hands it down to the scope; without
+ * systemd it may be on offer only further up, as far as the mount point.
+ */
+int pids_enable(const struct stepcg *cg)
+{
+	int levels = SCOPE_LEVELS;
+	int depth = 0;
+	int rc;
+
+	if (cg->hierarchy != HIERARCHY_V2)
+		return -EOPNOTSUPP;
+	for (const char *at = cg->path; *at; at++)
+		depth += *at == '/';
+	while ((rc = enable_at(cg, levels)) == -ENOENT && levels < depth)
+		levels++;
+	while (rc == 0 && levels > 0)
+		rc = enable_at(cg, --levels);
+	return rc;
+}
+
+static int write_cap(int dir_fd, uint64_t cap)
+{
+	struct text value = { 0 };
+
+	text_add(&value, "%" PRIu64, cap);
+	return file_write(dir_fd, "pids.max", value.str);
+}
+
+int pids_set_cap(const struct stepcg *cg, uint64_t cap)
+{
+	int rc = pids_enable(cg);
+
+	return rc < 0 ? rc : write_cap(cg->user_fd, cap);
+}
+
+int pids_cap_epilog(const struct stepcg *cg, uint64_t cap)
+{
+	scoped_close int dir = -EBADF;
+	int rc;
+
+	if (mkdirat(cg->step_fd, EPILOG_DIR, 0755) < 0 && errno != EEXIST)
+		return last_error();
+	dir = dir_open(cg->step_fd, EPILOG_DIR);
+	rc = dir < 0 ? dir : write_cap(dir, cap);
+	return rc < 0 ? rc : file_open(dir, "cgroup.procs", O_WRONLY);
+}
+
+int pids_open_events(const struct stepcg *cg)
+{
+	return file_open(cg->user_fd, "pids.events", O_RDONLY);
+}
+
+int pids_read_refusals(const struct stepcg *cg, int events_fd)
+{
+	scoped_free char *content = NULL;
+	uint64_t refusals = 0;
+	int rc = file_reread(events_fd, &content);
+
+	if (rc < 0)
+		return rc;
+	if (keyed_number(content, "max"))
+		return 1;
+	/* Before Linux 6.11, the cgroup that tried to fork has the count. */
+	tree_sum(cg->user_fd, "pids.events", "max", &refusals);
+	return refusals != 0;
+}
+
+uint64_t pids_peak(const struct stepcg *cg)
+{
+	uint64_t count = 0;
+
+	if (file_read_number(cg->user_fd, "pids.peak", &count) < 0)
+		file_read_number(cg->user_fd, "pids.current", &count);
+	return count;
+}

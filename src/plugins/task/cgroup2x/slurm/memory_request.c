@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* How the job asked for its memory, from slurmstepd's record. */
+#include "plugins/task/cgroup2x/slurm/memory_request.h"
+
+#include <inttypes.h>
+
+#include "common/util/environment.h"
+
+#define DEFAULT_VARIABLE "CGROUP2X_DEF_MEM"
+
+void memory_request_pass_on_default(void)
+{
+	struct text value = { 0 };
+
+	text_add(&value, "%" PRIu64, slurm_conf.def_mem_per_cpu);
+	setenv(DEFAULT_VARIABLE, value.str, 1);
+}
+
+/*
+ * In a heterogeneous job, each component's variables have a suffix. The user
+ * can forge this, but it only chooses among the user's own variables.
+ */
+static void find_suffix(const stepd_step_rec_t *step, char *suffix, size_t size)
+{
+	uint64_t leader =
+		environment_number(step->env, "SLURM_JOB_ID_HET_GROUP_0");
+	uint32_t job_id = step->step_id.job_id;
+	uint32_t offset = job_id - (uint32_t)leader;
+	struct text name = { 0 };
+
+	text_add(&name, "SLURM_JOB_ID_HET_GROUP_%u", offset);
+	if (leader && environment_number(step->env, name.str) == job_id)
+		snprintf(suffix, size, "_HET_GROUP_%u", offset);
+}
+
+struct request memory_request_read(const stepd_step_rec_t *step)
+{
+	uint64_t site_mb = environment_number(environ, DEFAULT_VARIABLE);
+	struct allocation allocation = {
+		.job_mb = step->job_mem,
+		.step_mb = step->step_mem,
+		.default_mb = site_mb & ~MEM_PER_CPU,
+		.default_option = site_mb & MEM_PER_CPU ? OPTION_PER_CPU :
+							  OPTION_PER_NODE,
+	};
+
+	find_suffix(step, allocation.suffix, sizeof(allocation.suffix));
+	return request_find(step->env, &allocation);
+}

@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Whether a step spends its time faulting its own memory back in. */
+#include "plugins/task/cgroup2x/thrash/rule.h"
+
+#include "common/thresholds.h"
+#include "common/util/base.h"
+
+struct thrash_figures thrash_measure(const struct thrash_sample *from,
+				     const struct thrash_sample *to)
+{
+	int64_t span_ms = MAX(to->time_ms - from->time_ms, 1);
+	uint64_t faults = growth(from->major_faults, to->major_faults);
+	uint64_t stall_ms = growth(from->stall_us, to->stall_us) / 1000;
+	struct thrash_figures figures = { .span_ms = span_ms,
+					  .stall_percent = -1 };
+
+	/*
+	 * Reading a file again and again refaults without a fault, and mapping
+	 * a new one faults without a refault. Thrashing does both.
+	 */
+	if (to->has_refaults)
+		faults = MIN(faults, growth(from->refaults, to->refaults));
+	figures.faults_per_second = faults * 1000 / (uint64_t)span_ms;
+	figures.user_us_per_fault =
+		growth(from->user_us, to->user_us) / MAX(faults, 1);
+	if (to->has_stall)
+		figures.stall_percent =
+			(int)MIN(stall_ms * 100 / (uint64_t)span_ms, 100);
+	return figures;
+}
+
+static bool is_thrashing(const struct thrash_figures *figures)
+{
+	return figures->faults_per_second >= THRASH_FAULTS_PER_SECOND &&
+	       figures->user_us_per_fault <= THRASH_WORK_PER_FAULT_US &&
+	       (figures->stall_percent < 0 ||
+		figures->stall_percent >= THRASH_STALL_PERCENT);
+}
+
+bool thrash_add_sample(struct thrash *thrash,
+		       const struct thrash_sample *sample, int64_t window_ms)
+{
+	struct thrash_figures figures = thrash_measure(&thrash->last, sample);
+
+	/* After a gap, nobody knows when the faults happened. */
+	if (!thrash->last.time_ms || figures.span_ms > THRASH_GAP_MS)
+		thrash->score_ms = 0;
+	else if (is_thrashing(&figures))
+		thrash->score_ms += figures.span_ms;
+	else
+		thrash->score_ms = MAX(
+			thrash->score_ms - THRASH_LULL_WEIGHT * figures.span_ms,
+			0);
+	if (!thrash->score_ms)
+		thrash->first = *sample;
+	thrash->last = *sample;
+	return thrash->score_ms >= window_ms;
+}

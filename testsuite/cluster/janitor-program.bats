@@ -1,0 +1,119 @@
+#!/usr/bin/env bats
+# The janitor is a program of its own, and slurmd does not depend on it.
+# shellcheck disable=SC2016 # scripts in quotes are for the job's shell
+
+load common
+
+JANITOR=/usr/libexec/cgroup2x-janitor
+
+tidy_up() {
+	[[ ! -e $JANITOR.saved ]] || mv "$JANITOR.saved" "$JANITOR"
+	pkill -CONT -x cg2x-janitor || true
+}
+
+# Its children have other names.
+signal_janitor() {
+	within 40 has_janitor
+	kill "-$1" "$(basename "$(janitors)")"
+}
+
+has_one_in_all() {
+	has_janitor && (($(pgrep -c -x cg2x-janitor) == 1))
+}
+
+# bats test_tags=core,v1
+@test "a janitor that crashes is started again, and loses no kill, drain or record" {
+	cluster_spoil
+	cluster 2x:AutoResume=yes
+	pid=$(slurmd_pid)
+	freeze
+	orphan '-f /scratch/x 1'
+	scancel "$job"
+	within 15 has_event '.action == "terminated"'
+	signal_janitor SEGV
+	within 10 logged 'error: cgroup2x: the janitor died of signal 11. It is started again in 1 s'
+	within 40 reason_is_ours
+	signal_janitor KILL
+	within 20 has_event '.event == "drain"'
+	thaw
+	within 40 node_is_up
+	within 20 has_event '.event == "resume"'
+	within 20 all_is_clean
+	equal "$(count "$(events .event)" '^unkillable')" 1
+	equal "$(slurmd_pid)" "$pid"
+	has_one_in_all
+	equal "$(find "$(janitors)/task" -mindepth 1 -maxdepth 1 | wc -l)" 1
+}
+
+# bats test_tags=core,v1
+@test "a stopped janitor holds up no launch, no reconfigure and no stop" {
+	needs_reconfigure
+	cluster
+	cluster_spoil
+	signal_janitor STOP
+	first=$(janitors)
+	srun true
+	if since 23.11; then
+		scontrol reconfigure
+		within 20 not test -e "$first"
+		within 20 slurmd_answers
+		within 20 has_one_in_all
+		signal_janitor STOP
+	fi
+	slurmd_stop
+	logged 'shutdown completing'
+	within 5 not pgrep -x cg2x-janitor
+}
+
+@test "a janitor that is missing, or of another build, is an error, and jobs still run" {
+	cluster
+	matches "$(cgroup2x check)" "ok +janitor +$JANITOR"
+	mv "$JANITOR" "$JANITOR.saved"
+	signal_janitor KILL
+	within 20 logged "error: cgroup2x: the janitor cannot start: $JANITOR: No such file"
+	run -1 cgroup2x check
+	matches "$output" "error +janitor +cannot run $JANITOR"
+	srun true
+	sed 's/(built for Slurm ../(built for Slurm 00/' "$JANITOR.saved" >other
+	install other "$JANITOR"
+	within 30 logged "error: cgroup2x: .*$JANITOR is of another build, .*Slurm 00"
+	run -1 cgroup2x check
+	matches "$output" 'error +janitor .* is of another build: .*Slurm 00'
+	srun true
+	cluster_spoil
+}
+
+# bats test_tags=long
+@test "a second janitor waits for the first" {
+	cluster
+	cluster_spoil
+	slurmd_stop
+	flock "$SPOOL" sh -c 'touch /work/locked; until [ -e /work/go ]; do sleep 0.2; done' 3>&- &
+	within 5 test -e locked
+	slurmd_start
+	orphan 1
+	scancel "$job"
+	within 15 logged 'the janitor waits for an earlier one'
+	throughout 3 alice_runs orphan
+	touch go
+	within 30 all_is_clean
+}
+
+# bats test_tags=long
+@test "the event log has every record that EventProgram got, however often slurmd is killed" {
+	printf '#!/bin/sh\ncat >>/work/seen\n' >/usr/local/sbin/keep
+	chmod 755 /usr/local/sbin/keep
+	cluster 2x:EventProgram=/usr/local/sbin/keep
+	for _ in 1 2 3; do
+		orphan 1
+		scancel "$job"
+		within 15 not alice_runs orphan
+		kill -KILL "$(slurmd_pid)"
+		slurmd_stop
+		slurmd_start
+	done
+	within 60 all_is_clean
+	within 10 janitor_is_idle
+	between 3 "$(wc -l <seen)" 9
+	equal "$(comm -23 <(sort seen) <(sort "$EVENTS"))" ''
+}
