@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Every tuned number, with its reason. A name ends in its unit, or is a count.
- * The sizes of buffers stand with the buffers, defaults in policy/settings.c.
+ * The sizes of buffers stand with the buffers, defaults in settings/settings.c.
  */
 #ifndef CGROUP2X_THRESHOLDS_H
 #define CGROUP2X_THRESHOLDS_H

@@ -108,7 +108,7 @@ static bool awaits_first_list(const struct tracked_step *step)
 	return step->found_ms && step->job.status == JOB_UNSEEN;
 }
 
-/* After the review, so that a step is known before any list is held to it. */
+/* After the update, so that a step is known before any list is held to it. */
 static void follow_job_list(struct janitor *janitor)
 {
 	struct job_watch *jobs = &janitor->jobs;

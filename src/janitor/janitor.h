@@ -19,7 +19,7 @@ struct janitor *janitor_create(const struct node_config *config,
 /* Accepts NULL. */
 void janitor_destroy(struct janitor *janitor);
 
-/* Readable when there is something to attend to. */
+/* Readable when there is something to do. */
 int janitor_fd(const struct janitor *janitor);
 
 /* Do what is due. Returns when more is, which on a healthy node is NEVER_MS. */

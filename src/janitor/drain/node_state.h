@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * The one writer of the node's state. It reads, lets policy/drain.h decide,
+ * The one writer of the node's state. It reads, lets rule.h decide,
  * stores what it knows, and writes.
  */
 #ifndef CGROUP2X_JANITOR_DRAIN_NODE_STATE_H

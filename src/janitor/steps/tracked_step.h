@@ -30,7 +30,7 @@ struct step_identity {
 struct tracked_step {
 	TAILQ_ENTRY(tracked_step) link;
 	enum step_role role;
-	int64_t due_ms; /* of its next review */
+	int64_t due_ms; /* of its next update */
 	int64_t found_ms;
 	struct step_identity identity;
 	struct step_name name;

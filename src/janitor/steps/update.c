@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Doing for one step what policy/ending.h says is due. */
+/* Doing for one step what ending.h says is due. */
 #include "janitor/steps/update.h"
 
 #include "common/cgroup/hold.h"
