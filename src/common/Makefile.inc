@@ -51,6 +51,8 @@ libcommon_la_SOURCES = \
 	src/common/janitor_protocol.h \
 	src/common/leftovers/ledger.c \
 	src/common/leftovers/ledger.h \
+	src/common/leftovers/pending.c \
+	src/common/leftovers/pending.h \
 	src/common/leftovers/remaining.c \
 	src/common/leftovers/remaining.h \
 	src/common/leftovers/shared_memory.c \

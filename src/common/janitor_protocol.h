@@ -4,7 +4,8 @@
  *
  * On its standard input the janitor gets BUILD_NAME, and then the node's
  * configuration. It exits when that socket ends. Before Slurm 23.11 it sends a
- * byte there whenever it wakes, to have slurmd look for a reconfigure.
+ * byte there whenever it wakes, to have slurmd look for a reconfigure. slurmd
+ * then replaces the janitor, or sends the byte back.
  *
  * Each message on its standard output is a line for the log. One that starts
  * with a report_level as a digit is ours. Any other is from the C library or

@@ -66,6 +66,8 @@
 #define JANITOR_START_DELAY_MS 1000
 /* slurmd's exit waits no longer for the janitor, which may be blocked. */
 #define JANITOR_STOP_WAIT_MS 500
+/* For slurmd to say whether it has been reconfigured, before Slurm 23.11. */
+#define JANITOR_REPLY_WAIT_MS 1000
 /* A janitor that has run for this long is started again as soon as at first. */
 #define JANITOR_STEADY_MS 10000
 /* One that keeps failing costs a line in the log this often. */

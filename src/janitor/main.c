@@ -1,11 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* cgroup2x-janitor, which the plugins start from slurmd. */
-#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 
@@ -15,6 +13,8 @@
 #include "janitor/janitor.h"
 #include "janitor/report.h"
 #include "janitor/slurm/controller.h"
+#include "common/cgroup/job_lock.h"
+#include "common/thresholds.h"
 
 static bool receive_config(struct node_config *config)
 {
@@ -36,32 +36,39 @@ static bool receive_config(struct node_config *config)
 	return false;
 }
 
-/* The lock is on the folder itself, so a full disk does not matter to it. */
+/* The lock's descriptor stays open until this process ends. */
 static void be_the_only_one(const struct node_config *config,
 			    struct reporter *reporter)
 {
-	int fd = file_open(AT_FDCWD, config->spool_dir, O_RDONLY | O_DIRECTORY);
-
-	if (flock(fd, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
+	if (job_lock_for_janitor(config->spool_dir, false) != -EAGAIN)
 		return;
 	report_log(reporter, REPORT_INFO,
 		   "the janitor waits for an earlier one to let go of %s",
 		   config->spool_dir);
-	flock(fd, LOCK_EX);
+	job_lock_for_janitor(config->spool_dir, true);
+}
+
+/* Returns false if slurmd has gone, or has ended this janitor to reload. */
+static bool has_current_config(void)
+{
+	struct pollfd link = { .fd = STDIN_FILENO, .events = POLLIN };
+	char byte = 0;
+
+	send(STDIN_FILENO, &byte, 1, MSG_DONTWAIT | MSG_NOSIGNAL);
+	return poll(&link, 1, JANITOR_REPLY_WAIT_MS) <= 0 ||
+	       recv(STDIN_FILENO, &byte, 1, 0) > 0;
 }
 
 static void serve(struct janitor *janitor, const struct node_config *config)
 {
-	struct pollfd fds[] = { { .fd = STDIN_FILENO, .events = POLLIN },
+	struct pollfd fds[] = { { .fd = STDIN_FILENO, .events = POLLRDHUP },
 				{ .fd = janitor_fd(janitor),
 				  .events = POLLIN } };
+	int timeout_ms = 0;
 
-	for (int timeout_ms = 0;
-	     poll(fds, COUNT_OF(fds), timeout_ms) < 0 || !fds[0].revents;) {
-		if (config->reloads_in_place)
-			send(STDIN_FILENO, "", 1, MSG_DONTWAIT | MSG_NOSIGNAL);
+	while ((poll(fds, COUNT_OF(fds), timeout_ms) < 0 || !fds[0].revents) &&
+	       (!config->reloads_in_place || has_current_config()))
 		timeout_ms = clock_timeout_ms(janitor_run_due(janitor));
-	}
 }
 
 int main(void)
@@ -70,8 +77,7 @@ int main(void)
 	struct reporter *reporter;
 	struct janitor *janitor;
 
-	/* A janitor that is stopped, or blocked, would not see its socket end.
-	 */
+	/* A stopped or blocked janitor would not see its socket end. */
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	prctl(PR_SET_NAME, "cg2x-janitor");
 	fd_close_above(STDERR_FILENO);

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # The janitor is a program of its own, and slurmd does not depend on it.
 # shellcheck disable=SC2016 # scripts in quotes are for the job's shell
+# shellcheck disable=SC2154 # orphan sets job
 
 load common
 
@@ -83,12 +84,27 @@ has_one_in_all() {
 	cluster_spoil
 }
 
+@test "a user who locks the spool folder keeps no janitor waiting" {
+	cluster
+	signal_janitor KILL
+	as_alice flock "$SPOOL" sh -c 'touch /work/locked; sleep 60' 3>&- &
+	within 5 test -e locked
+	orphan 1
+	scancel "$job"
+	within 30 not alice_runs orphan
+}
+
 # bats test_tags=long
 @test "a second janitor waits for the first" {
 	cluster
 	cluster_spoil
 	slurmd_stop
-	flock "$SPOOL" sh -c 'touch /work/locked; until [ -e /work/go ]; do sleep 0.2; done' 3>&- &
+	python3 - "$SPOOL/cgroup2x.lock" 3>&- <<-'END' &
+		import fcntl, os, sys, time
+		fcntl.lockf(os.open(sys.argv[1], os.O_RDWR), fcntl.LOCK_EX, 1, 2**32)
+		open("locked", "w")
+		while not os.path.exists("go"): time.sleep(0.2)
+	END
 	within 5 test -e locked
 	slurmd_start
 	orphan 1

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # When the janitor takes a job for ended, and what it sends then.
 # shellcheck disable=SC2016 # scripts in quotes are for the job's shell
+# shellcheck disable=SC2030,SC2031 # a helper runs in the shell of its test
 
 load common
 

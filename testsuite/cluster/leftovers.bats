@@ -141,6 +141,20 @@ ESCAPE='echo "exec hog -n by-at -a 600000 1" | at now
 	job_is "$other" RUNNING
 }
 
+@test "a job that comes and goes while the janitor is out of action is searched for" {
+	cluster 2x:EscapeAction=kill
+	cluster_spoil
+	start_services
+	within 10 has_janitor
+	janitor=$(basename "$(janitors)")
+	kill -STOP "$janitor"
+	job=$(submit "$ESCAPE")
+	within 30 job_is_over "$job"
+	kill -KILL "$janitor"
+	await_record "$job"
+	within 10 not alice_runs by-at
+}
+
 # bats test_tags=long
 @test "a rootless container that outlives its job is on record, and is ended on request" {
 	cluster 2x:EscapeAction=kill

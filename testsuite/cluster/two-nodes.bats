@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Steps that span two guests. node2 is configless unless a test says otherwise.
 # shellcheck disable=SC2016 # scripts in quotes are for the job's shell
+# shellcheck disable=SC2030,SC2031 # a helper runs in the shell of its test
 
 load common
 load ../lab/guest/accounting

@@ -56,7 +56,7 @@ static void parse_mounts(const char *text)
 	char server[24];
 
 	for (const char *at = text; mountinfo_next(&at, &entry);) {
-		mountinfo_server(&entry, server, sizeof(server));
+		cause_server(&entry, server, sizeof(server));
 		require(fuzz_is_harmless(server) &&
 			fuzz_is_harmless(entry.address));
 	}

@@ -94,7 +94,9 @@ static void save(void)
 				list->entries[i].job_id == step->run->job_id &&
 				list->entries[i].sluid == step->run->sluid &&
 				list->entries[i].revoked_s &&
-				list->revoked_ms[i] >= step->created_ms;
+				step->run->ended_ms &&
+				list->revoked_ms[i] >= MAX(step->created_ms,
+							   step->run->ended_ms);
 }
 
 static bool takes_credential(const struct message *message)
@@ -235,8 +237,9 @@ static void start(void)
 {
 	trace("slurmd starts");
 	slurmd.is_up = true;
-	slurmd.list =
-		slurmd.starts_cold ? (struct cred_list){ 0 } : slurmd.saved;
+	slurmd.list = slurmd.saved;
+	if (slurmd.starts_cold)
+		slurmd.list.count = 0;
 	FOR_EACH_STEP (step) {
 		step->must_kill |= slurmd.starts_cold;
 		step->end_was_saved &= !slurmd.starts_cold;

@@ -50,6 +50,14 @@ static void end_step(uint32_t job_id, uint64_t job_mb, uint64_t all_mb,
 		remove_all(path.str);
 }
 
+static uint64_t settle(uint32_t job_id)
+{
+	uint64_t bytes = shared_memory_left_by(&left, job_id);
+
+	shared_memory_settle(&left, job_id);
+	return bytes;
+}
+
 static void expect_holders(const char *expected)
 {
 	scoped_json struct json_object *holders =
@@ -71,30 +79,30 @@ TEST(a_job_is_blamed_once_and_not_while_it_runs)
 	expect_holders("");
 	end_step(1, 80, 80, true);
 	expect_holders("1:80 ");
-	assert_int_equal(shared_memory_settle(&left, 1), 80 * MIB);
-	assert_int_equal(shared_memory_settle(&left, 1), 0);
+	assert_int_equal(settle(1), 80 * MIB);
+	assert_int_equal(settle(1), 0);
 	end_step(2, 100, 180, true);
-	assert_int_equal(shared_memory_settle(&left, 2), 100 * MIB);
+	assert_int_equal(settle(2), 100 * MIB);
 	expect_holders("2:100 1:80 ");
 }
 
 TEST(a_job_whose_epilog_cleans_up_is_not_blamed_for_older_memory)
 {
 	end_step(1, 80, 80, true);
-	shared_memory_settle(&left, 1);
+	settle(1);
 	end_step(2, 50, 130, true);
 	set_shmem(".", 80);
-	assert_int_equal(shared_memory_settle(&left, 2), 0);
+	assert_int_equal(settle(2), 0);
 	expect_holders("1:80 ");
 }
 
 TEST(memory_that_has_gone_does_not_come_back_with_another_jobs)
 {
 	end_step(1, 80, 80, true);
-	shared_memory_settle(&left, 1);
+	settle(1);
 	end_step(2, 90, 90, true);
 	expect_holders("2:90 ");
-	assert_int_equal(shared_memory_settle(&left, 2), 90 * MIB);
+	assert_int_equal(settle(2), 90 * MIB);
 	expect_holders("2:90 ");
 }
 

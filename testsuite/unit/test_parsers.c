@@ -10,6 +10,7 @@
 #include "plugins/task/cgroup2x/oom/kmsg.h"
 #include "plugins/task/cgroup2x/sigkill/trace.h"
 #include "support/unit.h"
+#include "common/evidence/cause.h"
 
 TEST(a_name_cannot_forge_a_line_of_status)
 {
@@ -284,7 +285,7 @@ static void expect_server(const char *type, const char *source,
 
 	text_copy(entry.type, sizeof(entry.type), type);
 	text_copy(entry.source, sizeof(entry.source), source);
-	mountinfo_server(&entry, server, sizeof(server));
+	cause_server(&entry, server, sizeof(server));
 	assert_string_equal(server, expected);
 }
 

@@ -10,11 +10,11 @@
 #include "common/util/text.h"
 
 /* A job's lock is on the byte at its id. The file itself stays empty. */
-static int take(const char *spool_dir, uint32_t job_id, short type)
+static int take(const char *spool_dir, off_t byte, short type, int command)
 {
 	struct flock range = { .l_type = type,
 			       .l_whence = SEEK_SET,
-			       .l_start = job_id,
+			       .l_start = byte,
 			       .l_len = 1 };
 	struct text path = { 0 };
 	int fd;
@@ -22,7 +22,7 @@ static int take(const char *spool_dir, uint32_t job_id, short type)
 
 	text_add(&path, "%s/cgroup2x.lock", spool_dir);
 	fd = file_open(AT_FDCWD, path.str, O_RDWR | O_CREAT | O_NOFOLLOW);
-	if (fd < 0 || fcntl(fd, F_OFD_SETLK, &range) == 0)
+	if (fd < 0 || fcntl(fd, command, &range) == 0)
 		return fd;
 	rc = last_error();
 	close(fd);
@@ -34,7 +34,8 @@ int job_lock_for_launch(const char *spool_dir, uint32_t job_id)
 	int64_t until_ms = clock_now_ms() + LAUNCH_LOCK_WAIT_MS;
 	int fd;
 
-	while ((fd = take(spool_dir, job_id, F_RDLCK)) == -EAGAIN &&
+	while ((fd = take(spool_dir, job_id, F_RDLCK, F_OFD_SETLK)) ==
+		       -EAGAIN &&
 	       clock_now_ms() < until_ms)
 		clock_sleep_ms(LOCK_POLL_MS);
 	return fd;
@@ -42,5 +43,11 @@ int job_lock_for_launch(const char *spool_dir, uint32_t job_id)
 
 int job_lock_for_cleanup(const char *spool_dir, uint32_t job_id)
 {
-	return take(spool_dir, job_id, F_WRLCK);
+	return take(spool_dir, job_id, F_WRLCK, F_OFD_SETLK);
+}
+
+int job_lock_for_janitor(const char *spool_dir, bool waits)
+{
+	return take(spool_dir, (off_t)UINT32_MAX + 1, F_WRLCK,
+		    waits ? F_OFD_SETLKW : F_OFD_SETLK);
 }

@@ -9,11 +9,15 @@
 #define CGROUP2X_CGROUP_JOB_LOCK_H
 
 #include <stdint.h>
+#include <stdbool.h>
 
 /* Waits, for a bounded time. A launch goes ahead even if this fails. */
 int job_lock_for_launch(const char *spool_dir, uint32_t job_id);
 
 /* -EAGAIN while a step of that job is being launched. */
 int job_lock_for_cleanup(const char *spool_dir, uint32_t job_id);
+
+/* On a byte that is no job's. -EAGAIN while another janitor has it. */
+int job_lock_for_janitor(const char *spool_dir, bool waits);
 
 #endif

@@ -13,6 +13,7 @@
 #include <string.h>
 
 #include "common/util/base.h"
+#include "common/util/text.h"
 
 /* Functions are listed as well, since most modules can be built in. */
 static const struct sign {
@@ -347,4 +348,18 @@ enum cause cause_named(const char *name)
 		if (!strcmp(labels[cause].name, name))
 			return cause;
 	return CAUSE_UNKNOWN;
+}
+
+/* A source is "host:/path" or "//host/share", but for FUSE any text. */
+void cause_server(const struct mount_entry *entry, char *server, size_t size)
+{
+	const char *host = text_after(entry->source, "//");
+	const char *end =
+		host ? strchrnul(host, '/') : strstr(entry->source, ":/");
+
+	if (!host)
+		host = entry->source;
+	if (!end || cause_of_fs_type(entry->type) != CAUSE_NETWORK_FS)
+		end = host;
+	text_clean(server, size, host, (size_t)(end - host));
 }

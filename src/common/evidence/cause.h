@@ -5,6 +5,8 @@
 
 #include <stdbool.h>
 
+#include "common/proc/mountinfo.h"
+
 enum cause {
 	CAUSE_UNKNOWN,
 	CAUSE_CORE_DUMP,
@@ -56,5 +58,8 @@ enum cause cause_of_fs_type(const char *fs_type);
 const char *cause_name(enum cause cause); /* in event records */
 enum cause cause_named(const char *name);
 const char *cause_words(enum cause cause); /* "a frozen file system" */
+
+/* The host that a network mount was made from, as cleaned text, or "". */
+void cause_server(const struct mount_entry *entry, char *server, size_t size);
 
 #endif

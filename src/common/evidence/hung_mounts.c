@@ -11,6 +11,7 @@
 #include "common/thresholds.h"
 #include "common/util/file.h"
 #include "common/util/text.h"
+#include "common/evidence/cause.h"
 
 /* The mounts as a thread sees them. */
 struct view {
@@ -52,7 +53,7 @@ static void describe(const struct view *view, const struct mount_entry *entry,
 		   strlen(entry->point));
 	text_clean(mount->fs_type, sizeof(mount->fs_type), entry->type,
 		   strlen(entry->type));
-	mountinfo_server(entry, mount->server, sizeof(mount->server));
+	cause_server(entry, mount->server, sizeof(mount->server));
 	if (text_starts(entry->type, "fuse"))
 		pid = fuse_daemon_find(view->top_fd, entry,
 				       view->survey->connections.fuse_total ==

@@ -38,6 +38,11 @@ int ledger_put(const char *spool_dir, const char *name,
 	return rc;
 }
 
+bool ledger_has(const char *spool_dir, const char *name)
+{
+	return access(locate(spool_dir, name).str, F_OK) == 0;
+}
+
 void ledger_remove(const char *spool_dir, const char *name)
 {
 	unlink(locate(spool_dir, name).str);

@@ -13,6 +13,7 @@
 int ledger_put(const char *spool_dir, const char *name,
 	       struct json_object *entry);
 
+bool ledger_has(const char *spool_dir, const char *name);
 void ledger_remove(const char *spool_dir, const char *name);
 
 /*

@@ -166,7 +166,13 @@ static void rewrite(const struct shared_memory *left, const char *name,
 	ledger_put(left->spool_dir, name, json_object_get(copy));
 }
 
-uint64_t shared_memory_settle(const struct shared_memory *left, uint32_t job_id)
+static bool is_open_for(struct json_object *entry, uint32_t job_id)
+{
+	return is_open(entry) && field_number(entry, "job") == job_id;
+}
+
+uint64_t shared_memory_left_by(const struct shared_memory *left,
+			       uint32_t job_id)
 {
 	scoped_json struct json_object *entries =
 		ledger_read(left->spool_dir, KIND);
@@ -179,18 +185,33 @@ uint64_t shared_memory_settle(const struct shared_memory *left, uint32_t job_id)
 	total = shared_memory_total(left);
 	json_object_object_foreachC (entries, at) {
 		uint64_t bytes = bytes_at_most(entries, at.val, total);
-		bool is_ours = is_open(at.val) &&
-			       field_number(at.val, "job") == job_id;
 
-		if (is_ours && bytes >= LEFTOVER_BYTES_MIN)
+		if (is_open_for(at.val, job_id) && bytes >= LEFTOVER_BYTES_MIN)
 			sum += bytes;
-		if (is_ours || (!is_open(at.val) &&
-				bytes + LEFTOVER_BYTES_MIN / 2 <
-					field_number(at.val, "shmem_bytes")))
+	}
+	return MIN(sum, total);
+}
+
+void shared_memory_settle(const struct shared_memory *left, uint32_t job_id)
+{
+	scoped_json struct json_object *entries =
+		ledger_read(left->spool_dir, KIND);
+	struct json_object_iter at;
+	uint64_t total;
+
+	if (!entries || !json_object_object_length(entries))
+		return;
+	total = shared_memory_total(left);
+	json_object_object_foreachC (entries, at) {
+		uint64_t bytes = bytes_at_most(entries, at.val, total);
+
+		if (is_open_for(at.val, job_id) ||
+		    (!is_open(at.val) &&
+		     bytes + LEFTOVER_BYTES_MIN / 2 <
+			     field_number(at.val, "shmem_bytes")))
 			rewrite(left, at.key, at.val, bytes);
 	}
 	ledger_trim(left->spool_dir, KIND);
-	return MIN(sum, total);
 }
 
 static bool has_cgroup(const struct shared_memory *left,

@@ -33,9 +33,10 @@ void shared_memory_each_open(const struct shared_memory *left,
 					   void *data),
 			     void *data);
 
-/* When a job has ended: what it has left, or 0. Returns that only once. */
-uint64_t shared_memory_settle(const struct shared_memory *left,
-			      uint32_t job_id);
+/* When a job has ended: what it has left, or 0 once that is settled. */
+uint64_t shared_memory_left_by(const struct shared_memory *left,
+			       uint32_t job_id);
+void shared_memory_settle(const struct shared_memory *left, uint32_t job_id);
 
 /*
  * The jobs whose memory may still be there, largest first, as an array of

@@ -5,7 +5,6 @@
 #include <string.h>
 #include <sys/sysmacros.h>
 
-#include "common/evidence/cause.h"
 #include "common/proc/proc.h"
 #include "common/util/text.h"
 
@@ -105,21 +104,6 @@ bool mountinfo_find(const char *content, uint64_t id, const char *path,
 		found = line;
 	}
 	return mountinfo_next(&found, entry);
-}
-
-/* A source is "host:/path" or "//host/share", but for FUSE any text. */
-void mountinfo_server(const struct mount_entry *entry, char *server,
-		      size_t size)
-{
-	const char *host = text_after(entry->source, "//");
-	const char *end =
-		host ? strchrnul(host, '/') : strstr(entry->source, ":/");
-
-	if (!host)
-		host = entry->source;
-	if (!end || cause_of_fs_type(entry->type) != CAUSE_NETWORK_FS)
-		end = host;
-	text_clean(server, size, host, (size_t)(end - host));
 }
 
 dev_t mountinfo_device(uint64_t number)

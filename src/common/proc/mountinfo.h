@@ -29,10 +29,6 @@ bool mountinfo_next(const char **at, struct mount_entry *entry);
 bool mountinfo_find(const char *content, uint64_t id, const char *path,
 		    struct mount_entry *entry);
 
-/* The host that a network mount was made from, as cleaned text, or "". */
-void mountinfo_server(const struct mount_entry *entry, char *server,
-		      size_t size);
-
 /* A device from the kernel's own number, which names a FUSE connection. */
 dev_t mountinfo_device(uint64_t number);
 

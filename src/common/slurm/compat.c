@@ -69,5 +69,7 @@ uint64_t compat_sluid(const slurm_step_id_t *id)
 
 bool compat_may_daemonize_later(void)
 {
-	return !SLURM_SINCE(24, 11) && conf->daemonize;
+	/* The slurmd of a reconfigure is a daemon already. */
+	return !SLURM_SINCE(24, 11) && conf->daemonize &&
+	       !getenv("SLURMD_RECONF");
 }

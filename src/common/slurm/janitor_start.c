@@ -64,10 +64,13 @@ static enum relay_end relay(int link_fd, int64_t until_ms)
 		log_waiting_lines();
 		if (fds[0].revents)
 			return MUST_STOP;
-		if (fds[1].revents && recv(link_fd, &byte, 1, 0) <= 0)
+		if (!fds[1].revents)
+			continue;
+		if (recv(link_fd, &byte, 1, 0) <= 0)
 			break;
-		if (fds[1].revents && daemon_reload_config(&slurmd.config))
+		if (daemon_reload_config(&slurmd.config))
 			return MUST_RELOAD;
+		send(link_fd, &byte, 1, MSG_DONTWAIT | MSG_NOSIGNAL);
 	}
 	return HAS_ENDED;
 }
@@ -90,8 +93,7 @@ static pid_t spawn(int *link_fd)
 	return pid;
 }
 
-/* The janitor saves as it goes, so SIGKILL is as good a way to end it as any.
- */
+/* The janitor saves as it goes, so SIGKILL is a safe way to end it. */
 static enum relay_end run_once(struct text *failure)
 {
 	scoped_close int link_fd = -EBADF;
@@ -190,8 +192,7 @@ const struct node_config *janitor_prepare(enum feature first, enum feature end)
 
 void janitor_start(void)
 {
-	/* A slurmd that has exec'd itself to reconfigure has its last janitor.
-	 */
+	/* Reap the janitor of a slurmd that has exec'd itself. */
 	while (waitpid(-1, NULL, WNOHANG) > 0)
 		continue;
 	slurmd.environment = env_array_copy((const char **)environ);

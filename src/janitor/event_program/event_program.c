@@ -42,7 +42,8 @@ static bool watch_queue(const struct event_program *program,
 	struct text path = { 0 };
 
 	text_add(&path, "%s/" EVENT_QUEUE_DIR, context->config.spool_dir);
-	return inotify_add_watch(program->inotify_fd, path.str, IN_CREATE) >= 0;
+	return inotify_add_watch(program->inotify_fd, path.str,
+				 IN_CREATE | IN_MOVED_TO) >= 0;
 }
 
 static void back_off(struct event_program *program,

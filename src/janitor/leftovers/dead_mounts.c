@@ -71,11 +71,11 @@ static int probe(const char *point, const struct stat *owner)
 		       0;
 }
 
-/* A request that a live daemon has read cannot be killed, so nothing waits for
- * it. */
-static bool is_disconnected(const char *point, const struct stat *owner)
+/* A request that a live daemon has read cannot be killed: do not wait for it.
+ */
+static bool is_disconnected(const char *point, const struct stat *owner,
+			    int64_t until_ms)
 {
-	int64_t until_ms = clock_now_ms() + MOUNT_PROBE_MS;
 	int status = 0;
 	pid_t child = fork();
 
@@ -96,6 +96,9 @@ static bool is_listed(const struct dead_mounts *dead, uint64_t connection)
 
 void dead_mounts_find(const struct mount_span *span, struct dead_mounts *dead)
 {
+	/* One for all mounts, since each probe that is late may stay for ever.
+	 */
+	const int64_t until_ms = clock_now_ms() + MOUNT_PROBE_MS;
 	scoped_free char *content = NULL;
 	struct mount_entry entry;
 	struct stat status;
@@ -103,8 +106,9 @@ void dead_mounts_find(const struct mount_span *span, struct dead_mounts *dead)
 	*dead = (struct dead_mounts){ 0 };
 	if (proc_read(getpid(), "mountinfo", &content) < 0)
 		return;
-	for (const char *at = content;
-	     dead->count < DEAD_MOUNTS_NAMED && mountinfo_next(&at, &entry);) {
+	for (const char *at = content; dead->count < DEAD_MOUNTS_NAMED &&
+				       clock_now_ms() < until_ms &&
+				       mountinfo_next(&at, &entry);) {
 		struct dead_mount *mount = &dead->named[dead->count];
 		uint64_t connection = minor(entry.device);
 
@@ -112,7 +116,7 @@ void dead_mounts_find(const struct mount_span *span, struct dead_mounts *dead)
 		    is_listed(dead, connection) ||
 		    !is_candidate(connection, span, &status) ||
 		    has_requests(connection) ||
-		    !is_disconnected(entry.point, &status))
+		    !is_disconnected(entry.point, &status, until_ms))
 			continue;
 		mount->connection = connection;
 		mount->mounted_ms =

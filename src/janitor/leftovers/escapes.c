@@ -196,10 +196,16 @@ static size_t search(const struct layout *layout,
 }
 
 void escapes_find(const struct layout *layout, const struct event_source *job,
-		  bool to_kill, struct escapes *escapes)
+		  struct escapes *escapes)
 {
-	*escapes = (struct escapes){ 0 };
+	search(layout, job, false, escapes);
+}
+
+void escapes_kill(const struct layout *layout, const struct event_source *job)
+{
+	struct escapes killed = { 0 };
+
 	for (int i = 0; i < ESCAPE_SEARCHES; i++)
-		if (!search(layout, job, to_kill, escapes) || !to_kill)
+		if (!search(layout, job, true, &killed))
 			break;
 }

@@ -31,8 +31,9 @@ struct escapes {
 /* Whether the user has any process in those places. Does not block. */
 bool escapes_are_possible(const struct layout *layout, uid_t uid);
 
-/* A process that is stuck makes this block. */
+/* A process that is stuck makes these block. Start escapes from {0}. */
 void escapes_find(const struct layout *layout, const struct event_source *job,
-		  bool to_kill, struct escapes *escapes);
+		  struct escapes *escapes);
+void escapes_kill(const struct layout *layout, const struct event_source *job);
 
 #endif

@@ -13,7 +13,7 @@ struct found_leftovers {
 	struct dead_mounts mounts;
 };
 
-/* Makes none if that is nothing. killed says that the processes have been. */
+/* Makes none if that is nothing. killed says that the processes will be. */
 void leftover_report(const struct context *context,
 		     const struct event_source *job, uint64_t shmem_bytes,
 		     struct found_leftovers *found, bool killed);

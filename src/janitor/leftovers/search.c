@@ -2,15 +2,11 @@
 /* Looking for what a job has left outside its cgroups. */
 #include "janitor/leftovers/search.h"
 
-#include <inttypes.h>
-
-#include "common/leftovers/ledger.h"
+#include "common/leftovers/pending.h"
 #include "common/leftovers/shared_memory.h"
 #include "common/thresholds.h"
 #include "common/util/clock.h"
 #include "janitor/leftovers/report.h"
-
-#define KIND "job"
 
 /* A job that has had a step here, and has not been searched for since. */
 struct searched_job {
@@ -28,6 +24,7 @@ struct search {
 	struct mount_span span;
 	enum escape_action action;
 	bool probes_mounts;
+	bool is_reported; /* so that only the kill is left to do */
 	struct found_leftovers found;
 };
 
@@ -52,33 +49,19 @@ static struct searched_job *find_or_add(struct leftover_search *leftovers,
 	return job;
 }
 
-static struct text entry_name(const struct searched_job *job)
-{
-	struct text name = { 0 };
-
-	text_add(&name, KIND ".%u", job->source.job_id);
-	return name;
-}
-
 /* For the next janitor, in case this one does not live to search. */
 static void save(const struct searched_job *job,
 		 const struct node_config *config)
 {
-	struct json_object *entry = json_object_new_object();
-	struct text sluid = { 0 };
-
-	event_set_source(entry, &job->source);
-	field_set_number(entry, "first_ms", (uint64_t)job->first_wall_ms);
-	/* It may pass the range of a JSON number. */
-	text_add(&sluid, "%" PRIu64, job->end.sluid);
-	field_set_text(entry, "sluid", sluid.str);
-	field_set_number(entry, "end_ms", (uint64_t)job->end_wall_ms);
-	ledger_put(config->spool_dir, entry_name(job).str, entry);
+	pending_save(config->spool_dir,
+		     &(struct pending_job){ job->source, job->first_wall_ms,
+					    job->end_wall_ms, job->end.sluid,
+					    job->end.status == JOB_OVER });
 }
 
 static void forget(struct searched_job *job, const struct node_config *config)
 {
-	ledger_remove(config->spool_dir, entry_name(job).str);
+	pending_remove(config->spool_dir, job->source.job_id);
 	LIST_REMOVE(job, link);
 	free(job);
 }
@@ -98,10 +81,12 @@ void leftovers_note_step(struct leftover_search *leftovers,
 		step->identity.has_owner ?
 			find_or_add(leftovers, &step->source) :
 			NULL;
+	bool was_over;
 	bool is_news;
 
 	if (!job)
 		return;
+	was_over = job->end.status == JOB_OVER;
 	is_news = job->first_wall_ms == NEVER_MS ||
 		  job->end.sluid != step->job.sluid ||
 		  (!has_ids(&job->source.labels) &&
@@ -116,7 +101,9 @@ void leftovers_note_step(struct leftover_search *leftovers,
 		step->job.status == JOB_RUNS ? step->job.revocation : 0;
 	job->end.status = step->history.job_over_ms ? JOB_OVER : JOB_RUNS;
 	job->due_ms = NEVER_MS;
-	if (is_news)
+	if (is_news || (was_over != (job->end.status == JOB_OVER) &&
+			context->config.settings.value[SETTING_ESCAPE_ACTION] ==
+				ESCAPE_KILL))
 		save(job, &context->config);
 }
 
@@ -125,32 +112,29 @@ static void note_job(const struct event_source *source, void *leftovers)
 	find_or_add(leftovers, source);
 }
 
-/* The jobs that the last janitor had yet to search for, or that it never saw.
- */
+static void note_pending(const struct pending_job *pending, void *leftovers)
+{
+	struct searched_job *job = find_or_add(leftovers, &pending->source);
+
+	if (!job)
+		return;
+	/* What a step that is here has said of the job is newer. */
+	if (job->first_wall_ms == NEVER_MS) {
+		job->end.sluid = pending->sluid;
+		job->end.status = pending->is_over ? JOB_OVER : JOB_RUNS;
+		job->end_wall_ms = MIN(pending->end_wall_ms, clock_wall_ms());
+	}
+	job->first_wall_ms = MIN(job->first_wall_ms, pending->first_wall_ms);
+}
+
+/* The jobs that the last janitor had yet to search for, or never saw. */
 static void take_over(struct leftover_search *leftovers,
 		      const struct node_config *config)
 {
 	const struct shared_memory left = config_shared_memory(config);
-	scoped_json struct json_object *entries =
-		ledger_read(config->spool_dir, KIND);
-	struct json_object_iter at;
 
+	pending_each(config->spool_dir, note_pending, leftovers);
 	shared_memory_each_open(&left, note_job, leftovers);
-	if (!entries)
-		return;
-	json_object_object_foreachC (entries, at) {
-		struct searched_job *job;
-		struct event_source source;
-
-		event_get_source(at.val, &source);
-		job = find_or_add(leftovers, &source);
-		if (!job)
-			continue;
-		job->first_wall_ms = (int64_t)field_number(at.val, "first_ms");
-		text_number(field_text(at.val, "sluid"), 10, &job->end.sluid);
-		job->end_wall_ms = MIN((int64_t)field_number(at.val, "end_ms"),
-				       clock_wall_ms());
-	}
 }
 
 static bool has_steps(const struct searched_job *job,
@@ -165,27 +149,6 @@ static bool has_steps(const struct searched_job *job,
 	return false;
 }
 
-static bool has_ended(struct searched_job *job, const struct job_list *jobs)
-{
-	if (jobs)
-		job_end_take_list(&job->end, jobs);
-	return job->end.status != JOB_RUNS || (jobs && !job->end.is_listed);
-}
-
-/* In another process. */
-static int search_for_strays(void *data)
-{
-	struct search *search = data;
-
-	if (search->action != ESCAPE_NONE)
-		escapes_find(&search->layout, &search->job,
-			     search->action == ESCAPE_KILL,
-			     &search->found.escapes);
-	if (search->probes_mounts)
-		dead_mounts_find(&search->span, &search->found.mounts);
-	return 0;
-}
-
 static enum escape_action action_for(const struct searched_job *job,
 				     const struct node_config *config)
 {
@@ -198,15 +161,65 @@ static enum escape_action action_for(const struct searched_job *job,
 		       value[SETTING_ESCAPE_ACTION];
 }
 
-static void finish(struct searched_job *job, struct search *search,
-		   const struct context *context)
+static bool has_ended(struct searched_job *job, const struct job_list *jobs,
+		      const struct node_config *config)
+{
+	const bool was_over = job->end.status == JOB_OVER;
+
+	if (jobs)
+		job_end_take_list(&job->end, jobs);
+	/* slurmd's list may have lost the job before the next janitor starts.
+	 */
+	if (!was_over && action_for(job, config) == ESCAPE_KILL)
+		save(job, config);
+	return job->end.status != JOB_RUNS || (jobs && !job->end.is_listed);
+}
+
+/* In another process. */
+static int search_for_strays(void *data)
+{
+	struct search *search = data;
+
+	if (search->is_reported)
+		escapes_kill(&search->layout, &search->job);
+	else if (search->action != ESCAPE_NONE)
+		escapes_find(&search->layout, &search->job,
+			     &search->found.escapes);
+	if (search->probes_mounts && !search->is_reported)
+		dead_mounts_find(&search->span, &search->found.mounts);
+	return 0;
+}
+
+static bool start_call(struct leftover_search *leftovers,
+		       struct searched_job *job, const struct search *search,
+		       const struct context *context)
+{
+	if (forked_call_start(&leftovers->call, context, search_for_strays,
+			      search, sizeof(*search)) < 0)
+		return false;
+	leftovers->searched = job;
+	return true;
+}
+
+/* The record comes first, since a later janitor could not find what is gone. */
+static void finish(struct leftover_search *leftovers, struct searched_job *job,
+		   struct search *search, const struct context *context)
 {
 	const struct shared_memory left =
 		config_shared_memory(&context->config);
+	const bool kills =
+		search->action == ESCAPE_KILL && search->found.escapes.count;
 
-	leftover_report(context, &job->source,
-			shared_memory_settle(&left, job->source.job_id),
-			&search->found, search->action == ESCAPE_KILL);
+	if (!search->is_reported) {
+		leftover_report(
+			context, &job->source,
+			shared_memory_left_by(&left, job->source.job_id),
+			&search->found, kills);
+		shared_memory_settle(&left, job->source.job_id);
+		search->is_reported = true;
+		if (kills && start_call(leftovers, job, search, context))
+			return;
+	}
 	forget(job, &context->config);
 }
 
@@ -216,6 +229,7 @@ static void begin(struct leftover_search *leftovers, struct searched_job *job,
 	const struct node_config *config = &context->config;
 	uid_t uid = job->source.uid;
 	struct search search;
+	bool has_work;
 
 	text_copy(job->source.node, sizeof(job->source.node), config->node);
 	search = (struct search){ .layout = config->layout,
@@ -227,19 +241,17 @@ static void begin(struct leftover_search *leftovers, struct searched_job *job,
 	/* A user's FUSE daemon can keep a probe for ever. */
 	search.probes_mounts = !child_has_many_stuck(search_for_strays) &&
 			       dead_mounts_are_possible(&search.span);
-	if (((search.action != ESCAPE_NONE &&
-	      escapes_are_possible(&config->layout, uid)) ||
-	     search.probes_mounts) &&
-	    forked_call_start(&leftovers->call, context, search_for_strays,
-			      &search, sizeof(search)) == 0)
-		leftovers->searched = job;
-	else
-		finish(job, &search, context);
+	has_work = search.probes_mounts ||
+		   (search.action != ESCAPE_NONE &&
+		    escapes_are_possible(&config->layout, uid));
+	if (!has_work || !start_call(leftovers, job, &search, context))
+		finish(leftovers, job, &search, context);
 }
 
 static void collect(struct leftover_search *leftovers,
 		    const struct context *context)
 {
+	struct searched_job *job = leftovers->searched;
 	struct search search = { 0 };
 	int rc = forked_call_collect(&leftovers->call, context, &search);
 
@@ -248,10 +260,10 @@ static void collect(struct leftover_search *leftovers,
 	if (rc < 0)
 		report_log(context->reporter, REPORT_INFO,
 			   "the search for what job %s left was cut short: %s",
-			   event_job_word(&leftovers->searched->source).str,
+			   event_job_word(&job->source).str,
 			   error_word(rc).str);
-	finish(leftovers->searched, &search, context);
 	leftovers->searched = NULL;
+	finish(leftovers, job, &search, context);
 }
 
 int64_t leftovers_run_due(struct leftover_search *leftovers,
@@ -275,11 +287,10 @@ int64_t leftovers_run_due(struct leftover_search *leftovers,
 
 		next = LIST_NEXT(job, link);
 		job->due_ms =
-			has_left && has_ended(job, jobs) ?
+			has_left && has_ended(job, jobs, &context->config) ?
 				MIN(job->due_ms, now_ms + LEFTOVER_WAIT_MS) :
 				NEVER_MS;
-		/* Without slurmd's list, nothing tells when these have ended.
-		 */
+		/* Without slurmd's list, nothing tells when these end. */
 		if (!jobs && has_left && job->due_ms == NEVER_MS &&
 		    job != leftovers->searched &&
 		    ++unknown > LEDGER_ENTRIES_MAX)

@@ -35,7 +35,9 @@ static void pack_entry(FILE *stream, enum cred_layout layout,
 void cred_file_save(enum cred_layout layout, const struct job_entry *entries,
 		    size_t count)
 {
-	static const uint64_t versions[] = { 0, 42 << 8, 44 << 8, 45 << 8 };
+	static const uint64_t versions[LAYOUT_26_05 + 1] = {
+		[LAYOUT_24_11] = 42 << 8, 44 << 8, 45 << 8
+	};
 	char *bytes = NULL;
 	size_t size = 0;
 	FILE *stream = open_memstream(&bytes, &size);

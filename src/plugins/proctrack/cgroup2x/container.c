@@ -21,6 +21,7 @@
 #include "common/util/async_call.h"
 #include "common/util/clock.h"
 #include "plugins/proctrack/cgroup2x/wait.h"
+#include "common/leftovers/pending.h"
 
 /* A requeued job gets the cgroups of its last run, with whatever is in them. */
 static void clear_earlier_run(const struct stepcg *cg)
@@ -154,8 +155,7 @@ int container_signal(struct container *container, int signal)
 	if (signal == SIGCONT)
 		return stepcg_suspend(cg, false);
 	hold = notes_read_hold(cg);
-	/* A shell runs its trap only once the command that it waits for ends.
-	 */
+	/* A shell runs its trap only after the command that it waits for. */
 	if (signal && signal != SIGTSTP && (hold.since_ms || hold.past_ms)) {
 		notes_renew(cg, NOTE_SIGNAL);
 		hold_end(cg);
@@ -209,6 +209,23 @@ int container_list(const struct container *container, pid_t **pids, int *count)
 	return 0;
 }
 
+/* A job can come and go while there is no janitor. The next one searches. */
+static void leave_for_search(const struct container *container)
+{
+	const char *spool_dir = container->config.spool_dir;
+	struct pending_job job = { .source = container->source,
+				   .end_wall_ms = NEVER_MS };
+	struct step_owner owner;
+
+	if (pending_exists(spool_dir, job.source.job_id) ||
+	    notes_read_owner(container->cg, &owner) < 0)
+		return;
+	job.first_wall_ms =
+		clock_wall_ms() - (clock_now_ms() - owner.created_ms);
+	job.sluid = owner.sluid;
+	pending_save(spool_dir, &job);
+}
+
 int container_destroy(struct container *container)
 {
 	const struct stepcg *cg = own_cgroup(container);
@@ -227,6 +244,7 @@ int container_destroy(struct container *container)
 		return SLURM_SUCCESS;
 	if (cg) {
 		config_enter_shared_memory(config, cg, &container->source);
+		leave_for_search(container);
 		stepcg_prune(cg);
 	}
 	return cgroup_g_step_destroy(CG_TRACK);
