@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
 # A job that leaks, and so saves its place and requeues itself before it is killed.
-# Submit it with: CGROUP2X_MEMORY_SIGNAL=USR1@70 sbatch cgroup2x-checkpoint.py
+#SBATCH --export=ALL,CGROUP2X_MEMORY_SIGNAL=USR1@70
 #SBATCH --mem=60M --requeue --open-mode=append
 import os
 import pathlib

@@ -1,6 +1,6 @@
 #!/bin/bash
 # A job that leaks, and so saves its place and requeues itself before it is killed.
-# Submit it with: CGROUP2X_MEMORY_SIGNAL=B:USR1@60 sbatch cgroup2x-checkpoint.sh
+#SBATCH --export=ALL,CGROUP2X_MEMORY_SIGNAL=B:USR1@60
 #SBATCH --mem=40M --requeue --open-mode=append
 
 checkpoint=checkpoint.$SLURM_JOB_ID

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* cgroup2x status: every step on the node, and what is stuck or left over. */
 #include <stdio.h>
+#include <string.h>
 
 #include "cli/commands.h"
 #include "cli/node/leftovers.h"
@@ -14,6 +15,19 @@ static void set_known(struct json_object *object, const char *key,
 {
 	if (value != unknown)
 		field_set_number(object, key, value);
+}
+
+/* A thread that has had no SIGKILL, and would wake for one, is not stuck. */
+static void drop_causes_of_sleep(struct json_object *evidence)
+{
+	struct json_object *group;
+
+	for (size_t i = 0; (group = field_item(evidence, "stuck", i)); i++) {
+		if (!strcmp(field_text(group, "state"), "D"))
+			continue;
+		json_object_object_del(group, "cause");
+		json_object_object_del(group, "module");
+	}
 }
 
 static struct json_object *step_to_json(const struct step_view *step)
@@ -30,11 +44,14 @@ static struct json_object *step_to_json(const struct step_view *step)
 				 step->memory.step_bytes);
 		field_set_number(object, "cache_bytes",
 				 step->memory.cache_bytes);
-		set_known(object, "limit_bytes", step_limit_bytes(step),
-			  NO_LIMIT);
+		set_known(object, "limit_bytes", step->limit_bytes, NO_LIMIT);
+		set_known(object, "unwritten_bytes",
+			  step->memory.unwritten_bytes, 0);
 		set_known(object, "peak_bytes", step->memory.peak_bytes, 0);
 		field_set_number(object, "oom_kills", step->kills);
 	}
+	if (step->is_throttled)
+		field_set_flag(object, "throttled", true);
 	if (step->pressure >= 0) {
 		struct text digits = { 0 };
 
@@ -52,6 +69,8 @@ static struct json_object *step_to_json(const struct step_view *step)
 		struct json_object *evidence = json_object_new_object();
 
 		evidence_to_json(step->evidence, evidence);
+		if (!step->stuck_ms)
+			drop_causes_of_sleep(evidence);
 		field_set(object, "evidence", evidence);
 	}
 	return object;

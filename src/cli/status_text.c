@@ -41,7 +41,9 @@ static void add_size(struct table *table, bool is_known, uint64_t bytes)
 
 static void add_row(struct table *table, struct json_object *step)
 {
-	uint64_t cache = field_number(step, "cache_bytes");
+	/* The kernel cannot drop what it has yet to write. */
+	uint64_t cache = growth(field_number(step, "unwritten_bytes"),
+				field_number(step, "cache_bytes"));
 	uint64_t bytes = growth(cache, field_number(step, "memory_bytes"));
 	uint64_t limit = field_number(step, "limit_bytes");
 	uint64_t peak = field_number(step, "peak_bytes");
@@ -109,6 +111,15 @@ static void print_hold(struct json_object *step)
 		span_word((int64_t)field_number(step, "held_ms")).str);
 }
 
+static void print_throttling(struct json_object *step)
+{
+	putchar('\n');
+	output_line("Step %s is throttled: it is over its request of %s, so "
+		    "the kernel makes it wait for memory.",
+		    label_of(step).str,
+		    size_word(field_number(step, "limit_bytes")).str);
+}
+
 static void print_leftovers(struct json_object *job)
 {
 	struct event_source source;
@@ -138,6 +149,8 @@ void status_print(struct json_object *answer)
 	for (size_t i = 0; (item = field_item(answer, "steps", i)); i++) {
 		if (has(item, "held_ms"))
 			print_hold(item);
+		if (has(item, "throttled"))
+			print_throttling(item);
 		if (has(item, "evidence"))
 			print_trouble(item);
 	}

@@ -181,6 +181,8 @@
 #define VICTIM_DOUBT_MS 20
 /* Log records further apart are not of one reading of the counter. */
 #define VICTIM_SAME_TIME_MS 1000
+/* So many victims of one reading are weighed against each other. */
+#define VICTIMS_AT_ONCE 16
 
 /* Storms of OOM kills. doc/storms.md has the measurements. */
 
@@ -235,6 +237,9 @@
 #define THRASH_STALL_PERCENT 10
 /* A lull counts double, so a step that works a third of the time is spared. */
 #define THRASH_LULL_WEIGHT 2
+/* A throttled thread is looked for among so many, since looking takes memory.
+ */
+#define THROTTLE_THREADS_MAX 256
 
 /* The signal before a kill, and the job's comment. */
 
@@ -247,8 +252,6 @@
 #define CALL_DELAY_LAST_MS 1200
 /* From an incident: a node's turn, and two calls to the controller. */
 #define COMMENT_WAIT_MS 2000
-/* More jobs than are in trouble on one node at a time. */
-#define COMMENT_SLOTS 1024
 
 /* What a job leaves. */
 

@@ -53,6 +53,8 @@ libmonitor_la_SOURCES = \
 	src/plugins/task/cgroup2x/comment/format.h \
 	src/plugins/task/cgroup2x/confine/rules.c \
 	src/plugins/task/cgroup2x/confine/rules.h \
+	src/plugins/task/cgroup2x/memory_signal/handlers.c \
+	src/plugins/task/cgroup2x/memory_signal/handlers.h \
 	src/plugins/task/cgroup2x/memory_signal/watch.c \
 	src/plugins/task/cgroup2x/memory_signal/watch.h \
 	src/plugins/task/cgroup2x/monitor/activity.c \
@@ -67,6 +69,8 @@ libmonitor_la_SOURCES = \
 	src/plugins/task/cgroup2x/monitor/pace.h \
 	src/plugins/task/cgroup2x/oom/blame.c \
 	src/plugins/task/cgroup2x/oom/blame.h \
+	src/plugins/task/cgroup2x/oom/explain.c \
+	src/plugins/task/cgroup2x/oom/explain.h \
 	src/plugins/task/cgroup2x/oom/kmsg.c \
 	src/plugins/task/cgroup2x/oom/kmsg.h \
 	src/plugins/task/cgroup2x/oom/oom.c \

@@ -20,8 +20,8 @@ tidy_up() {
 	configure
 	echo 'Name=gpu File=/dev/widget[0-1]' >/etc/slurm/gres.conf
 	cluster GresTypes=gpu 'NodeName=node1 CPUs=2 RealMemory=2200 Gres=gpu:2'
-	equal "$(advice_of --mem=40M 'hog 200')" 'Ask for more with --mem (now 40M).'
-	equal "$(advice_of 'hog 200')" "Ask for more with --mem (now 100M, the site's default)."
+	equal "$(advice_of --mem=40M 'hog 200')" 'Ask for more with --mem.'
+	equal "$(advice_of 'hog 200')" "Ask for more with --mem (now the site's default)."
 	equal "$(advice_of -c2 --mem-per-cpu=50M 'srun hog 200')" 'Ask for more with --mem-per-cpu (now 50M).'
 	equal "$(advice_of --gres=gpu:2 --mem-per-gpu=30M 'hog 200')" 'Ask for more with --mem-per-gpu (now 30M).'
 	equal "$(advice_of --mem=1000M 'srun --mem=80M hog 200')" \
@@ -29,7 +29,7 @@ tidy_up() {
 	run -1 srun --mem-per-cpu=40M hog 200
 	# In Slurm 22.05, an srun that makes its own job sets none of the variables.
 	if since 23.02; then
-		matches "$output" 'Ask for more with --mem-per-cpu \(now 40M\)'
+		matches "$output" 'Ask for more with --mem-per-cpu'
 	else
 		matches "$output" 'whichever the job uses'
 	fi
@@ -39,8 +39,28 @@ tidy_up() {
 @test "a victim's size and rank are given" {
 	cluster
 	run -1 srun -n2 --mem=60M sh -c '[ $SLURM_PROCID = 0 ] || exec hog 200'
-	matches "$output" 'It held [56][0-9].[0-9] MiB, and belonged to task 1\.'
+	matches "$output" 'hog \(pid [0-9]+, [56][0-9].[0-9] MiB, task 1\) was killed'
+	between 100 "$(grep ^cgroup2x: <<<"$output" | wc -L)" 180
 	equal "$(events '[.task, .victim_bytes > 50e6] | @csv')" 1,true
+}
+
+# bats test_tags=v1
+@test "the line says who held the memory, where the victim did not" {
+	cluster
+	run -1 srun -n6 -O --mem=150M hog -a 4000 30
+	matches "$output" "The step's other processes held 1[0-4][0-9]\.. MiB"
+	run -1 srun --mem=40M sh -c 'choom -n 1000 -- sleep 5 & sleep 1; hog -a 1000 100'
+	matches "$output" "sleep \(pid [^)]*\) was killed [^"$'\n'"]*The step's other processes held 3[0-9]\.. MiB"
+	lacks "$output" ' 0 B'
+}
+
+@test "a limit below the request is explained, and the whole node is not told to ask for more" {
+	cluster cgroup:AllowedRAMSpace=20
+	run -1 srun --mem=500M hog 200
+	matches "$output" 'limit of 100.0 MiB. The site sets the limit at 20% of the request. Ask for more with --mem \(now 500M\)'
+	cluster cgroup:MaxRAMPercent=3
+	run -1 srun --mem=0 hog 200
+	matches "$output" 'Ask for more or larger nodes'
 }
 
 # bats test_tags=v1
@@ -63,7 +83,7 @@ tidy_up() {
 
 @test "status shows page cache apart from the memory in use" {
 	cluster
-	job=$(submit --mem=60M 'churn write 200 0 /work/file; cat /work/file >/dev/null; touch /work/up; sleep 600')
+	job=$(submit --mem=60M 'churn write 200 0 /work/file; sync; cat /work/file >/dev/null; touch /work/up; sleep 600')
 	within 30 test -e up
 	read -r _ _ _ _ _ _ cache _ _ _ used _ < <(cgroup2x status | grep "^$job.batch")
 	between 40 "${cache%.*}" 60

@@ -38,6 +38,23 @@ tidy_up() {
 	equal "$(($(controller_calls UPDATE_JOB) - before))" 2
 }
 
+# bats test_tags=long
+@test "a job gets its comment when a cold start has reused its id" {
+	cluster $ON
+	finish --mem=40M 'hog 100'
+	first=$job
+	controller_stop
+	rm -rf /var/spool/slurmctld/*
+	slurmd_stop
+	rm -f "$SPOOL"/cred_state*
+	configure $ON FirstJobId="$first"
+	controller_start
+	slurmd_start
+	finish --mem=40M 'hog 100'
+	equal "$job" "$first"
+	matches "$(job_comment "$job")" '\[oom_kill\]$'
+}
+
 @test "a site's own comment stays, and without JobComment none is written" {
 	cluster $ON
 	job=$(submit --hold --mem=40M 'hog 100')

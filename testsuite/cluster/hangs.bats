@@ -189,3 +189,35 @@ run_without_server() {
 	cancel_and_drain "$job"
 	matches "$(node_reason)" 'state t in ptrace_stop[.a-z0-9]*; looks like a tracer$'
 }
+
+@test "a kill for data that a file server does not take is put down to that" {
+	cluster UnkillableStepTimeout=60
+	mount_nfs
+	job=$(submit --mem=50M 'exec 3>/nfs/data; touch /work/up; until [ -e /work/go ]; do sleep 0.2; done
+		head -c 30M /dev/zero >&3 & sleep 3; touch /work/written; until [ -e /work/go2 ]; do sleep 0.2; done; hog 100')
+	within 20 test -e up
+	cut_off_nfs
+	touch go
+	within 20 test -e written
+	read -r _ _ _ _ _ _ _ _ _ _ used _ < <(cgroup2x status | grep "^$job.batch")
+	between 30 "${used%\%}" 100
+	touch go2
+	within 60 said "$job" 'MiB of that was data waiting to be written, so a file system may be stalled'
+}
+
+@test "a slurmstepd that is stuck on its output has one record, with the true time" {
+	cluster UnkillableStepTimeout=60
+	mount_nfs
+	job=$(submit 'srun -o /nfs/output%t -l sh -c "touch /work/up; until [ -e /work/go ]; do sleep 0.2; done; echo more; sleep 600"')
+	within 20 test -e up
+	cut_off_nfs
+	touch go
+	sleep 1
+	scancel "$job"
+	within 40 stuck_for 12000
+	matches "$(cgroup2x status)" "slurmstepd.*$NETWORK"
+	tidy_up
+	within 60 all_is_clean
+	within 10 has_event '.event == "slow_exit"'
+	between 8000 "$(events 'select(.event == "slow_exit") | .duration_ms')" 60000
+}

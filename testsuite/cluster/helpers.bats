@@ -18,6 +18,7 @@ tidy_up() {
 
 shows_helper() {
 	[[ $(cgroup2x status) == *'is left over'*'1 process is'*'(helper)'* ]]
+	lacks "$(cgroup2x status)" 'looks like'
 }
 
 # bats test_tags=core,v1
@@ -73,4 +74,16 @@ shows_helper() {
 	equal "$(<counts)" 50
 	within 15 all_is_clean
 	lacks "$output" cgroup2x
+}
+
+@test "a task epilog that runs after a SIGKILL is no slow exit" {
+	cluster UnkillableStepTimeout=30
+	printf '#!/bin/sh\nsleep 4; touch /work/done\n' >slow
+	chmod 755 slow
+	job=$(submit 'srun --task-epilog=/work/slow sh -c "touch /work/up; exec sleep 600"; true')
+	within 15 test -e up
+	scancel -s KILL "$job.0"
+	within 30 all_is_clean
+	[[ -e 'done' ]]
+	no_event true
 }

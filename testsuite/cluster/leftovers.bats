@@ -42,12 +42,24 @@ left() {
 	await_record "$job"
 	between 49 "$(left "$job" '.shmem_bytes / 1048576 | floor')" 50
 	equal "$(events .job)" "$job"
-	matches "$(cgroup2x why "$job")" 'has left on node1: (49|50)\.. MiB of shared memory'
+	matches "$(cgroup2x why "$job")" 'has left on node1: up to (49|50)\.. MiB of shared memory'
 	matches "$(cgroup2x status)" "Job $job of alice has left behind:
   up to (49|50)\.. MiB"
 	matches "$(cgroup2x metrics)" 'cgroup2x_left_behind_shmem_bytes 5[0-9]{7}'
 	rm /dev/shm/fill
 	within 10 nothing_is_left
+}
+
+# bats test_tags=long
+@test "what jobs leave is not understated beside one that makes and removes shared memory" {
+	cluster
+	busy=$(submit --mem=200M 'touch /work/up; while :; do head -c 60M /dev/zero >/dev/shm/fill0; rm /dev/shm/fill0; done')
+	within 20 test -e up
+	for i in 1 2 3 4 5 6 7 8; do
+		srun sh -c "head -c 20M /dev/zero >/dev/shm/fill$i"
+	done
+	await_record "$(last_job)"
+	equal "$(events "select(.job != $busy) | .shmem_bytes / 1048576 | round" | uniq -c | xargs)" '8 20'
 }
 
 @test "a job that is killed within its request is told whose memory is in the way" {

@@ -59,8 +59,11 @@ had 1$'
 
 @test "the two worked examples save their place, requeue themselves and finish" {
 	cluster
-	jobs=("$(CGROUP2X_MEMORY_SIGNAL=B:USR1@60 as_alice sbatch --parsable -o /work/%j.out /lab/etc/cgroup2x-checkpoint.sh)"
-	"$(CGROUP2X_MEMORY_SIGNAL=USR1@70 as_alice sbatch --parsable -o /work/%j.out /lab/etc/cgroup2x-checkpoint.py)")
+	unset CGROUP2X_MEMORY_SIGNAL
+	jobs=()
+	for example in /lab/etc/cgroup2x-checkpoint.{sh,py}; do
+		jobs+=("$(as_alice sbatch --parsable -o /work/%j.out "$example")")
+	done
 	for job in "${jobs[@]}"; do
 		within 60 said "$job" 'saved at'
 		within 30 job_is "$job" PENDING
@@ -71,4 +74,32 @@ had 1$'
 		matches "$(out "$job")" 'cannot be reclaimed.*saved at .*finished'
 	done
 	no_event '.event == "oom_kill"'
+}
+
+@test "launchers are left alone, their commands get the signal once, and the line names them" {
+	cluster
+	echo "$COUNTS; hog -a 3000 45 & $AWAITS" >counts.sh
+	printf '%s\n' /work/counts.sh /dev/null >inputs
+	for launch in '' srun; do
+		job=$(submit --mem=70M "$launch xargs -a /work/inputs -P1 -n1 -t bash")
+		within 30 job_is "$job" COMPLETED
+		said "$job" 'Signal USR1 is sent to bash \(pid [0-9]+\)\.$'
+		matches "$(out "$job")" 'had 1.bash /dev/null'
+	done
+}
+
+# bats test_tags=long
+@test "the ranks of mpirun get the signal once" {
+	command -v mpirun >/dev/null || skip 'this guest has no MPI'
+	cluster
+	echo "$COUNTS; hog -a 5000 60 & $AWAITS" >counts.sh
+	job=$(submit -n2 --mem=200M 'mpirun --oversubscribe -n 2 bash /work/counts.sh')
+	within 90 job_is_over "$job"
+	equal "$(grep '^had' "$job.out" | xargs)" 'had 1 had 1'
+}
+
+@test "with Enforce=no the memory signal is only told of" {
+	cluster 2x:Enforce=no
+	run -0 srun --mem=60M hog -a 3000 45
+	matches "$output" 'would have been sent to its tasks, but Enforce=no'
 }

@@ -39,7 +39,7 @@ tidy_up() {
 @test "as pid 1 of a pod, slurmd names victims, sets the cap and explains a drain" {
 	start_pod privileged cpu cpuset memory pids
 	run -1 srun --mem=40M hog 100
-	matches "$output" 'hog \(pid [0-9]+\) was killed .* 40.0 MiB'
+	matches "$output" 'hog \(pid [0-9]+, .*\) was killed .* 40.0 MiB'
 	run srun -c1 spawn 200
 	has_event '.event == "pids_limit"'
 	stick_leftover

@@ -43,7 +43,7 @@ tidy_up() {
 	as_alice script -qec 'srun --pty --mem=60M sh /work/pty.sh' /dev/null >pty.out || true
 	for text in "$(out "$job")" "$(<srun.out)" "$(<pty.out)"; do
 		pid=$(grep -oP 'victim \K[0-9]+' <<<"$text")
-		matches "$text" "cgroup2x: my prog \(pid $pid\) was killed on node1: (step|job) [0-9a-z.]+ reached its memory limit of 60.0 MiB .*peak (59|60)\.. MiB, 20.0 MiB in tmpfs or shared memory\). It held .* Use less shared memory, which includes files in /dev/shm.*--mem.*second"
+		matches "$text" "cgroup2x: my prog \(pid $pid, 3[0-9]\.. MiB(, task 0)?\) was killed on node1: (step|job) [0-9a-z.]+ reached its memory limit of 60.0 MiB. 20.0 MiB of that was shared memory, or files in /dev/shm.*--mem.*second"
 		equal "$(count "$text" cgroup2x:)" 1
 		equal "$(events "select(.pid == $pid) | [.event, .command, .node, .user, .kills, .job_limit_bytes, .shmem_bytes] | @csv")" \
 			'"oom_kill","my prog","node1","alice",1,62914560,20971520'
@@ -83,7 +83,7 @@ tidy_up() {
 	fi
 	echo $((250 << 20)) >"$ceiling"
 	run -1 srun --mem=1000M hog 600
-	matches "$output" 'hog .* a memory limit above the job was reached .* The job was within its request'
+	matches "$output" 'hog .* a memory limit above the job was reached.* The job was within its request'
 	lacks "$output" '--mem'
 	equal "$(events .limit)" above
 }
@@ -95,7 +95,7 @@ tidy_up() {
 	within 40 test -e held
 	run -1 srun --mem=2000M hog 1500
 	kill $!
-	matches "$output" 'hog .* the node ran out of memory .* The job was within its request'
+	matches "$output" 'hog .* the node ran out of memory.* The job was within its request'
 	lacks "$output" '--mem'
 	equal "$(events .limit)" node
 }
@@ -139,7 +139,7 @@ tidy_up() {
 	cluster 2x:OomPolicy=kill-step
 	SRUN_LIMIT=20 run -1 srun -n2 --mem=40M sh -c '[ $SLURM_PROCID = 0 ] && exec sleep 600; hog 100; sleep 600'
 	within 15 job_is "$(last_job)" OUT_OF_MEMORY
-	lacks "$output" 'no OOM kill'
+	lacks "$output" 'died of SIGKILL'
 }
 
 @test "Enforce=no lifts kill-step, but not Slurm's own --oom-kill-step" {
@@ -218,4 +218,16 @@ has_woken() {
 	within 15 alice_has_no_processes
 	thaw
 	within 10 job_is "$job" OUT_OF_MEMORY
+}
+
+# bats test_tags=v1
+@test "with Enforce=no a kill that stock would miss is told, and the job ends as under stock" {
+	cluster 2x:Enforce=no
+	run -0 srun -n2 --mem=40M sh -c '[ $SLURM_PROCID = 0 ] && exit; sleep 2; hog 100; true'
+	matches "$output" 'hog .* was killed'
+	lacks "$output" Detected
+	within 15 job_is "$(last_job)" COMPLETED
+	equal "$(events .kills)" 1
+	run -1 srun --mem=40M sh -c 'hog 100; true'
+	matches "$output" "$(oom_line 1 "$(last_job).0")"
 }

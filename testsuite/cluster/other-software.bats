@@ -15,7 +15,7 @@ in_namespaces() {
 	cluster_spoil
 	cluster PrologFlags=Contain NamespaceType=namespace/linux KillWait=12 cgroup:ConstrainDevices=no
 	run -1 srun --mem=60M sh -c 'readlink /proc/self/ns/pid; exec hog 100'
-	lacks "$output" "no OOM kill|$(readlink /proc/self/ns/pid | tr -dc 0-9)"
+	lacks "$output" "died of SIGKILL|$(readlink /proc/self/ns/pid | tr -dc 0-9)"
 	matches "$output" 'was killed on node1: .* 60.0 MiB'
 	job=$(submit 'trap "sleep 8; echo saved; exit" TERM; touch /work/up; sleep 600 & wait')
 	within 20 test -e up
@@ -42,7 +42,7 @@ in_namespaces() {
 	printf '%s\n' AutoBasePath=true BasePath=/var/spool/containers >/etc/slurm/job_container.conf
 	cluster PrologFlags=Contain JobContainerType=job_container/tmpfs
 	run -1 srun --mem=60M sh -c 'head -c 20M /dev/zero >/dev/shm/fill; ls /dev/shm; hog 100'
-	matches "$output" 'fill.*hog \(pid [0-9]+\) was killed .* 20.0 MiB in tmpfs'
+	matches "$output" 'fill.*hog \(pid [0-9]+, .*\) was killed .* 20.0 MiB of that was shared memory'
 	[[ ! -e /dev/shm/fill ]]
 	stick_leftover
 	within 30 reason_is_ours

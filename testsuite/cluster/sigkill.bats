@@ -17,7 +17,8 @@ kill_task_as_alice() {
 @test "a SIGKILL from outside is said to be no OOM kill, with the peak" {
 	cluster
 	kill_task_as_alice
-	said "$job" "^cgroup2x: task 0 \(pid $pid\) of step $job.batch died of SIGKILL on node1. That was no OOM kill by the kernel.* at most 3[0-9]\.. MiB of memory.*such as earlyoom"
+	said "$job" "^cgroup2x: task 0 \(pid $pid\) of step $job.batch died of SIGKILL on node1. No memory limit caused that.* at most 3[0-9]\.. MiB of memory. The job itself may have sent it"
+	lacks "$(out "$job" | tr '[:upper:]' '[:lower:]')" 'oom|out of memory'
 	equal "$(events .event)" sigkill
 	[[ ! -d /sys/kernel/tracing/instances/cgroup2x ]]
 }
@@ -33,9 +34,9 @@ kill_task_as_alice() {
 	run -137 srun sh -c 'printf "a\nb" >/proc/self/comm; kill -KILL $$'
 	matches "$output" 'It was sent by a.x0ab \(pid'
 	run -137 srun sh -c 'ulimit -t 1; while :; do :; done'
-	matches "$output" 'no OOM kill.*The kernel sent it\.'
+	matches "$output" 'No memory limit.*The kernel sent it\.'
 	run -1 srun --mem=40M hog 100
-	lacks "$output" 'no OOM kill'
+	lacks "$output" 'No memory limit'
 	cluster
 	[[ ! -d /sys/kernel/tracing/instances/cgroup2x ]]
 	equal "$(</sys/kernel/tracing/kprobe_events)" ''
@@ -45,7 +46,7 @@ kill_task_as_alice() {
 	cluster_spoil
 	cluster
 	run -137 srun sh -c 'ulimit -t 1; while :; do :; done'
-	matches "$output" 'no OOM kill.*If it set itself a hard limit on CPU time \(ulimit -t\) of 1 s'
+	matches "$output" 'No memory limit.*If it set itself a hard limit on CPU time \(ulimit -t\) of 1 s'
 	cluster_spoil
 	# Tasks inherit the limit from slurmd, which must stay below it too.
 	seconds=$(($(ps -o cputimes= -p "$(slurmd_pid)") + 3))
@@ -57,7 +58,7 @@ kill_task_as_alice() {
 @test "an OOM kill of a child does not hide a later SIGKILL of the task" {
 	cluster
 	run -1 srun --mem=40M sh -c 'hog 100; kill -KILL $$'
-	matches "$output" 'hog .* was killed.*task 0 .* That was no OOM kill'
+	matches "$output" 'hog .* was killed.*task 0 .* No memory limit'
 }
 
 # bats test_tags=v1,long

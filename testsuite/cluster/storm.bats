@@ -148,7 +148,7 @@ has_long_gap() {
 	start=$(now_ms)
 	run -1 srun --mem=40M sh -c "trap '' TERM; hog 100; hog 100; sleep 60; echo survived"
 	between 5000 $(($(now_ms) - start)) 50000
-	lacks "$output" 'survived|no OOM kill'
+	lacks "$output" 'survived|died of SIGKILL'
 }
 
 # bats test_tags=v1,long

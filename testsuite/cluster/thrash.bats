@@ -38,7 +38,7 @@ drop_caches() {
 	drop_caches
 	CGROUP2X_THRASH_ACTION='kill' run -1 srun --mem=60M churn mapped 200 40 /var/tmp/big
 	matches "$output" 'is thrashing.*It has been ended.*export CGROUP2X_THRASH_ACTION=warn'
-	lacks "$output" 'Detected|no OOM kill'
+	lacks "$output" 'Detected|died of SIGKILL'
 	within 15 job_is "$(last_job)" OUT_OF_MEMORY
 }
 
@@ -59,4 +59,27 @@ drop_caches() {
 	job=$(submit --mem=60M 'churn random 120 60')
 	within 30 said "$job" 'is thrashing.*It would have been ended, but Enforce=no'
 	alice_runs churn
+}
+
+# bats test_tags=core
+@test "a step that is throttled above its request is told so, shows in status, and can be cancelled" {
+	cluster cgroup:AllowedRAMSpace=150 2x:ThrashWindow=6
+	matches "$(cgroup2x check)" 'warning +allowed_ram'
+	run -0 srun --mem=60M churn stream 200 10 /var/tmp/big
+	equal "$output" ''
+	job=$(submit --mem=60M 'hog 85')
+	within 60 said "$job" 'is throttled on node1: .* over its request of 60.0 MiB. Ask for more with --mem\.$'
+	matches "$(cgroup2x status)" "Step $job.batch is throttled"
+	equal "$(cgroup2x status --json | jq '.steps[].limit_bytes')" $((60 << 20))
+	scancel "$job"
+	within 20 all_is_clean
+	node_was_spared
+}
+
+# bats test_tags=long
+@test "ThrashAction=kill ends a throttled step" {
+	cluster cgroup:AllowedRAMSpace=150 2x:ThrashWindow=6 2x:ThrashAction=kill
+	run -1 srun --mem=60M hog 85
+	matches "$output" 'is throttled .* It has been ended'
+	within 15 job_is "$(last_job)" OUT_OF_MEMORY
 }

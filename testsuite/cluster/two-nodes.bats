@@ -43,7 +43,7 @@ node2_has_registered() {
 	SRUN_LIMIT=30 run -1 srun -N2 --mem=40M sh -c \
 		'[ $SLURMD_NODENAME = node1 ] && exec sleep 600; sleep 1; hog 100; echo survived'
 	matches "$output" 'was killed on node2.*The whole step is ended'
-	lacks "$output" 'survived|no OOM kill'
+	lacks "$output" 'survived|died of SIGKILL'
 	within 10 job_is "$(last_job)" OUT_OF_MEMORY
 	within 15 all_is_clean
 	equal "$(on_node2 'within 15 no_job_cgroups; pgrep -u alice')" ''
@@ -126,7 +126,7 @@ signal_both_nodes() {
 	job=$(submit -w node2 --mem=50M : -w node1 --mem=40M 'srun --het-group=1 hog 200; hog 200')
 	within 60 all_is_clean
 	run -0 cgroup2x why "$job+1"
-	matches "$output" "step $job\+1.0.*--mem \(now 40M\)"
+	matches "$output" "$job\+1.0 .*limit of 40.0 MiB. Ask for more with --mem\."
 	equal "$(events '[.job, .het_job, .het_offset] | @csv')" "$((job + 1)),$job,1"
 	matches "$(on_node2 "cgroup2x why $job+0 $EVENTS")" "step $job\+0.batch"
 }

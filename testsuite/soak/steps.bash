@@ -151,7 +151,7 @@ run_sigkill() {
 	await pid && kill -KILL "$(<"$mark.pid")"
 	finish 137
 	judge_kills 0
-	judge_words 'That was no OOM kill' sigkill
+	judge_words 'No memory limit caused that' sigkill
 }
 
 run_cancelled() {

@@ -11,6 +11,7 @@ unit_tests = \
 	testsuite/unit/test_event \
 	testsuite/unit/test_event_program \
 	testsuite/unit/test_evidence \
+	testsuite/unit/test_explain \
 	testsuite/unit/test_faults \
 	testsuite/unit/test_hold \
 	testsuite/unit/test_janitor \
@@ -86,6 +87,8 @@ testsuite_unit_test_event_program_LDADD = $(unit_ldadd)
 testsuite_unit_test_event_program_LDFLAGS = $(unit_ldflags)
 testsuite_unit_test_evidence_LDADD = $(unit_ldadd)
 testsuite_unit_test_evidence_LDFLAGS = $(unit_ldflags)
+testsuite_unit_test_explain_LDADD = $(unit_ldadd)
+testsuite_unit_test_explain_LDFLAGS = $(unit_ldflags)
 testsuite_unit_test_faults_LDADD = $(unit_ldadd)
 testsuite_unit_test_faults_LDFLAGS = $(unit_ldflags)
 testsuite_unit_test_hold_LDADD = $(unit_ldadd)

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What a user is told: the option to raise, the comment, the signal. */
 #include <signal.h>
+#include <fcntl.h>
 
 #include "common/settings/memory_signal.h"
 #include "common/thresholds.h"
@@ -10,6 +11,7 @@
 #include "plugins/task/cgroup2x/step.h"
 #include "support/scratch.h"
 #include "support/unit.h"
+#include "common/cgroup/memory.h"
 
 #define ANY_OPTION                                                            \
 	"more with --mem, --mem-per-cpu or --mem-per-gpu, whichever the job " \
@@ -29,11 +31,13 @@ static struct text advice(const char *first, const char *second,
 	struct text variables[] = { text_of(first), text_of(second) };
 	const struct request request = request_find(
 		(char *[]){ variables[0].str, variables[1].str, NULL },
-		&(struct allocation){ job_mb, step_mb, OPTION_PER_CPU, 512,
-				      "" });
+		&(struct allocation){ .job_mb = job_mb,
+				      .step_mb = step_mb,
+				      .default_option = OPTION_PER_CPU,
+				      .default_mb = 512 });
 	struct text text = { 0 };
 
-	request_add_advice(&request, true, &text);
+	request_add_advice(&request, true, 0, &text);
 	return text;
 }
 
@@ -139,6 +143,14 @@ TEST(the_signal_is_read_as_people_write_it_and_a_bad_one_is_explained)
 	}
 }
 
+TEST(huge_pages_count_towards_the_signal_where_they_are_charged)
+{
+	const struct stepcg cg = { .backend = backend_for(HIERARCHY_V2) };
+
+	put("memory.stat", "active_anon 10\nactive_file 500\nhugetlb 2000\n");
+	assert_int_equal(memory_held_bytes(&cg, AT_FDCWD), 2010);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -151,6 +163,8 @@ int main(void)
 			a_thousand_nodes_take_turns_and_leave_time_for_the_call),
 		SCRATCH_TEST(
 			the_signal_is_read_as_people_write_it_and_a_bad_one_is_explained),
+		SCRATCH_TEST(
+			huge_pages_count_towards_the_signal_where_they_are_charged),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

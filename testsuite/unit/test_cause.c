@@ -37,6 +37,18 @@ TEST(a_network_file_system_shows_through_the_page_cache)
 	expect("network_fs", IN_MODULE(cxiWaitEventWait, mmfslinux) WRITE);
 }
 
+TEST(asynchronous_io_and_a_memory_limit_are_known)
+{
+	expect("block_io", IN(exit_aio) IN(__mmput) IN(do_exit) ENTRY);
+	expect("memory_limit",
+	       IN(mem_cgroup_handle_over_high) IN(irqentry_exit_to_user_mode));
+	expect("memory_limit",
+	       IN(mem_cgroup_out_of_memory) IN(try_charge_memcg) ENTRY);
+	expect("network_fs",
+	       IN_MODULE(nfs_wb_folio, nfs) IN(shrink_node)
+	       IN(mem_cgroup_handle_over_high));
+}
+
 TEST(fuse_is_known_built_in_or_as_a_module)
 {
 	expect("fuse", IN(request_wait_answer) IN(fuse_flush) ENTRY);
@@ -242,6 +254,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(
 			a_network_file_system_shows_through_the_page_cache),
+		cmocka_unit_test(asynchronous_io_and_a_memory_limit_are_known),
 		cmocka_unit_test(fuse_is_known_built_in_or_as_a_module),
 		cmocka_unit_test(
 			a_frozen_file_system_is_known_on_old_and_new_kernels),

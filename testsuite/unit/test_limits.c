@@ -71,14 +71,18 @@ TEST(pids_go_by_cpus_up_to_half_of_the_node)
 }
 
 /* What each kind of step adds to its counters in 2 s. */
-static const struct thrash_sample thrashing = { 2000,	 20000, 200000, 20000,
-						1800000, true,	true };
-static const struct thrash_sample computing = { 2000, 0,    0,	 2000000,
-						0,    true, true };
-static const struct thrash_sample rereading = { 2000,	0,    200000, 20000,
-						900000, true, true };
-static const struct thrash_sample mapping = { 2000, 20000, 0,	20000,
-					      0,    true,  true };
+#define SAMPLE .time_ms = 2000, .has_refaults = true, .has_stall = true
+static const struct thrash_sample thrashing = { SAMPLE, .major_faults = 20000,
+						.refaults = 200000,
+						.user_us = 20000,
+						.stall_us = 1800000 };
+static const struct thrash_sample computing = { SAMPLE, .user_us = 2000000 };
+static const struct thrash_sample rereading = { SAMPLE, .refaults = 200000,
+						.user_us = 20000,
+						.stall_us = 900000 };
+static const struct thrash_sample mapping = { SAMPLE, .major_faults = 20000,
+					      .user_us = 20000 };
+static const struct thrash_sample throttled = { SAMPLE, .is_throttled = true };
 
 /* The first of so many samples to be reported, from 1; or 0. */
 static int reported_at(struct thrash *thrash,
@@ -110,6 +114,18 @@ TEST(thrashing_is_called_after_a_whole_window_with_or_without_psi)
 			 31);
 }
 
+TEST(a_throttled_step_is_called_after_a_window_and_a_moment_is_not)
+{
+	struct thrash thrash = { 0 };
+
+	assert_int_equal(reported_at(&(struct thrash){ 0 }, &throttled, 99),
+			 31);
+	for (int i = 0; i < 99; i++) {
+		assert_int_equal(reported_at(&thrash, &throttled, 2), 0);
+		assert_int_equal(reported_at(&thrash, &computing, 1), 0);
+	}
+}
+
 TEST(computing_and_streaming_are_not_thrashing)
 {
 	assert_int_equal(reported_at(&(struct thrash){ 0 }, &computing, 99), 0);
@@ -133,6 +149,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(
 			a_request_is_the_limit_between_the_floor_and_the_node),
+		cmocka_unit_test(
+			a_throttled_step_is_called_after_a_window_and_a_moment_is_not),
 		cmocka_unit_test(percentages_scale_and_cap_a_request),
 		cmocka_unit_test(
 			with_only_swap_constrained_the_sum_is_the_hard_limit),

@@ -46,6 +46,24 @@ static void check_memory(const struct node *node, struct findings *findings)
 			 "Set ConstrainRAMSpace=yes in cgroup.conf");
 }
 
+static void check_allowed_ram(const struct node *node,
+			      struct findings *findings)
+{
+	double percent = strtod(node->conf.value[CONF_ALLOWED_RAM], NULL);
+
+	if (percent <= 100 || !conf_is_yes(&node->conf, CONF_CONSTRAIN_RAM) ||
+	    node_layout(node).hierarchy != HIERARCHY_V2)
+		return;
+	text_add(findings_add(findings, "allowed_ram", SEVERITY_WARNING,
+			      "AllowedRAMSpace=%g gives no room on cgroup v2: "
+			      "the kernel throttles a step "
+			      "above its request, which can then stand still "
+			      "until its time limit",
+			      percent),
+		 "Set AllowedRAMSpace=100 in cgroup.conf, or ThrashAction=kill "
+		 "in cgroup2x.conf");
+}
+
 static void check_swap(const struct node *node, struct findings *findings)
 {
 	struct sysinfo system = { 0 };
@@ -140,6 +158,7 @@ static void check_job_comment(const struct node *node,
 void check_slurm_conf(const struct node *node, struct findings *findings)
 {
 	check_memory(node, findings);
+	check_allowed_ram(node, findings);
 	check_swap(node, findings);
 	check_timeout(node, findings);
 	check_job_comment(node, findings);

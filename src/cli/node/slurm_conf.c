@@ -25,6 +25,7 @@ static const char *const names[CONF_COUNT] = {
 	[CONF_TASK_PLUGIN] = "TaskPlugin",
 	[CONF_UNKILLABLE_TIMEOUT] = "UnkillableStepTimeout",
 	[CONF_CGROUP_MOUNT] = "CgroupMountpoint",
+	[CONF_ALLOWED_RAM] = "AllowedRAMSpace",
 	[CONF_CGROUP_PLUGIN] = "CgroupPlugin",
 	[CONF_CGROUP_SLICE] = "CgroupSlice",
 	[CONF_CONSTRAIN_CORES] = "ConstrainCores",

@@ -25,6 +25,7 @@ enum conf_key {
 	CONF_UNKILLABLE_TIMEOUT,
 	/* From here on, those of cgroup.conf. */
 	CONF_CGROUP_MOUNT,
+	CONF_ALLOWED_RAM,
 	CONF_CGROUP_PLUGIN,
 	CONF_CGROUP_SLICE,
 	CONF_CONSTRAIN_CORES,

@@ -14,6 +14,7 @@
 #include "common/thresholds.h"
 #include "common/util/clock.h"
 #include "common/util/file.h"
+#include "common/proc/blocked.h"
 
 const char *step_state_name(enum step_state state)
 {
@@ -27,11 +28,6 @@ const char *step_state_name(enum step_state state)
 bool step_is_troubled(const struct step_view *step)
 {
 	return step->state == STATE_STUCK || step->state == STATE_LEFT_OVER;
-}
-
-uint64_t step_limit_bytes(const struct step_view *step)
-{
-	return MIN(step->memory.step_limit_bytes, step->memory.job_limit_bytes);
 }
 
 /* The first line is "some avg10=1.25 ...". */
@@ -53,6 +49,8 @@ static void read_memory(const struct stepcg *cg, struct step_view *step)
 {
 	step->pressure = read_pressure(cg);
 	memory_read_usage(cg, &step->memory);
+	step->limit_bytes = memory_step_binding_limit(cg);
+	step->is_throttled = memory_is_throttled(cg);
 	step->has_memory = memory_is_accounted(cg);
 	if (step->has_memory)
 		memory_count_kills(cg, &step->kills);
@@ -95,6 +93,16 @@ static bool only_helpers_live(const struct stepcg *cg)
 	return survivors_list(cg, SURVIVORS_JOB, &killed) == 0 && !killed.count;
 }
 
+/* It counts only if a second look finds the same thread. */
+static void add_blocked_stepd(struct step_view *step)
+{
+	struct blocked_thread thread = { 0 };
+
+	blocked_thread_look(&thread, step->stepd, 0);
+	step->is_stepd_blocked =
+		thread.tid && pidlist_add(&step->survivors, thread.tid) == 0;
+}
+
 static void read_state(const struct stepcg *cg, struct step_view *step)
 {
 	const int64_t killed_ms = notes_time_ms(cg, NOTE_KILL);
@@ -105,15 +113,18 @@ static void read_state(const struct stepcg *cg, struct step_view *step)
 	step->killed_ms = killed_ms ? killed_ms : waiting_ms;
 	if (!step->stepd)
 		survivors_list(cg, SURVIVORS_ALL, &step->survivors);
-	else if (step->killed_ms)
+	else if (waiting_ms)
 		survivors_list(cg, SURVIVORS_JOB, &step->survivors);
-	/* Without notes, only a pending SIGKILL shows that one was sent. */
-	else if (earlier_ms || !step->has_notes)
+	/* Only a pending SIGKILL shows which processes have had one. */
+	else if (killed_ms || earlier_ms || !step->has_notes)
 		survivors_list(cg, SURVIVORS_DYING, &step->survivors);
 	if (earlier_ms && step->survivors.count)
 		step->killed_ms = earlier_ms;
 	if (step->killed_ms && step->survivors.count && !only_helpers_live(cg))
 		step->stuck_ms = MAX(clock_now_ms() - step->killed_ms, 0);
+	if (step->stepd && !step->survivors.count &&
+	    (step->killed_ms || notes_time_ms(cg, NOTE_JOB_OVER)))
+		add_blocked_stepd(step);
 
 	if (step->stuck_ms >= SETTLE_MS)
 		step->state = STATE_STUCK;
@@ -189,7 +200,8 @@ static int look(struct snapshot *snapshot, const struct layout *layout,
 static bool is_doubtful(const struct step_view *step)
 {
 	return step->state != STATE_STUCK &&
-	       (!step->stepd || (!step->killed_ms && step->survivors.count));
+	       (!step->stepd || step->is_stepd_blocked ||
+		(!step->killed_ms && step->survivors.count));
 }
 
 static void settle(struct step_view *step, const struct snapshot *earlier)
@@ -206,7 +218,10 @@ static void settle(struct step_view *step, const struct snapshot *earlier)
 	for (size_t i = 0; i < step->survivors.count; i++) {
 		if (pidlist_has(&before->survivors, step->survivors.pids[i])) {
 			step->state = STATE_STUCK;
-			step->stuck_ms = SETTLE_MS;
+			step->stuck_ms =
+				step->killed_ms ?
+					clock_now_ms() - step->killed_ms :
+					SETTLE_MS;
 		}
 	}
 }

@@ -30,11 +30,14 @@ struct step_view {
 	size_t processes;
 	bool has_memory;
 	struct memory_usage memory;
+	uint64_t limit_bytes; /* the one that binds, or NO_LIMIT */
+	bool is_throttled;
 	uint64_t kills;
 	int pressure; /* in hundredths of a percent, or -1 */
 	int64_t held_ms; /* for how long storms have done so */
 	int64_t killed_ms; /* by when SIGKILL was sent, or 0 if it was not */
 	int64_t stuck_ms; /* for how long it has been resisted, at least */
+	bool is_stepd_blocked; /* and so the only survivor */
 	struct pidlist survivors; /* the threads to get evidence of */
 	struct evidence *evidence; /* or NULL */
 };
@@ -61,9 +64,6 @@ void snapshot_add_evidence(struct snapshot *snapshot);
 void snapshot_clear(struct snapshot *snapshot);
 
 bool step_is_troubled(const struct step_view *step);
-
-/* The step's own limit, or the job's if that is lower; or NO_LIMIT. */
-uint64_t step_limit_bytes(const struct step_view *step);
 
 const char *step_state_name(enum step_state state);
 

@@ -104,6 +104,8 @@ static const struct backend backend_v1 = {
 	.stat_prefix = "total_",
 	.shmem_key = "total_shmem",
 	.cache_keys = { "total_active_file", "total_inactive_file" },
+	.unwritten_keys = { "total_dirty", "total_writeback" },
+	.private_key = "total_rss",
 };
 
 static const struct backend backend_v2 = {
@@ -121,6 +123,8 @@ static const struct backend backend_v2 = {
 	.stat_prefix = "",
 	.shmem_key = "shmem",
 	.cache_keys = { "active_file", "inactive_file" },
+	.unwritten_keys = { "file_dirty", "file_writeback" },
+	.private_key = "anon",
 };
 
 enum hierarchy hierarchy_at(const char *mount)

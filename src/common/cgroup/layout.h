@@ -30,6 +30,8 @@ struct backend {
 	const char *stat_prefix; /* of the subtree's counters in memory.stat */
 	const char *shmem_key;
 	const char *cache_keys[2];
+	const char *unwritten_keys[2];
+	const char *private_key;
 };
 
 /* Which hierarchy is mounted at mount, going by its file system type. */

@@ -2,10 +2,14 @@
 /* A step's memory: its limits and counters. */
 #include "common/cgroup/memory.h"
 
+#include <string.h>
+
 #include "common/cgroup/features.h"
 #include "common/cgroup/tree.h"
 #include "common/util/file.h"
 #include "common/util/text.h"
+#include "common/proc/proc.h"
+#include "common/thresholds.h"
 
 /* v1 shows "no limit" as the largest number of whole pages. */
 #define LIMIT_MAX (UINT64_C(1) << 62)
@@ -38,6 +42,44 @@ uint64_t memory_binding_limit(const struct stepcg *cg, int dir_fd)
 	return MIN(limit, high);
 }
 
+uint64_t memory_step_binding_limit(const struct stepcg *cg)
+{
+	uint64_t step = memory_binding_limit(cg, cg->memory_fd);
+	uint64_t job = memory_binding_limit(cg, cg->job_memory_fd);
+
+	return MIN(step, job);
+}
+
+static bool is_over_high(int dir_fd)
+{
+	uint64_t high = NO_LIMIT;
+	uint64_t bytes = 0;
+
+	return file_read_number(dir_fd, "memory.high", &high) == 0 &&
+	       file_read_number(dir_fd, "memory.current", &bytes) == 0 &&
+	       bytes > high;
+}
+
+/* Pressure would tell too, but many sites' kernels run without it. */
+bool memory_is_throttled(const struct stepcg *cg)
+{
+	scoped_pidlist struct pidlist threads = { 0 };
+
+	if (is_over_high(cg->memory_fd) || is_over_high(cg->job_memory_fd))
+		stepcg_threads(cg, REACH_JOB, &threads);
+	/* The newest first, since those that came before mostly wait for them.
+	 */
+	for (size_t i = 0; i < MIN(threads.count, THROTTLE_THREADS_MAX); i++) {
+		scoped_free char *wchan = NULL;
+
+		if (proc_read(threads.pids[threads.count - 1 - i], "wchan",
+			      &wchan) == 0 &&
+		    strstr(wchan, "mem_cgroup_handle_over_high"))
+			return true;
+	}
+	return false;
+}
+
 void memory_read_sizes(const struct stepcg *cg, struct memory_usage *usage)
 {
 	const char *file = cg->backend->usage_file;
@@ -61,9 +103,16 @@ void memory_read_usage(const struct stepcg *cg, struct memory_usage *usage)
 	if (file_read(cg->memory_fd, "memory.stat", &stat) < 0)
 		return;
 	usage->shmem_bytes = keyed_number(stat, backend->shmem_key);
-	for (size_t i = 0; i < COUNT_OF(backend->cache_keys); i++)
+	usage->private_bytes = keyed_number(stat, backend->private_key);
+	for (size_t i = 0; i < COUNT_OF(backend->cache_keys); i++) {
 		usage->cache_bytes +=
 			keyed_number(stat, backend->cache_keys[i]);
+		usage->unwritten_bytes +=
+			keyed_number(stat, backend->unwritten_keys[i]);
+	}
+	/* A page can be dirty again while it is being written. */
+	usage->unwritten_bytes =
+		MIN(usage->unwritten_bytes, usage->cache_bytes);
 }
 
 static uint64_t stat_number(const struct stepcg *cg, const char *stat,
@@ -78,13 +127,16 @@ static uint64_t stat_number(const struct stepcg *cg, const char *stat,
 /* A sum from one file: usage less cache would jump while files are streamed. */
 uint64_t memory_held_bytes(const struct stepcg *cg, int dir_fd)
 {
-	/* Shared memory is on the lists of anonymous pages. Only v1 has "swap".
+	/*
+	 * Shared memory is on the lists of anonymous pages. Only v1 has "swap",
+	 * and "hugetlb" is there only where it counts towards the limit.
 	 */
 	static const char *const keys[] = {
 		"active_anon",	"inactive_anon",
 		"unevictable",	"slab_unreclaimable",
 		"kernel_stack", "pagetables",
-		"sock",		"swap"
+		"sock",		"swap",
+		"hugetlb",
 	};
 	scoped_free char *stat = NULL;
 	uint64_t bytes = 0;

@@ -15,6 +15,9 @@ struct memory_usage {
 	uint64_t peak_bytes; /* the step's; 0 where the kernel keeps none */
 	uint64_t shmem_bytes; /* the step's tmpfs files and shared memory */
 	uint64_t cache_bytes; /* the step's page cache, without those */
+	uint64_t
+		unwritten_bytes; /* of that cache, what has yet to be written */
+	uint64_t private_bytes; /* the step's anonymous memory */
 };
 
 /* Set local_events, before the handle is shared or kills are counted. */
@@ -36,6 +39,15 @@ uint64_t memory_held_bytes(const struct stepcg *cg, int dir_fd);
 
 /* Its limit, or memory.high where AllowedRAMSpace has put that lower. */
 uint64_t memory_binding_limit(const struct stepcg *cg, int dir_fd);
+
+/* The lower of those of the step and the job. */
+uint64_t memory_step_binding_limit(const struct stepcg *cg);
+
+/*
+ * Whether the kernel is making a thread of the step sleep, because the step or
+ * its job is above memory.high with nothing left to reclaim.
+ */
+bool memory_is_throttled(const struct stepcg *cg);
 
 /* The peak of a cgroup below the step's, or 0. */
 uint64_t memory_task_peak(const struct stepcg *cg, uint32_t task_id);

@@ -63,7 +63,7 @@ static const struct sign {
 	  "__blkdev_* submit_bio* rq_qos_wait wbt_wait get_request "
 	  "__wait_on_buffer __lock_buffer sleep_on_buffer __iomap_dio_rw "
 	  "iomap_dio_rw do_blockdev_direct_IO __blockdev_direct_IO md_* dm_* "
-	  "nvme_* scsi_*" },
+	  "nvme_* scsi_* exit_aio" },
 	/* Not do_swap_page(), which also waits for migrations and for GPUs. */
 	{ CAUSE_BLOCK_IO, NULL, "",
 	  "swap_readpage* swap_read_folio* shmem_swapin_*" },
@@ -133,6 +133,10 @@ static const struct sign {
 	"try_charge* mem_cgroup_* __migration_entry_wait "                    \
 	"migration_entry_wait* do_swap_page __mem_cgroup_* "                  \
 	"lru_add_drain_all* __lru_add_drain_all lru_cache_disable"
+
+#define AT_LIMIT                                                     \
+	"mem_cgroup_handle_over_high __mem_cgroup_handle_over_high " \
+	"mem_cgroup_out_of_memory mem_cgroup_oom*"
 
 #define NETWORK_TYPES                                              \
 	"nfs nfs4 lustre gpfs beegfs ceph cifs smb3 9p afs panfs " \
@@ -274,6 +278,9 @@ struct stack_reading cause_read_stack(const char *wchan, const char *stack)
 
 	if (reading.cause == CAUSE_UNKNOWN)
 		read_frames(frames, &reading);
+	if (reading.cause == CAUSE_UNKNOWN && !*reading.module &&
+	    shows(frames, AT_LIMIT))
+		reading.cause = CAUSE_MEMORY_LIMIT;
 	return reading;
 }
 
@@ -330,6 +337,7 @@ static const struct {
 				  "the end of a pid namespace" },
 	[CAUSE_USERFAULTFD] = { "userfaultfd", "a userfaultfd handler" },
 	[CAUSE_FREEZER] = { "freezer", "a frozen cgroup" },
+	[CAUSE_MEMORY_LIMIT] = { "memory_limit", "the job's memory limit" },
 };
 
 const char *cause_name(enum cause cause)

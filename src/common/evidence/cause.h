@@ -24,6 +24,7 @@ enum cause {
 	CAUSE_PID_NAMESPACE,
 	CAUSE_USERFAULTFD,
 	CAUSE_FREEZER,
+	CAUSE_MEMORY_LIMIT,
 };
 
 /* The kernel's words only. All but the first two may be left out. */

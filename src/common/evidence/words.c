@@ -116,7 +116,8 @@ static struct text describe_group(struct json_object *group)
 					", ");
 		add_mount(&text, group);
 	}
-	text_add(&text, "; looks like %s", cause_words(cause));
+	if (*field_text(group, "cause") || *field_text(group, "module"))
+		text_add(&text, "; looks like %s", cause_words(cause));
 	if (cause == CAUSE_UNKNOWN)
 		field_add_to(&text, group, "module", ", in module ", "");
 	add_alike(&text, group);

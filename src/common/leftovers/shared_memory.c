@@ -15,6 +15,11 @@
 
 #define KIND "memory"
 
+struct bounds {
+	uint64_t least;
+	uint64_t most;
+};
+
 struct balance {
 	const struct layout *layout;
 	uint64_t all_bytes;
@@ -58,7 +63,7 @@ static int weigh(const char *path, enum scan_level level, void *data)
 	return 0;
 }
 
-uint64_t shared_memory_total(const struct shared_memory *left)
+static struct balance take_balance(const struct shared_memory *left)
 {
 	struct balance balance = { .layout = left->layout };
 
@@ -66,11 +71,32 @@ uint64_t shared_memory_total(const struct shared_memory *left)
 				 .node = left->node,
 				 .visit = weigh,
 				 .data = &balance });
-	return growth(balance.live_bytes, balance.all_bytes);
+	return balance;
 }
 
-/* On a node where a job has no step for a time, it has several cgroups in turn.
+/*
+ * The figures are read one after the other, while jobs make and remove files.
+ * So take the balance twice, and allow for what has changed in between.
  */
+static struct bounds total_bounds(const struct shared_memory *left)
+{
+	const struct balance first = take_balance(left);
+	const struct balance second = take_balance(left);
+	const uint64_t all_low = MIN(first.all_bytes, second.all_bytes);
+	const uint64_t all_high = MAX(first.all_bytes, second.all_bytes);
+	const uint64_t live_low = MIN(first.live_bytes, second.live_bytes);
+	const uint64_t live_high = MAX(first.live_bytes, second.live_bytes);
+
+	return (struct bounds){ growth(live_high, all_low),
+				growth(live_low, all_high) };
+}
+
+uint64_t shared_memory_total(const struct shared_memory *left)
+{
+	return total_bounds(left).most;
+}
+
+/* A job that has no step here for a time has several cgroups in turn. */
 void shared_memory_enter(const struct shared_memory *left,
 			 const struct stepcg *cg,
 			 const struct event_source *source)
@@ -79,6 +105,7 @@ void shared_memory_enter(const struct shared_memory *left,
 	struct json_object *entry;
 	struct text name = { 0 };
 	struct text path = { 0 };
+	struct bounds total;
 	struct stat status;
 	uint64_t bytes = 0;
 
@@ -100,7 +127,9 @@ void shared_memory_enter(const struct shared_memory *left,
 	field_set_text(entry, "cgroup", path.str);
 	field_set_number(entry, "inode", status.st_ino);
 	field_set_number(entry, "shmem_bytes", bytes);
-	field_set_number(entry, "total_before", shared_memory_total(left));
+	total = total_bounds(left);
+	field_set_number(entry, "total_before", total.least);
+	field_set_number(entry, "total_doubt", total.most - total.least);
 	ledger_put(left->spool_dir, name.str, entry);
 }
 
@@ -128,8 +157,7 @@ void shared_memory_each_open(const struct shared_memory *left,
 	}
 }
 
-/* What an entry can still stand for, going by each total that was seen since.
- */
+/* What an entry can still stand for, going by each total seen since. */
 static uint64_t bytes_at_most(struct json_object *entries,
 			      struct json_object *entry, uint64_t total)
 {
@@ -143,8 +171,10 @@ static uint64_t bytes_at_most(struct json_object *entries,
 	json_object_object_foreachC (entries, at)
 		if (is_open(at.val) &&
 		    field_number(at.val, "noted_ms") > noted_ms)
-			total = MIN(total,
-				    field_number(at.val, "total_before"));
+			total = MIN(
+				total,
+				field_number(at.val, "total_before") +
+					field_number(at.val, "total_doubt"));
 	return MIN(field_number(entry, "shmem_bytes"), growth(before, total));
 }
 
@@ -161,6 +191,7 @@ static void rewrite(const struct shared_memory *left, const char *name,
 	if (!copy)
 		return;
 	json_object_object_del(copy, "total_before");
+	json_object_object_del(copy, "total_doubt");
 	json_object_object_del(copy, "noted_ms");
 	field_set_number(copy, "shmem_bytes", bytes);
 	ledger_put(left->spool_dir, name, json_object_get(copy));

@@ -19,7 +19,7 @@ struct shared_memory {
 	const char *spool_dir;
 };
 
-/* What is still charged to cgroups that have been removed. */
+/* The most that is still charged to cgroups that have been removed. */
 uint64_t shared_memory_total(const struct shared_memory *left);
 
 /* When a step is empty, and before its cgroups are removed. */

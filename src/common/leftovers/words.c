@@ -28,7 +28,7 @@ void leftover_add_summary(struct text *text, struct json_object *record)
 	while (field_item(record, "mounts", mounts))
 		mounts++;
 	if (bytes)
-		text_add(text, " %s of shared memory or tmpfs files%s",
+		text_add(text, " up to %s of shared memory or tmpfs files%s",
 			 size_word(bytes).str, mounts || processes ? ";" : "");
 	if (mounts) {
 		text_add(text, " %s, %s ",

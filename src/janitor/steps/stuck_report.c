@@ -151,6 +151,7 @@ int64_t stuck_report_observe(struct stuck_report *report,
 	int64_t early_ms = since_ms + timeout_ms / 2;
 	bool overdue = now_ms >= since_ms + timeout_ms;
 
+	report->seen_ms = now_ms;
 	/* To examine thousands that are going would only hold them up. */
 	if (survivors->count >= report->progress.threads)
 		early_ms = MIN(early_ms, since_ms + FIRST_EVIDENCE_MS);
@@ -187,7 +188,7 @@ void stuck_report_conclude(struct stuck_report *report, int64_t gone_ms,
 	if (!report->resisting)
 		return;
 	report->resisting = false;
-	took_ms = (gone_ms > report->since_ms ? gone_ms : clock_now_ms()) -
+	took_ms = (gone_ms > report->seen_ms ? gone_ms : clock_now_ms()) -
 		  report->since_ms;
 	if (took_ms < SLOW_EXIT_MS && !report->overdue)
 		return;

@@ -21,6 +21,7 @@ struct stuck_report {
 	bool overdue; /* and again, at the deadline */
 	bool recorded; /* as unkillable, perhaps by an earlier slurmd */
 	int64_t since_ms;
+	int64_t seen_ms; /* when there last were survivors */
 	struct progress progress;
 	char wchan[64];
 	const char *cause;

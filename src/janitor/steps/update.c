@@ -62,9 +62,14 @@ static int list_survivors(const struct tracked_step *step,
 				      step->killed_helpers ? SURVIVORS_ALL :
 							     SURVIVORS_JOB,
 				      survivors);
-	return history->emptied && !step->killed_helpers ?
-		       0 :
-		       survivors_list(cg, SURVIVORS_JOB, survivors);
+	if (history->emptied && !step->killed_helpers)
+		return 0;
+	/* A task epilog starts after a SIGKILL, and runs until the wait. */
+	return survivors_list(cg,
+			      history->waiting_ms || step->kills ?
+				      SURVIVORS_JOB :
+				      SURVIVORS_DYING,
+			      survivors);
 }
 
 /*
@@ -139,7 +144,8 @@ static void check(struct tracked_step *step, const struct stepcg *cg,
 		due_by(step, stuck_report_observe(&step->report, cg, history,
 						  &survivors, &step->source,
 						  context->reporter));
-	else if (rc == 0)
+	/* A blocked thread of slurmstepd may yet prove to be a survivor. */
+	else if (rc == 0 && !step->stepd_thread.tid)
 		stuck_report_conclude(&step->report,
 				      step->role == ROLE_CURRENT ?
 					      notes_time_ms(cg, NOTE_EMPTY) :

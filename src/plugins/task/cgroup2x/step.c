@@ -82,10 +82,11 @@ void step_kill_when_due(struct step *step, int64_t now_ms)
 	step->kill_ms = now_ms + KILL_REPEAT_MS;
 }
 
-void step_add_advice(const struct step *step, struct text *message)
+void step_add_advice(const struct step *step, uint64_t named_bytes,
+		     struct text *message)
 {
 	text_add(message, " Ask for ");
-	request_add_advice(&step->request, true, message);
+	request_add_advice(&step->request, true, named_bytes, message);
 	text_add(message, ".");
 }
 

@@ -70,6 +70,7 @@ struct step {
 	struct text warning; /* for the user, once there is a stderr */
 	uint32_t tasks_ended;
 	bool started;
+	bool is_oom; /* as far as Slurm is told */
 	bool printed_oom_line;
 	int64_t start_ms;
 	int64_t reaped_cpu_ms; /* of all that slurmstepd has reaped so far */
@@ -95,7 +96,8 @@ void step_kill_when_due(struct step *step, int64_t now_ms);
 void step_send_sigterm(const struct step *step);
 
 /* Add how to ask for more, for the lower of the step's limit and the job's. */
-void step_add_advice(const struct step *step, struct text *message);
+void step_add_advice(const struct step *step, uint64_t named_bytes,
+		     struct text *message);
 
 /* Add what step_terminate() has done. */
 void step_add_ending(const struct step *step, struct text *message);

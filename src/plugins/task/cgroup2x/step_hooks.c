@@ -124,7 +124,8 @@ static void start(struct step *step)
 		report_user(step->reporter, step->warning.str);
 	rc = step->monitor ? monitor_start(step->monitor) : 0;
 	if (rc < 0)
-		info("cgroup2x: OOM kills are counted only when tasks exit: no "
+		info("cgroup2x: kills for lack of memory are counted only when "
+		     "tasks exit: no "
 		     "thread for the monitor: %s",
 		     error_word(rc).str);
 }
@@ -167,7 +168,7 @@ void step_hook_prepare(struct step *step, const struct node_config *config,
 	cap_processes(step, config, record);
 	rc = memory_is_accounted(cg) ? monitor_create(&step->monitor, step) : 0;
 	if (rc < 0)
-		info("cgroup2x: cannot watch this step for OOM kills: %s",
+		info("cgroup2x: cannot watch the memory of this step: %s",
 		     error_word(rc).str);
 	if (step->monitor &&
 	    !feature_is_present(FEATURE_KMSG, cg->hierarchy, cg->mount))
@@ -189,6 +190,22 @@ void step_hook_admit_task(struct step *step, stepd_step_rec_t *record,
 	start(step);
 }
 
+/*
+ * Whether Slurm is to hear that the step is out of memory. Enforce=no leaves
+ * that as the stock plugin would: it looks once, at the first task's exit, and
+ * only where memory is constrained.
+ */
+static bool counts_as_oom(struct step *step)
+{
+	const bool stock_looks =
+		!step->tasks_ended && (slurm_cgroup_conf.constrain_ram_space ||
+				       slurm_cgroup_conf.constrain_swap_space);
+
+	if (!step->is_oom && (step_enforces(step) || stock_looks))
+		step->is_oom = monitor_kills(step->monitor) || step->ended;
+	return step->is_oom;
+}
+
 /* Task exits are the last moment at which the user's stderr is still open. */
 static bool conclude(struct step *step, stepd_step_rec_t *record)
 {
@@ -201,21 +218,23 @@ static bool conclude(struct step *step, stepd_step_rec_t *record)
 		async_call_wait(termination,
 				clock_now_ms() +
 					2 * SECOND_MS * slurm_conf.msg_timeout);
-	/* An extern step ends after its job, and under a lock that calls need.
-	 */
+	/* An extern step ends after its job, under a lock that calls need. */
 	if (!step->is_extern)
 		job_comment_await(step->comment);
 	outbox_flush(step->reporter, clock_now_ms() + STEP_FLUSH_MS);
 	kills = monitor_kills(step->monitor);
-	if (kills && !step->printed_oom_line)
+	if (counts_as_oom(step) && kills && !step->printed_oom_line) {
 		compat_print_oom_line(record, kills);
-	step->printed_oom_line = step->printed_oom_line || kills;
-	return kills || step->ended;
+		step->printed_oom_line = true;
+	}
+	return step->is_oom;
 }
 
 bool step_hook_task_ended(struct step *step, stepd_step_rec_t *record,
 			  const stepd_step_task_info_t *task)
 {
+	bool is_oom;
+
 	if (!step->monitor)
 		return false;
 	monitor_catch_up(step->monitor);
@@ -233,9 +252,11 @@ bool step_hook_task_ended(struct step *step, stepd_step_rec_t *record,
 				.by_slurm = task->killed_by_cmd ||
 					    task->aborted || record->aborted,
 			});
-	if (++step->tasks_ended >= record->node_tasks)
-		return conclude(step, record);
-	return monitor_kills(step->monitor) || step->ended;
+	is_oom = step->tasks_ended + 1 >= record->node_tasks ?
+			 conclude(step, record) :
+			 counts_as_oom(step);
+	step->tasks_ended++;
+	return is_oom;
 }
 
 /* What the tasks left behind could be killed until just now. */
@@ -245,8 +266,7 @@ void step_hook_step_ended(struct step *step, stepd_step_rec_t *record)
 
 	if (!step->monitor)
 		return;
-	/* On v2 the proctrack plugin does this later. On v1 that is too late.
-	 */
+	/* The proctrack plugin does this later, which on v1 is too late. */
 	if (step->cg->hierarchy == HIERARCHY_V1 && config->has_our_proctrack)
 		config_enter_shared_memory(config, step->cg, &step->source);
 	if (conclude(step, record))

@@ -2,17 +2,12 @@
 /* Sending the cause of a job's trouble to its AdminComment. */
 #include "plugins/task/cgroup2x/comment/comment.h"
 
-#include <fcntl.h>
 #include <stdatomic.h>
-#include <string.h>
-#include <sys/file.h>
+#include <sys/xattr.h>
 
 #include "common/report/line_queue.h"
 #include "common/thresholds.h"
 #include "common/util/clock.h"
-#include "common/util/file.h"
-
-#define ATTEMPTS_FILE "cgroup2x.comments"
 
 struct job_comment {
 	struct job_comment_config config;
@@ -22,36 +17,31 @@ struct job_comment {
 	int64_t waited_ms; /* the queue's thread's */
 };
 
-/* A slot of that file. If it is lost, the cost is one more call. */
-struct attempt {
-	uint32_t job_id;
-	uint32_t restarts;
-	uint32_t kind;
-};
+static struct text attempt_name(uint32_t restarts, enum comment_kind kind)
+{
+	struct text name = { 0 };
 
-/* A job's steps have nothing else in common that outlasts each of them. */
+	text_add(&name, "trusted.cgroup2x.comment.%u.%u", restarts, kind);
+	return name;
+}
+
+/*
+ * A job's steps tell each other through notes on its cgroup, which go with it.
+ * If one is lost, the cost is one more call.
+ */
 static bool is_first_attempt(const struct job_comment_config *config,
 			     enum comment_kind kind)
 {
-	const struct attempt ours = { config->source->job_id, config->restarts,
-				      kind };
-	const off_t slot = ours.job_id % COMMENT_SLOTS * (off_t)sizeof(ours);
-	scoped_close int spool = file_open(AT_FDCWD, config->spool_dir, O_PATH);
-	scoped_close int fd =
-		file_open(spool, ATTEMPTS_FILE, O_RDWR | O_CREAT | O_NOFOLLOW);
-	struct attempt last = { 0 };
-	bool is_first;
-
-	flock(fd, LOCK_EX);
-	is_first = pread(fd, &last, sizeof(last), slot) != sizeof(last) ||
-		   last.job_id != ours.job_id ||
-		   last.restarts != ours.restarts || last.kind < ours.kind;
-	if (is_first && pwrite(fd, &ours, sizeof(ours), slot) < 0)
-		report_log(config->reporter, REPORT_DEBUG,
-			   "cannot write %s/" ATTEMPTS_FILE, config->spool_dir);
-	/* A child that another thread has just forked shares the lock. */
-	flock(fd, LOCK_UN);
-	return is_first;
+	for (enum comment_kind higher = kind + 1; higher < COMMENT_KIND_COUNT;
+	     higher++)
+		if (fgetxattr(config->job_fd,
+			      attempt_name(config->restarts, higher).str, NULL,
+			      0) >= 0)
+			return false;
+	return fsetxattr(config->job_fd,
+			 attempt_name(config->restarts, kind).str, "1", 1,
+			 XATTR_CREATE) == 0 ||
+	       errno != EEXIST;
 }
 
 static void deliver(void *context, int kind, const char *sentence,

@@ -12,7 +12,7 @@
 struct job_comment_config {
 	const struct event_source *source;
 	struct reporter *reporter;
-	const char *spool_dir;
+	int job_fd; /* the job's cgroup */
 	uint32_t restarts;
 	int64_t call_delay_ms; /* how long this node lets the others go first */
 	/* Blocks. Returns NULL, or why it has failed. */

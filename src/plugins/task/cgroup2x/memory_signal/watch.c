@@ -3,7 +3,6 @@
 #include "plugins/task/cgroup2x/memory_signal/watch.h"
 
 #include <limits.h>
-#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -11,10 +10,10 @@
 #include "common/cgroup/memory.h"
 #include "common/cgroup/notes.h"
 #include "common/cgroup/stepd.h"
-#include "common/proc/proc.h"
 #include "common/thresholds.h"
 #include "common/util/async_call.h"
 #include "common/util/clock.h"
+#include "plugins/task/cgroup2x/memory_signal/handlers.h"
 
 struct memory_level {
 	bool is_step; /* and not the job's */
@@ -65,15 +64,23 @@ static void tell(const struct step *step, const struct memory_level *reading,
 			 .str,
 		 size_word(reading->held_bytes).str, step->source.node,
 		 wanted->percent, size_word(reading->limit_bytes).str);
-	if (whom)
+	if (whom && !step_enforces(step))
+		text_add(&text,
+			 " Signal %s would have been sent to %s, but "
+			 "Enforce=no.",
+			 wanted->name, whom);
+	else if (whom)
 		text_add(&text, " Signal %s is sent to %s.", wanted->name,
 			 whom);
 	else
 		text_add(&text,
 			 " No process is known to have a handler for signal "
-			 "%s, so it is "
-			 "not sent.",
+			 "%s, so it is not sent.",
 			 wanted->name);
+	field_set_text(event, "action",
+		       !whom		   ? "" :
+		       step_enforces(step) ? "sent" :
+					     "would_send");
 	field_set_text(event, "signal", wanted->name);
 	field_set_number(event, "percent", wanted->percent);
 	field_set_number(event, "held_bytes", reading->held_bytes);
@@ -82,57 +89,19 @@ static void tell(const struct step *step, const struct memory_level *reading,
 	report_incident(step->reporter, event, text.str);
 }
 
-/*
- * srun would pass it on to a step that has its own. bash, when it is
- * interactive or has an EXIT trap, catches every fatal signal, only to die of
- * it.
- */
-static bool handles(int proc_fd, const struct proc_status *status, int number)
-{
-	char program[PATH_MAX] = "";
-
-	if (number <= 0 || !(status->caught & SIGNAL_BIT(number)) ||
-	    !strcmp(status->name, "srun"))
-		return false;
-	return !(status->caught & SIGNAL_BIT(SIGVTALRM)) ||
-	       readlinkat(proc_fd, "exe", program, sizeof(program) - 1) < 0 ||
-	       !text_starts(strrchr(program, '/'), "/bash");
-}
-
-/* Returns how many there are. */
-static size_t signal_handlers(const struct step *step, bool only_count)
-{
-	scoped_pidlist struct pidlist list = { 0 };
-	int number = step->memory_signal.number;
-	size_t count = 0;
-
-	stepcg_processes(step->cg, REACH_JOB, &list);
-	for (size_t i = 0; i < list.count; i++) {
-		scoped_close int proc_fd = proc_open(list.pids[i]);
-		struct proc_status status;
-
-		if (proc_status_at(proc_fd, &status) < 0 ||
-		    !handles(proc_fd, &status, number) ||
-		    stepcg_holds(step->cg, proc_fd) <= 0)
-			continue;
-		count++;
-		if (!only_count)
-			pidfd_signal(proc_fd, status.tgid, number);
-	}
-	return count;
-}
-
 /* A shell's step is full of commands that the signal would kill. */
-static bool warn_shell_step(const struct step *step,
-			    const struct memory_level *reading)
+static bool warn_handlers(const struct step *step,
+			  const struct memory_level *reading)
 {
-	bool is_handled = signal_handlers(step, true);
+	const int number = step->memory_signal.number;
+	struct text whom = { 0 };
 
-	if (!is_handled && !reading->is_step)
+	handlers_name(step->cg, number, &whom);
+	if (!whom.length && !reading->is_step)
 		return false;
-	tell(step, reading,
-	     is_handled ? "the processes that have a handler for it" : NULL);
-	signal_handlers(step, false);
+	tell(step, reading, whom.length ? whom.str : NULL);
+	if (step_enforces(step))
+		handlers_signal(step->cg, number);
 	return true;
 }
 
@@ -157,7 +126,9 @@ static bool warn_batch_shell(const struct step *step,
 		return false;
 	if (notes_mark(batch, NOTE_WARNED) != -EEXIST) {
 		tell(step, reading, "the batch shell");
-		stepcg_signal(batch, step->memory_signal.number, batch->stepd);
+		if (step_enforces(step))
+			stepcg_signal(batch, step->memory_signal.number,
+				      batch->stepd);
 	}
 	return true;
 }
@@ -197,9 +168,15 @@ static bool warn(struct step *step, const struct memory_level *reading)
 
 	if (batch_only && warn_batch_shell(step, reading))
 		return true;
-	if (!batch_only && step->is_shell)
-		return warn_shell_step(step, reading);
+	if (!batch_only &&
+	    (step->is_shell ||
+	     has_launcher(step->cg, step->config->signals_children ?
+					    0 :
+					    step->cg->stepd)))
+		return warn_handlers(step, reading);
 	tell(step, reading, batch_only ? "the batch shell" : "its tasks");
+	if (!step_enforces(step))
+		return true;
 	if (!batch_only && !step->end_everywhere)
 		signal_tasks(step);
 	else if (async_call_start(&call, relay, NULL, step) < 0)

@@ -5,6 +5,7 @@
 #include "common/cgroup/memory.h"
 #include "common/util/clock.h"
 #include "plugins/task/cgroup2x/oom/report.h"
+#include "common/thresholds.h"
 
 void oom_open(struct oom *oom, struct step *step)
 {
@@ -32,44 +33,61 @@ static void list_the_rest(struct oom *oom)
 	oom->unlisted = 0;
 }
 
-static void report(struct oom *oom, const struct kmsg_kill *victim,
-		   uint64_t kills, enum blame blame,
-		   const struct memory_usage *usage, int64_t now_ms)
+static void report(struct oom *oom, struct oom_facts facts, int64_t now_ms)
 {
-	blame = blame_confirm(blame, victim ? victim->origin : ORIGIN_UNKNOWN);
+	facts.blame =
+		blame_confirm(facts.blame, facts.victim ? facts.victim->origin :
+							  ORIGIN_UNKNOWN);
 	/* Under kill-step, the kills after the first are the policy's own. */
 	if ((oom->told_policy && step_ends_at_first_kill(oom->step)) ||
 	    !ratelimit_take(&oom->limit, now_ms)) {
 		oom->unlisted_blame =
-			oom->unlisted && blame != oom->unlisted_blame ?
+			oom->unlisted && facts.blame != oom->unlisted_blame ?
 				BLAME_UNKNOWN :
-				blame;
-		oom->unlisted += kills;
+				facts.blame;
+		oom->unlisted += facts.kills;
 		return;
 	}
 	list_the_rest(oom);
-	oom_report_kill(oom->step, victim, kills, blame, usage,
-			!oom->told_policy);
+	oom_report_kill(oom->step, facts, !oom->told_policy);
 	oom->told_policy = true;
+}
+
+/* The counters are read once the victims have let go of their memory. */
+static size_t report_victims(struct oom *oom, struct kill_reading *reading,
+			     struct oom_facts *facts, int64_t now_ms)
+{
+	struct kmsg_kill victims[VICTIMS_AT_ONCE];
+	uint64_t sum = 0;
+	size_t count = 0;
+
+	while (count < COUNT_OF(victims) &&
+	       victims_next(&oom->victims, &victims[count]))
+		sum += victims[count++].resident_bytes;
+	memory_read_usage(oom->step->cg, &facts->usage);
+	for (size_t i = 0; i < count; i++) {
+		struct oom_facts one = *facts;
+
+		if (!oom->victims.has_own_pids)
+			pidlist_add(&reading->victims, victims[i].pid);
+		one.victim = &victims[i];
+		one.other_victims_bytes = sum - victims[i].resident_bytes;
+		report(oom, one, now_ms);
+	}
+	return count;
 }
 
 static void report_kills(struct oom *oom, struct kill_reading *reading,
 			 enum blame blame, int64_t now_ms)
 {
-	uint64_t kills = reading->kills;
-	struct memory_usage usage;
-	struct kmsg_kill victim;
+	struct oom_facts facts = { .blame = blame, .kills = 1 };
 
-	memory_read_usage(oom->step->cg, &usage);
-	victims_expect(&oom->victims, kills, &oom->limiter.members);
-	while (victims_next(&oom->victims, &victim)) {
-		if (!oom->victims.has_own_pids)
-			pidlist_add(&reading->victims, victim.pid);
-		report(oom, &victim, 1, blame, &usage, now_ms);
-	}
-	kills = victims_give_up(&oom->victims);
-	if (kills)
-		report(oom, NULL, kills, blame, &usage, now_ms);
+	victims_expect(&oom->victims, reading->kills, &oom->limiter.members);
+	while (report_victims(oom, reading, &facts, now_ms) == VICTIMS_AT_ONCE)
+		continue;
+	facts.kills = victims_give_up(&oom->victims);
+	if (facts.kills)
+		report(oom, facts, now_ms);
 }
 
 static enum blame assign_blame(struct oom *oom, uint64_t kills, int64_t now_ms)

@@ -6,6 +6,8 @@
 
 #include "common/util/environment.h"
 
+#define MIB (UINT64_C(1) << 20)
+
 static const struct {
 	const char *name;
 	const char *variable;
@@ -57,36 +59,60 @@ static void add_size(struct text *text, uint64_t size_mb)
 		text_add(text, "%" PRIu64 "G", size_mb / 1024);
 }
 
-static void add_job_option(const struct request *request, struct text *text)
+static void add_job_option(const struct request *request, uint64_t named_bytes,
+			   struct text *text)
 {
 	const struct allocation *allocation = &request->allocation;
+	const bool is_default = request->option == allocation->default_option &&
+				request->value_mb == allocation->default_mb;
 
 	if (!request->option) {
 		text_add(text, "more with --mem, --mem-per-cpu or "
 			       "--mem-per-gpu, whichever the job uses");
 		return;
 	}
-	text_add(text, "more with %s (now ", options[request->option].name);
+	text_add(text, "more with %s", options[request->option].name);
+	if (request->value_mb * MIB == named_bytes) {
+		text_add(text, "%s",
+			 is_default ? " (now the site's default)" : "");
+		return;
+	}
+	text_add(text, " (now ");
 	add_size(text, request->value_mb);
-	text_add(text, "%s)",
-		 request->option == allocation->default_option &&
-				 request->value_mb == allocation->default_mb ?
-			 ", the site's default" :
-			 "");
+	text_add(text, "%s)", is_default ? ", the site's default" : "");
+}
+
+static bool is_about_step(const struct allocation *allocation, bool for_step)
+{
+	return for_step && allocation->step_mb &&
+	       allocation->step_mb < allocation->job_mb;
+}
+
+/* MaxRAMPercent can give a smaller request the limit of the whole node. */
+static bool has_whole_node(const struct allocation *allocation)
+{
+	return allocation->node_mb &&
+	       (allocation->job_mb >= allocation->node_mb ||
+		(allocation->job_limit_bytes &&
+		 allocation->job_limit_bytes >= allocation->node_limit_bytes));
 }
 
 /* Nothing tells slurmstepd of srun's options, only of their result. */
 void request_add_advice(const struct request *request, bool for_step,
-			struct text *text)
+			uint64_t named_bytes, struct text *text)
 {
 	const struct allocation *allocation = &request->allocation;
+	const bool is_step = is_about_step(allocation, for_step);
 
-	if (!for_step || !allocation->step_mb ||
-	    allocation->step_mb >= allocation->job_mb) {
-		add_job_option(request, text);
-	} else if (!request->option || fits(request->option, request->value_mb,
-					    allocation->step_mb)) {
-		add_job_option(request, text);
+	if (!is_step && has_whole_node(allocation)) {
+		text_add(text, "more or larger nodes: the job has all that "
+			       "this one gives");
+	} else if (!is_step) {
+		add_job_option(request, named_bytes, text);
+	} else if (!has_whole_node(allocation) &&
+		   (!request->option || fits(request->option, request->value_mb,
+					     allocation->step_mb))) {
+		add_job_option(request, named_bytes, text);
 		text_add(text,
 			 ", or with srun's own memory option if it has one");
 	} else {
@@ -96,4 +122,29 @@ void request_add_advice(const struct request *request, bool for_step,
 		text_add(text, " of the job's ");
 		add_size(text, allocation->job_mb);
 	}
+}
+
+/* The kernel rounds a limit down to whole pages. */
+static bool is_below(uint64_t limit_bytes, uint64_t bytes)
+{
+	return growth(limit_bytes, bytes) >= MIB;
+}
+
+void request_add_shortfall(const struct request *request, bool for_step,
+			   uint64_t limit_bytes, struct text *text)
+{
+	const struct allocation *allocation = &request->allocation;
+	const bool is_step = is_about_step(allocation, for_step);
+	uint64_t asked_mb = is_step ? allocation->step_mb : allocation->job_mb;
+	uint64_t first_bytes = is_step ? allocation->step_limit_bytes :
+					 allocation->job_limit_bytes;
+
+	if (is_below(limit_bytes, first_bytes))
+		text_add(text,
+			 " The limit was lowered from %s while the step ran.",
+			 size_word(first_bytes).str);
+	else if (is_below(limit_bytes, asked_mb * MIB))
+		text_add(text,
+			 " The site sets the limit at %.0f%% of the request.",
+			 100 * (double)limit_bytes / (double)(asked_mb * MIB));
 }

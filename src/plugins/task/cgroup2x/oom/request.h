@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Which option a job asked for its memory with, for advice that can be
- * followed. */
+/* How a job asked for its memory, for advice that can be followed. */
 #ifndef CGROUP2X_TASK_OOM_REQUEST_H
 #define CGROUP2X_TASK_OOM_REQUEST_H
 
@@ -20,6 +19,11 @@ struct allocation {
 	enum memory_option default_option; /* of slurm.conf */
 	uint64_t default_mb;
 	char suffix[32]; /* of the variables: "" or "_HET_GROUP_1" */
+	uint64_t node_mb; /* all that jobs can have here, or 0 */
+	/* The limits that cgroup.conf makes of those three, or 0. */
+	uint64_t job_limit_bytes;
+	uint64_t step_limit_bytes;
+	uint64_t node_limit_bytes;
 };
 
 struct request {
@@ -35,8 +39,14 @@ struct request request_find(char *const *environment,
 /*
  * Add "more with --mem (now 4G)", or the like, to follow "ask for". for_step
  * says that the step's limit is the one to raise, should it be below the job's.
+ * A value that the message has already given, as named_bytes, is not repeated.
  */
 void request_add_advice(const struct request *request, bool for_step,
-			struct text *text);
+			uint64_t named_bytes, struct text *text);
+
+/* Add a sentence if that limit, the step's or the job's, is below the request.
+ */
+void request_add_shortfall(const struct request *request, bool for_step,
+			   uint64_t limit_bytes, struct text *text);
 
 #endif

@@ -83,9 +83,9 @@ static void explain(const struct step *step, const struct task_exit *task,
 	struct text message = { 0 };
 
 	text_add(&message,
-		 "task %u (pid %d) of step %s died of SIGKILL on %s. That was "
-		 "no OOM kill by the kernel, and Slurm did not send it. The "
-		 "task had used %s of CPU time",
+		 "task %u (pid %d) of step %s died of SIGKILL on %s. No memory "
+		 "limit caused that, and Slurm did not send it. The task had "
+		 "used %s of CPU time",
 		 task->rank, task->pid, event_step_word(&step->source).str,
 		 step->source.node, span_word(cpu_ms).str);
 	if (peak) {
@@ -100,14 +100,15 @@ static void explain(const struct step *step, const struct task_exit *task,
 	if (sender)
 		add_sender(&message, event, sender);
 	else
-		text_add(&message, " A daemon that guards the node's memory, "
-				   "such as earlyoom, also kills in this way.");
+		text_add(&message, " The job itself may have sent it, as "
+				   "timeout -s KILL and kill -9 do. If not, "
+				   "another process on the node did.");
 	if (!sender || sender->from_kernel)
 		add_cpu_limit(&message, event, cpu_ms, step->cpu_limit_ms);
 	report_incident(step->reporter, event, message.str);
 	job_comment_offer(step->comment, COMMENT_SIGKILL,
-			  "task %u died of a SIGKILL from %s, which was "
-			  "neither Slurm's nor an OOM kill",
+			  "task %u died of a SIGKILL from %s, and not of Slurm "
+			  "or a memory limit",
 			  task->rank,
 			  !sender	      ? "an unknown sender" :
 			  sender->from_kernel ? "the kernel" :

@@ -167,7 +167,7 @@ void step_calls_prepare(struct step *step, const stepd_step_rec_t *record)
 		step->comment = job_comment_create(&(struct job_comment_config){
 			.source = &step->source,
 			.reporter = step->reporter,
-			.spool_dir = step->config->spool_dir,
+			.job_fd = step->cg->job_memory_fd,
 			.restarts = restarts_of(record),
 			.call_delay_ms = step->call_delay_ms,
 			.send = send_comment,

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 
 #include "common/util/environment.h"
+#include "plugins/task/cgroup2x/slurm/compat.h"
 
 #define DEFAULT_VARIABLE "CGROUP2X_DEF_MEM"
 
@@ -33,6 +34,21 @@ static void find_suffix(const stepd_step_rec_t *step, char *suffix, size_t size)
 		snprintf(suffix, size, "_HET_GROUP_%u", offset);
 }
 
+static void find_limits(struct allocation *allocation)
+{
+	const struct memory_rule rule = compat_memory_rule();
+
+	allocation->node_mb = growth(conf->mem_spec_limit, rule.node_mb);
+	if (!rule.constrain_ram && !slurm_cgroup_conf.constrain_swap_space)
+		return;
+	allocation->job_limit_bytes =
+		limits_for_memory(&rule, allocation->job_mb).hard_bytes;
+	allocation->step_limit_bytes =
+		limits_for_memory(&rule, allocation->step_mb).hard_bytes;
+	allocation->node_limit_bytes =
+		limits_for_memory(&rule, allocation->node_mb).hard_bytes;
+}
+
 struct request memory_request_read(const stepd_step_rec_t *step)
 {
 	uint64_t site_mb = environment_number(environ, DEFAULT_VARIABLE);
@@ -44,6 +60,7 @@ struct request memory_request_read(const stepd_step_rec_t *step)
 							  OPTION_PER_NODE,
 	};
 
+	find_limits(&allocation);
 	find_suffix(step, allocation.suffix, sizeof(allocation.suffix));
 	return request_find(step->env, &allocation);
 }

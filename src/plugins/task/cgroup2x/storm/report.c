@@ -61,7 +61,7 @@ void storm_report(const struct step *step, const struct storm_rule *rule,
 		 count_word(rule->rounds, "is", "are").str);
 	field_set_text(event, "action",
 		       add_action(&text, step, rule, verdict, held));
-	step_add_advice(step, &text);
+	step_add_advice(step, 0, &text);
 	if (step_enforces(step) &&
 	    (verdict->end || *held || rule->action == STORM_ESCALATE))
 		step_add_opt_out(step, &text, SETTING_STORM_ACTION);

@@ -8,73 +8,102 @@
 #include "common/util/clock.h"
 #include "plugins/task/cgroup2x/monitor/activity.h"
 
-static void add_figures(struct text *text, struct json_object *event,
-			const struct thrash_figures *figures,
-			const struct memory_usage *usage)
-{
-	uint64_t limit = MIN(usage->step_limit_bytes, usage->job_limit_bytes);
+struct spell {
+	struct thrash_figures figures;
+	bool is_throttled;
+	uint64_t limit_bytes;
+};
 
+static void describe(const struct step *step, const struct spell *spell,
+		     struct text *text)
+{
+	const struct thrash_figures *figures = &spell->figures;
+	const struct word span =
+		span_word(figures->span_ms / SECOND_MS * SECOND_MS);
+
+	text_add(text, "step %s is %s on %s: for %s ",
+		 event_step_word(&step->source).str,
+		 spell->is_throttled ? "throttled" : "thrashing",
+		 step->source.node, span.str);
+	if (spell->is_throttled) {
+		text_add(text,
+			 "the kernel has made it wait for memory, since it is "
+			 "over its request of %s.",
+			 size_word(spell->limit_bytes).str);
+		return;
+	}
 	text_add(text,
-		 "for %s it has been reading its own memory back in, with "
-		 "%" PRIu64 " page faults a second and %" PRIu64
+		 "it has been reading its own memory back in, with %" PRIu64
+		 " page faults a second and %" PRIu64
 		 " microseconds of work between them",
-		 span_word(figures->span_ms / SECOND_MS * SECOND_MS).str,
 		 figures->faults_per_second, figures->user_us_per_fault);
-	if (figures->stall_percent >= 0) {
+	if (figures->stall_percent >= 0)
 		text_add(text, ", stalled %d%% of the time",
 			 figures->stall_percent);
+	if (spell->limit_bytes != NO_LIMIT)
+		text_add(text, ", under a limit of %s",
+			 size_word(spell->limit_bytes).str);
+	text_add(text, ".");
+}
+
+static struct json_object *create_event(const struct step *step,
+					const struct spell *spell)
+{
+	struct json_object *event = event_create("thrash", &step->source);
+	const struct thrash_figures *figures = &spell->figures;
+
+	if (spell->is_throttled)
+		field_set_flag(event, "throttled", true);
+	if (figures->stall_percent >= 0)
 		field_set_number(event, "stall_percent",
 				 (uint64_t)figures->stall_percent);
-	}
-	if (limit != NO_LIMIT) {
-		text_add(text, ", under a limit of %s", size_word(limit).str);
-		field_set_number(event, "limit_bytes", limit);
-	}
+	if (spell->limit_bytes != NO_LIMIT)
+		field_set_number(event, "limit_bytes", spell->limit_bytes);
 	field_set_number(event, "duration_ms", (uint64_t)figures->span_ms);
 	field_set_number(event, "faults_per_second",
 			 figures->faults_per_second);
 	field_set_number(event, "user_us_per_fault",
 			 figures->user_us_per_fault);
+	return event;
 }
 
 static void comment(const struct step *step, bool is_ended,
-		    const struct thrash_figures *figures,
-		    const struct memory_usage *usage)
+		    const struct spell *spell)
 {
-	uint64_t limit = MIN(usage->step_limit_bytes, usage->job_limit_bytes);
+	struct text text = { 0 };
 
+	if (spell->is_throttled)
+		text_add(&text, "being throttled");
+	else
+		text_add(&text,
+			 "thrashing, with %" PRIu64 " page faults a second",
+			 spell->figures.faults_per_second);
+	if (spell->limit_bytes != NO_LIMIT)
+		text_add(&text, " under a memory limit of %s",
+			 size_word(spell->limit_bytes).str);
 	job_comment_offer(
 		step->comment, is_ended ? COMMENT_THRASH_ENDED : COMMENT_THRASH,
-		"%sthrashing, with %" PRIu64 " page faults a second%s%s",
-		is_ended ? "ended by ThrashAction for " : "",
-		figures->faults_per_second,
-		limit == NO_LIMIT ? "" : " under a memory limit of ",
-		limit == NO_LIMIT ? "" : size_word(limit).str);
+		"%s%s", is_ended ? "ended by ThrashAction for " : "", text.str);
 }
 
-static void act(struct step *step, const struct thrash_figures *figures)
+static void act(struct step *step, const struct spell *spell)
 {
 	bool to_end =
 		!step->is_extern &&
 		step->settings.value[SETTING_THRASH_ACTION] == THRASH_KILL;
 	bool ends = to_end && step_enforces(step);
-	struct memory_usage usage;
 	struct json_object *event;
 	struct text text = { 0 };
 
-	memory_read_sizes(step->cg, &usage);
 	if (ends)
 		step_terminate(step);
-	event = event_create("thrash", &step->source);
-	text_add(&text, "step %s is thrashing on %s: ",
-		 event_step_word(&step->source).str, step->source.node);
-	add_figures(&text, event, figures, &usage);
-	text_add(&text, ".");
+	event = create_event(step, spell);
+	describe(step, spell, &text);
 	if (ends)
 		step_add_ending(step, &text);
 	else if (to_end)
 		text_add(&text, " It would have been ended, but Enforce=no.");
-	step_add_advice(step, &text);
+	step_add_advice(step, spell->limit_bytes, &text);
 	if (ends)
 		step_add_opt_out(step, &text, SETTING_THRASH_ACTION);
 	field_set_text(event, "action",
@@ -82,14 +111,13 @@ static void act(struct step *step, const struct thrash_figures *figures)
 		       to_end ? "would_end" :
 				"warned");
 	report_incident(step->reporter, event, text.str);
-	comment(step, ends, figures, &usage);
+	comment(step, ends, spell);
 }
 
 void thrash_detector_check(struct thrash_detector *detector, struct step *step)
 {
 	const uint32_t *value = step->settings.value;
 	struct thrash *history = &detector->history;
-	struct thrash_figures figures;
 	struct thrash_sample sample;
 
 	if (detector->told || step->ended ||
@@ -100,6 +128,7 @@ void thrash_detector_check(struct thrash_detector *detector, struct step *step)
 			       value[SETTING_THRASH_WINDOW] * SECOND_MS))
 		return;
 	detector->told = true;
-	figures = thrash_measure(&history->first, &sample);
-	act(step, &figures);
+	act(step, &(struct spell){ thrash_measure(&history->first, &sample),
+				   sample.is_throttled,
+				   memory_step_binding_limit(step->cg) });
 }

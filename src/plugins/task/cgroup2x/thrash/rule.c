@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Whether a step spends its time faulting its own memory back in. */
+/* Whether a step spends its time faulting its memory back in, or throttled. */
 #include "plugins/task/cgroup2x/thrash/rule.h"
 
 #include "common/thresholds.h"
@@ -45,7 +45,7 @@ bool thrash_add_sample(struct thrash *thrash,
 	/* After a gap, nobody knows when the faults happened. */
 	if (!thrash->last.time_ms || figures.span_ms > THRASH_GAP_MS)
 		thrash->score_ms = 0;
-	else if (is_thrashing(&figures))
+	else if (is_thrashing(&figures) || sample->is_throttled)
 		thrash->score_ms += figures.span_ms;
 	else
 		thrash->score_ms = MAX(

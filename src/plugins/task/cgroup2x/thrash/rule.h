@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Whether a step spends its time faulting its own memory back in. */
+/* Whether a step spends its time faulting its memory back in, or throttled. */
 #ifndef CGROUP2X_TASK_THRASH_RULE_H
 #define CGROUP2X_TASK_THRASH_RULE_H
 
@@ -17,6 +17,7 @@ struct thrash_sample {
 	uint64_t stall_us; /* PSI: some task was waiting for memory */
 	bool has_refaults;
 	bool has_stall;
+	bool is_throttled; /* at memory.high, at this moment */
 };
 
 struct thrash_figures {

@@ -1,0 +1,209 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The words for an OOM kill, as a pure function of its facts. */
+#include "plugins/task/cgroup2x/oom/explain.h"
+
+/* What explains a kill best. */
+enum holder {
+	HOLDER_VICTIM,
+	HOLDER_OTHERS, /* the step's other processes */
+	HOLDER_SHARED,
+	HOLDER_UNWRITTEN,
+	HOLDER_COUNT,
+};
+
+/* The limit that was reached, or NO_LIMIT if it is not the step's or job's. */
+static uint64_t limit_reached(const struct oom_facts *facts)
+{
+	if (facts->blame == BLAME_STEP)
+		return facts->usage.step_limit_bytes;
+	if (facts->blame == BLAME_JOB || facts->blame == BLAME_SIBLING)
+		return facts->usage.job_limit_bytes;
+	return NO_LIMIT;
+}
+
+static void add_victim(const struct oom_facts *facts, bool with_pid,
+		       struct text *text)
+{
+	const struct kmsg_kill *victim = facts->victim;
+	struct text details = { 0 };
+
+	if (!victim) {
+		text_add(text, "%s killed",
+			 count_word(facts->kills, "process was",
+				    "processes were")
+				 .str);
+		return;
+	}
+	if (with_pid)
+		text_add(&details, ", pid %d", victim->pid);
+	if (victim->resident_bytes)
+		text_add(&details, ", %s",
+			 size_word(victim->resident_bytes).str);
+	if (facts->rank)
+		text_add(&details, ", task %u", *facts->rank);
+	text_add(text, "%s", victim->name);
+	if (details.length)
+		text_add(text, " (%s)", text_after(details.str, ", "));
+	text_add(text, " was killed");
+}
+
+static void add_cause(const struct oom_facts *facts, struct text *text)
+{
+	static const char *const elsewhere[] = {
+		[BLAME_INNER] = "a cgroup that the job made itself reached its "
+				"memory limit",
+		[BLAME_ABOVE] = "a memory limit above the job was reached",
+		[BLAME_NODE] = "the node ran out of memory",
+		[BLAME_UNKNOWN] = "memory ran out, but the counters cannot "
+				  "tell at which limit",
+	};
+	const struct memory_usage *usage = &facts->usage;
+	const bool is_step = facts->blame == BLAME_STEP;
+
+	if (elsewhere[facts->blame]) {
+		text_add(text, "%s", elsewhere[facts->blame]);
+		return;
+	}
+	text_add(
+		text, "%s %s reached its memory limit of %s",
+		is_step ? "step" : "job",
+		(is_step ? event_step_word : event_job_word)(facts->source).str,
+		size_word(limit_reached(facts)).str);
+	if (facts->blame == BLAME_SIBLING)
+		text_add(text, ", and its other steps hold %s of that",
+			 size_word(growth(usage->step_bytes, usage->job_bytes))
+				 .str);
+}
+
+/*
+ * The largest holder besides the victim, if it has over a quarter of the limit.
+ * The counters are read after the kill, when others may have taken the victim's
+ * memory, so they are held to what the victim left room for.
+ */
+static enum holder find_holder(const struct oom_facts *facts, uint64_t *bytes)
+{
+	const struct memory_usage *usage = &facts->usage;
+	const uint64_t limit = limit_reached(facts);
+	const uint64_t room =
+		facts->victim ? growth(facts->victim->resident_bytes, limit) :
+				limit;
+	const uint64_t held[HOLDER_COUNT] = {
+		[HOLDER_VICTIM] = limit / 4,
+		/* A victim that has no name may be among these. */
+		[HOLDER_OTHERS] =
+			facts->victim ?
+				MIN(room, usage->private_bytes +
+						  facts->other_victims_bytes) :
+				0,
+		/* The victim's own figure includes what it had mapped. */
+		[HOLDER_SHARED] = MIN(limit, usage->shmem_bytes),
+		[HOLDER_UNWRITTEN] = MIN(room, usage->unwritten_bytes),
+	};
+	enum holder holder = HOLDER_VICTIM;
+
+	for (enum holder other = HOLDER_OTHERS; other < HOLDER_COUNT; other++)
+		if (held[other] > held[holder])
+			holder = other;
+	*bytes = held[holder];
+	return holder;
+}
+
+/* Returns the words that lead up to what to ask for. */
+static const char *add_holder(const struct oom_facts *facts, struct text *text)
+{
+	uint64_t bytes = 0;
+
+	switch (find_holder(facts, &bytes)) {
+	case HOLDER_OTHERS:
+		text_add(text, " The step's other processes held %s.",
+			 size_word(bytes).str);
+		return "Ask for";
+	case HOLDER_SHARED:
+		text_add(text,
+			 " %s of that was shared memory, or files in /dev/shm "
+			 "or another tmpfs.",
+			 size_word(bytes).str);
+		return "Keep less there, or ask for";
+	case HOLDER_UNWRITTEN:
+		text_add(text,
+			 " %s of that was data waiting to be written, so a "
+			 "file system may be stalled.",
+			 size_word(bytes).str);
+		return "If one is, tell your administrator. If not, ask for";
+	default:
+		return "Ask for";
+	}
+}
+
+static void add_peak(const struct oom_facts *facts, struct text *text)
+{
+	const struct memory_usage *usage = &facts->usage;
+	const uint64_t limit =
+		MIN(usage->step_limit_bytes, usage->job_limit_bytes);
+
+	if (!usage->peak_bytes)
+		return;
+	text_add(text, " Step %s had a peak of %s",
+		 event_step_word(facts->source).str,
+		 size_word(usage->peak_bytes).str);
+	if (limit != NO_LIMIT)
+		text_add(text, ", and a limit of %s", size_word(limit).str);
+	text_add(text, ".");
+}
+
+static void add_request(const struct oom_facts *facts, const char *lead,
+			struct text *text)
+{
+	const bool for_step =
+		facts->blame == BLAME_STEP || facts->blame == BLAME_UNKNOWN;
+
+	request_add_shortfall(facts->request, for_step, limit_reached(facts),
+			      text);
+	text_add(text, " %s ", lead);
+	request_add_advice(facts->request, for_step, limit_reached(facts),
+			   text);
+	text_add(text, ".");
+}
+
+void oom_explain(const struct oom_facts *facts, struct text *text)
+{
+	add_victim(facts, true, text);
+	text_add(text, " on %s: ", facts->source->node);
+	add_cause(facts, text);
+	text_add(text, ".");
+	switch (facts->blame) {
+	case BLAME_INNER:
+		text_add(text, " Raise that limit.");
+		break;
+	case BLAME_STEP:
+	case BLAME_JOB:
+		add_request(facts, add_holder(facts, text), text);
+		break;
+	case BLAME_SIBLING:
+		add_request(facts, "Run fewer steps at once, or ask for", text);
+		break;
+	case BLAME_UNKNOWN:
+		add_peak(facts, text);
+		add_request(facts,
+			    "Only if the peak is near the limit, ask for",
+			    text);
+		break;
+	case BLAME_ABOVE:
+	case BLAME_NODE:
+		add_peak(facts, text);
+		text_add(text, "%s %s", facts->left_by ? facts->left_by : "",
+			 facts->usage.job_limit_bytes == NO_LIMIT ?
+				 "The job has no memory limit here; compare "
+				 "the peak with its request." :
+				 "The job was within its request; tell your "
+				 "administrator.");
+		break;
+	}
+}
+
+void oom_explain_briefly(const struct oom_facts *facts, struct text *text)
+{
+	add_victim(facts, false, text);
+	text_add(text, ": ");
+	add_cause(facts, text);
+}
