@@ -2,6 +2,25 @@
 groups:
   - name: cgroup2x
     rules:
+      - alert: Cgroup2xNodeDrained
+        expr: cgroup2x_drained == 1
+        labels:
+          severity: critical
+        annotations:
+          summary: "{{ $labels.instance }} is drained for a step that resisted SIGKILL. Run cgroup2x drains."
+      - alert: Cgroup2xKillAtNodeLimit
+        expr: increase(cgroup2x_oom_kills_by_limit_total{limit=~"node|above"}[15m]) > 0
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.instance }} ran short of memory for its jobs together. Run cgroup2x report --since 1h."
+      - alert: Cgroup2xJanitorMissing
+        expr: cgroup2x_active{part="proctrack"} > ignoring(part) cgroup2x_active{part="janitor"}
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.instance }} has no janitor. Run cgroup2x check."
       - alert: Cgroup2xStepStuck
         expr: cgroup2x_longest_stuck_seconds > 60
         for: 1m

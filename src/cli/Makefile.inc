@@ -9,10 +9,23 @@ libcli_la_LIBADD = libcommon.la -ldl
 libcli_la_SOURCES = \
 	src/cli/check.c \
 	src/cli/commands.h \
+	src/cli/drain_words.c \
+	src/cli/drain_words.h \
+	src/cli/drains.c \
+	src/cli/filter.c \
+	src/cli/filter.h \
+	src/cli/log/drain_finder.c \
+	src/cli/log/drain_finder.h \
 	src/cli/log/exits.c \
 	src/cli/log/exits.h \
+	src/cli/log/hostlist.c \
+	src/cli/log/hostlist.h \
+	src/cli/log/incidents.c \
+	src/cli/log/incidents.h \
 	src/cli/log/input.c \
 	src/cli/log/input.h \
+	src/cli/log/job_counter.c \
+	src/cli/log/job_counter.h \
 	src/cli/log/job_id.c \
 	src/cli/log/job_id.h \
 	src/cli/log/leftover_sums.c \
@@ -23,6 +36,10 @@ libcli_la_SOURCES = \
 	src/cli/log/record.h \
 	src/cli/log/scanner.c \
 	src/cli/log/scanner.h \
+	src/cli/log/selection.c \
+	src/cli/log/selection.h \
+	src/cli/log/sorter.c \
+	src/cli/log/sorter.h \
 	src/cli/log/sources.c \
 	src/cli/log/sources.h \
 	src/cli/log/tally.c \
@@ -33,6 +50,7 @@ libcli_la_SOURCES = \
 	src/cli/node/check_events.c \
 	src/cli/node/check_install.c \
 	src/cli/node/check_kernel.c \
+	src/cli/node/check_logind.c \
 	src/cli/node/check_pam.c \
 	src/cli/node/check_slurm_conf.c \
 	src/cli/node/checks.h \
@@ -43,6 +61,8 @@ libcli_la_SOURCES = \
 	src/cli/node/leftovers.h \
 	src/cli/node/node.c \
 	src/cli/node/node.h \
+	src/cli/node/running.c \
+	src/cli/node/running.h \
 	src/cli/node/slurm_conf.c \
 	src/cli/node/slurm_conf.h \
 	src/cli/node/snapshot.c \
@@ -68,7 +88,8 @@ libcli_la_SOURCES = \
 
 dist_man8_MANS = doc/cgroup2x.8
 alerts_exampledir = $(docdir)/examples
-dist_alerts_example_DATA = etc/cgroup2x-alerts.yml
+dist_alerts_example_DATA = etc/cgroup2x-alerts.yml \
+	etc/cgroup2x-metrics.service etc/cgroup2x-metrics.timer
 
 # bash looks a completion up by the command's name, which the program has here.
 completiondir = $(datadir)/bash-completion/completions
@@ -82,6 +103,7 @@ EXTRA_DIST += \
 	etc/cgroup2x.bash \
 	testsuite/cli/command.bats \
 	testsuite/cli/common.bash \
+	testsuite/cli/drains.bats \
 	testsuite/cli/gathered.bats \
 	testsuite/cli/ids.bats \
 	testsuite/cli/kinds.bats \

@@ -26,6 +26,7 @@ void check_node(const struct node *node, struct findings *findings)
 	if (node->has_settings)
 		check_events(node, findings);
 	check_pam(findings);
+	check_logind(findings);
 	check_kernel(node, findings);
 }
 

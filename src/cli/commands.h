@@ -13,6 +13,7 @@ enum outcome check_run(const struct options *options);
 enum outcome status_run(const struct options *options);
 enum outcome why_run(const struct options *options);
 enum outcome report_run(const struct options *options);
+enum outcome drains_run(const struct options *options);
 enum outcome metrics_run(const struct options *options);
 
 /* Every check of check_run(), which the metrics count too. */

@@ -12,14 +12,14 @@ static const struct command {
 	const char *name;
 	command_t *run;
 	const char *letters; /* of the options that it takes */
-	bool looks_at_node; /* it reads no files of records, and has a deadline
-			     */
+	bool looks_at_node; /* and so has a deadline */
 	size_t operands; /* how many such a command takes at most */
 } commands[] = {
 	{ "check", check_run, "fNjs", true, 0 },
 	{ "status", status_run, "fNj", true, 1 },
-	{ "why", why_run, "fNjSE", false, 0 },
-	{ "report", report_run, "fNjSEt", false, 0 },
+	{ "why", why_run, "fNjSEuw", false, 0 },
+	{ "report", report_run, "fNjSEuwt", false, 0 },
+	{ "drains", drains_run, "fNjSEuw", false, 0 },
 	{ "metrics", metrics_run, "fNo", true, 0 },
 };
 
@@ -43,8 +43,8 @@ static enum outcome dispatch(struct options *options)
 	const char *name = *options->operands;
 
 	if (!name) {
-		complain("name a command: check, status, why, report or "
-			 "metrics; try --help");
+		complain("name a command: check, status, why, report, drains "
+			 "or metrics; try --help");
 		return OUTCOME_TROUBLE;
 	}
 	options->operands++;
@@ -60,6 +60,7 @@ int main(int argc, char **argv)
 	enum outcome outcome = OUTCOME_FINE;
 	struct options options;
 
+	json_on_no_memory = exit_for_memory;
 	if (options_parse(&options, argc, argv) < 0)
 		return OUTCOME_TROUBLE;
 	if (options.help)

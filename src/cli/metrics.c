@@ -5,6 +5,7 @@
  */
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "cli/commands.h"
 #include "cli/log/leftover_sums.h"
@@ -15,6 +16,7 @@
 #include "cli/output.h"
 #include "common/cgroup/features.h"
 #include "common/util/clock.h"
+#include "cli/node/running.h"
 
 #define PREFIX "cgroup2x_"
 
@@ -25,9 +27,15 @@ static const char *const kinds[] = {
 	"leftover",   "storm_holds",   "other",
 };
 
+static const char *const limits[] = { "step",  "job",  "sibling", "inner",
+				      "above", "node", "unknown" };
+
 struct counts {
 	uint64_t records[COUNT_OF(kinds)];
 	uint64_t kills;
+	uint64_t kills_by_limit[COUNT_OF(limits)];
+	uint64_t drains;
+	double held_ms;
 	struct leftover_sums leftovers;
 };
 
@@ -85,18 +93,48 @@ static void print_steps(const struct snapshot *snapshot)
 		       pressure / 10000.0);
 }
 
+static void print_causes(struct snapshot *snapshot)
+{
+	uint64_t steps[CAUSE_COUNT] = { 0 };
+
+	snapshot_add_evidence(snapshot);
+	for (size_t i = 0; i < snapshot->count; i++)
+		if (snapshot->steps[i].state == STATE_STUCK)
+			steps[snapshot->steps[i].evidence->groups[0].cause]++;
+	describe("stuck_steps", "gauge",
+		 "Steps that resist SIGKILL, by what they seem to wait for.");
+	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
+		sample("stuck_steps", "cause", cause_name(cause), steps[cause]);
+}
+
+static void print_running(const struct node *node)
+{
+	const struct running running = running_inspect(node);
+
+	single("drained", "gauge",
+	       "Whether the node is drained for a step that resisted SIGKILL.",
+	       running_has_our_drain(node));
+	if (running.has_slurmd && !running.is_known)
+		return;
+	describe("active", "gauge",
+		 "Whether the running slurmd has this part.");
+	sample("active", "part", "proctrack", running.has_proctrack);
+	sample("active", "part", "task", running.has_task);
+	sample("active", "part", "janitor", running.has_janitor);
+}
+
 static void print_left_behind(const struct node *node, const char *name)
 {
 	const struct node_leftovers left = node_leftovers_find(node, name);
 
-	single("node_leftovers_shmem_bytes", "gauge",
+	single("left_behind_shmem_bytes", "gauge",
 	       "Shared memory and tmpfs that ended jobs still hold.",
 	       (double)left.shmem_bytes);
-	single("node_leftovers_processes", "gauge",
+	single("left_behind_processes", "gauge",
 	       "Processes of ended jobs that still run outside their cgroups.",
 	       (double)left.processes);
-	single("node_leftovers_mounts", "gauge",
-	       "Dead FUSE mounts of ended jobs.", (double)left.mounts);
+	single("left_behind_mounts", "gauge", "Dead FUSE mounts of ended jobs.",
+	       (double)left.mounts);
 	json_object_put(left.jobs);
 }
 
@@ -120,13 +158,27 @@ static void print_checks(const struct node *node)
 static void count(const struct record *record, void *data)
 {
 	struct counts *counts = data;
+	size_t limit = 0;
 	size_t kind = 0;
 
 	while (kind + 1 < COUNT_OF(kinds) && !record_is(record, kinds[kind]))
 		kind++;
 	counts->records[kind]++;
 	counts->kills += record->kills;
+	while (limit + 1 < COUNT_OF(limits) &&
+	       !record_says(record, "limit", limits[limit]))
+		limit++;
+	counts->kills_by_limit[limit] += record->kills;
+	if (record_is(record, "storm_holds"))
+		counts->held_ms +=
+			(double)record_number(record->json, "held_ms");
 	leftover_sums_add(&counts->leftovers, record);
+}
+
+static void count_drain(struct json_object *drain, void *counts)
+{
+	(void)drain;
+	((struct counts *)counts)->drains++;
 }
 
 static void print_leftovers(const struct leftover_sums *leftovers)
@@ -149,23 +201,34 @@ static void print_leftovers(const struct leftover_sums *leftovers)
 static int print_events(const char *log)
 {
 	struct counts counts = { 0 };
+	struct drain_finder finder = { 0 };
 	struct reader reader = { .visit = count,
 				 .data = &counts,
-				 .since_ms = INT64_MIN,
-				 .until_ms = NEVER_MS };
+				 .drains = &finder };
 	int rc = 0;
 
 	if (access(log, F_OK) == 0 || errno != ENOENT)
 		rc = reader_read_file(&reader, log);
-	leftover_sums_finish(&counts.leftovers);
+	drain_finder_finish(&finder, count_drain, &counts);
 	if (rc < 0)
 		return rc;
-	describe("events_total", "counter", "Records in the live event log.");
+	describe("events_total", "counter",
+		 "Records in the live event log, but each drain once.");
 	for (size_t i = 0; i < COUNT_OF(kinds); i++)
-		sample("events_total", "kind", kinds[i], counts.records[i]);
+		sample("events_total", "kind", kinds[i],
+		       strcmp(kinds[i], "drain") ? counts.records[i] :
+						   counts.drains);
 	single("oom_kills_total", "counter",
 	       "Processes killed for lack of memory, in the live event log.",
 	       (double)counts.kills);
+	describe("oom_kills_by_limit_total", "counter",
+		 "The same, by the limit that was reached.");
+	for (size_t i = 0; i < COUNT_OF(limits); i++)
+		sample("oom_kills_by_limit_total", "limit", limits[i],
+		       counts.kills_by_limit[i]);
+	single("storm_held_seconds_total", "counter",
+	       "The time for which storms held a retry, in the live event log.",
+	       counts.held_ms / SECOND_MS);
 	print_leftovers(&counts.leftovers);
 	single("skipped_lines_total", "counter",
 	       "Lines of the live event log that are no good record.",
@@ -187,10 +250,13 @@ enum outcome metrics_run(const struct options *options)
 	puts(PREFIX "build_info{version=\"" CGROUP2X_VERSION
 		    "\",slurm=\"" BUILT_FOR_SLURM "\"} 1");
 	print_checks(node);
-	if (snapshot_take(&snapshot, node, options->node) == 0)
+	print_running(node);
+	if (snapshot_take(&snapshot, node, options->node) == 0) {
 		print_steps(&snapshot);
-	else
+		print_causes(&snapshot);
+	} else {
 		rc = -EIO;
+	}
 	snapshot_clear(&snapshot);
 	print_left_behind(node, options->node);
 	if (node->has_settings && node->event_log.length)

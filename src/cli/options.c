@@ -9,20 +9,23 @@
 #include "cli/output.h"
 #include "cli/parse_time.h"
 #include "common/util/clock.h"
+#include "cli/log/hostlist.h"
 
 #define TOP_ROWS 10
-#define SHORT_OPTIONS ":E:f:hN:o:S:V"
+#define SHORT_OPTIONS ":E:f:hN:o:S:u:Vw:"
 
 static const struct option known[] = {
 	{ "config", required_argument, NULL, 'f' },
 	{ "help", no_argument, NULL, 'h' },
 	{ "json", no_argument, NULL, 'j' },
 	{ "node", required_argument, NULL, 'N' },
+	{ "nodelist", required_argument, NULL, 'w' },
 	{ "output", required_argument, NULL, 'o' },
 	{ "since", required_argument, NULL, 'S' },
 	{ "strict", no_argument, NULL, 's' },
 	{ "top", required_argument, NULL, 't' },
 	{ "until", required_argument, NULL, 'E' },
+	{ "user", required_argument, NULL, 'u' },
 	{ "version", no_argument, NULL, 'V' },
 	{ 0 },
 };
@@ -39,6 +42,8 @@ void options_print_help(void)
 	     "123+1\n"
 	     "  report [FILE...]          incidents by kind, user and wait "
 	     "point\n"
+	     "  drains [FILE...]          which nodes drained, why, and for "
+	     "how long\n"
 	     "  metrics                   Prometheus text for node_exporter\n"
 	     "\n"
 	     "A FILE holds event records and may be compressed; - is standard "
@@ -50,8 +55,10 @@ void options_print_help(void)
 	     "  -N, --node=NAME    this node's NodeName, if not its host name\n"
 	     "      --json         print JSON (not metrics)\n"
 	     "      --strict       check: fail on warnings too\n"
-	     "  -S, --since=TIME   why, report: leave out earlier records\n"
-	     "  -E, --until=TIME   why, report: leave out later records\n"
+	     "  -S, --since=TIME   leave out earlier records\n"
+	     "  -E, --until=TIME   leave out later records\n"
+	     "  -u, --user=LIST    only the records of these users\n"
+	     "  -w, --nodelist=LIST  only the records of these nodes\n"
 	     "      --top=COUNT    report: rows a table; 0 is all [10]\n"
 	     "  -o, --output=FILE  metrics: replace FILE in one step\n"
 	     "  -h, --help         print this help\n"
@@ -61,8 +68,9 @@ void options_print_help(void)
 	     "\n"
 	     "Exit status: 0 all is well; 1 check found an error, status a "
 	     "stuck or left-over\n"
-	     "step, or why no record; 2 bad usage, or something could not be "
-	     "read.");
+	     "step, drains one with no end, or why no record; 2 bad usage, or "
+	     "something could\n"
+	     "not be read.");
 }
 
 static const char *name_of(int letter)
@@ -97,17 +105,32 @@ static int take_top(const char *value, size_t *top)
 	return 0;
 }
 
+static int take_nodes(const char *value, struct selection *selection)
+{
+	selection->nodes = value;
+	if (hostlist_is_valid(value))
+		return 0;
+	complain("--nodelist cannot be \"%s\"; it takes names and ranges, as "
+		 "in n[01-40],gpu1",
+		 value);
+	return -EINVAL;
+}
+
 static int take(struct options *options, int letter, const char *value)
 {
 	if (!strchr(options->given, letter))
 		options->given[strlen(options->given)] = (char)letter;
 	if (letter == 'S')
-		return take_time(letter, value, &options->since_ms);
+		return take_time(letter, value, &options->selection.since_ms);
 	if (letter == 'E')
-		return take_time(letter, value, &options->until_ms);
+		return take_time(letter, value, &options->selection.until_ms);
 	if (letter == 't')
 		return take_top(value, &options->top);
-	if (letter == 'f')
+	if (letter == 'w')
+		return take_nodes(value, &options->selection);
+	if (letter == 'u')
+		options->selection.users = value;
+	else if (letter == 'f')
 		options->config = value;
 	else if (letter == 'N')
 		options->node = value;
@@ -137,8 +160,8 @@ int options_parse(struct options *options, int argc, char **argv)
 {
 	int letter;
 
-	*options = (struct options){ .since_ms = INT64_MIN,
-				     .until_ms = NEVER_MS,
+	*options = (struct options){ .selection = { .since_ms = INT64_MIN,
+						    .until_ms = NEVER_MS },
 				     .top = TOP_ROWS };
 	while ((letter = getopt_long(argc, argv, SHORT_OPTIONS, known, NULL)) !=
 	       -1) {
@@ -148,7 +171,7 @@ int options_parse(struct options *options, int argc, char **argv)
 			return -EINVAL;
 	}
 	options->operands = argv + optind;
-	if (options->since_ms <= options->until_ms)
+	if (options->selection.since_ms <= options->selection.until_ms)
 		return 0;
 	complain("--since is later than --until");
 	return -EINVAL;

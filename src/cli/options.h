@@ -3,6 +3,7 @@
 #ifndef CGROUP2X_CLI_OPTIONS_H
 #define CGROUP2X_CLI_OPTIONS_H
 
+#include "cli/log/selection.h"
 #include "common/util/base.h"
 
 struct options {
@@ -13,8 +14,7 @@ struct options {
 	bool strict;
 	bool help;
 	bool version;
-	int64_t since_ms; /* INT64_MIN unless given */
-	int64_t until_ms; /* NEVER_MS unless given */
+	struct selection selection;
 	size_t top; /* rows a table; SIZE_MAX for all */
 	char given[16]; /* a letter for each kind of option that was used */
 	char *const *operands; /* ends with NULL */

@@ -7,12 +7,43 @@
 
 #define DOCUMENT_VERSION 1
 
-void *must(void *allocated)
+void exit_for_memory(void)
 {
-	if (allocated)
-		return allocated;
 	fputs("cgroup2x: out of memory\n", stderr);
 	exit(OUTCOME_TROUBLE);
+}
+
+void *must(void *allocated)
+{
+	if (!allocated)
+		exit_for_memory();
+	return allocated;
+}
+
+/* Before 0.17, json-c tells of a failed allocation only through errno. */
+struct json_object *must_parse(struct json_tokener *tokener, const char *text,
+			       size_t length)
+{
+	struct json_object *json;
+
+	json_tokener_reset(tokener);
+	errno = 0;
+	json = json_tokener_parse_ex(tokener, text, (int)length);
+	if (errno == ENOMEM)
+		exit_for_memory();
+	return json;
+}
+
+const char *must_format(struct json_object *json, int flags)
+{
+	const char *text;
+
+	errno = 0;
+	text = json_object_to_json_string_ext(
+		json, flags | JSON_C_TO_STRING_NOSLASHESCAPE);
+	if (!text || errno == ENOMEM)
+		exit_for_memory();
+	return text;
 }
 
 char *must_print(const char *format, ...)
@@ -113,11 +144,8 @@ struct json_object *output_document(void)
 
 void output_json(struct json_object *document)
 {
-	const char *text = json_object_to_json_string_ext(
-		document, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED |
-				  JSON_C_TO_STRING_NOSLASHESCAPE);
-
-	puts(must((void *)text));
+	puts(must_format(document,
+			 JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED));
 	json_object_put(document);
 }
 
@@ -136,7 +164,7 @@ int output_flush(void)
 {
 	int rc = fflush(stdout) == 0 && !ferror(stdout) ? 0 : last_error();
 
-	if (rc < 0)
+	if (rc < 0 && rc != -EPIPE)
 		complain("cannot write the output: %s", error_word(rc).str);
 	return rc;
 }

@@ -9,6 +9,8 @@
 #include "cli/output.h"
 #include "cli/status_text.h"
 #include "common/evidence/record.h"
+#include "common/thresholds.h"
+#include "common/util/child.h"
 
 static void set_known(struct json_object *object, const char *key,
 		      uint64_t value, uint64_t unknown)
@@ -82,12 +84,16 @@ static struct json_object *answer(const struct node *node,
 {
 	struct json_object *document = output_document();
 	struct json_object *steps = json_object_new_array();
+	struct silent_mounts silent = { 0 };
 
 	for (size_t i = 0; i < snapshot->count; i++)
 		array_append(steps, step_to_json(&snapshot->steps[i]));
 	output_set_text(document, "node", node->name);
 	field_set_number(document, "cgroup_version", snapshot->hierarchy);
 	field_set(document, "steps", steps);
+	child_run(hung_mounts_list, &silent, sizeof(silent),
+		  COMMAND_STEP_STACKS_MS);
+	field_set(document, "silent_mounts", silent_mounts_to_json(&silent));
 	field_set(document, "leftovers", json_object_get(left->jobs));
 	return document;
 }

@@ -114,10 +114,9 @@ static void print_hold(struct json_object *step)
 static void print_throttling(struct json_object *step)
 {
 	putchar('\n');
-	output_line("Step %s is throttled: it is over its request of %s, so "
-		    "the kernel makes it wait for memory.",
-		    label_of(step).str,
-		    size_word(field_number(step, "limit_bytes")).str);
+	output_line("Step %s is throttled: it or its job is over its request, "
+		    "so the kernel makes it wait for memory.",
+		    label_of(step).str);
 }
 
 static void print_leftovers(struct json_object *job)
@@ -153,6 +152,12 @@ void status_print(struct json_object *answer)
 			print_throttling(item);
 		if (has(item, "evidence"))
 			print_trouble(item);
+	}
+	if (field_item(answer, "silent_mounts", 0)) {
+		putchar('\n');
+		output_line("A process that waits on one of these may resist "
+			    "SIGKILL:");
+		evidence_describe(answer, print_detail, NULL);
 	}
 	for (size_t i = 0; (item = field_item(answer, "leftovers", i)); i++)
 		print_leftovers(item);

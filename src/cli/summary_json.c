@@ -1,18 +1,37 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The report, for scripts. */
+/* The report's answer. */
 #include "cli/output.h"
 #include "cli/summary.h"
+#include "cli/log/hostlist.h"
+
+const char *grouping_key(enum grouping by)
+{
+	static const char *const keys[GROUPING_COUNT] = {
+		"by_kind",	"by_user",	 "by_account",
+		"by_partition", "by_array_job",	 "by_het_job",
+		"by_node",	"by_wait_point", "by_drain_cause",
+	};
+
+	return keys[by];
+}
+
+const char *figure_key(enum figure figure)
+{
+	static const char *const keys[FIGURE_COUNT] = {
+		"jobs",	      "records",    "oom_kills", "site_kills",
+		"slow_exits", "unkillable", "drains",	 "longest_ms",
+	};
+
+	return keys[figure];
+}
 
 static struct json_object *row_to_json(const struct tally_row *row)
 {
 	struct json_object *object = json_object_new_object();
 
 	field_set_text(object, "name", row->name);
-	field_set_number(object, "records", row->records);
-	field_set_number(object, "oom_kills", row->kills);
-	field_set_number(object, "slow_exits", row->slow_exits);
-	field_set_number(object, "unkillable", row->unkillable);
-	field_set_number(object, "longest_ms", (uint64_t)row->longest_ms);
+	for (enum figure i = 0; i < FIGURE_COUNT; i++)
+		field_set_number(object, figure_key(i), row->figures[i]);
 	return object;
 }
 
@@ -72,42 +91,47 @@ static struct json_object *advice_to_json(const struct exit_advice *advice)
 }
 
 static struct json_object *
-leftovers_to_json(const struct leftover_sums *leftovers)
+leftovers_to_json(const struct leftover_sums *leftovers, uint64_t jobs)
 {
 	struct json_object *object = json_object_new_object();
 
-	field_set_number(object, "jobs", leftovers->jobs);
+	field_set_number(object, "jobs", jobs);
 	field_set_number(object, "shmem_bytes", leftovers->shmem_bytes);
 	field_set_number(object, "mounts", leftovers->mounts);
 	field_set_number(object, "processes", leftovers->processes);
 	return object;
 }
 
-void summary_print_json(const struct summary *summary)
+struct json_object *summary_to_json(const struct summary *summary)
 {
-	static const char *const keys[GROUPING_COUNT] = {
-		"by_kind",	"by_user",    "by_account", "by_partition",
-		"by_array_job", "by_het_job", "by_node",    "by_wait_point"
-	};
+	scoped_free char *nodes = hostlist_format(summary->site_kill_nodes);
 	struct json_object *document = output_document();
+	const uint64_t *totals = summary->totals;
 
 	field_set_number(document, "files", summary->files);
-	field_set_number(document, "records", summary->records);
+	field_set_number(document, "records", totals[FIGURE_RECORDS]);
 	field_set_number(document, "skipped_lines", summary->skipped);
-	if (summary->records) {
+	if (totals[FIGURE_RECORDS]) {
 		field_set_text(document, "first",
 			       utc_time_word(summary->first_ms).str);
 		field_set_text(document, "last",
 			       utc_time_word(summary->last_ms).str);
 	}
-	field_set_number(document, "oom_kills", summary->kills);
-	field_set_number(document, "drains", summary->drains);
+	field_set_number(document, "jobs", totals[FIGURE_JOBS]);
+	field_set_flag(document, "jobs_exact", !summary->jobs.has_forgotten);
+	field_set_number(document, "oom_kills", totals[FIGURE_KILLS]);
+	field_set_number(document, "site_kills", totals[FIGURE_SITE_KILLS]);
+	field_set_text(document, "site_kill_nodes", nodes);
+	field_set_number(document, "drains", totals[FIGURE_DRAINS]);
+	field_set(document, "open_drains",
+		  json_object_get(summary->open_drains));
 	for (enum grouping by = 0; by < GROUPING_COUNT; by++)
-		field_set(document, keys[by],
+		field_set(document, grouping_key(by),
 			  tally_to_json(&summary->tallies[by]));
-	field_set(document, "leftovers",
-		  leftovers_to_json(&summary->leftovers));
+	field_set(
+		document, "leftovers",
+		leftovers_to_json(&summary->leftovers, summary->leftover_jobs));
 	field_set(document, "slow_exits", exits_to_json(&summary->exits));
 	field_set(document, "overdue", advice_to_json(&summary->advice));
-	output_json(document);
+	return document;
 }

@@ -1,60 +1,195 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The report, for people. */
+/* The report's answer, as text. */
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "cli/drain_words.h"
+#include "cli/log/hostlist.h"
 #include "cli/output.h"
+#include "cli/parse_time.h"
 #include "cli/summary.h"
-#include "cli/table.h"
 
 #define FULL_BAR "########################################"
 
-static void add_row(struct table *table, const char *name,
-		    const struct tally_row *row)
+static struct word count_of(struct json_object *object, const char *key,
+			    const char *one, const char *many)
 {
-	table_add(table, "%s", name);
-	table_add_count(table, row->records);
-	table_add_count(table, row->kills);
-	table_add_count(table, row->slow_exits);
-	table_add_count(table, row->unkillable);
-	table_add(table, "%s",
-		  row->longest_ms ? span_word(row->longest_ms).str : "-");
+	return count_word(field_number(object, key), one, many);
 }
 
-static void print_tally(const struct tally *tally, const char *heading)
+static void print_open_drains(struct json_object *answer)
 {
-	struct text headings = { 0 };
+	scoped_json struct json_object *nodes = must(json_object_new_object());
+	scoped_free char *list = NULL;
+	struct json_object *drain;
 	struct table table;
 
-	if (!tally->count)
-		return;
-	text_add(&headings,
-		 "%s RECORDS OOM_KILLS SLOW_EXITS UNKILLABLE LONGEST", heading);
-	putchar('\n');
-	table_start(&table, "lrrrrr", headings.str);
-	for (size_t i = 0; i < tally->count; i++)
-		add_row(&table, tally->rows[i].name, &tally->rows[i]);
-	if (tally->rest.records)
-		add_row(&table, "(others)", &tally->rest);
+	drain_table_start(&table);
+	for (size_t i = 0; (drain = field_item(answer, "open_drains", i));
+	     i++) {
+		hostlist_add(nodes, field_text(drain, "node"));
+		drain_table_add(&table, drain);
+	}
+	list = hostlist_format(nodes);
+	printf("%s a drain with no end on record: %s\n\n",
+	       count_word((uint64_t)json_object_object_length(nodes),
+			  "node has", "nodes have")
+		       .str,
+	       list);
 	table_finish(&table);
-	if (tally->overflowed)
+	putchar('\n');
+}
+
+static void print_attention(struct json_object *answer)
+{
+	if (field_item(answer, "open_drains", 0))
+		print_open_drains(answer);
+	if (field_number(answer, "site_kills"))
+		printf("%s the site's to mend, at a node's limit or one above "
+		       "the job: %s\n\n",
+		       count_of(answer, "site_kills", "OOM kill is",
+				"OOM kills are")
+			       .str,
+		       field_text(answer, "site_kill_nodes"));
+}
+
+static struct word date_of(struct json_object *answer, const char *key)
+{
+	int64_t time_ms = 0;
+
+	parse_date(field_text(answer, key), &time_ms);
+	return local_time_word(time_ms);
+}
+
+static void print_totals(struct json_object *answer)
+{
+	struct text line = { 0 };
+
+	text_add(&line, "%s in %s",
+		 count_of(answer, "records", "record", "records").str,
+		 count_of(answer, "files", "file", "files").str);
+	if (field_number(answer, "records"))
+		text_add(&line, ", of %s, from %s to %s",
+			 count_of(answer, "jobs", "job", "jobs").str,
+			 date_of(answer, "first").str,
+			 date_of(answer, "last").str);
+	if (field_number(answer, "skipped_lines"))
+		text_add(
+			&line, "; %s skipped",
+			count_of(answer, "skipped_lines", "line", "lines").str);
+	output_line("%s.", line.str);
+	if (!field_flag(answer, "jobs_exact"))
+		output_line("With so many jobs, one whose records are far "
+			    "apart may count twice.");
+}
+
+/* The site's kills have a column of their own. */
+static uint64_t figure_of(struct json_object *row, enum figure figure)
+{
+	return growth(figure == FIGURE_KILLS ?
+			      field_number(row, figure_key(FIGURE_SITE_KILLS)) :
+			      0,
+		      field_number(row, figure_key(figure)));
+}
+
+/* After the named rows comes one for the others, if there are any. */
+static struct json_object *row_at(struct json_object *tally, size_t index)
+{
+	struct json_object *others = json_object_object_get(tally, "others");
+	struct json_object *row = field_item(tally, "rows", index);
+
+	if (row || !index || !field_item(tally, "rows", index - 1))
+		return row;
+	return figure_of(others, FIGURE_RECORDS) ||
+			       figure_of(others, FIGURE_DRAINS) ?
+		       others :
+		       NULL;
+}
+
+static bool has_column(struct json_object *tally, enum grouping by,
+		       enum figure figure)
+{
+	struct json_object *row;
+
+	/* A kind's other figures would only repeat its name. */
+	if ((by == BY_KIND && figure > FIGURE_RECORDS) ||
+	    (by == BY_WAIT_POINT && figure == FIGURE_RECORDS))
+		return false;
+	for (size_t i = 0; (row = row_at(tally, i)); i++)
+		if (figure_of(row, figure))
+			return true;
+	return false;
+}
+
+static void add_figure(struct table *table, enum figure figure, uint64_t value)
+{
+	if (figure != FIGURE_LONGEST_MS)
+		table_add_count(table, value);
+	else
+		table_add(table, "%s",
+			  value ? span_word((int64_t)value).str : "");
+}
+
+static void print_tally(struct json_object *tally, enum grouping by)
+{
+	static const char *const names[GROUPING_COUNT] = {
+		"KIND",	   "USER", "ACCOUNT",	 "PARTITION",	"ARRAY_JOB",
+		"HET_JOB", "NODE", "WAIT_POINT", "DRAINED_FOR",
+	};
+	static const char *const columns[FIGURE_COUNT] = {
+		"JOBS",	      "RECORDS",    "OOM_KILLS", "SITE_KILLS",
+		"SLOW_EXITS", "UNKILLABLE", "DRAINS",	 "LONGEST",
+	};
+	struct text headings = { 0 };
+	struct text layout = { 0 };
+	bool is_shown[FIGURE_COUNT];
+	struct json_object *row;
+	struct table table;
+
+	text_add(&headings, "%s", names[by]);
+	text_add(&layout, "l");
+	for (enum figure i = 0; i < FIGURE_COUNT; i++) {
+		is_shown[i] = has_column(tally, by, i);
+		if (is_shown[i]) {
+			text_add(&headings, " %s", columns[i]);
+			text_add(&layout, "r");
+		}
+	}
+	putchar('\n');
+	table_start(&table, layout.str, headings.str);
+	for (size_t at = 0; (row = row_at(tally, at)); at++) {
+		table_add(&table, "%s",
+			  *field_text(row, "name") ? field_text(row, "name") :
+						     "(others)");
+		for (enum figure i = 0; i < FIGURE_COUNT; i++)
+			if (is_shown[i])
+				add_figure(&table, i, figure_of(row, i));
+	}
+	table_finish(&table);
+	if (!field_flag(tally, "exact"))
 		output_line("With over %zu names, part of a row may have been "
 			    "counted among the others.",
 			    TALLY_ROWS);
 }
 
-static void print_leftovers(const struct leftover_sums *leftovers)
+static void print_leftovers(struct json_object *left)
 {
+	if (!field_number(left, "jobs"))
+		return;
 	putchar('\n');
-	output_line(
-		"%s left behind %s of shared memory, %s and %s.",
-		count_word(leftovers->jobs, "job", "jobs").str,
-		size_word(leftovers->shmem_bytes).str,
-		count_word(leftovers->mounts, "dead mount", "dead mounts").str,
-		count_word(leftovers->processes, "process", "processes").str);
+	output_line("%s left behind %s of shared memory, %s and %s.",
+		    count_of(left, "jobs", "job", "jobs").str,
+		    size_word(field_number(left, "shmem_bytes")).str,
+		    count_of(left, "mounts", "dead mount", "dead mounts").str,
+		    count_of(left, "processes", "process", "processes").str);
 }
 
-static void print_histogram(const struct exits *exits)
+static uint64_t bucket_steps(struct json_object *exits, size_t bucket)
+{
+	return field_number(field_item(exits, "histogram", bucket), "steps");
+}
+
+static void print_histogram(struct json_object *exits)
 {
 	const uint64_t width = sizeof(FULL_BAR) - 1;
 	uint64_t most = 1;
@@ -62,87 +197,80 @@ static void print_histogram(const struct exits *exits)
 	size_t end = 0;
 
 	for (size_t i = 0; i < EXIT_BUCKETS; i++) {
-		most = MAX(most, exits->buckets[i]);
-		end = exits->buckets[i] ? i + 1 : end;
+		most = MAX(most, bucket_steps(exits, i));
+		end = bucket_steps(exits, i) ? i + 1 : end;
 	}
+	if (!end)
+		return;
 	putchar('\n');
 	table_start(&table, "lrl", "EXIT_TOOK STEPS SHARE");
 	for (size_t i = 0; i < end; i++) {
 		struct word from = span_word(exits_bucket_ms(i));
-		uint64_t bar = (exits->buckets[i] * width + most - 1) / most;
+		uint64_t bar =
+			(bucket_steps(exits, i) * width + most - 1) / most;
 
 		if (i + 1 < EXIT_BUCKETS)
 			table_add(&table, "%s to %s", from.str,
 				  span_word(exits_bucket_ms(i + 1)).str);
 		else
 			table_add(&table, "%s or more", from.str);
-		table_add_count(&table, exits->buckets[i]);
+		table_add_count(&table, bucket_steps(exits, i));
 		table_add(&table, "%.*s", (int)bar, FULL_BAR);
 	}
 	table_finish(&table);
 }
 
-static void print_advice(const struct summary *summary)
+static void print_advice(struct json_object *answer)
 {
-	const struct exit_advice *advice = &summary->advice;
+	struct json_object *overdue = json_object_object_get(answer, "overdue");
+	struct json_object *choice;
 
+	if (!field_number(overdue, "steps") && !field_number(answer, "drains"))
+		return;
 	putchar('\n');
 	output_line("%s outlasted UnkillableStepTimeout, with %s on record.",
-		    count_word(advice->overdue, "step", "steps").str,
-		    count_word(summary->drains, "drain", "drains").str);
-	for (size_t i = 0; i < advice->count; i++)
-		output_line("UnkillableStepTimeout=%" PRIu64
-			    " would have been enough for %" PRIu64 " of them.",
-			    advice->choices[i].timeout_s,
-			    advice->choices[i].steps);
-	if (advice->outages)
-		output_line(
-			"%s up to %s in an outage, as of a file system. Mend "
-			"the "
-			"cause under WAIT_POINT; a longer timeout would only "
-			"delay the drain.",
-			count_word(advice->outages, "step waited",
-				   "steps waited")
-				.str,
-			span_word(advice->longest_outage_ms).str);
-	if (advice->hopeless)
-		output_line(
-			"%s longer than any timeout that Slurm allows.",
-			count_word(advice->hopeless, "step took", "steps took")
-				.str);
-	if (advice->unfinished)
-		output_line(
-			"%s no exit on record, so no timeout is known to "
-			"be enough.",
-			count_word(advice->unfinished, "step has", "steps have")
-				.str);
+		    count_of(overdue, "steps", "step", "steps").str,
+		    count_of(answer, "drains", "drain", "drains").str);
+	for (size_t i = 0; (choice = field_item(overdue, "enough", i)); i++)
+		output_line("UnkillableStepTimeout=%s would have been enough "
+			    "for %s of them.",
+			    field_text(choice, "timeout_s"),
+			    field_text(choice, "steps"));
+	if (field_number(overdue, "in_outages"))
+		output_line("%s up to %s in an outage, long past the timeout. "
+			    "Mend the cause; a longer timeout would only delay "
+			    "the drain.",
+			    count_of(overdue, "in_outages", "step waited",
+				     "steps waited")
+				    .str,
+			    span_word((int64_t)field_number(
+					      overdue, "longest_outage_ms"))
+				    .str);
+	if (field_number(overdue, "beyond_any_timeout"))
+		output_line("%s longer than any timeout that Slurm allows.",
+			    count_of(overdue, "beyond_any_timeout", "step took",
+				     "steps took")
+				    .str);
+	if (field_number(overdue, "without_exit"))
+		output_line("%s no exit on record, so no timeout is known to "
+			    "be enough.",
+			    count_of(overdue, "without_exit", "step has",
+				     "steps have")
+				    .str);
 }
 
-void summary_print_text(const struct summary *summary)
+void summary_print(struct json_object *answer)
 {
-	static const char *const headings[GROUPING_COUNT] = {
-		"KIND",	     "USER",	"ACCOUNT", "PARTITION",
-		"ARRAY_JOB", "HET_JOB", "NODE",	   "WAIT_POINT"
-	};
-	struct text line = { 0 };
+	print_attention(answer);
+	print_totals(answer);
+	for (enum grouping by = 0; by < GROUPING_COUNT; by++) {
+		struct json_object *tally =
+			json_object_object_get(answer, grouping_key(by));
 
-	text_add(&line, "%s in %s",
-		 count_word(summary->records, "record", "records").str,
-		 count_word(summary->files, "file", "files").str);
-	if (summary->records)
-		text_add(&line, ", from %s to %s",
-			 local_time_word(summary->first_ms).str,
-			 local_time_word(summary->last_ms).str);
-	if (summary->skipped)
-		text_add(&line, "; %s skipped",
-			 count_word(summary->skipped, "line", "lines").str);
-	output_line("%s.", line.str);
-	for (enum grouping by = 0; by < GROUPING_COUNT; by++)
-		print_tally(&summary->tallies[by], headings[by]);
-	if (summary->leftovers.jobs)
-		print_leftovers(&summary->leftovers);
-	if (summary->exits.count)
-		print_histogram(&summary->exits);
-	if (summary->advice.overdue || summary->drains)
-		print_advice(summary);
+		if (row_at(tally, 0))
+			print_tally(tally, by);
+	}
+	print_leftovers(json_object_object_get(answer, "leftovers"));
+	print_histogram(json_object_object_get(answer, "slow_exits"));
+	print_advice(answer);
 }

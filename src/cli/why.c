@@ -11,6 +11,7 @@
 #include "cli/table.h"
 #include "common/evidence/words.h"
 #include "common/leftovers/words.h"
+#include "cli/log/hostlist.h"
 
 static bool parse_target(const char *text, struct timeline *timeline)
 {
@@ -35,6 +36,48 @@ static void add_remark(const char *line, void *data)
 	table_add(table, "  %s", line);
 }
 
+static bool has_same(const struct record *a, const struct record *b,
+		     const char *key)
+{
+	return !strcmp(field_text(a->json, key), field_text(b->json, key));
+}
+
+static bool repeats(const struct record *first, const struct record *record)
+{
+	return (record_is(first, "oom_kill") || record_is(first, "sigkill") ||
+		record_is(first, "drain") ||
+		record_is(first, "still_drained")) &&
+	       record_is(record, first->kind) &&
+	       record->job_id == first->job_id &&
+	       has_same(first, record, "step") &&
+	       has_same(first, record, "command") &&
+	       has_same(first, record, "limit") &&
+	       has_same(first, record, "reason");
+}
+
+/* Adds one line for the records that repeat this one, and returns how many. */
+static size_t fold_repeats(const struct timeline *timeline, size_t index,
+			   struct table *table)
+{
+	scoped_json struct json_object *nodes = must(json_object_new_object());
+	const struct timeline_entry *first = &timeline->entries[index];
+	scoped_free char *list = NULL;
+	struct text line = { 0 };
+	size_t count = 0;
+
+	while (index + count + 1 < timeline->count &&
+	       repeats(&first->record, &first[count + 1].record))
+		hostlist_add(nodes, first[++count].record.node);
+	if (count < 2)
+		return 0;
+	list = hostlist_format(nodes);
+	text_add(&line, "and %zu more like it, until %s%s%s", count,
+		 local_time_word(first[count].record.time_ms).str,
+		 *list ? ", on " : "", list);
+	add_remark(line.str, table);
+	return count;
+}
+
 static void print_text(const struct timeline *timeline)
 {
 	struct table table;
@@ -53,6 +96,7 @@ static void print_text(const struct timeline *timeline)
 		table_add(&table, "%s", message);
 		evidence_describe(record->json, add_remark, &table);
 		leftover_describe(record->json, add_remark, &table);
+		i += fold_repeats(timeline, i, &table);
 	}
 	table_finish(&table);
 	if (timeline->kills || timeline->records > timeline->count)
@@ -123,6 +167,10 @@ enum outcome why_run(const struct options *options)
 	}
 	rc = sources_read(&reader, options, options->operands + 1);
 	timeline_finish(timeline);
+	if (rc == -EACCES)
+		complain("a job's own lines are in its error output, and at "
+			 "some sites in: sacct -X -o AdminComment%%200 -j %s",
+			 job_id_word(&timeline->job).str);
 	if (rc < 0 && !reader.records)
 		return OUTCOME_TROUBLE;
 	if (options->json)

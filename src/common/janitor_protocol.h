@@ -17,4 +17,7 @@
 #define BUILD_NAME \
 	"cgroup2x " CGROUP2X_VERSION " (built for Slurm " BUILT_FOR_SLURM ")"
 
+/* In SlurmdSpoolDir. The command reads from it whose drain the node has. */
+#define STATE_FILE "cgroup2x.state"
+
 #endif

@@ -309,4 +309,11 @@
 /* Enough for a call to the controller, and little to pin under mlockall. */
 #define THREAD_STACK_BYTES ((size_t)512 * 1024)
 
+/* A drain whose step is stuck has a record every hour. This allows for delay.
+ */
+#define DRAIN_SILENCE_MS (INT64_C(65) * 60 * 1000)
+/* An exit is soon after the timeout within this, or within the timeout again.
+ */
+#define SOON_AFTER_MS 120000
+
 #endif

@@ -54,6 +54,9 @@ static bool has_current_config(void)
 	struct pollfd link = { .fd = STDIN_FILENO, .events = POLLIN };
 	char byte = 0;
 
+	/* Drop any reply that came too late. */
+	while (recv(STDIN_FILENO, &byte, 1, MSG_DONTWAIT) > 0)
+		continue;
 	send(STDIN_FILENO, &byte, 1, MSG_DONTWAIT | MSG_NOSIGNAL);
 	return poll(&link, 1, JANITOR_REPLY_WAIT_MS) <= 0 ||
 	       recv(STDIN_FILENO, &byte, 1, 0) > 0;

@@ -22,6 +22,12 @@ load common
 	"$CGROUP2X" check --json | holds '.settings.PidsPerCpu == "7"'
 }
 
+@test "check finds limits that do not bind, or that bind without a word" {
+	printf '%s\n' SelectTypeParameters=CR_Core VSizeFactor=110 >>slurm.conf
+	echo ConstrainRAMSpace=yes >>cgroup.conf
+	"$CGROUP2X" check --json | holds '[.checks[] | select(.result == "warning").check] | contains(["memory_limit", "vsize_factor"])'
+}
+
 @test "status shows a left-over step" {
 	mkdir -p cg/freezer/slurm/uid_1/job_17/step_0
 	echo $$ | tee cg/freezer/slurm/uid_1/job_17/step_0/{tasks,cgroup.procs}

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Gathered records, and a job or a time as the command line has it. */
+/* Gathered records, and a job, a time or a node list as the command line has
+ * it. */
 #include <string.h>
 #include <sys/mman.h>
 
@@ -7,6 +8,7 @@
 #include "cli/log/timeline.h"
 #include "cli/output.h"
 #include "cli/parse_time.h"
+#include "cli/log/hostlist.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -24,9 +26,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	scoped_close int fd = memfd_create("records", MFD_CLOEXEC);
 	scoped_free struct timeline *timeline =
 		must(calloc(1, sizeof(*timeline)));
-	struct reader reader = { .visit = visit,
-				 .data = timeline,
-				 .until_ms = INT64_MAX };
+	struct reader reader = { .visit = visit, .data = timeline };
 	int64_t time_ms = 0;
 
 	if (!job_id_parse(text, &timeline->job))
@@ -36,6 +36,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		abort();
 	timeline_finish(timeline);
 	timeline_clear(timeline);
+	if (hostlist_is_valid(text))
+		hostlist_has(text, "rack01n7");
 	if (parse_time(text, 0, &time_ms))
 		utc_time_word(time_ms);
 	return 0;

@@ -44,7 +44,7 @@ leftover() {
 	{ record 1 memory_signal 17 && record 1 still_drained 17 && leftover 17 node1; } >cgroup2x-events.jsonl
 	"$CGROUP2X" metrics -o out.prom
 	for line in 'events_total{kind="'{memory_signal,still_drained,leftover}'"} 1' 'events_total{kind="other"} 0' \
-		leftover_{'shmem_bytes_total 1073741824','mounts_total 1','processes_total 9'}; do
+		left_behind_{shmem_bytes,mounts,processes}' 0' leftover_{'shmem_bytes_total 1073741824','mounts_total 1','processes_total 9'}; do
 		grep -Fx "cgroup2x_$line" out.prom
 	done
 }

@@ -13,6 +13,22 @@ load common
 	matches "$output" 'Set ProctrackType=proctrack/cgroup2x'
 }
 
+@test "check knows what the running slurmd has loaded, and whether logind removes shared memory" {
+	cluster pair=stock
+	cluster_spoil
+	configure
+	matches "$(cgroup2x check)" 'warning +running +slurmd has other plugins loaded'
+	cluster_spoil
+	cluster
+	within 10 has_janitor
+	matches "$(cgroup2x check)" 'ok +running'
+	systemctl start systemd-logind
+	matches "$(cgroup2x check)" 'warning +remove_ipc'
+	mkdir -p /run/systemd/logind.conf.d
+	printf '[Login]\nRemoveIPC=no\n' >/run/systemd/logind.conf.d/site.conf
+	matches "$(cgroup2x check)" 'ok +remove_ipc'
+}
+
 @test "check fails a TaskPlugin list that Slurm drops, and its fix works" {
 	cluster TaskPlugin=task/cgroup2x,task/none
 	if ! since 23.11; then
@@ -85,6 +101,8 @@ load common
 	within 15 has_event '.event == "oom_kill"'
 	run -0 cgroup2x why "$(last_job)"
 	matches "$output" '1 process was killed for lack of memory'
+	run -2 as_alice cgroup2x why "$(last_job)"
+	matches "$output" 'in its error output.*sacct'
 	cgroup2x report --json --since 1h | jq -e 'any(.by_user.rows[]; .name == "alice" and .oom_kills == 1)'
 	cgroup2x metrics -o node.prom
 	grep '^cgroup2x_oom_kills_total [1-9]' node.prom

@@ -43,6 +43,10 @@ teardown_file() {
 	umount -l /export
 }
 
+status_says() {
+	[[ $(cgroup2x status) =~ $1 ]]
+}
+
 # Cancel a job or a step, and wait for its record and its drain.
 cancel_and_drain() {
 	scancel "$1"
@@ -201,6 +205,8 @@ run_without_server() {
 	within 20 test -e written
 	read -r _ _ _ _ _ _ _ _ _ _ used _ < <(cgroup2x status | grep "^$job.batch")
 	between 30 "${used%\%}" 100
+	as_alice timeout 20 stat /nfs/absent 3>&- &
+	within 15 status_says 'mount "/nfs" \(nfs4\) from 127.0.0.1 does not answer'
 	touch go2
 	within 60 said "$job" 'MiB of that was data waiting to be written, so a file system may be stalled'
 }

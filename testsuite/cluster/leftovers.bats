@@ -69,7 +69,7 @@ left() {
 	ceiling=$(echo "$CGROUP"/system.slice/*slurmstepd.scope/memory.max)
 	echo 300M >"$ceiling"
 	run -1 srun --mem=300M hog 200
-	matches "$output" "Earlier jobs have left (199|200)\.. MiB of shared memory or tmpfs files there; see job $first\. The job was within"
+	matches "$output" "Earlier jobs have left up to (199|200)\.. MiB of shared memory or tmpfs files there; see job $first\. The job was within"
 	equal "$(events 'select(.event == "oom_kill") | .left_by[].job')" "$first"
 }
 

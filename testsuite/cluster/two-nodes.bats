@@ -152,3 +152,68 @@ signal_both_nodes() {
 	said "$job" 'shell is warned'
 	lacks "$(out $((job + 1)))" 'shell is warned'
 }
+
+both_run_ours() {
+	[[ $(cgroup2x check) =~ ok\ +running && $(on_node2 'cgroup2x check') =~ ok\ +running ]]
+}
+
+@test "the steps for switching work on a live cluster, and leave the controller nothing to log" {
+	two_nodes stock pair=stock DebugFlags=
+	job=$(submit -N2 --mem=40M 'srun sh -c "sleep 15"; srun -N2 hog 100')
+	within 20 job_is "$job" RUNNING
+	switch="sed -i 's,/cgroup\\b,&2x,' $SLURM_CONF"
+	eval "$switch"
+	on_node2 "$switch"
+	matches "$(cgroup2x check)" 'warning +running'
+	: >"$SLURMCTLD_LOG"
+	scontrol reconfigure
+	within 40 both_run_ours
+	within 60 job_is_over "$job"
+	said "$job" 'cgroup2x: hog .* was killed on node2'
+	: >"$SLURMCTLD_LOG"
+	on_node2 'slurmd_stop; start_unit slurmd $LAB_PREFIX/sbin/slurmd -D'
+	NODE=node2 within 30 node_is_up
+	srun -N2 true
+	lacks "$(<"$SLURMCTLD_LOG")" 'different slurm.conf'
+	cluster_spoil
+}
+
+drains_of() {
+	cgroup2x drains --json "$@" | jq -r '.incidents[] | "\(.nodes) \(.cause) \(.open_count)"'
+}
+
+gathers() {
+	[[ $(drains_of /var/log/cgroup2x-cluster.log) == "$1" ]]
+}
+
+@test "the runbook's recipes gather two nodes' drains, with rsyslog and with clush" {
+	recipe() {
+		sed -n "/^# $1/,/^\`\`\`/p" /lab/doc/runbook.md | sed '$d; s/loghost/node1/'
+	}
+	install -m 755 /lab/etc/cgroup2x-syslog /usr/local/sbin/
+	within 60 on_node2 true 2>/dev/null
+	on_node2 "install -m 755 /lab/etc/cgroup2x-syslog /usr/local/sbin/; : >$EVENTS"
+	two_nodes cgroup2x 2x:EventProgram=/usr/local/sbin/cgroup2x-syslog
+	recipe 'On the log server' >/etc/rsyslog.d/cgroup2x.conf
+	on_node2 "base64 -d <<<$(recipe 'On each node' | base64 -w0) >/etc/rsyslog.d/cgroup2x.conf"
+	start='systemctl start rsyslog'
+	eval "$start"
+	on_node2 "$start; freeze"
+	freeze
+	job=$(submit -N2 --no-requeue 'srun spawn -f /scratch/x 1')
+	within 90 gathers 'node[1-2] frozen_fs 2'
+	on_node2 thaw
+	within 60 gathers 'node[1-2] frozen_fs 1'
+
+	ssh-keygen -q -t ed25519 -N '' -f key
+	serve="mkdir -p /root/.ssh /run/sshd; echo '$(<key.pub)' >/root/.ssh/authorized_keys; start_unit sshd /usr/sbin/sshd -D -o UsePAM=no"
+	eval "$serve"
+	on_node2 "$serve"
+	within 20 ssh -i key -oStrictHostKeyChecking=no node2 true
+	clush -o '-i key -oStrictHostKeyChecking=no -oLogLevel=error' -w 'node[1-2]' "cat $EVENTS" >gathered
+	equal "$(drains_of gathered)" 'node[1-2] frozen_fs 1'
+	thaw
+	within 30 all_is_clean
+	scontrol update NodeName="$(cgroup2x drains --json gathered | jq -r '.incidents[].nodes')" State=RESUME
+	NODE=node2 within 20 node_is_up
+}

@@ -68,6 +68,20 @@ TEST(a_smaller_step_is_put_down_to_srun_only_if_the_job_cannot_explain_it)
 			    "this step 80M of the job's 2G");
 }
 
+TEST(a_step_that_is_throttled_below_the_nodes_limit_can_ask_for_more)
+{
+	const struct request request = { { .job_mb = 70,
+					   .node_mb = 100,
+					   .job_limit_bytes = 100 * MIB,
+					   .node_limit_bytes = 100 * MIB },
+					 OPTION_PER_NODE,
+					 70 };
+	struct text text = { 0 };
+
+	request_add_advice(&request, true, 70 * MIB, &text);
+	assert_string_equal(text.str, "more with --mem");
+}
+
 TEST(a_comment_replaces_only_ours_of_a_lower_rank_or_an_earlier_run)
 {
 	for (enum comment_kind old = COMMENT_THRASH; old < COMMENT_KIND_COUNT;
@@ -165,6 +179,8 @@ int main(void)
 			the_signal_is_read_as_people_write_it_and_a_bad_one_is_explained),
 		SCRATCH_TEST(
 			huge_pages_count_towards_the_signal_where_they_are_charged),
+		SCRATCH_TEST(
+			a_step_that_is_throttled_below_the_nodes_limit_can_ask_for_more),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -30,6 +30,9 @@ static const struct row {
 	{ "MiB. 60.0 MiB of that was shared memory, or files in /dev/shm or "
 	  "another tmpfs. Keep less there, or ask for more with --mem.",
 	  .victim = 10, .private = 28, .shmem = 60 },
+	/* A large victim is still being freed. */
+	{ "another tmpfs. Keep less there, or ask for more with --mem.",
+	  .victim = 64, .private = 64, .shmem = 35 },
 	{ "MiB. 96.0 MiB of that was data waiting to be written, so a file "
 	  "system may be stalled. If one is, tell your administrator. If not, "
 	  "ask for more with --mem.",

@@ -96,6 +96,15 @@ TEST(a_job_whose_epilog_cleans_up_is_not_blamed_for_older_memory)
 	expect_holders("1:80 ");
 }
 
+TEST(a_job_is_not_credited_with_what_is_removed_of_anothers)
+{
+	end_step(1, 100, 100, true);
+	settle(1);
+	end_step(2, 20, 120, true);
+	set_shmem(".", 110);
+	assert_int_equal(settle(2), 20 * MIB);
+}
+
 TEST(memory_that_has_gone_does_not_come_back_with_another_jobs)
 {
 	end_step(1, 80, 80, true);
@@ -137,6 +146,8 @@ int main(void)
 			memory_that_has_gone_does_not_come_back_with_another_jobs),
 		SCRATCH_TEST(
 			the_ledger_is_bounded_and_passes_over_a_damaged_entry),
+		SCRATCH_TEST(
+			a_job_is_not_credited_with_what_is_removed_of_anothers),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

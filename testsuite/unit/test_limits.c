@@ -82,7 +82,8 @@ static const struct thrash_sample rereading = { SAMPLE, .refaults = 200000,
 						.stall_us = 900000 };
 static const struct thrash_sample mapping = { SAMPLE, .major_faults = 20000,
 					      .user_us = 20000 };
-static const struct thrash_sample throttled = { SAMPLE, .is_throttled = true };
+static const struct thrash_sample throttled = { SAMPLE,
+						.throttled_at_bytes = 1 };
 
 /* The first of so many samples to be reported, from 1; or 0. */
 static int reported_at(struct thrash *thrash,

@@ -3,10 +3,12 @@
 #include "cli/log/exits.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #include "cli/output.h"
 #include "common/util/clock.h"
+#include "common/thresholds.h"
+
+#define UNKILLABLE_TIMEOUT_MS 60000
 
 int64_t exits_bucket_ms(size_t bucket)
 {
@@ -39,32 +41,35 @@ static void add_to_balance(struct exits *exits, const struct record *record,
 		exits->unfinished -= before > 0;
 }
 
-/*
- * Time is the cure only for work that the kernel is doing. Every other cause
- * that has a name is a file system, a device or a lock that does not answer.
- */
-static bool is_outage(const struct record *record)
+/* Time is the cure for these, however long they take. */
+static bool is_at_work(const struct record *record)
 {
-	static const char *const routine[] = { "", "unknown", "block_io",
-					       "core_dump", "freeing_memory" };
-	char cause[RECORD_NAME_SIZE];
+	return record_says(record, "cause", "core_dump") ||
+	       record_says(record, "cause", "freeing_memory");
+}
 
-	record_text(record->json, "cause", cause, sizeof(cause));
-	for (size_t i = 0; i < COUNT_OF(routine); i++)
-		if (!strcmp(cause, routine[i]))
-			return false;
-	return true;
+/* Rounded up, with a second to spare. */
+static int64_t needed_s(int64_t duration_ms)
+{
+	return (duration_ms + SECOND_MS - 1) / SECOND_MS + 1;
+}
+
+static void add_unkillable(struct exits *exits, const struct record *record)
+{
+	add_to_balance(exits, record, 1);
+	if (record->time_ms < exits->timeout_seen_ms)
+		return;
+	exits->timeout_seen_ms = record->time_ms;
+	exits->timeout_ms = record->duration_ms;
 }
 
 void exits_add(struct exits *exits, const struct record *record)
 {
-	/* Rounded up, with a second to spare. */
-	int64_t needed_s =
-		(record->duration_ms + SECOND_MS - 1) / SECOND_MS + 1;
+	const int64_t timeout_s = needed_s(record->duration_ms);
 	size_t bucket = EXIT_BUCKETS - 1;
 
 	if (record_is(record, "unkillable"))
-		add_to_balance(exits, record, 1);
+		add_unkillable(exits, record);
 	if (!record_is(record, "slow_exit"))
 		return;
 	while (bucket && record->duration_ms < exits_bucket_ms(bucket))
@@ -76,14 +81,28 @@ void exits_add(struct exits *exits, const struct record *record)
 		return;
 	add_to_balance(exits, record, -1);
 	exits->late++;
-	exits->hopeless += needed_s > TIMEOUT_MAX_S;
-	if (is_outage(record)) {
-		exits->outages++;
-		exits->longest_outage_ms =
-			MAX(exits->longest_outage_ms, record->duration_ms);
-	} else if (needed_s <= TIMEOUT_MAX_S) {
-		exits->needing[needed_s]++;
-	}
+	exits->hopeless += timeout_s > TIMEOUT_MAX_S;
+	if (timeout_s <= TIMEOUT_MAX_S)
+		(is_at_work(record) ? exits->working :
+				      exits->waiting)[timeout_s]++;
+	if (is_at_work(record))
+		return;
+	exits->waited++;
+	exits->longest_wait_ms =
+		MAX(exits->longest_wait_ms, record->duration_ms);
+}
+
+/* The steps that a timeout should cover: a wait counts if it ended soon. */
+static uint64_t to_cover(const struct exits *exits, size_t timeout_s,
+			 uint64_t *waits)
+{
+	const int64_t timeout_ms =
+		exits->timeout_ms ? exits->timeout_ms : UNKILLABLE_TIMEOUT_MS;
+	const int64_t soon_s =
+		needed_s(timeout_ms + MAX(timeout_ms, SOON_AFTER_MS));
+
+	*waits = (int64_t)timeout_s <= soon_s ? exits->waiting[timeout_s] : 0;
+	return exits->working[timeout_s] + *waits;
 }
 
 void exits_advise(const struct exits *exits, struct exit_advice *advice)
@@ -91,21 +110,25 @@ void exits_advise(const struct exits *exits, struct exit_advice *advice)
 	static const uint64_t percents[EXIT_ADVICE_MAX] = { 50, 90, 100 };
 	uint64_t savable = 0;
 	uint64_t saved = 0;
+	uint64_t waits = 0;
 	size_t goal = 0;
 
 	*advice = (struct exit_advice){
 		.overdue = exits->late + exits->unfinished,
 		.unfinished = exits->unfinished,
 		.hopeless = exits->hopeless,
-		.outages = exits->outages,
-		.longest_outage_ms = exits->longest_outage_ms,
+		.outages = exits->waited,
 	};
-	for (size_t i = 0; i < COUNT_OF(exits->needing); i++)
-		savable += exits->needing[i];
+	for (size_t i = 0; i <= TIMEOUT_MAX_S; i++) {
+		savable += to_cover(exits, i, &waits);
+		advice->outages -= waits;
+	}
+	if (advice->outages)
+		advice->longest_outage_ms = exits->longest_wait_ms;
 	for (size_t timeout_s = 0; saved < savable; timeout_s++) {
 		size_t before = goal;
 
-		saved += exits->needing[timeout_s];
+		saved += to_cover(exits, timeout_s, &waits);
 		while (goal < EXIT_ADVICE_MAX &&
 		       100 * saved >= percents[goal] * savable)
 			goal++;

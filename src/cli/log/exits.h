@@ -20,10 +20,15 @@ struct exits {
 	uint64_t hopeless; /* late steps that outlasted any timeout */
 	/* By step: its unkillable records, less its late exits. */
 	struct json_object *balances;
-	/* Late steps that waited for something that was out of order. */
-	uint64_t outages;
-	int64_t longest_outage_ms;
-	uint64_t needing[TIMEOUT_MAX_S + 1]; /* the others, by timeout */
+	int64_t timeout_ms; /* as the latest unkillable record shows it, or 0 */
+	int64_t timeout_seen_ms;
+	/* Late steps by the timeout that they needed: those that were at work,
+	 */
+	uint64_t working[TIMEOUT_MAX_S + 1];
+	/* and those that waited for something. */
+	uint64_t waiting[TIMEOUT_MAX_S + 1];
+	uint64_t waited;
+	int64_t longest_wait_ms;
 };
 
 struct exit_advice {

@@ -4,14 +4,12 @@
 
 #include <fcntl.h>
 #include <inttypes.h>
-#include <signal.h>
-#include <spawn.h>
 #include <string.h>
-#include <sys/wait.h>
 
 #include "cli/log/scanner.h"
 #include "cli/output.h"
 #include "common/util/file.h"
+#include "cli/filter.h"
 
 /* Whichever program logrotate packed a file with is there to unpack it. */
 static const char *unpacker_for(struct input *input)
@@ -46,6 +44,15 @@ static bool parse(struct json_tokener *tokener, const struct scanner *scanner,
 	return false;
 }
 
+static bool is_selected(const struct selection *selection,
+			const struct record *record)
+{
+	return selection_has_time(selection, record->time_ms,
+				  record->time_ms) &&
+	       selection_has_node(selection, record->node) &&
+	       selection_has_user(selection, record->json);
+}
+
 static int read_records(struct reader *reader, struct scanner *scanner,
 			const char *name)
 {
@@ -68,8 +75,10 @@ static int read_records(struct reader *reader, struct scanner *scanner,
 			continue;
 		}
 		reader->records++;
-		if (record.time_ms >= reader->since_ms &&
-		    record.time_ms <= reader->until_ms)
+		if (reader->drains &&
+		    selection_has_node(reader->selection, record.node))
+			drain_finder_add(reader->drains, &record);
+		if (reader->visit && is_selected(reader->selection, &record))
 			reader->visit(&record, reader->data);
 		json_object_put(record.json);
 	}
@@ -85,37 +94,10 @@ int reader_read_fd(struct reader *reader, int fd, const char *name)
 	return read_records(reader, scanner, name);
 }
 
-/* Returns a descriptor for the program's output. */
-static int start_unpacker(const char *program, int packed_fd, pid_t *pid)
-{
-	char *const argv[] = { (char *)program, (char *)"-dc", NULL };
-	posix_spawn_file_actions_t actions;
-	int ends[2];
-	int rc;
-
-	if (pipe2(ends, O_CLOEXEC) < 0)
-		return last_error();
-	/* If our parent ignores it, the program's exit status would be lost. */
-	signal(SIGCHLD, SIG_DFL);
-	posix_spawn_file_actions_init(&actions);
-	posix_spawn_file_actions_adddup2(&actions, packed_fd, STDIN_FILENO);
-	posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-	posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null",
-					 O_WRONLY, 0);
-	rc = posix_spawnp(pid, program, &actions, NULL, argv, environ);
-	posix_spawn_file_actions_destroy(&actions);
-	close(ends[1]);
-	if (rc)
-		close(ends[0]);
-	return rc ? -rc : ends[0];
-}
-
 static int read_packed(struct reader *reader, int fd, const char *program,
 		       const char *name)
 {
-	int status = 0;
-	pid_t pid = 0;
-	int unpacked_fd;
+	struct filter unpacker;
 	int rc;
 
 	if (lseek(fd, 0, SEEK_SET) < 0) {
@@ -123,15 +105,15 @@ static int read_packed(struct reader *reader, int fd, const char *program,
 			 name, program);
 		return -ESPIPE;
 	}
-	unpacked_fd = start_unpacker(program, fd, &pid);
-	if (unpacked_fd < 0) {
+	rc = filter_start(&unpacker,
+			  (const char *const[]){ program, "-dc", NULL }, fd);
+	if (rc < 0) {
 		complain("cannot run %s to unpack %s: %s", program, name,
-			 error_word(unpacked_fd).str);
-		return unpacked_fd;
+			 error_word(rc).str);
+		return rc;
 	}
-	rc = reader_read_fd(reader, unpacked_fd, name);
-	close(unpacked_fd);
-	if (waitpid(pid, &status, 0) == pid && status == 0 && rc == 0)
+	rc = reader_read_fd(reader, unpacker.output_fd, name);
+	if (filter_finish(&unpacker) && rc == 0)
 		return 0;
 	complain("%s could not unpack all of %s: it is damaged or cut short",
 		 program, name);

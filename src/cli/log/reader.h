@@ -3,18 +3,20 @@
 #ifndef CGROUP2X_CLI_LOG_READER_H
 #define CGROUP2X_CLI_LOG_READER_H
 
-#include "cli/log/record.h"
-#include "cli/options.h"
+#include "cli/log/drain_finder.h"
+#include "cli/log/selection.h"
 
 struct reader {
-	/* For each record of the period. It is gone after the call. */
+	const struct selection *selection; /* NULL for all */
+	/* For each selected record, which is gone after the call; or NULL. */
 	void (*visit)(const struct record *record, void *data);
 	void *data;
-	int64_t since_ms;
-	int64_t until_ms;
+	/* Is given the selected nodes' records of any time and user; or NULL.
+	 */
+	struct drain_finder *drains;
 	/* Totals. */
 	uint64_t files;
-	uint64_t records; /* of any period */
+	uint64_t records; /* selected or not */
 	uint64_t skipped; /* lines and objects that are no good record */
 	struct text first_skipped; /* "line 3 of FILE is damaged" */
 };

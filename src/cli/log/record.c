@@ -82,6 +82,13 @@ bool record_is(const struct record *record, const char *kind)
 	return !strcmp(record->kind, kind);
 }
 
+bool record_says(const struct record *record, const char *key, const char *word)
+{
+	struct json_object *value = field(record->json, key, json_type_string);
+
+	return value && !strcmp(json_object_get_string(value), word);
+}
+
 /* A null is what jq makes of a field that is left out. */
 static bool check_types(struct json_object *json, struct text *flaw)
 {
@@ -164,9 +171,8 @@ static struct json_object *parse_object(struct json_tokener *tokener,
 	/* The tokener would take a NUL for the end of the text. */
 	if (length > INT_MAX || memchr(text, '\0', length))
 		return NULL;
-	json_tokener_reset(tokener);
 	json_tokener_set_flags(tokener, JSON_TOKENER_STRICT);
-	json = json_tokener_parse_ex(tokener, text, (int)length);
+	json = must_parse(tokener, text, length);
 	if (json_object_is_type(json, json_type_object))
 		return json;
 	json_object_put(json);

@@ -34,6 +34,8 @@ bool record_parse(struct json_tokener *tokener, const char *text, size_t length,
 		  struct record *record, struct text *flaw);
 
 bool record_is(const struct record *record, const char *kind);
+bool record_says(const struct record *record, const char *key,
+		 const char *word);
 
 /* Any field of a record, or of an object in it; "" or 0 for a wrong type. */
 void record_text(struct json_object *object, const char *key, char *to,

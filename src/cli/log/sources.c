@@ -119,8 +119,7 @@ int sources_read(struct reader *reader, const struct options *options,
 {
 	int rc = 0;
 
-	reader->since_ms = options->since_ms;
-	reader->until_ms = options->until_ms;
+	reader->selection = &options->selection;
 	if (!*files)
 		rc = read_own(reader, options);
 	for (; *files; files++)

@@ -4,9 +4,10 @@
 #define CGROUP2X_CLI_LOG_SOURCES_H
 
 #include "cli/log/reader.h"
+#include "cli/options.h"
 
 /*
- * Read the period that the options give, from these files or, if the list is
+ * Read what the options select, from these files or, if the list is
  * empty, from this node's log and its rotated files. Goes on after a failure,
  * and complains of it and of skipped lines. It is a failure too if lines were
  * skipped and no record was read.

@@ -21,62 +21,59 @@ static void add_to_index(struct tally *tally, struct tally_row *row)
 		tally->index = must(
 			lh_kchar_table_new(JSON_OBJECT_DEF_HASH_ENTRIES, NULL));
 	if (lh_table_insert(tally->index, row->name, row) < 0)
-		must(NULL);
+		exit_for_memory();
 }
 
-static void merge(struct tally_row *into, const struct tally_row *row)
+static void merge(struct tally_row *into, const uint64_t *figures)
 {
-	into->records += row->records;
-	into->kills += row->kills;
-	into->slow_exits += row->slow_exits;
-	into->unkillable += row->unkillable;
-	into->longest_ms = MAX(into->longest_ms, row->longest_ms);
+	for (enum figure i = 0; i < FIGURE_COUNT; i++)
+		into->figures[i] = i == FIGURE_LONGEST_MS ?
+					   MAX(into->figures[i], figures[i]) :
+					   into->figures[i] + figures[i];
 }
 
-static int by_records(const void *left, const void *right)
+static int by_figures(const void *left, const void *right)
 {
 	const struct tally_row *a = left;
 	const struct tally_row *b = right;
 
-	if (a->records != b->records)
-		return a->records > b->records ? -1 : 1;
+	for (enum figure i = 0; i < FIGURE_COUNT; i++)
+		if (a->figures[i] != b->figures[i])
+			return a->figures[i] > b->figures[i] ? -1 : 1;
 	return strcmp(a->name, b->name);
 }
 
 void tally_trim(struct tally *tally, size_t top)
 {
-	qsort(tally->rows, tally->count, sizeof(*tally->rows), by_records);
+	if (tally->count)
+		qsort(tally->rows, tally->count, sizeof(*tally->rows),
+		      by_figures);
 	while (tally->count > top)
-		merge(&tally->rest, &tally->rows[--tally->count]);
+		merge(&tally->rest, tally->rows[--tally->count].figures);
 	if (tally->index)
 		lh_table_free(tally->index);
 	tally->index = NULL;
 }
 
 void tally_add(struct tally *tally, const char *name,
-	       const struct record *record)
+	       const uint64_t figures[FIGURE_COUNT])
 {
-	struct tally_row one = {
-		.records = 1,
-		.kills = record->kills,
-		.slow_exits = record_is(record, "slow_exit"),
-		.unkillable = record_is(record, "unkillable"),
-	};
 	struct tally_row *row = find(tally, name);
 
-	if (one.slow_exits || one.unkillable)
-		one.longest_ms = record->duration_ms;
 	if (row) {
-		merge(row, &one);
+		merge(row, figures);
 		return;
 	}
+	if (!tally->rows)
+		tally->rows = must(calloc(TALLY_ROWS, sizeof(*tally->rows)));
 	if (tally->count == TALLY_ROWS) {
 		tally->overflowed = true;
 		tally_trim(tally, TALLY_ROWS / 2);
 		for (size_t i = 0; i < tally->count; i++)
 			add_to_index(tally, &tally->rows[i]);
 	}
-	text_copy(one.name, sizeof(one.name), name);
-	tally->rows[tally->count] = one;
-	add_to_index(tally, &tally->rows[tally->count++]);
+	row = &tally->rows[tally->count++];
+	text_copy(row->name, sizeof(row->name), name);
+	memcpy(row->figures, figures, sizeof(row->figures));
+	add_to_index(tally, row);
 }

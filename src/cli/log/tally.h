@@ -7,13 +7,22 @@
 
 #define TALLY_ROWS ((size_t)32768)
 
+enum figure {
+	FIGURE_JOBS,
+	FIGURE_RECORDS,
+	FIGURE_KILLS,
+	FIGURE_SITE_KILLS, /* of those, at the node's limit or one above the job
+			    */
+	FIGURE_SLOW_EXITS,
+	FIGURE_UNKILLABLE,
+	FIGURE_DRAINS,
+	FIGURE_LONGEST_MS, /* from SIGKILL */
+	FIGURE_COUNT,
+};
+
 struct tally_row {
 	char name[RECORD_NAME_SIZE];
-	uint64_t records;
-	uint64_t kills;
-	uint64_t slow_exits;
-	uint64_t unkillable;
-	int64_t longest_ms; /* from SIGKILL */
+	uint64_t figures[FIGURE_COUNT];
 };
 
 /*
@@ -24,14 +33,14 @@ struct tally {
 	bool overflowed;
 	size_t count;
 	struct tally_row rest;
-	struct tally_row rows[TALLY_ROWS];
+	struct tally_row *rows; /* the caller frees them */
 	struct lh_table *index; /* of the rows, by name */
 };
 
 void tally_add(struct tally *tally, const char *name,
-	       const struct record *record);
+	       const uint64_t figures[FIGURE_COUNT]);
 
-/* Call last. Sorts the rows, most first, and merges all but the top. */
+/* Call last. Sorts the rows, most jobs first, and merges all but the top. */
 void tally_trim(struct tally *tally, size_t top);
 
 #endif

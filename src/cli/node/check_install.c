@@ -4,8 +4,10 @@
 
 #include "cli/node/checks.h"
 #include "common/janitor_protocol.h"
+#include "cli/node/running.h"
 
 #define RESTART ", and restart slurmd"
+#define RELOAD " on all nodes, and restart slurmctld and slurmd"
 
 static void check_release(const struct install *install,
 			  struct findings *findings)
@@ -84,7 +86,8 @@ static bool is_plugin(const char *word, const char *prefix, const char *name)
 	return end && (!*end || *end == ',');
 }
 
-static void check_proctrack(const struct conf *conf, struct findings *findings)
+/* This and check_task() return whether the line has our plugin. */
+static bool check_proctrack(const struct conf *conf, struct findings *findings)
 {
 	const char *type =
 		conf_get(conf, CONF_PROCTRACK_TYPE, "proctrack/cgroup");
@@ -96,10 +99,11 @@ static void check_proctrack(const struct conf *conf, struct findings *findings)
 		text_add(findings_add(findings, "proctrack", SEVERITY_WARNING,
 				      "not switched: ProctrackType=%s", type),
 			 "Set ProctrackType=proctrack/cgroup2x in "
-			 "slurm.conf" RESTART);
+			 "slurm.conf" RELOAD);
+	return is_plugin(type, "proctrack/", "cgroup2x");
 }
 
-static void check_task(const struct node *node, struct findings *findings)
+static bool check_task(const struct node *node, struct findings *findings)
 {
 	const char *list = conf_get(&node->conf, CONF_TASK_PLUGIN, "task/none");
 	/* From 23.11, Slurm drops a list that has these letters anywhere. */
@@ -126,7 +130,7 @@ static void check_task(const struct node *node, struct findings *findings)
 	if (ours && !stock && !is_dropped) {
 		findings_add(findings, "task", SEVERITY_OK, "TaskPlugin=%s",
 			     list);
-		return;
+		return true;
 	}
 	if (ours)
 		trouble = is_dropped ? "\"none\" makes Slurm drop the whole "
@@ -135,8 +139,46 @@ static void check_task(const struct node *node, struct findings *findings)
 	fix = findings_add(findings, "task",
 			   ours ? SEVERITY_ERROR : SEVERITY_WARNING,
 			   "%s: TaskPlugin=%s", trouble, list);
-	text_add(fix, "Set TaskPlugin=task/cgroup2x%s in slurm.conf" RESTART,
+	text_add(fix, "Set TaskPlugin=task/cgroup2x%s in slurm.conf" RELOAD,
 		 others.str);
+	return ours && !is_dropped;
+}
+
+static void check_running(const struct node *node, bool wants_proctrack,
+			  bool wants_task, struct findings *findings)
+{
+	const struct running running = running_inspect(node);
+	const char *check = "running";
+	const char *trouble = NULL;
+
+	if (!running.is_known) {
+		text_add(findings_add(findings, check, SEVERITY_NOTE, "%s",
+				      running.has_slurmd ?
+					      "cannot see which plugins slurmd "
+					      "has loaded" :
+					      "slurmd does not run"),
+			 "%s",
+			 running.has_slurmd ?
+				 "Run this as root, where slurmd runs" :
+				 "Start it, and run this again");
+		return;
+	}
+	if (running.has_proctrack != wants_proctrack ||
+	    running.has_task != wants_task)
+		trouble =
+			"slurmd has other plugins loaded than slurm.conf names";
+	else if (running.is_replaced)
+		trouble = "slurmd has plugins loaded whose files have since "
+			  "been replaced";
+	else if ((wants_proctrack || wants_task) && !running.has_janitor)
+		trouble = "slurmd has no janitor; its log says why";
+	if (trouble)
+		text_add(findings_add(findings, check, SEVERITY_WARNING, "%s",
+				      trouble),
+			 "Restart slurmd");
+	else if (running.has_janitor)
+		findings_add(findings, check, SEVERITY_OK,
+			     "slurmd has loaded cgroup2x, and has a janitor");
 }
 
 static void check_settings(const struct node *node, struct findings *findings)
@@ -164,7 +206,9 @@ void check_install(const struct node *node, struct findings *findings)
 
 void check_switch(const struct node *node, struct findings *findings)
 {
-	check_proctrack(&node->conf, findings);
-	check_task(node, findings);
+	const bool has_proctrack = check_proctrack(&node->conf, findings);
+	const bool has_task = check_task(node, findings);
+
+	check_running(node, has_proctrack, has_task, findings);
 	check_settings(node, findings);
 }

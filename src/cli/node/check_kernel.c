@@ -76,7 +76,7 @@ static void check_tree(const struct node *node, struct findings *findings)
 		findings_add(findings, TREE_CHECK, SEVERITY_OK,
 			     "Slurm's cgroups are in %s%s", layout.mount,
 			     layout.slice);
-	else if (node_runs_slurmd(node))
+	else if (node_find_slurmd(node, &(pid_t){ 0 }))
 		text_add(findings_add(findings, TREE_CHECK, SEVERITY_ERROR,
 				      "slurmd runs, but its cgroups cannot be "
 				      "seen in %s%s: %s",

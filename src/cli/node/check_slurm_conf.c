@@ -35,7 +35,15 @@ static void check_memory(const struct node *node, struct findings *findings)
 				      "jobs together can exhaust the node"),
 			 "Put CR_Core_Memory, CR_CPU_Memory or (select/linear) "
 			 "CR_Memory in SelectTypeParameters");
-	if (conf_is_yes(&node->conf, CONF_CONSTRAIN_RAM))
+	if (conf_is_yes(&node->conf, CONF_CONSTRAIN_RAM) &&
+	    !is_memory_consumable(node))
+		text_add(findings_add(findings, "memory_limit",
+				      SEVERITY_WARNING,
+				      "ConstrainRAMSpace=yes, but a job that "
+				      "asks for no memory is held only to the "
+				      "whole node's"),
+			 "Make memory consumable, and set DefMemPerCPU");
+	else if (conf_is_yes(&node->conf, CONF_CONSTRAIN_RAM))
 		findings_add(findings, "memory_limit", SEVERITY_OK,
 			     "ConstrainRAMSpace=yes");
 	else
@@ -62,6 +70,21 @@ static void check_allowed_ram(const struct node *node,
 			      percent),
 		 "Set AllowedRAMSpace=100 in cgroup.conf, or ThrashAction=kill "
 		 "in cgroup2x.conf");
+}
+
+static void check_vsize(const struct node *node, struct findings *findings)
+{
+	const char *factor = node->conf.value[CONF_VSIZE_FACTOR];
+
+	if (strtod(factor, NULL) > 0)
+		text_add(findings_add(findings, "vsize_factor",
+				      SEVERITY_WARNING,
+				      "VSizeFactor=%s limits address space, so "
+				      "allocations can fail within a job's "
+				      "request, with no kill and no message",
+				      factor),
+			 "Remove VSizeFactor from slurm.conf, and rely on "
+			 "ConstrainRAMSpace");
 }
 
 static void check_swap(const struct node *node, struct findings *findings)
@@ -159,6 +182,7 @@ void check_slurm_conf(const struct node *node, struct findings *findings)
 {
 	check_memory(node, findings);
 	check_allowed_ram(node, findings);
+	check_vsize(node, findings);
 	check_swap(node, findings);
 	check_timeout(node, findings);
 	check_job_comment(node, findings);

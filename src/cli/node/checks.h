@@ -51,6 +51,9 @@ void check_events(const struct node *node, struct findings *findings);
 /* sshd's PAM rules. They give no finding unless they may adopt logins. */
 void check_pam(struct findings *findings);
 
+/* Gives no finding unless logind runs. */
+void check_logind(struct findings *findings);
+
 /* The cgroup version and the kernel's features. */
 void check_kernel(const struct node *node, struct findings *findings);
 

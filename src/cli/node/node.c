@@ -73,9 +73,7 @@ struct text node_spool_dir(const struct node *node)
 	return expand(node, spool_pattern(node));
 }
 
-/* Whether it runs. pid is 0 if it does not, or is in a pid namespace that we
- * cannot see into. */
-static bool find_slurmd(const struct node *node, pid_t *pid)
+bool node_find_slurmd(const struct node *node, pid_t *pid)
 {
 	struct text path =
 		expand(node, conf_get(&node->conf, CONF_SLURMD_PID_FILE,
@@ -89,19 +87,12 @@ static bool find_slurmd(const struct node *node, pid_t *pid)
 	return runs;
 }
 
-bool node_runs_slurmd(const struct node *node)
-{
-	pid_t pid;
-
-	return find_slurmd(node, &pid);
-}
-
 struct layout node_layout(const struct node *node)
 {
 	struct layout layout = layout_at(node_mount(node));
 	pid_t slurmd;
 
-	find_slurmd(node, &slurmd);
+	node_find_slurmd(node, &slurmd);
 	layout_locate(&layout, conf_get(&node->conf, CONF_CGROUP_SLICE, NULL),
 		      node_is_since(node, RELEASE(23, 2)), slurmd);
 	return layout;

@@ -40,11 +40,13 @@ int node_read_settings(struct node *node);
 const char *node_mount(const struct node *node);
 const char *node_plugin_dirs(const struct node *node);
 struct layout node_layout(const struct node *node);
-
-/* Whether a slurmd holds the lock on its pid file. */
 struct text node_spool_dir(const struct node *node);
 
-bool node_runs_slurmd(const struct node *node);
+/*
+ * Whether a slurmd holds the lock on its pid file. pid is 0 if none does, or if
+ * it is in a pid namespace that we cannot see into.
+ */
+bool node_find_slurmd(const struct node *node, pid_t *pid);
 
 /* Whether we have the feature, and no daemon has found that it has not. */
 bool node_has_feature(const struct node *node, enum feature feature);

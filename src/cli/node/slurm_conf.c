@@ -24,6 +24,7 @@ static const char *const names[CONF_COUNT] = {
 	[CONF_SPOOL_DIR] = "SlurmdSpoolDir",
 	[CONF_TASK_PLUGIN] = "TaskPlugin",
 	[CONF_UNKILLABLE_TIMEOUT] = "UnkillableStepTimeout",
+	[CONF_VSIZE_FACTOR] = "VSizeFactor",
 	[CONF_CGROUP_MOUNT] = "CgroupMountpoint",
 	[CONF_ALLOWED_RAM] = "AllowedRAMSpace",
 	[CONF_CGROUP_PLUGIN] = "CgroupPlugin",

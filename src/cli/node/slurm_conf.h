@@ -23,6 +23,7 @@ enum conf_key {
 	CONF_SPOOL_DIR,
 	CONF_TASK_PLUGIN,
 	CONF_UNKILLABLE_TIMEOUT,
+	CONF_VSIZE_FACTOR,
 	/* From here on, those of cgroup.conf. */
 	CONF_CGROUP_MOUNT,
 	CONF_ALLOWED_RAM,

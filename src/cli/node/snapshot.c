@@ -14,7 +14,6 @@
 #include "common/thresholds.h"
 #include "common/util/clock.h"
 #include "common/util/file.h"
-#include "common/proc/blocked.h"
 
 const char *step_state_name(enum step_state state)
 {
@@ -50,7 +49,7 @@ static void read_memory(const struct stepcg *cg, struct step_view *step)
 	step->pressure = read_pressure(cg);
 	memory_read_usage(cg, &step->memory);
 	step->limit_bytes = memory_step_binding_limit(cg);
-	step->is_throttled = memory_is_throttled(cg);
+	step->is_throttled = memory_throttled_at(cg);
 	step->has_memory = memory_is_accounted(cg);
 	if (step->has_memory)
 		memory_count_kills(cg, &step->kills);
@@ -93,14 +92,12 @@ static bool only_helpers_live(const struct stepcg *cg)
 	return survivors_list(cg, SURVIVORS_JOB, &killed) == 0 && !killed.count;
 }
 
-/* It counts only if a second look finds the same thread. */
+/* It counts only if a second look finds that the thread has not run. */
 static void add_blocked_stepd(struct step_view *step)
 {
-	struct blocked_thread thread = { 0 };
-
-	blocked_thread_look(&thread, step->stepd, 0);
-	step->is_stepd_blocked =
-		thread.tid && pidlist_add(&step->survivors, thread.tid) == 0;
+	blocked_thread_look(&step->stepd_thread, step->stepd, 0);
+	if (step->stepd_thread.tid)
+		pidlist_add(&step->survivors, step->stepd_thread.tid);
 }
 
 static void read_state(const struct stepcg *cg, struct step_view *step)
@@ -122,8 +119,7 @@ static void read_state(const struct stepcg *cg, struct step_view *step)
 		step->killed_ms = earlier_ms;
 	if (step->killed_ms && step->survivors.count && !only_helpers_live(cg))
 		step->stuck_ms = MAX(clock_now_ms() - step->killed_ms, 0);
-	if (step->stepd && !step->survivors.count &&
-	    (step->killed_ms || notes_time_ms(cg, NOTE_JOB_OVER)))
+	if (step->stepd && !step->survivors.count && step->killed_ms)
 		add_blocked_stepd(step);
 
 	if (step->stuck_ms >= SETTLE_MS)
@@ -200,7 +196,7 @@ static int look(struct snapshot *snapshot, const struct layout *layout,
 static bool is_doubtful(const struct step_view *step)
 {
 	return step->state != STATE_STUCK &&
-	       (!step->stepd || step->is_stepd_blocked ||
+	       (!step->stepd || step->stepd_thread.tid ||
 		(!step->killed_ms && step->survivors.count));
 }
 
@@ -209,7 +205,8 @@ static void settle(struct step_view *step, const struct snapshot *earlier)
 	const struct step_view *before = bsearch(
 		step, earlier->steps, earlier->count, sizeof(*step), by_name);
 
-	if (!before || !is_doubtful(before) || !is_doubtful(step))
+	if (!before || !is_doubtful(before) || !is_doubtful(step) ||
+	    before->stepd_thread.switches != step->stepd_thread.switches)
 		return;
 	if (!step->stepd) {
 		step->state = before->stepd ? STATE_ENDING : STATE_LEFT_OVER;
@@ -246,7 +243,7 @@ int snapshot_take(struct snapshot *snapshot, const struct node *node,
 	}
 	/* A slurmd that has never run has made no cgroups, and has no steps. */
 	if (rc == -ENOENT && access(layout.mount, F_OK) == 0 &&
-	    !node_runs_slurmd(node)) {
+	    !node_find_slurmd(node, &(pid_t){ 0 })) {
 		complain("slurmd does not run, and has no cgroups in %s%s",
 			 layout.mount, layout.slice);
 		return 0;

@@ -9,6 +9,7 @@
 #include "common/cgroup/scan.h"
 #include "common/evidence/evidence.h"
 #include "common/report/event.h"
+#include "common/proc/blocked.h"
 
 enum step_state {
 	STATE_RUNNING,
@@ -37,7 +38,7 @@ struct step_view {
 	int64_t held_ms; /* for how long storms have done so */
 	int64_t killed_ms; /* by when SIGKILL was sent, or 0 if it was not */
 	int64_t stuck_ms; /* for how long it has been resisted, at least */
-	bool is_stepd_blocked; /* and so the only survivor */
+	struct blocked_thread stepd_thread; /* if there is no other survivor */
 	struct pidlist survivors; /* the threads to get evidence of */
 	struct evidence *evidence; /* or NULL */
 };

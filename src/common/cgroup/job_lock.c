@@ -9,6 +9,9 @@
 #include "common/util/file.h"
 #include "common/util/text.h"
 
+#define LOCK_FILE "%s/cgroup2x.lock"
+#define JANITOR_BYTE ((off_t)UINT32_MAX + 1)
+
 /* A job's lock is on the byte at its id. The file itself stays empty. */
 static int take(const char *spool_dir, off_t byte, short type, int command)
 {
@@ -20,7 +23,7 @@ static int take(const char *spool_dir, off_t byte, short type, int command)
 	int fd;
 	int rc;
 
-	text_add(&path, "%s/cgroup2x.lock", spool_dir);
+	text_add(&path, LOCK_FILE, spool_dir);
 	fd = file_open(AT_FDCWD, path.str, O_RDWR | O_CREAT | O_NOFOLLOW);
 	if (fd < 0 || fcntl(fd, command, &range) == 0)
 		return fd;
@@ -48,6 +51,19 @@ int job_lock_for_cleanup(const char *spool_dir, uint32_t job_id)
 
 int job_lock_for_janitor(const char *spool_dir, bool waits)
 {
-	return take(spool_dir, (off_t)UINT32_MAX + 1, F_WRLCK,
+	return take(spool_dir, JANITOR_BYTE, F_WRLCK,
 		    waits ? F_OFD_SETLKW : F_OFD_SETLK);
+}
+
+bool job_lock_has_janitor(const char *spool_dir)
+{
+	struct flock range = { .l_type = F_RDLCK,
+			       .l_start = JANITOR_BYTE,
+			       .l_len = 1 };
+	scoped_close int fd = -EBADF;
+	struct text path = { 0 };
+
+	text_add(&path, LOCK_FILE, spool_dir);
+	fd = file_open(AT_FDCWD, path.str, O_RDONLY | O_NOFOLLOW);
+	return fcntl(fd, F_OFD_GETLK, &range) == 0 && range.l_type != F_UNLCK;
 }

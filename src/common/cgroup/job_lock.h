@@ -19,5 +19,6 @@ int job_lock_for_cleanup(const char *spool_dir, uint32_t job_id);
 
 /* On a byte that is no job's. -EAGAIN while another janitor has it. */
 int job_lock_for_janitor(const char *spool_dir, bool waits);
+bool job_lock_has_janitor(const char *spool_dir);
 
 #endif

@@ -50,22 +50,26 @@ uint64_t memory_step_binding_limit(const struct stepcg *cg)
 	return MIN(step, job);
 }
 
-static bool is_over_high(int dir_fd)
+/* The cgroup's memory.high if it is above that, or 0. */
+static uint64_t high_passed(int dir_fd)
 {
 	uint64_t high = NO_LIMIT;
 	uint64_t bytes = 0;
 
-	return file_read_number(dir_fd, "memory.high", &high) == 0 &&
-	       file_read_number(dir_fd, "memory.current", &bytes) == 0 &&
-	       bytes > high;
+	if (file_read_number(dir_fd, "memory.high", &high) == 0)
+		file_read_number(dir_fd, "memory.current", &bytes);
+	return bytes > high ? high : 0;
 }
 
 /* Pressure would tell too, but many sites' kernels run without it. */
-bool memory_is_throttled(const struct stepcg *cg)
+uint64_t memory_throttled_at(const struct stepcg *cg)
 {
 	scoped_pidlist struct pidlist threads = { 0 };
+	uint64_t high = high_passed(cg->memory_fd);
 
-	if (is_over_high(cg->memory_fd) || is_over_high(cg->job_memory_fd))
+	if (!high)
+		high = high_passed(cg->job_memory_fd);
+	if (high)
 		stepcg_threads(cg, REACH_JOB, &threads);
 	/* The newest first, since those that came before mostly wait for them.
 	 */
@@ -75,9 +79,9 @@ bool memory_is_throttled(const struct stepcg *cg)
 		if (proc_read(threads.pids[threads.count - 1 - i], "wchan",
 			      &wchan) == 0 &&
 		    strstr(wchan, "mem_cgroup_handle_over_high"))
-			return true;
+			return high;
 	}
-	return false;
+	return 0;
 }
 
 void memory_read_sizes(const struct stepcg *cg, struct memory_usage *usage)

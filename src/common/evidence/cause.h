@@ -25,6 +25,7 @@ enum cause {
 	CAUSE_USERFAULTFD,
 	CAUSE_FREEZER,
 	CAUSE_MEMORY_LIMIT,
+	CAUSE_COUNT,
 };
 
 /* The kernel's words only. All but the first two may be left out. */

@@ -11,7 +11,6 @@
 #include "common/thresholds.h"
 #include "common/util/file.h"
 #include "common/util/text.h"
-#include "common/evidence/cause.h"
 
 /* The mounts as a thread sees them. */
 struct view {
@@ -280,4 +279,15 @@ void hung_mounts_find(struct mount_survey *survey, pid_t tid,
 	if (!survey->done)
 		make_survey(&view);
 	find(&view, tid, reading, point, finding);
+}
+
+int hung_mounts_list(void *silent)
+{
+	struct mount_survey survey = { 0 };
+
+	hung_mounts_find(&survey, getpid(), &(struct stack_reading){ 0 },
+			 &(struct waitpoint){ 0 },
+			 &(struct mount_finding){ 0 });
+	*(struct silent_mounts *)silent = survey.silent;
+	return 0;
 }

@@ -47,4 +47,7 @@ void hung_mounts_find(struct mount_survey *survey, pid_t tid,
 		      const struct waitpoint *point,
 		      struct mount_finding *finding);
 
+/* The caller's own that do not answer, as work for child_run(). */
+int hung_mounts_list(void *silent);
+
 #endif

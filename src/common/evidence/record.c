@@ -22,7 +22,7 @@ static void set_mount(struct json_object *object,
 	field_set_text(object, "server", mount->server);
 }
 
-static struct json_object *silent_to_json(const struct silent_mounts *silent)
+struct json_object *silent_mounts_to_json(const struct silent_mounts *silent)
 {
 	struct json_object *array = json_object_new_array();
 
@@ -76,5 +76,5 @@ void evidence_to_json(const struct evidence *evidence,
 	field_set(object, "stuck", groups);
 	if (evidence->silent.count)
 		field_set(object, "silent_mounts",
-			  silent_to_json(&evidence->silent));
+			  silent_mounts_to_json(&evidence->silent));
 }

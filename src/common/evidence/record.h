@@ -10,4 +10,6 @@
 void evidence_to_json(const struct evidence *evidence,
 		      struct json_object *object);
 
+struct json_object *silent_mounts_to_json(const struct silent_mounts *silent);
+
 #endif

@@ -43,6 +43,11 @@ void pending_remove(const char *spool_dir, uint32_t job_id)
 	ledger_remove(spool_dir, entry_name(job_id).str);
 }
 
+void pending_trim(const char *spool_dir)
+{
+	ledger_trim(spool_dir, KIND);
+}
+
 void pending_each(const char *spool_dir,
 		  void (*visit)(const struct pending_job *job, void *data),
 		  void *data)

@@ -16,6 +16,7 @@ struct pending_job {
 void pending_save(const char *spool_dir, const struct pending_job *job);
 bool pending_exists(const char *spool_dir, uint32_t job_id);
 void pending_remove(const char *spool_dir, uint32_t job_id);
+void pending_trim(const char *spool_dir);
 
 void pending_each(const char *spool_dir,
 		  void (*visit)(const struct pending_job *job, void *data),

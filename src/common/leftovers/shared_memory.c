@@ -175,7 +175,10 @@ static uint64_t bytes_at_most(struct json_object *entries,
 				total,
 				field_number(at.val, "total_before") +
 					field_number(at.val, "total_doubt"));
-	return MIN(field_number(entry, "shmem_bytes"), growth(before, total));
+	/* The growth is no bound, since another job's memory may have gone. */
+	return growth(before, total) < LEFTOVER_BYTES_MIN ?
+		       0 :
+		       MIN(field_number(entry, "shmem_bytes"), total);
 }
 
 static void rewrite(const struct shared_memory *left, const char *name,

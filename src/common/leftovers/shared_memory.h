@@ -5,7 +5,7 @@
  * Once a job's cgroup is removed, the kernel gives only a total for all such
  * cgroups: Slurm's figure less those of the cgroups that are still there. So
  * each step enters its job's figure in the ledger as it ends, and the job is
- * blamed only for as much of that as the total has since grown by.
+ * blamed for that only if the total has since grown.
  */
 #ifndef CGROUP2X_LEFTOVERS_SHARED_MEMORY_H
 #define CGROUP2X_LEFTOVERS_SHARED_MEMORY_H

@@ -3,18 +3,28 @@
 #include "common/util/json.h"
 
 #include <sys/param.h>
+#include <errno.h>
+
+void (*json_on_no_memory)(void);
+
+static void drop(struct json_object *value)
+{
+	if (json_on_no_memory && errno == ENOMEM)
+		json_on_no_memory();
+	json_object_put(value);
+}
 
 void field_set(struct json_object *object, const char *key,
 	       struct json_object *value)
 {
 	if (!object || !value || json_object_object_add(object, key, value) < 0)
-		json_object_put(value);
+		drop(value);
 }
 
 void array_append(struct json_object *array, struct json_object *value)
 {
 	if (!array || !value || json_object_array_add(array, value) < 0)
-		json_object_put(value);
+		drop(value);
 }
 
 void field_set_text(struct json_object *object, const char *key,

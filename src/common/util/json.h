@@ -17,6 +17,9 @@ static inline void release_json(struct json_object **object)
 	json_object_put(*object);
 }
 
+/* Called, if it is set, where a field would be left out for want of memory. */
+extern void (*json_on_no_memory)(void);
+
 /* What is missing is 0 or "". */
 bool field_flag(struct json_object *object, const char *key);
 uint64_t field_number(struct json_object *object, const char *key);

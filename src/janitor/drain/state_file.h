@@ -5,8 +5,7 @@
 
 #include "common/report/event.h"
 #include "janitor/drain/rule.h"
-
-#define STATE_FILE "cgroup2x.state"
+#include "common/janitor_protocol.h"
 
 struct janitor_state {
 	struct drain_history history;

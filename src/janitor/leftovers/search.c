@@ -207,8 +207,10 @@ static void finish(struct leftover_search *leftovers, struct searched_job *job,
 {
 	const struct shared_memory left =
 		config_shared_memory(&context->config);
-	const bool kills =
-		search->action == ESCAPE_KILL && search->found.escapes.count;
+	/* A requeued job may have come back during the search. */
+	const bool kills = search->action == ESCAPE_KILL &&
+			   action_for(job, &context->config) == ESCAPE_KILL &&
+			   search->found.escapes.count;
 
 	if (!search->is_reported) {
 		leftover_report(
@@ -219,6 +221,10 @@ static void finish(struct leftover_search *leftovers, struct searched_job *job,
 		search->is_reported = true;
 		if (kills && start_call(leftovers, job, search, context))
 			return;
+		if (kills)
+			report_log(context->reporter, REPORT_ERROR,
+				   "cannot start to kill what job %s left",
+				   event_job_word(&job->source).str);
 	}
 	forget(job, &context->config);
 }

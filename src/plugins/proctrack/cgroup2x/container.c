@@ -214,7 +214,7 @@ static void leave_for_search(const struct container *container)
 {
 	const char *spool_dir = container->config.spool_dir;
 	struct pending_job job = { .source = container->source,
-				   .end_wall_ms = NEVER_MS };
+				   .end_wall_ms = clock_wall_ms() };
 	struct step_owner owner;
 
 	if (pending_exists(spool_dir, job.source.job_id) ||
@@ -224,6 +224,7 @@ static void leave_for_search(const struct container *container)
 		clock_wall_ms() - (clock_now_ms() - owner.created_ms);
 	job.sluid = owner.sluid;
 	pending_save(spool_dir, &job);
+	pending_trim(spool_dir);
 }
 
 int container_destroy(struct container *container)

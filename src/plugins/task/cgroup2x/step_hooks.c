@@ -193,7 +193,7 @@ void step_hook_admit_task(struct step *step, stepd_step_rec_t *record,
 /*
  * Whether Slurm is to hear that the step is out of memory. Enforce=no leaves
  * that as the stock plugin would: it looks once, at the first task's exit, and
- * only where memory is constrained.
+ * only where memory is constrained. It also applies OOMKillStep only then.
  */
 static bool counts_as_oom(struct step *step)
 {
@@ -201,8 +201,12 @@ static bool counts_as_oom(struct step *step)
 		!step->tasks_ended && (slurm_cgroup_conf.constrain_ram_space ||
 				       slurm_cgroup_conf.constrain_swap_space);
 
-	if (!step->is_oom && (step_enforces(step) || stock_looks))
-		step->is_oom = monitor_kills(step->monitor) || step->ended;
+	if (step->is_oom || !(step_enforces(step) || stock_looks))
+		return step->is_oom;
+	step->is_oom = monitor_kills(step->monitor) || step->ended;
+	if (step->is_oom && !step_enforces(step) &&
+	    step_ends_at_first_kill(step))
+		step_kill(step);
 	return step->is_oom;
 }
 
@@ -233,8 +237,6 @@ static bool conclude(struct step *step, stepd_step_rec_t *record)
 bool step_hook_task_ended(struct step *step, stepd_step_rec_t *record,
 			  const stepd_step_task_info_t *task)
 {
-	bool is_oom;
-
 	if (!step->monitor)
 		return false;
 	monitor_catch_up(step->monitor);
@@ -252,11 +254,10 @@ bool step_hook_task_ended(struct step *step, stepd_step_rec_t *record,
 				.by_slurm = task->killed_by_cmd ||
 					    task->aborted || record->aborted,
 			});
-	is_oom = step->tasks_ended + 1 >= record->node_tasks ?
-			 conclude(step, record) :
-			 counts_as_oom(step);
-	step->tasks_ended++;
-	return is_oom;
+	counts_as_oom(step);
+	return ++step->tasks_ended >= record->node_tasks ?
+		       conclude(step, record) :
+		       step->is_oom;
 }
 
 /* What the tasks left behind could be killed until just now. */

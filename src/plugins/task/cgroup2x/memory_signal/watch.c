@@ -99,6 +99,8 @@ static bool warn_handlers(const struct step *step,
 	handlers_name(step->cg, number, &whom);
 	if (!whom.length && !reading->is_step)
 		return false;
+	if (whom.length && step->end_everywhere)
+		text_add(&whom, ", on this node alone");
 	tell(step, reading, whom.length ? whom.str : NULL);
 	if (step_enforces(step))
 		handlers_signal(step->cg, number);

@@ -77,7 +77,7 @@ int activity_read_faults(const struct stepcg *cg, struct thrash_sample *sample)
 	if (rc < 0)
 		return rc;
 	activity_parse_faults(stat, cg->backend->stat_prefix, sample);
-	sample->is_throttled = memory_is_throttled(cg);
+	sample->throttled_at_bytes = memory_throttled_at(cg);
 	/* Before Linux 6.5, a PSI trigger can crash as its cgroup goes. */
 	if (file_read(cg->memory_fd, "memory.pressure", &pressure) == 0)
 		sample->has_stall = text_number(

@@ -77,8 +77,8 @@ static void add_cause(const struct oom_facts *facts, struct text *text)
 
 /*
  * The largest holder besides the victim, if it has over a quarter of the limit.
- * The counters are read after the kill, when others may have taken the victim's
- * memory, so they are held to what the victim left room for.
+ * The counters are read after the kill, when the victim's memory may not be
+ * free yet, or taken again, so they are held to what the victim left room for.
  */
 static enum holder find_holder(const struct oom_facts *facts, uint64_t *bytes)
 {
@@ -87,13 +87,20 @@ static enum holder find_holder(const struct oom_facts *facts, uint64_t *bytes)
 	const uint64_t room =
 		facts->victim ? growth(facts->victim->resident_bytes, limit) :
 				limit;
+	const uint64_t siblings =
+		facts->blame == BLAME_JOB ?
+			growth(usage->step_bytes, usage->job_bytes) :
+			0;
+	const uint64_t private_room = growth(
+		usage->shmem_bytes + usage->unwritten_bytes + siblings, room);
 	const uint64_t held[HOLDER_COUNT] = {
 		[HOLDER_VICTIM] = limit / 4,
 		/* A victim that has no name may be among these. */
 		[HOLDER_OTHERS] =
 			facts->victim ?
-				MIN(room, usage->private_bytes +
-						  facts->other_victims_bytes) :
+				MIN(private_room,
+				    usage->private_bytes +
+					    facts->other_victims_bytes) :
 				0,
 		/* The victim's own figure includes what it had mapped. */
 		[HOLDER_SHARED] = MIN(limit, usage->shmem_bytes),

@@ -111,7 +111,8 @@ void oom_after_reading(struct oom *oom, const struct memory_events *before,
 	uint64_t kills = growth(before->kills, after->kills);
 	struct kill_reading reading = { .kills = kills };
 
-	if (kills && step_ends_at_first_kill(oom->step))
+	if (kills && step_ends_at_first_kill(oom->step) &&
+	    step_enforces(oom->step))
 		step_kill(oom->step);
 	for (int level = 0; level < LEVEL_COUNT; level++)
 		blame_note(&oom->shortages, level,

@@ -25,7 +25,8 @@ static void add_left_memory(struct text *text, struct json_object *event,
 		if (!named) {
 			named = json_object_new_array();
 			text_add(text,
-				 " Earlier jobs have left %s of shared memory "
+				 " Earlier jobs have left up to %s of shared "
+				 "memory "
 				 "or tmpfs files there; see",
 				 size_word(total).str);
 		}

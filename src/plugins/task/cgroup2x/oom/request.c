@@ -82,19 +82,31 @@ static void add_job_option(const struct request *request, uint64_t named_bytes,
 	text_add(text, "%s)", is_default ? ", the site's default" : "");
 }
 
+/* The kernel rounds a limit down to whole pages. */
+static bool is_below(uint64_t limit_bytes, uint64_t bytes)
+{
+	return growth(limit_bytes, bytes) >= MIB;
+}
+
 static bool is_about_step(const struct allocation *allocation, bool for_step)
 {
 	return for_step && allocation->step_mb &&
 	       allocation->step_mb < allocation->job_mb;
 }
 
-/* MaxRAMPercent can give a smaller request the limit of the whole node. */
-static bool has_whole_node(const struct allocation *allocation)
+/*
+ * MaxRAMPercent can give a smaller request the limit of the whole node. A step
+ * that is throttled has not reached that, and named_bytes is then its request.
+ */
+static bool has_whole_node(const struct allocation *allocation,
+			   uint64_t named_bytes)
 {
+	const uint64_t limit = MIN(allocation->job_limit_bytes,
+				   named_bytes ? named_bytes : UINT64_MAX);
+
 	return allocation->node_mb &&
 	       (allocation->job_mb >= allocation->node_mb ||
-		(allocation->job_limit_bytes &&
-		 allocation->job_limit_bytes >= allocation->node_limit_bytes));
+		(limit && !is_below(limit, allocation->node_limit_bytes)));
 }
 
 /* Nothing tells slurmstepd of srun's options, only of their result. */
@@ -104,12 +116,12 @@ void request_add_advice(const struct request *request, bool for_step,
 	const struct allocation *allocation = &request->allocation;
 	const bool is_step = is_about_step(allocation, for_step);
 
-	if (!is_step && has_whole_node(allocation)) {
+	if (!is_step && has_whole_node(allocation, named_bytes)) {
 		text_add(text, "more or larger nodes: the job has all that "
 			       "this one gives");
 	} else if (!is_step) {
 		add_job_option(request, named_bytes, text);
-	} else if (!has_whole_node(allocation) &&
+	} else if (!has_whole_node(allocation, named_bytes) &&
 		   (!request->option || fits(request->option, request->value_mb,
 					     allocation->step_mb))) {
 		add_job_option(request, named_bytes, text);
@@ -122,12 +134,6 @@ void request_add_advice(const struct request *request, bool for_step,
 		text_add(text, " of the job's ");
 		add_size(text, allocation->job_mb);
 	}
-}
-
-/* The kernel rounds a limit down to whole pages. */
-static bool is_below(uint64_t limit_bytes, uint64_t bytes)
-{
-	return growth(limit_bytes, bytes) >= MIB;
 }
 
 void request_add_shortfall(const struct request *request, bool for_step,

@@ -102,7 +102,7 @@ static void explain(const struct step *step, const struct task_exit *task,
 	else
 		text_add(&message, " The job itself may have sent it, as "
 				   "timeout -s KILL and kill -9 do. If not, "
-				   "another process on the node did.");
+				   "another process or the kernel did.");
 	if (!sender || sender->from_kernel)
 		add_cpu_limit(&message, event, cpu_ms, step->cpu_limit_ms);
 	report_incident(step->reporter, event, message.str);

@@ -14,6 +14,24 @@ struct spell {
 	uint64_t limit_bytes;
 };
 
+static void describe_throttling(const struct step *step, uint64_t limit_bytes,
+				struct text *text)
+{
+	struct memory_usage usage;
+
+	memory_read_usage(step->cg, &usage);
+	text_add(text,
+		 "the kernel has made it wait for memory, since %s is over its "
+		 "request of %s.",
+		 usage.step_bytes > limit_bytes / 2 ? "it" : "its job",
+		 size_word(limit_bytes).str);
+	if (usage.unwritten_bytes > limit_bytes / 4)
+		text_add(text,
+			 " %s of that is data waiting to be written, so a file "
+			 "system may be stalled.",
+			 size_word(usage.unwritten_bytes).str);
+}
+
 static void describe(const struct step *step, const struct spell *spell,
 		     struct text *text)
 {
@@ -26,10 +44,7 @@ static void describe(const struct step *step, const struct spell *spell,
 		 spell->is_throttled ? "throttled" : "thrashing",
 		 step->source.node, span.str);
 	if (spell->is_throttled) {
-		text_add(text,
-			 "the kernel has made it wait for memory, since it is "
-			 "over its request of %s.",
-			 size_word(spell->limit_bytes).str);
+		describe_throttling(step, spell->limit_bytes, text);
 		return;
 	}
 	text_add(text,
@@ -128,7 +143,10 @@ void thrash_detector_check(struct thrash_detector *detector, struct step *step)
 			       value[SETTING_THRASH_WINDOW] * SECOND_MS))
 		return;
 	detector->told = true;
-	act(step, &(struct spell){ thrash_measure(&history->first, &sample),
-				   sample.is_throttled,
-				   memory_step_binding_limit(step->cg) });
+	act(step,
+	    &(struct spell){ thrash_measure(&history->first, &sample),
+			     sample.throttled_at_bytes,
+			     sample.throttled_at_bytes ?
+				     sample.throttled_at_bytes :
+				     memory_step_binding_limit(step->cg) });
 }

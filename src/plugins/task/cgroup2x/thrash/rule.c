@@ -45,7 +45,7 @@ bool thrash_add_sample(struct thrash *thrash,
 	/* After a gap, nobody knows when the faults happened. */
 	if (!thrash->last.time_ms || figures.span_ms > THRASH_GAP_MS)
 		thrash->score_ms = 0;
-	else if (is_thrashing(&figures) || sample->is_throttled)
+	else if (is_thrashing(&figures) || sample->throttled_at_bytes)
 		thrash->score_ms += figures.span_ms;
 	else
 		thrash->score_ms = MAX(

@@ -15,9 +15,9 @@ struct thrash_sample {
 	uint64_t refaults; /* pages read back in soon after their eviction */
 	uint64_t user_us; /* CPU time outside the kernel */
 	uint64_t stall_us; /* PSI: some task was waiting for memory */
+	uint64_t throttled_at_bytes; /* no total: see memory_throttled_at() */
 	bool has_refaults;
 	bool has_stall;
-	bool is_throttled; /* at memory.high, at this moment */
 };
 
 struct thrash_figures {

@@ -1,0 +1,99 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* A drain, as the answers give it. */
+#include "cli/drain_words.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "common/evidence/cause.h"
+#include "common/util/clock.h"
+
+bool drain_is_open(struct json_object *drain)
+{
+	return !*field_text(drain, "ended_by");
+}
+
+int64_t drain_last_ms(struct json_object *drain)
+{
+	const bool is_known =
+		!drain_is_open(drain) &&
+		strcmp(field_text(drain, "ended_by"), "later_drain") != 0;
+
+	return (int64_t)field_number(drain, is_known ? "end_ms" : "seen_ms");
+}
+
+struct text drain_cause(struct json_object *drain)
+{
+	struct text text = { 0 };
+
+	if (*field_text(drain, "server")) {
+		text_add(&text, "%s %s from %s",
+			 field_flag(drain, "waiting_on") ? "waiting on" :
+							   "no answer on",
+			 field_text(drain, "fs_type"),
+			 field_text(drain, "server"));
+		return text;
+	}
+	text_add(&text, "%s",
+		 cause_words(cause_named(field_text(drain, "cause"))));
+	field_add_to(&text, drain, "module", ", in module ", "");
+	return text;
+}
+
+struct json_object *drain_add_dates(struct json_object *drain)
+{
+	const uint64_t start_ms = field_number(drain, "start_ms");
+	const uint64_t end_ms = field_number(drain, "end_ms");
+
+	field_set_text(drain, "start", utc_time_word((int64_t)start_ms).str);
+	if (end_ms) {
+		field_set_text(drain, "end",
+			       utc_time_word((int64_t)end_ms).str);
+		field_set_number(drain, "duration_ms",
+				 growth(start_ms, end_ms));
+	}
+	return drain;
+}
+
+void drain_table_start(struct table *table)
+{
+	table_start(table, "lllllll",
+		    "NODE START LENGTH UNTIL STEPID USER CAUSE");
+}
+
+/* As squeue prints a time. */
+static void add_length(struct table *table, uint64_t span_ms)
+{
+	const uint64_t seconds = span_ms / SECOND_MS;
+	struct text days = { 0 };
+
+	if (seconds >= 86400)
+		text_add(&days, "%" PRIu64 "-", seconds / 86400);
+	table_add(table, "%s%02" PRIu64 ":%02" PRIu64 ":%02" PRIu64, days.str,
+		  seconds / 3600 % 24, seconds / 60 % 60, seconds % 60);
+}
+
+void drain_table_add(struct table *table, struct json_object *drain)
+{
+	const char *by = field_text(drain, "ended_by");
+
+	table_add(table, "%s", field_text(drain, "node"));
+	table_add(
+		table, "%s",
+		local_time_word((int64_t)field_number(drain, "start_ms")).str);
+	if (drain_is_open(drain) || !strcmp(by, "later_drain"))
+		table_add(table, "-");
+	else
+		add_length(table, field_number(drain, "duration_ms"));
+	table_add(table, "%s",
+		  drain_is_open(drain)	? "no end on record" :
+		  !strcmp(by, "resume") ? "resumed" :
+		  !strcmp(by, "exit")	? "last exit" :
+					  "before its next drain");
+	table_add(table, "%s.%s", field_text(drain, "job_id"),
+		  field_text(drain, "step"));
+	table_add(
+		table, "%s",
+		field_text(drain, *field_text(drain, "user") ? "user" : "uid"));
+	table_add(table, "%s", drain_cause(drain).str);
+}

@@ -1,0 +1,154 @@
+#!/usr/bin/env bats
+# The morning after: drains, incidents, and what needs attention.
+
+load common
+
+# at SECONDS NODE KIND JOB [FIELDS]: so long after 02:00.
+at() {
+	printf '{"time":"%(%FT%T)T.000Z","node":"%s","event":"%s","job":%s,"step":"0","uid":1000,"user":"alice"%s}\n' \
+		$((1767319200 + $1)) "$2" "$3" "$4" "${5:+,$5}"
+}
+
+NFS='"cause":"network_fs","duration_ms":60000,"stuck":[{"fs_type":"nfs4","server":"filer3","waiting_on":true}]'
+EXITED='"overdue":true,"duration_ms":400000'
+
+# Forty nodes drain for one server, each with its reason written twice. Three stay.
+night() {
+	for i in {1..40}; do
+		at "$i" "n$i" unkillable "$i" "$NFS"
+		at $((i + 2)) "n$i" drain "$i"
+		at $((i + 9)) "n$i" drain "$i"
+		((i % 13 == 0)) || at 420 "n$i" slow_exit "$i" "$EXITED"
+		((i % 13 == 0 || i % 2)) || at 425 "n$i" resume "$i"
+	done
+	at 7200 gpu07 unkillable 50 '"cause":"gpu","stuck":[{"module":"nvidia"}]' | sed 's/alice/bob/; s/1000/1001/'
+	at 7202 gpu07 drain 50
+	at 9002 gpu07 resume 50
+}
+
+@test "an outage is one line, and the drains with no end come first" {
+	night >events
+	run "$CGROUP2X" drains events
+	[[ $status == 1 && ${lines[0]} == '41 drains are on record.'*': n[13,26,39]' ]]
+	[[ ${lines[2]} == 'n13 '*'no end on record'*'13.0'*alice*'waiting on nfs4 from filer3' ]]
+	[[ ${lines[6]} == '|##>>'*' 02:00 to 02:07, 40 nodes (n[1-40]), waiting on nfs4 from filer3; 3 have no end on record' ]]
+	[[ ${lines[7]} == '|...'*'##| '*'04:00 to 04:30, 1 node (gpu07), a GPU driver, in module nvidia' ]]
+	[[ ${lines[9]} == 'n1 '*' 00:06:57 '*'last exit'* && ${lines[10]} == 'n2 '*' 00:07:01 '*resumed* ]]
+}
+
+@test "the answer is the same for records in any order, and for copies" {
+	night >events
+	"$CGROUP2X" drains --json events >expected || true
+	holds '(.drains | length) == 41 and .drains[0].node == "n13" and .incidents[0].open_nodes == "n[13,26,39]"' expected
+	for seed in 1 2 3; do
+		shuf --random-source=<(yes $seed) events | "$CGROUP2X" drains --json - events | cmp - expected
+	done
+}
+
+# ends RECORD...: each as "SECONDS KIND JOB". Prints the drains' ends, open ones first.
+ends() {
+	local record seconds kind job
+	for record; do
+		read -r seconds kind job <<<"$record"
+		at "$seconds" n1 "$kind" "$job" '"overdue":true'
+	done | "$CGROUP2X" drains --json - | jq -r '[.drains[] | "\(.job):\(.ended_by // "open")"] | join(" ")'
+}
+
+@test "a drain lasts until its last stuck step has gone, and the next one is another" {
+	[[ $(ends '0 unkillable 1' '1 unkillable 2' '2 drain 1' '50 slow_exit 1' '51 drain 2') == 1:open ]]
+	[[ $(ends '0 unkillable 1' '1 unkillable 2' '2 drain 1' '50 slow_exit 1' '51 drain 2' '90 slow_exit 2') == 1:exit ]]
+	[[ $(ends '0 unkillable 1' '2 drain 1' '9 slow_exit 1' '12 drain 1') == 1:exit ]]
+	[[ $(ends '0 slow_exit 1' '2 drain 1') == 1:exit ]]
+	[[ $(ends '0 unkillable 1' '2 drain 1' '9 slow_exit 1' '60 unkillable 2' '62 drain 2') == '2:open 1:exit' ]]
+	[[ $(ends '0 unkillable 1' '2 drain 1' '9 slow_exit 1' '60 unkillable 1' '62 drain 1') == '1:open 1:exit' ]]
+	[[ $(ends '0 unkillable 1' '2 drain 1' '90000 slow_exit 1') == 1:exit ]]
+	[[ $(ends '0 unkillable 1' '2 drain 1' '90000 slow_exit 7') == 1:open ]]
+	[[ $(ends '0 unkillable 1' '2 drain 1' '90000 unkillable 2' '90002 drain 2' '90009 slow_exit 2') == '1:later_drain 2:exit' ]]
+	[[ $(ends '0 still_drained 1') == 1:open ]]
+	[[ $(ends '0 unkillable 1' '9 slow_exit 1' '10 resume 1') == '' ]]
+}
+
+@test "users, nodes and times are selected as in squeue" {
+	night >events
+	"$CGROUP2X" drains --json -u carol,bob events | holds '[.drains[].node] == ["gpu07"]'
+	"$CGROUP2X" drains --json --user=1001 events | holds '[.drains[].node] == ["gpu07"]'
+	"$CGROUP2X" drains --json -w 'n[2-3,010],gpu[05-09],n4x' events | holds '[.drains[].node] == ["n2", "n3", "gpu07"]'
+	"$CGROUP2X" drains --json --since 2026-01-02T04:10 --until 2026-01-02T04:20 events | holds '[.drains[].node] == ["gpu07"]'
+	"$CGROUP2X" report --json --nodelist 'n[1-2][0-1]' events | holds '.drains == 4 and .jobs == 4'
+	run "$CGROUP2X" why 5 -w n6 events
+	((status == 1))
+	for list in 'n[1' 'n[2-1]' 'n[]' 'n1]' 'n[a]' 'n1 n2'; do
+		run "$CGROUP2X" drains -w "$list" events
+		[[ $status == 2 && $output == *"cannot be \"$list\""* ]]
+	done
+}
+
+@test "a node list that is printed selects just its own nodes" {
+	names=(a a1 b8 b9 b10 b12 c08 c09 c10 c011 d9 d010 r1n1 r1n2 r2n1 x-ib)
+	for name in "${names[@]}"; do at 0 "$name" drain 1; done >events
+	list=$("$CGROUP2X" drains --json events | jq -r .open_nodes)
+	[[ $list == 'a,a1,b[8-10,12],c[08-10,011],d[9,010],r1n[1-2],r2n1,x-ib' ]]
+	for name in a2 b11 b09 c8 d10 r2n2; do at 0 "$name" drain 1; done >>events
+	[[ $("$CGROUP2X" drains --json -w "$list" events | jq -r .open_nodes) == "$list" ]]
+}
+
+@test "report opens with what needs attention, and report and metrics count a drain once" {
+	{ night && at 0 n99 oom_kill 60 '"kills":2,"limit":"node"'; } >cgroup2x-events.jsonl
+	run "$CGROUP2X" report
+	[[ ${lines[0]} == '3 nodes have a drain with no end on record: n[13,26,39]' && ${lines[2]} == n13*filer3 ]]
+	[[ ${lines[5]} == "2 OOM kills are the site's to mend"*': n99' ]]
+	[[ $output == *'DRAINED_FOR '*' JOBS  DRAINS'$'\n''waiting on nfs4 from filer3 '*' 40'* ]]
+	"$CGROUP2X" report --json | holds '.drains == 41 and .site_kills == 2 and .oom_kills == 2'
+	"$CGROUP2X" metrics >metrics
+	grep -Fx 'cgroup2x_events_total{kind="drain"} 41' metrics
+	grep -Fx 'cgroup2x_oom_kills_by_limit_total{limit="node"} 2' metrics
+}
+
+@test "report ranks by jobs, and a table has no column of zeros" {
+	{
+		for i in {1..25}; do at 0 n1 oom_kill "$i" '"kills":1' && at 0 n2 oom_kill "$i" '"kills":1'; done
+		for i in {1..60}; do at "$i" n1 oom_kill 99 '"kills":1'; done | sed s/alice/bob/
+	} >events
+	"$CGROUP2X" report --json events | holds '[.by_user.rows[] | [.name, .jobs, .oom_kills]] == [["alice", 25, 50], ["bob", 1, 60]]'
+	"$CGROUP2X" report events | grep -Ex 'USER +JOBS +RECORDS +OOM_KILLS'
+}
+
+@test "the timeout that is advised covers a failover, and not an outage" {
+	{
+		for i in 2 4 6 2000; do
+			at 0 "n$i" unkillable "$i" "$NFS"
+			at "$i" "n$i" slow_exit "$i" "\"overdue\":true,\"cause\":\"network_fs\",\"duration_ms\":$((60000 + i * 1000))"
+		done
+	} | "$CGROUP2X" report --json - |
+		holds '.overdue | .enough[-1] == {timeout_s: 67, steps: 3} and .in_outages == 1 and .longest_outage_ms == 2060000'
+}
+
+@test "why folds repeats, so that a storm shows" {
+	for i in {1..13}; do
+		at "$i" n1 "$( ((i == 7)) && echo storm || echo oom_kill)" 17 '"kills":1,"command":"a"'
+	done >events
+	run "$CGROUP2X" why 17 events
+	[[ ${#lines[@]} == 7 && ${lines[2]} == *'and 5 more like it'* && ${lines[3]} == *storm* ]]
+}
+
+@test "a shortage of memory gives the whole answer, or an error that says so" {
+	(ulimit -v 65536 && "$CGROUP2X" --version) || skip 'it does not start in 64 MiB'
+	at 0 NODE unkillable 17 "$NFS,\"more\":[$(printf '{"a":1},%.0s' {1..40})0]" |
+		awk '{ for (i = 0; i < 3000; i++) { line = $0; sub("NODE", "n" i, line); print line } }' >events
+	refusals=0
+	for command in 'why 17' report drains; do
+		read -ra arguments <<<"$command"
+		"$CGROUP2X" "${arguments[@]}" --json events >expected
+		for kilobytes in 12000 30000 60000 100000; do
+			status=0
+			(ulimit -v $kilobytes && exec "$CGROUP2X" "${arguments[@]}" --json events) >answer 2>said || status=$?
+			if ((status)); then
+				((status == 2 && ++refusals))
+				grep 'out of memory' said
+			else
+				cmp answer expected
+			fi
+		done
+	done
+	((refusals))
+}
