@@ -30,6 +30,8 @@ libcli_la_SOURCES = \
 	src/cli/log/job_id.h \
 	src/cli/log/leftover_sums.c \
 	src/cli/log/leftover_sums.h \
+	src/cli/log/node_drains.c \
+	src/cli/log/node_drains.h \
 	src/cli/log/reader.c \
 	src/cli/log/reader.h \
 	src/cli/log/record.c \

@@ -22,6 +22,16 @@ int64_t drain_last_ms(struct json_object *drain)
 	return (int64_t)field_number(drain, is_known ? "end_ms" : "seen_ms");
 }
 
+bool drain_is_selected(struct json_object *drain,
+		       const struct selection *selection)
+{
+	return selection_has_time(
+		       selection, (int64_t)field_number(drain, "start_ms"),
+		       drain_is_open(drain) ? NEVER_MS :
+					      drain_last_ms(drain)) &&
+	       selection_has_user(selection, drain);
+}
+
 struct text drain_cause(struct json_object *drain)
 {
 	struct text text = { 0 };

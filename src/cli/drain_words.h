@@ -5,11 +5,15 @@
 
 #include "cli/table.h"
 #include "common/util/json.h"
+#include "cli/log/selection.h"
 
 bool drain_is_open(struct json_object *drain);
 
 /* Its end, or the last record that tells of it. */
 int64_t drain_last_ms(struct json_object *drain);
+
+bool drain_is_selected(struct json_object *drain,
+		       const struct selection *selection);
 
 /* "waiting on nfs4 from filer3", "a GPU driver". Also for an incident. */
 struct text drain_cause(struct json_object *drain);

@@ -23,6 +23,7 @@ struct answer {
 	struct sorter ended;
 	struct sorter incidents;
 	struct json_object *open_nodes;
+	bool has_open;
 	uint64_t count;
 	int64_t first_ms;
 	int64_t last_ms;
@@ -41,11 +42,10 @@ static void take_drain(struct json_object *drain, void *data)
 	const int64_t start_ms = (int64_t)field_number(drain, "start_ms");
 	struct answer *answer = data;
 
-	if (!selection_has_time(answer->selection, start_ms,
-				drain_last_ms(drain)) ||
-	    !selection_has_user(answer->selection, drain))
+	if (!drain_is_selected(drain, answer->selection))
 		return;
 	answer->count++;
+	answer->has_open |= drain_is_open(drain);
 	answer->first_ms = MIN(answer->first_ms, start_ms);
 	answer->last_ms = MAX(answer->last_ms, drain_last_ms(drain));
 	if (drain_is_open(drain))
@@ -197,13 +197,13 @@ enum outcome drains_run(const struct options *options)
 	struct answer answer = { .selection = &options->selection,
 				 .open_nodes = open_nodes,
 				 .first_ms = INT64_MAX };
-	struct drain_finder finder = { 0 };
+	struct drain_finder finder = { .visit = take_drain, .data = &answer };
 	struct reader reader = { .drains = &finder };
 	int rc = sources_read(&reader, options, options->operands);
 
 	if (rc < 0 && !reader.records)
 		return OUTCOME_TROUBLE;
-	drain_finder_finish(&finder, take_drain, &answer);
+	drain_finder_finish(&finder);
 	incident_finder_finish(&answer.finder, take_incident, &answer);
 	if (options->json)
 		print_json(&answer, &reader);
@@ -211,6 +211,5 @@ enum outcome drains_run(const struct options *options)
 		print_text(&answer);
 	if (rc < 0)
 		return OUTCOME_TROUBLE;
-	return json_object_object_length(open_nodes) ? OUTCOME_FINDING :
-						       OUTCOME_FINE;
+	return answer.has_open ? OUTCOME_FINDING : OUTCOME_FINE;
 }

@@ -107,13 +107,22 @@ static void print_causes(struct snapshot *snapshot)
 		sample("stuck_steps", "cause", cause_name(cause), steps[cause]);
 }
 
+static int print_drain(const struct node *node)
+{
+	int rc = running_has_our_drain(node);
+
+	if (rc >= 0)
+		single("drained", "gauge",
+		       "Whether the node is drained for a step that resisted "
+		       "SIGKILL.",
+		       rc);
+	return MIN(rc, 0);
+}
+
 static void print_running(const struct node *node)
 {
 	const struct running running = running_inspect(node);
 
-	single("drained", "gauge",
-	       "Whether the node is drained for a step that resisted SIGKILL.",
-	       running_has_our_drain(node));
 	if (running.has_slurmd && !running.is_known)
 		return;
 	describe("active", "gauge",
@@ -175,10 +184,11 @@ static void count(const struct record *record, void *data)
 	leftover_sums_add(&counts->leftovers, record);
 }
 
+/* One that began before the log was rotated has been counted. */
 static void count_drain(struct json_object *drain, void *counts)
 {
-	(void)drain;
-	((struct counts *)counts)->drains++;
+	((struct counts *)counts)->drains +=
+		!field_flag(drain, "began_earlier");
 }
 
 static void print_leftovers(const struct leftover_sums *leftovers)
@@ -201,7 +211,9 @@ static void print_leftovers(const struct leftover_sums *leftovers)
 static int print_events(const char *log)
 {
 	struct counts counts = { 0 };
-	struct drain_finder finder = { 0 };
+	struct drain_finder finder = { .visit = count_drain,
+				       .data = &counts,
+				       .is_in_order = true };
 	struct reader reader = { .visit = count,
 				 .data = &counts,
 				 .drains = &finder };
@@ -209,7 +221,7 @@ static int print_events(const char *log)
 
 	if (access(log, F_OK) == 0 || errno != ENOENT)
 		rc = reader_read_file(&reader, log);
-	drain_finder_finish(&finder, count_drain, &counts);
+	drain_finder_finish(&finder);
 	if (rc < 0)
 		return rc;
 	describe("events_total", "counter",
@@ -251,6 +263,7 @@ enum outcome metrics_run(const struct options *options)
 		    "\",slurm=\"" BUILT_FOR_SLURM "\"} 1");
 	print_checks(node);
 	print_running(node);
+	keep_first_error(&rc, print_drain(node));
 	if (snapshot_take(&snapshot, node, options->node) == 0) {
 		print_steps(&snapshot);
 		print_causes(&snapshot);

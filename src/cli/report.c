@@ -109,17 +109,15 @@ static void count_record(const struct record *record, void *data)
 
 static void count_drain(struct json_object *drain, void *data)
 {
-	const int64_t start_ms = (int64_t)field_number(drain, "start_ms");
 	const struct entry entry = { field_number(drain, "job"),
 				     { [FIGURE_DRAINS] = 1 } };
 	struct summary *summary = data;
 
-	if (!selection_has_time(summary->selection, start_ms,
-				drain_last_ms(drain)) ||
-	    !selection_has_user(summary->selection, drain))
+	if (!drain_is_selected(drain, summary->selection))
 		return;
 	summary->totals[FIGURE_DRAINS]++;
 	add(summary, BY_NODE, field_text(drain, "node"), entry);
+	add(summary, BY_USER, field_text(drain, "user"), entry);
 	add(summary, BY_DRAIN_CAUSE, drain_cause(drain).str, entry);
 	if (drain_is_open(drain))
 		array_append(summary->open_drains,
@@ -141,7 +139,7 @@ enum outcome report_run(const struct options *options)
 	scoped_json struct json_object *open_drains =
 		must(json_object_new_array());
 	scoped_json struct json_object *nodes = must(json_object_new_object());
-	struct drain_finder finder = { 0 };
+	struct drain_finder finder = { .visit = count_drain, .data = summary };
 	struct reader reader = { .visit = count_record,
 				 .data = summary,
 				 .drains = &finder };
@@ -155,7 +153,7 @@ enum outcome report_run(const struct options *options)
 	rc = sources_read(&reader, options, options->operands);
 	if (rc < 0 && !reader.records)
 		return OUTCOME_TROUBLE;
-	drain_finder_finish(&finder, count_drain, summary);
+	drain_finder_finish(&finder);
 	summary->files = reader.files;
 	summary->skipped = reader.skipped;
 	print(summary, options);

@@ -25,26 +25,31 @@ const char *figure_key(enum figure figure)
 	return keys[figure];
 }
 
-static struct json_object *row_to_json(const struct tally_row *row)
+static struct json_object *row_to_json(const struct tally_row *row,
+				       enum grouping by)
 {
 	struct json_object *object = json_object_new_object();
 
 	field_set_text(object, "name", row->name);
 	for (enum figure i = 0; i < FIGURE_COUNT; i++)
-		field_set_number(object, figure_key(i), row->figures[i]);
+		if (i != FIGURE_DRAINS || by == BY_USER || by == BY_NODE ||
+		    by == BY_DRAIN_CAUSE)
+			field_set_number(object, figure_key(i),
+					 row->figures[i]);
 	return object;
 }
 
-static struct json_object *tally_to_json(const struct tally *tally)
+static struct json_object *tally_to_json(const struct tally *tally,
+					 enum grouping by)
 {
 	struct json_object *object = json_object_new_object();
 	struct json_object *rows = json_object_new_array();
 
 	for (size_t i = 0; i < tally->count; i++)
-		array_append(rows, row_to_json(&tally->rows[i]));
+		array_append(rows, row_to_json(&tally->rows[i], by));
 	field_set_flag(object, "exact", !tally->overflowed);
 	field_set(object, "rows", rows);
-	field_set(object, "others", row_to_json(&tally->rest));
+	field_set(object, "others", row_to_json(&tally->rest, by));
 	return object;
 }
 
@@ -127,7 +132,7 @@ struct json_object *summary_to_json(const struct summary *summary)
 		  json_object_get(summary->open_drains));
 	for (enum grouping by = 0; by < GROUPING_COUNT; by++)
 		field_set(document, grouping_key(by),
-			  tally_to_json(&summary->tallies[by]));
+			  tally_to_json(&summary->tallies[by], by));
 	field_set(
 		document, "leftovers",
 		leftovers_to_json(&summary->leftovers, summary->leftover_jobs));

@@ -52,7 +52,9 @@ static bool repeats(const struct record *first, const struct record *record)
 	       has_same(first, record, "step") &&
 	       has_same(first, record, "command") &&
 	       has_same(first, record, "limit") &&
-	       has_same(first, record, "reason");
+	       has_same(first, record, "reason") &&
+	       has_same(first, record, "sender_command") &&
+	       has_same(first, record, "sender_uid");
 }
 
 /* Adds one line for the records that repeat this one, and returns how many. */

@@ -312,6 +312,8 @@
 /* A drain whose step is stuck has a record every hour. This allows for delay.
  */
 #define DRAIN_SILENCE_MS (INT64_C(65) * 60 * 1000)
+/* A reboot and a timeout take longer. Records of one moment are closer. */
+#define DRAIN_REBOOT_MS 120000
 /* An exit is soon after the timeout within this, or within the timeout again.
  */
 #define SOON_AFTER_MS 120000

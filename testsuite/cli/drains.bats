@@ -64,8 +64,25 @@ ends() {
 	[[ $(ends '0 unkillable 1' '2 drain 1' '90000 slow_exit 1') == 1:exit ]]
 	[[ $(ends '0 unkillable 1' '2 drain 1' '90000 slow_exit 7') == 1:open ]]
 	[[ $(ends '0 unkillable 1' '2 drain 1' '90000 unkillable 2' '90002 drain 2' '90009 slow_exit 2') == '1:later_drain 2:exit' ]]
+	[[ $(ends '0 unkillable 1' '2 drain 1' '600 still_drained 1' '1800 unkillable 2' '1802 drain 2' '1900 slow_exit 2') == '1:later_drain 2:exit' ]]
+	[[ $(ends '0 unkillable 2' '2 drain 2' '1800 unkillable 1' '1802 drain 1' '1900 slow_exit 1') == 2:open ]]
+	[[ $(ends '0 unkillable 1' '9000 slow_exit 2' '9001 drain 2') == 2:exit ]]
 	[[ $(ends '0 still_drained 1') == 1:open ]]
 	[[ $(ends '0 unkillable 1' '9 slow_exit 1' '10 resume 1') == '' ]]
+}
+
+@test "a drain with no end is in every later period, and has evidence that came after it" {
+	{ at 0 n1 drain 1 && at 1 n1 unkillable 1 "$NFS"; } | "$CGROUP2X" drains --json --since 2026-02-01 - |
+		holds '[.drains[].server] == ["filer3"]'
+}
+
+@test "metrics counts no drain again after a rotation, and does not guess at the node's state" {
+	at 0 n1 still_drained 1 >cgroup2x-events.jsonl
+	echo "SlurmdSpoolDir=$PWD" >>slurm.conf
+	echo '{"version":1,"ours":"Kill task failed: step 1.0"}' >cgroup2x.state
+	install /bin/false sinfo
+	PATH=$PWD:$PATH run "$CGROUP2X" metrics
+	[[ $status == 2 && $output == *'{kind="drain"} 0'*'collection_success 0'* && $output != *cgroup2x_drained* ]]
 }
 
 @test "users, nodes and times are selected as in squeue" {
@@ -73,7 +90,8 @@ ends() {
 	"$CGROUP2X" drains --json -u carol,bob events | holds '[.drains[].node] == ["gpu07"]'
 	"$CGROUP2X" drains --json --user=1001 events | holds '[.drains[].node] == ["gpu07"]'
 	"$CGROUP2X" drains --json -w 'n[2-3,010],gpu[05-09],n4x' events | holds '[.drains[].node] == ["n2", "n3", "gpu07"]'
-	"$CGROUP2X" drains --json --since 2026-01-02T04:10 --until 2026-01-02T04:20 events | holds '[.drains[].node] == ["gpu07"]'
+	"$CGROUP2X" drains --json --since 2026-01-02T04:10 --until 2026-01-02T04:20 events |
+		holds '[.drains[].node] == ["n13", "n26", "n39", "gpu07"]'
 	"$CGROUP2X" report --json --nodelist 'n[1-2][0-1]' events | holds '.drains == 4 and .jobs == 4'
 	run "$CGROUP2X" why 5 -w n6 events
 	((status == 1))
@@ -85,7 +103,7 @@ ends() {
 
 @test "a node list that is printed selects just its own nodes" {
 	names=(a a1 b8 b9 b10 b12 c08 c09 c10 c011 d9 d010 r1n1 r1n2 r2n1 x-ib)
-	for name in "${names[@]}"; do at 0 "$name" drain 1; done >events
+	for name in "${names[@]}" ALL 'n[1-9]' 'a;b'; do at 0 "$name" drain 1; done >events
 	list=$("$CGROUP2X" drains --json events | jq -r .open_nodes)
 	[[ $list == 'a,a1,b[8-10,12],c[08-10,011],d[9,010],r1n[1-2],r2n1,x-ib' ]]
 	for name in a2 b11 b09 c8 d10 r2n2; do at 0 "$name" drain 1; done >>events
@@ -99,9 +117,9 @@ ends() {
 	[[ ${lines[5]} == "2 OOM kills are the site's to mend"*': n99' ]]
 	[[ $output == *'DRAINED_FOR '*' JOBS  DRAINS'$'\n''waiting on nfs4 from filer3 '*' 40'* ]]
 	"$CGROUP2X" report --json | holds '.drains == 41 and .site_kills == 2 and .oom_kills == 2'
-	"$CGROUP2X" metrics >metrics
-	grep -Fx 'cgroup2x_events_total{kind="drain"} 41' metrics
-	grep -Fx 'cgroup2x_oom_kills_by_limit_total{limit="node"} 2' metrics
+	"$CGROUP2X" metrics -o out.prom
+	grep -Fx 'cgroup2x_events_total{kind="drain"} 41' out.prom
+	grep -Fx 'cgroup2x_oom_kills_by_limit_total{limit="node"} 2' out.prom
 }
 
 @test "report ranks by jobs, and a table has no column of zeros" {
@@ -119,6 +137,7 @@ ends() {
 			at 0 "n$i" unkillable "$i" "$NFS"
 			at "$i" "n$i" slow_exit "$i" "\"overdue\":true,\"cause\":\"network_fs\",\"duration_ms\":$((60000 + i * 1000))"
 		done
+		at 9000 n1 unkillable 1 '"duration_ms":1500000'
 	} | "$CGROUP2X" report --json - |
 		holds '.overdue | .enough[-1] == {timeout_s: 67, steps: 3} and .in_outages == 1 and .longest_outage_ms == 2060000'
 }

@@ -7,7 +7,9 @@ load common
 
 JANITOR=/usr/libexec/cgroup2x-janitor
 
+# The next test must not inherit a long wait for the janitor.
 tidy_up() {
+	cluster_spoil
 	[[ ! -e $JANITOR.saved ]] || mv "$JANITOR.saved" "$JANITOR"
 	pkill -CONT -x cg2x-janitor || true
 }
@@ -24,7 +26,6 @@ has_one_in_all() {
 
 # bats test_tags=core,v1
 @test "a janitor that crashes is started again, and loses no kill, drain or record" {
-	cluster_spoil
 	cluster 2x:AutoResume=yes
 	pid=$(slurmd_pid)
 	freeze
@@ -50,7 +51,6 @@ has_one_in_all() {
 @test "a stopped janitor holds up no launch, no reconfigure and no stop" {
 	needs_reconfigure
 	cluster
-	cluster_spoil
 	signal_janitor STOP
 	first=$(janitors)
 	srun true
@@ -69,6 +69,7 @@ has_one_in_all() {
 @test "a janitor that is missing, or of another build, is an error, and jobs still run" {
 	cluster
 	matches "$(cgroup2x check)" "ok +janitor +$JANITOR"
+	within 10 has_janitor
 	mv "$JANITOR" "$JANITOR.saved"
 	signal_janitor KILL
 	within 20 logged "error: cgroup2x: the janitor cannot start: $JANITOR: No such file"
@@ -81,7 +82,6 @@ has_one_in_all() {
 	run -1 cgroup2x check
 	matches "$output" 'error +janitor .* is of another build: .*Slurm 00'
 	srun true
-	cluster_spoil
 }
 
 @test "a user who locks the spool folder keeps no janitor waiting" {
@@ -97,7 +97,6 @@ has_one_in_all() {
 # bats test_tags=long
 @test "a second janitor waits for the first" {
 	cluster
-	cluster_spoil
 	slurmd_stop
 	python3 - "$SPOOL/cgroup2x.lock" 3>&- <<-'END' &
 		import fcntl, os, sys, time

@@ -5,23 +5,21 @@
 
 #include "cli/log/record.h"
 #include "cli/log/sorter.h"
+#include "cli/log/node_drains.h"
 
-/* Start from {0}. */
+/* Start from zeroes and the first three. */
 struct drain_finder {
-	struct sorter marks; /* what records say of drains, by node and time */
+	drain_visitor_t *visit;
+	void *data;
+	bool is_in_order; /* one node's live log, which needs no sorting */
+	struct sorter marks; /* by node and time */
+	struct node_drains node;
 };
-
-/*
- * A drain has the fields of "cgroup2x drains --json", but with start_ms and
- * end_ms for its times, and seen_ms for the last record that tells of it.
- */
-typedef void drain_visitor_t(struct json_object *drain, void *data);
 
 /* Other kinds of record are passed over. */
 void drain_finder_add(struct drain_finder *finder, const struct record *record);
 
-/* After the last record. Each drain is gone after its visit. */
-void drain_finder_finish(struct drain_finder *finder, drain_visitor_t *visit,
-			 void *data);
+/* After the last record. */
+void drain_finder_finish(struct drain_finder *finder);
 
 #endif

@@ -57,10 +57,8 @@ static int64_t needed_s(int64_t duration_ms)
 static void add_unkillable(struct exits *exits, const struct record *record)
 {
 	add_to_balance(exits, record, 1);
-	if (record->time_ms < exits->timeout_seen_ms)
-		return;
-	exits->timeout_seen_ms = record->time_ms;
-	exits->timeout_ms = record->duration_ms;
+	exits->timeouts[MIN(record->duration_ms / SECOND_MS, TIMEOUT_MAX_S)]++;
+	exits->timeout_count++;
 }
 
 void exits_add(struct exits *exits, const struct record *record)
@@ -92,25 +90,28 @@ void exits_add(struct exits *exits, const struct record *record)
 		MAX(exits->longest_wait_ms, record->duration_ms);
 }
 
-/* The steps that a timeout should cover: a wait counts if it ended soon. */
-static uint64_t to_cover(const struct exits *exits, size_t timeout_s,
-			 uint64_t *waits)
+/* The timeout that an exit needs at most, if it came soon after the usual one.
+ */
+static size_t soon_s(const struct exits *exits)
 {
-	const int64_t timeout_ms =
-		exits->timeout_ms ? exits->timeout_ms : UNKILLABLE_TIMEOUT_MS;
-	const int64_t soon_s =
-		needed_s(timeout_ms + MAX(timeout_ms, SOON_AFTER_MS));
+	int64_t median_ms = 0;
+	uint64_t seen = 0;
 
-	*waits = (int64_t)timeout_s <= soon_s ? exits->waiting[timeout_s] : 0;
-	return exits->working[timeout_s] + *waits;
+	for (size_t i = 0; 2 * seen < exits->timeout_count; i++) {
+		seen += exits->timeouts[i];
+		median_ms = (int64_t)i * SECOND_MS;
+	}
+	if (!median_ms)
+		median_ms = UNKILLABLE_TIMEOUT_MS;
+	return (size_t)needed_s(median_ms + MAX(median_ms, SOON_AFTER_MS));
 }
 
 void exits_advise(const struct exits *exits, struct exit_advice *advice)
 {
 	static const uint64_t percents[EXIT_ADVICE_MAX] = { 50, 90, 100 };
+	const size_t soon = soon_s(exits);
 	uint64_t savable = 0;
 	uint64_t saved = 0;
-	uint64_t waits = 0;
 	size_t goal = 0;
 
 	*advice = (struct exit_advice){
@@ -120,7 +121,9 @@ void exits_advise(const struct exits *exits, struct exit_advice *advice)
 		.outages = exits->waited,
 	};
 	for (size_t i = 0; i <= TIMEOUT_MAX_S; i++) {
-		savable += to_cover(exits, i, &waits);
+		const uint64_t waits = i <= soon ? exits->waiting[i] : 0;
+
+		savable += exits->working[i] + waits;
 		advice->outages -= waits;
 	}
 	if (advice->outages)
@@ -128,7 +131,8 @@ void exits_advise(const struct exits *exits, struct exit_advice *advice)
 	for (size_t timeout_s = 0; saved < savable; timeout_s++) {
 		size_t before = goal;
 
-		saved += to_cover(exits, timeout_s, &waits);
+		saved += exits->working[timeout_s] +
+			 (timeout_s <= soon ? exits->waiting[timeout_s] : 0);
 		while (goal < EXIT_ADVICE_MAX &&
 		       100 * saved >= percents[goal] * savable)
 			goal++;

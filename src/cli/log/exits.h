@@ -20,8 +20,9 @@ struct exits {
 	uint64_t hopeless; /* late steps that outlasted any timeout */
 	/* By step: its unkillable records, less its late exits. */
 	struct json_object *balances;
-	int64_t timeout_ms; /* as the latest unkillable record shows it, or 0 */
-	int64_t timeout_seen_ms;
+	/* Unkillable records, by the timeout that they show. */
+	uint64_t timeouts[TIMEOUT_MAX_S + 1];
+	uint64_t timeout_count;
 	/* Late steps by the timeout that they needed: those that were at work,
 	 */
 	uint64_t working[TIMEOUT_MAX_S + 1];

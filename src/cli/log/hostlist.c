@@ -100,9 +100,15 @@ bool hostlist_has(const char *list, const char *node)
 	return false;
 }
 
+/* A record may be forged, and the list is for a shell and for scontrol. */
 void hostlist_add(struct json_object *nodes, const char *node)
 {
-	field_set_flag(nodes, node, true);
+	const char *end = node;
+
+	while (isalnum((unsigned char)*end) || (*end && strchr("._-", *end)))
+		end++;
+	if (*node && !*end && strcasecmp(node, "ALL") != 0)
+		field_set_flag(nodes, node, true);
 }
 
 /* A name, and the number that it ends in. */

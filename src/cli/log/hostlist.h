@@ -12,6 +12,7 @@ bool hostlist_has(const char *list, const char *node);
 /* Of the keys of an object, which serves as a set. The caller frees it. */
 char *hostlist_format(struct json_object *nodes);
 
+/* Leaves out what is no plain name. */
 void hostlist_add(struct json_object *nodes, const char *node);
 
 #endif

@@ -11,6 +11,7 @@
 #include "common/proc/proc.h"
 #include "common/util/file.h"
 #include "common/util/json.h"
+#include "cli/output.h"
 
 #define SINFO_LIMIT "5"
 
@@ -31,7 +32,7 @@ struct running running_inspect(const struct node *node)
 }
 
 /* The janitor does not hear of it when an administrator resumes the node. */
-bool running_has_our_drain(const struct node *node)
+int running_has_our_drain(const struct node *node)
 {
 	struct text path = node_spool_dir(node);
 	scoped_json struct json_object *state = NULL;
@@ -42,11 +43,14 @@ bool running_has_our_drain(const struct node *node)
 	if (file_read(AT_FDCWD, path.str, &content) == 0)
 		state = json_tokener_parse(content);
 	if (!*field_text(state, "ours"))
-		return false;
+		return 0;
 	setenv("SLURM_CONF", node->conf_path.str, 1);
 	answer = filter_output((const char *const[]){
 		"timeout", SINFO_LIMIT, "sinfo", "--noheader", "--all",
 		"--Node", "--states=drain", "--nodes", node->name,
 		"--format=%E", NULL });
-	return !answer || text_starts(answer, "Kill task failed");
+	if (answer)
+		return text_starts(answer, "Kill task failed");
+	complain("sinfo has not said whether %s is drained", node->name);
+	return -EIO;
 }

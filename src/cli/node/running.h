@@ -17,7 +17,10 @@ struct running {
 
 struct running running_inspect(const struct node *node);
 
-/* Asks the controller, but only if the janitor last knew of such a drain. */
-bool running_has_our_drain(const struct node *node);
+/*
+ * 1 or 0. Asks the controller, but only if the janitor last knew of such a
+ * drain, and complains if that fails.
+ */
+int running_has_our_drain(const struct node *node);
 
 #endif

@@ -8,7 +8,6 @@
 #include "common/report/reporter.h"
 #include "common/settings/node_config.h"
 #include "common/settings/settings.h"
-#include "janitor/steps/ending.h"
 
 /*
  * Read it all. Bad settings are logged, and make this fail; the site then has

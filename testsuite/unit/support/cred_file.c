@@ -35,7 +35,7 @@ static void pack_entry(FILE *stream, enum cred_layout layout,
 void cred_file_save(enum cred_layout layout, const struct job_entry *entries,
 		    size_t count)
 {
-	static const uint64_t versions[LAYOUT_26_05 + 1] = {
+	static const uint64_t versions[LAYOUT_COUNT] = {
 		[LAYOUT_24_11] = 42 << 8, 44 << 8, 45 << 8
 	};
 	char *bytes = NULL;
@@ -44,7 +44,7 @@ void cred_file_save(enum cred_layout layout, const struct job_entry *entries,
 
 	if (!stream)
 		abort();
-	if (layout >= LAYOUT_24_11)
+	if (versions[layout])
 		pack(stream, versions[layout], 16);
 	pack(stream, count, 32);
 	for (size_t i = 0; i < count; i++)
