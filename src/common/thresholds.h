@@ -309,6 +309,9 @@
 /* Enough for a call to the controller, and little to pin under mlockall. */
 #define THREAD_STACK_BYTES ((size_t)512 * 1024)
 
+/* A step above its memory.high is looked at so often for a throttled thread. */
+#define THROTTLE_LOOKS 10
+#define THROTTLE_LOOK_MS 20
 /* A drain whose step is stuck has a record every hour. This allows for delay.
  */
 #define DRAIN_SILENCE_MS (INT64_C(65) * 60 * 1000)

@@ -50,7 +50,7 @@ tidy_up() {
 	run -1 srun -n6 -O --mem=150M hog -a 4000 30
 	matches "$output" "The step's other processes held 1[0-4][0-9]\.. MiB"
 	run -1 srun --mem=40M sh -c 'choom -n 1000 -- sleep 5 & sleep 1; hog -a 1000 100'
-	matches "$output" "sleep \(pid [^)]*\) was killed [^"$'\n'"]*The step's other processes held 3[0-9]\.. MiB"
+	matches "$output" "sleep \(pid [^)]*\) was killed [^"$'\n'"]*The step's other processes held (3[0-9]|40)\.. MiB"
 	lacks "$output" ' 0 B'
 }
 

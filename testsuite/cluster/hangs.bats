@@ -197,8 +197,9 @@ run_without_server() {
 @test "a kill for data that a file server does not take is put down to that" {
 	cluster UnkillableStepTimeout=60
 	mount_nfs
-	job=$(submit --mem=50M 'exec 3>/nfs/data; touch /work/up; until [ -e /work/go ]; do sleep 0.2; done
-		head -c 30M /dev/zero >&3 & sleep 3; touch /work/written; until [ -e /work/go2 ]; do sleep 0.2; done; hog 100')
+	job=$(submit --mem=50M 'await_go() { until [ -e /work/go ]; do sleep 0.2; done; }
+		(touch /work/up; await_go; exec head -c 30M /dev/zero) >/nfs/data &
+		await_go; sleep 3; touch /work/written; until [ -e /work/go2 ]; do sleep 0.2; done; hog 100')
 	within 20 test -e up
 	cut_off_nfs
 	touch go

@@ -49,7 +49,12 @@ static void read_memory(const struct stepcg *cg, struct step_view *step)
 	step->pressure = read_pressure(cg);
 	memory_read_usage(cg, &step->memory);
 	step->limit_bytes = memory_step_binding_limit(cg);
-	step->is_throttled = memory_throttled_at(cg);
+	/* A throttled thread runs for a moment between its sleeps. */
+	for (int looks = 1; !(step->is_throttled = memory_throttled_at(cg)) &&
+			    step->memory.step_bytes > step->limit_bytes &&
+			    looks < THROTTLE_LOOKS;
+	     looks++)
+		clock_sleep_ms(THROTTLE_LOOK_MS);
 	step->has_memory = memory_is_accounted(cg);
 	if (step->has_memory)
 		memory_count_kills(cg, &step->kills);
