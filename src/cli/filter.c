@@ -49,7 +49,7 @@ bool filter_finish(struct filter *filter)
 
 char *filter_output(const char *const argv[])
 {
-	struct filter filter;
+	struct filter filter = { .output_fd = -EBADF };
 	char *output = NULL;
 	size_t size = 0;
 	FILE *stream;

@@ -32,7 +32,7 @@ load common
 	mkdir -p cg/freezer/slurm/uid_1/job_17/step_0
 	echo $$ | tee cg/freezer/slurm/uid_1/job_17/step_0/{tasks,cgroup.procs}
 	run "$CGROUP2X" status
-	[[ $status == 1 && $output == *"17.0 is left over"*"pid $$ "* ]]
+	[[ $status == 1 && $output == *"17.0 is left over"*"pid $$ "* && $output != *'looks like'* ]]
 	run "$CGROUP2X" status 18
 	[[ $status == 0 && $output != *17.0* ]]
 }

@@ -212,6 +212,7 @@ run_without_server() {
 	within 60 said "$job" 'MiB of that was data waiting to be written, so a file system may be stalled'
 }
 
+# bats test_tags=long
 @test "a slurmstepd that is stuck on its output has one record, with the true time" {
 	cluster UnkillableStepTimeout=60
 	mount_nfs

@@ -18,7 +18,6 @@ tidy_up() {
 
 shows_helper() {
 	[[ $(cgroup2x status) == *'is left over'*'1 process is'*'(helper)'* ]]
-	lacks "$(cgroup2x status)" 'looks like'
 }
 
 # bats test_tags=core,v1
@@ -28,7 +27,7 @@ shows_helper() {
 	srun true
 	pid=$(pgrep -x helper)
 	within 10 shows_helper
-	within 20 logged "sent SIGKILL to .* of step [0-9]+.helpers|sent SIGKILL to 1 helper .* such as pid $pid \(helper\)"
+	within 20 logged "sent SIGTERM to step [0-9]+.helpers|sent SIGKILL to 1 helper .* such as pid $pid \(helper\)"
 	within 10 all_is_clean
 	is_gone "$pid"
 	node_was_spared

@@ -128,7 +128,7 @@ signal_both_nodes() {
 	run -0 cgroup2x why "$job+1"
 	matches "$output" "$job\+1.0 .*limit of 40.0 MiB. Ask for more with --mem\."
 	equal "$(events '[.job, .het_job, .het_offset] | @csv')" "$((job + 1)),$job,1"
-	matches "$(on_node2 "cgroup2x why $job+0 $EVENTS")" "step $job\+0.batch"
+	matches "$(on_node2 "cgroup2x why $job+0 $EVENTS")" "$job\+0.batch .*job $job\+0 reached"
 }
 
 @test "B: reaches the batch shell of a heterogeneous job from its second component" {

@@ -202,7 +202,7 @@ TEST(a_launcher_that_another_child_wakes_lets_nothing_go)
 	put("cgroup/proc/5000000/task/5000000/children", "5000003 5000004 ");
 	rig.task->switches++;
 	fake_update(rig.task);
-	clock_sleep_ms(3 * HOLD_POLL_MS);
+	clock_sleep_ms(INT64_C(3) * HOLD_POLL_MS);
 	assert_true(held->held);
 	rig_close(&rig);
 }

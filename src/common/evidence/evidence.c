@@ -230,7 +230,7 @@ int evidence_collect(const struct pidlist *tids, int64_t budget_ms,
 {
 	size_t size = sizeof(struct collection) +
 		      tids->count * sizeof(struct thread_view);
-	scoped_free struct collection *collection = calloc(1, size);
+	struct collection *collection = calloc(1, size);
 
 	memset(evidence, 0, sizeof(*evidence));
 	if (!collection)
@@ -241,6 +241,7 @@ int evidence_collect(const struct pidlist *tids, int64_t budget_ms,
 	if (budget_ms > 0 && !child_has_many_stuck(read_points))
 		child_run(read_points, collection, size, budget_ms);
 	summarize(collection, evidence);
+	free(collection);
 	return 0;
 }
 

@@ -159,7 +159,7 @@ int child_run(int (*work)(void *data), void *data, size_t size, int64_t span_ms)
 	struct child *child = NULL;
 	int rc = child_start(&child, NULL, work, data, size);
 
-	if (rc < 0)
+	if (!child)
 		return rc;
 	if (!child_wait(child, span_ms))
 		kill(child->pid, SIGKILL);

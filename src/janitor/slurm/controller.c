@@ -144,13 +144,14 @@ int controller_view_job(const char *node, uint32_t job_id, uint64_t sluid,
 
 int controller_view_node(const char *node, struct drain_view *view)
 {
-	scoped_free char *name = strdup(node);
 	node_info_msg_t *nodes = NULL;
-	int rc = name ? open_library(NULL) : -ENOMEM;
+	struct text name = { 0 };
+	int rc = open_library(NULL);
 
 	if (rc < 0)
 		return rc;
-	rc = library.slurm_load_node_single(&nodes, name, SHOW_ALL) ?
+	text_add(&name, "%s", node);
+	rc = library.slurm_load_node_single(&nodes, name.str, SHOW_ALL) ?
 		     last_error() :
 		     -ENODATA;
 	if (nodes && nodes->record_count == 1) {
@@ -183,22 +184,23 @@ int controller_change_node(const char *node, enum node_change change,
 		[NODE_FAIL] = NODE_STATE_FAIL,
 		[NODE_UNDRAIN] = NODE_STATE_UNDRAIN,
 	};
+	struct text name = { 0 };
+	struct text why = { 0 };
+	update_node_msg_t update;
+	int rc = open_library(NULL);
+
+	if (rc < 0)
+		return rc;
+	text_add(&name, "%s", node);
 	/*
 	 * Without accounting, Slurm 23.11 to 25.11 keep the reason of a node
 	 * that returns, and ignore an empty one. sinfo shows none as "none".
 	 */
-	scoped_free char *why =
-		strdup(change == NODE_UNDRAIN ? "none" : reason);
-	scoped_free char *name = strdup(node);
-	int rc = why && name ? open_library(NULL) : -ENOMEM;
-	update_node_msg_t update;
-
-	if (rc < 0)
-		return rc;
+	text_add(&why, "%s", change == NODE_UNDRAIN ? "none" : reason);
 	library.slurm_init_update_node_msg(&update);
-	update.node_names = name;
+	update.node_names = name.str;
 	update.node_state = states[change];
-	update.reason = why;
+	update.reason = why.str;
 	return library.slurm_update_node(&update) ? last_error() : 0;
 }
 

@@ -55,7 +55,8 @@ static bool take_entry(struct cursor *cursor, uint64_t version,
 
 static int parse(struct cursor cursor, struct job_list **list)
 {
-	scoped_free struct job_list *made = NULL;
+	struct job_list *made;
+	bool is_whole = true;
 	/* With no version, these are the high bytes of a small count. */
 	uint64_t version = take(&cursor, 2);
 	uint64_t count = take(&cursor, version ? 4 : 2);
@@ -68,16 +69,16 @@ static int parse(struct cursor cursor, struct job_list **list)
 	made = calloc(1, sizeof(*made) + count * sizeof(made->entries[0]));
 	if (!made)
 		return -ENOMEM;
-	while (made->count < count)
-		if (!take_entry(&cursor, version,
-				&made->entries[made->count++]))
-			return -EBADMSG;
+	while (is_whole && made->count < count)
+		is_whole = take_entry(&cursor, version,
+				      &made->entries[made->count++]);
 	/* The list of credentials follows, with its own count. */
 	take(&cursor, 4);
-	if (cursor.is_short)
+	if (!is_whole || cursor.is_short) {
+		free(made);
 		return -EBADMSG;
+	}
 	*list = made;
-	made = NULL;
 	return 0;
 }
 

@@ -110,9 +110,9 @@ static bool log_evidence(struct stuck_report *report, const struct stepcg *cg,
 	struct text message = { 0 };
 	bool progress;
 
-	if (!evidence || !event ||
+	if (!evidence ||
 	    evidence_collect(survivors, STACKS_BUDGET_MS, evidence) < 0 ||
-	    !evidence->group_count)
+	    !evidence->group_count || !event)
 		return false;
 	if (freed_bytes(&report->progress, &now))
 		evidence_note_falling_memory(evidence);
