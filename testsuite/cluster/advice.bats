@@ -75,7 +75,7 @@ tidy_up() {
 	lacks "$(cgroup2x status "${job}_7")" batch
 	within 40 all_is_clean
 	run -0 cgroup2x why "${job}_2"
-	matches "$output" "${job}_2.0 +oom_kill .*step ${job}_2.0"
+	matches "$output" "${job}_2.0 +oom_kill .*(job ${job}_2|step ${job}_2.0) reached"
 	equal "$(events '[.array_job, .array_task, .partition] | @csv' | xargs)" "$job,2,lab ,,lab"
 	equal "$(events 'select(.array_job) | .account')" physics
 	lacks "$(<child.out)" "${job}_"
