@@ -150,7 +150,7 @@ void process_exit(struct process *process)
 	process->is_alive = false;
 	remove_all(proc_dir(process).str);
 	write_members(step, process == &step->processes[STEPD]);
-	if (process != &step->processes[CHILD])
+	if (process != &step->processes[CHILD] && process[1].is_alive)
 		process_update(process + 1);
 	if (process->exit_fd >= 0)
 		eventfd_write(process->exit_fd, 1);

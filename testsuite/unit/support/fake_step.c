@@ -17,7 +17,7 @@
 
 static struct fake_step {
 	bool v1;
-	size_t count;
+	atomic_size_t count; /* raised once a process is whole */
 	struct fake_process processes[PROCESSES_MAX];
 	uint64_t shortages[LEVEL_COUNT + 1];
 	uint64_t kills;
@@ -92,9 +92,10 @@ static void take_cgroup_kill(void)
 static void take_move(pid_t tid, bool holds)
 {
 	struct text held = { 0 };
+	const size_t count = step.count;
 
 	step.processes[tid - FIRST_FAKE_PID].held = holds;
-	for (size_t i = 0; i < PROCESSES_MAX; i++)
+	for (size_t i = 0; i < count; i++)
 		if (step.processes[i].held)
 			text_add(&held, "%d\n", FIRST_FAKE_PID + (pid_t)i);
 	put_live(TASK_DIR "/held", "cgroup.threads", "%s", held.str);
@@ -197,9 +198,10 @@ struct fake_process *fake_spawn(const struct fake_process *traits)
 	struct text thread = { 0 };
 
 	*process = *traits;
-	process->pid = FIRST_FAKE_PID + (pid_t)step.count++;
+	process->pid = FIRST_FAKE_PID + (pid_t)step.count;
 	process->helper = process->helper || process->stepd;
 	process->exit_fd = -EBADF;
+	step.count++;
 	dir = proc_dir(process);
 	fake_update(process);
 	text_add(&thread, "%s/task/%d/status", dir.str, process->pid);

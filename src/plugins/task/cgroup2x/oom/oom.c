@@ -114,7 +114,7 @@ void oom_after_reading(struct oom *oom, const struct memory_events *before,
 	if (kills && step_ends_at_first_kill(oom->step) &&
 	    step_enforces(oom->step))
 		step_kill(oom->step);
-	for (int level = 0; level < LEVEL_COUNT; level++)
+	for (enum oom_level level = 0; level < LEVEL_COUNT; level++)
 		blame_note(&oom->shortages, level,
 			   growth(before->shortages[level],
 				  after->shortages[level]),
