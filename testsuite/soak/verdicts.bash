@@ -108,11 +108,6 @@ judge_cgroups() {
 	done
 }
 
-# From the controller's log, since AutoResume could hide one.
-count_drains() {
-	grep -c 'node node1 state set to DRAIN' "$SLURMCTLD_LOG"
-}
-
 accept_drains() {
 	count_drains >$DRAINS
 }

@@ -9,6 +9,8 @@
  *                             plugins note for that step, until it is empty
  * stopwatch thaw DIRECTORY    thaw that file system; prints the time of day
  *                             just before
+ * stopwatch cpu [PID]         its CPU time, with the threads that have ended;
+ *                             0 for no process
  */
 #include <fcntl.h>
 #include <inttypes.h>
@@ -116,6 +118,15 @@ static int64_t thaw(int dir)
 	return start_us;
 }
 
+static int64_t cpu_time(const char *pid)
+{
+	clockid_t clock;
+
+	if (clock_getcpuclockid((pid_t)number(pid), &clock))
+		errx(1, "no process %s", pid);
+	return read_us(clock);
+}
+
 int main(int argc, char **argv)
 {
 	int64_t result_us;
@@ -128,9 +139,12 @@ int main(int argc, char **argv)
 		result_us = since_kill(open(argv[2], O_RDONLY), argv + 3);
 	else if (argc == 3 && !strcmp(argv[1], "thaw"))
 		result_us = thaw(open(argv[2], O_RDONLY));
+	else if ((argc == 2 || argc == 3) && !strcmp(argv[1], "cpu"))
+		result_us = argv[2] ? cpu_time(argv[2]) : 0;
 	else
-		errx(2, "usage: stopwatch since COMMAND... | floor CGROUP | "
-			"killed CGROUP COMMAND... | thaw DIRECTORY");
+		errx(2,
+		     "usage: stopwatch since COMMAND... | floor CGROUP | "
+		     "killed CGROUP COMMAND... | thaw DIRECTORY | cpu [PID]");
 	printf("%" PRId64 "\n", result_us);
 	return 0;
 }

@@ -126,6 +126,11 @@ node_is_drained() {
 	[[ $(node_state) == drain* ]]
 }
 
+# From the controller's log, since AutoResume could hide one.
+count_drains() {
+	grep -c 'node node1 state set to DRAIN' "$SLURMCTLD_LOG"
+}
+
 # A node stays "completing" for a moment after its last job has left the queue.
 node_was_spared() {
 	not node_is_drained && within 10 node_is_up
