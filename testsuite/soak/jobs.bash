@@ -7,7 +7,8 @@
 # shellcheck disable=SC2034 # with their weights, for the driver
 JOB_KINDS=(job-oom:2 job-cancelled:2 job-cancelled-at-once:3
 	job-cancelled-in-suspension:2 stepd-killed:3 stuck-briefly:3 stuck:2
-	crowd-saves:2 saves-in-handler:2 saves-ignoring:2 saves-blocking:2)
+	crowd-saves:2 saves-in-handler:2 saves-ignoring:2 saves-blocking:2
+	late-sigterm:3 janitor-killed:3 heterogeneous:3)
 
 # start_job SCRIPT: returns once the script has run, and the job sleeps.
 start_job() {
@@ -55,18 +56,29 @@ run_job_cancelled_in_suspension() {
 	finish_job_quietly CANCELLED
 }
 
-# cancel_and_expect_work SCRIPT: it gets SIGTERM once it has written $0.up, and
-# writes $0.saved 2 s after that, or after $0.go.
-cancel_and_expect_work() {
+# start_script SCRIPT: returns once it has written $0.up.
+start_script() {
 	echo "$1" >"$mark.script"
 	job=$(submit --no-requeue --mem=100M "exec bash -c '. $mark.script' $mark")
 	await up
-	scancel "$job"
-	touch "$mark.go"
+}
+
+expect_saved_work() {
 	finish_job_quietly CANCELLED
 	[[ -e $mark.saved ]] || fault state 'its work was lost'
 }
 
+# cancel_and_expect_work SCRIPT: it writes $0.saved 2 s after SIGTERM, or after
+# $0.go.
+cancel_and_expect_work() {
+	start_script "$1"
+	scancel "$job"
+	touch "$mark.go"
+	expect_saved_work
+}
+
+SAVE_IN_HANDLER='trap "trap \"\" TERM; sleep 2; : >$0.saved; exit" TERM
+	echo >$0.up; sleep 600 & wait'
 SAVE='echo >$0.up; until [ -e $0.go ]; do sleep 0.2; done; sleep 2; : >$0.saved'
 
 run_crowd_saves() {
@@ -75,8 +87,7 @@ run_crowd_saves() {
 }
 
 run_saves_in_handler() {
-	cancel_and_expect_work 'trap "trap \"\" TERM; sleep 2; : >$0.saved; exit" TERM
-		echo >$0.up; sleep 600 & wait'
+	cancel_and_expect_work "$SAVE_IN_HANDLER"
 }
 
 run_saves_ignoring() {
@@ -85,6 +96,18 @@ run_saves_ignoring() {
 
 run_saves_blocking() {
 	cancel_and_expect_work "exec env --block-signal=TERM bash -c '$SAVE' \$0"
+}
+
+# slurmstepd cannot pass the SIGTERM on until KillWait is over.
+run_late_sigterm() {
+	local stepd
+	start_script "$SAVE_IN_HANDLER"
+	stepd=$(stepd_of "$job.batch")
+	kill -STOP "$stepd"
+	scancel "$job"
+	sleep $((9 + RANDOM % 6))
+	kill -CONT "$stepd"
+	expect_saved_work
 }
 
 job_has_no_cgroup() {
@@ -98,6 +121,30 @@ run_stepd_killed() {
 	scancel "$job"
 	finish_job_quietly CANCELLED
 	within 30 job_has_no_cgroup 2>/dev/null
+}
+
+# The janitor dies in the midst of its clean-up. Stock has none to lose.
+run_janitor_killed() {
+	local janitor
+	start_job 'trap "" TERM; spawn -n left 2'
+	kill -KILL "$(stepd_of "$job.batch")"
+	scancel "$job"
+	sleep "$((RANDOM % 13)).$((RANDOM % 10))"
+	for janitor in $(janitors); do
+		kill -KILL "${janitor#/proc/}"
+	done
+	finish_job_quietly CANCELLED
+	within 30 job_has_no_cgroup 2>/dev/null
+}
+
+# The kill belongs to the second component, which has the next id.
+run_heterogeneous() {
+	job=$(submit --no-requeue --mem=60M : --mem=40M 'srun --het-group=1 hog 100; true')
+	within 60 job_is_over "$job+0" && within 60 job_is_over "$job+1"
+	output=$(<"/work/$job.out")
+	judge_state "$(job_state "$job+0")" COMPLETED
+	judge_kills 1
+	job=$((job + 1)) step=0 judge_words 'was killed on node1: .* limit of 40' oom_kill
 }
 
 stick() {

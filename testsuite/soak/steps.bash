@@ -7,7 +7,7 @@
 # shellcheck disable=SC2034 # with their weights, for the driver
 STEP_KINDS=(clean:24 failing:4 two-tasks:4 full-cache:2 talkative:2
 	kills-its-child:3 oom:8 oom-of-child:4 oom-after-exit:3 kill-step:3
-	storm:2 storm-ended:1 leftovers:18 slippery:4 own-cgroup:3
+	storm:2 storm-beside-work:1 storm-ended:1 leftovers:18 slippery:4 own-cgroup:3
 	sigkill:4 cancelled:8 signalled:3 suspended:2)
 
 # start [SRUN_ARGUMENT...] SCRIPT: the script has $mark as $0. It waits for the
@@ -101,6 +101,17 @@ run_storm() {
 	finish OOM
 	[[ -e $mark.success ]] || fault state 'the storm did not run to its end'
 	judge_kills 4
+	judge_words 'was killed on node1' oom_kill
+	allow_record storm
+}
+
+# The holds add up to more than a task's timeout.
+run_storm_beside_work() {
+	start '{ for try in 1 2 3 4 5 6; do hog 100; done; : >$0.success; } &
+		until [ -e $0.success ]; do timeout 6 sleep 0.5 || : >$0.lost; done'
+	finish OOM
+	[[ ! -e $mark.lost ]] || fault state 'healthy work ran into its timeout'
+	judge_kills 6
 	judge_words 'was killed on node1' oom_kill
 	allow_record storm
 }
