@@ -2,9 +2,9 @@
 /* The janitor's list of steps, and the order of its work. */
 #include "janitor/janitor.h"
 
+#include <search.h>
 #include <string.h>
 
-#include "common/thresholds.h"
 #include "common/util/clock.h"
 #include "janitor/drain/node_state.h"
 #include "janitor/event_program/event_program.h"
@@ -20,6 +20,7 @@ struct janitor {
 	struct tree_watch *tree;
 	struct job_watch jobs;
 	struct tracked_steps steps; /* oldest first */
+	void *current; /* the paths of those with ROLE_CURRENT, for tsearch */
 	struct forked_call query;
 	struct node_state *node;
 	struct read_schedule schedule;
@@ -27,33 +28,46 @@ struct janitor {
 	struct event_program program;
 };
 
-static struct tracked_step *find(const struct janitor *janitor,
-				 const char *path, enum step_role role)
+static int by_path(const void *one, const void *other)
 {
-	struct tracked_step *step;
-
-	TAILQ_FOREACH_REVERSE (step, &janitor->steps, tracked_steps, link)
-		if (step->role == role && !strcmp(step->path, path))
-			break;
-	return step;
+	return strcmp(one, other);
 }
 
-static int add(struct janitor *janitor, struct tracked_step *step)
+static bool has_earlier_run(const struct janitor *janitor, const char *path)
 {
-	if (!step)
-		return -ENOMEM;
+	const struct tracked_step *step;
+
+	TAILQ_FOREACH (step, &janitor->steps, link)
+		if (step->role == ROLE_EARLIER_RUN && !strcmp(step->path, path))
+			return true;
+	return false;
+}
+
+static struct tracked_step *find_or_add(struct janitor *janitor,
+					const char *path)
+{
+	char **found = tfind(path, &janitor->current, by_path);
+	struct tracked_step *step;
+
+	if (found)
+		return CONTAINER_OF(*found, struct tracked_step, path);
+	step = tracked_step_create(path);
+	if (!step || !tsearch(step->path, &janitor->current, by_path)) {
+		free(step);
+		return NULL;
+	}
 	TAILQ_INSERT_TAIL(&janitor->steps, step, link);
-	return 0;
+	return step;
 }
 
 static int on_step(const char *path, void *data)
 {
 	struct janitor *janitor = data;
-	struct tracked_step *step = find(janitor, path, ROLE_CURRENT);
+	struct tracked_step *step = find_or_add(janitor, path);
 
 	if (!step)
-		return add(janitor, tracked_step_create(path));
-	step->due_ms = 0;
+		return -ENOMEM;
+	tracked_step_notice(step, &janitor->context.config);
 	return 0;
 }
 
@@ -61,16 +75,20 @@ static int on_step(const char *path, void *data)
 static bool update(struct janitor *janitor, struct tracked_step *step)
 {
 	const bool is_new = !step->found_ms;
+	const bool was_current = step->role == ROLE_CURRENT;
 	enum update_result result = update_step(step, &janitor->context);
+	struct tracked_step *earlier;
 
+	if (was_current && step->role != ROLE_CURRENT)
+		tdelete(step->path, &janitor->current, by_path);
 	if (is_new)
 		leftovers_note_step(&janitor->leftovers, step,
 				    &janitor->context);
 	if (result == STEP_IS_REPLACED)
 		on_step(step->path, janitor);
-	if (result == STEP_INHERITS &&
-	    !find(janitor, step->path, ROLE_EARLIER_RUN))
-		add(janitor, update_make_earlier_run(step));
+	if (result == STEP_INHERITS && !has_earlier_run(janitor, step->path) &&
+	    (earlier = update_make_earlier_run(step)))
+		TAILQ_INSERT_TAIL(&janitor->steps, earlier, link);
 	return result != STEP_IS_DONE;
 }
 
@@ -217,6 +235,7 @@ void janitor_destroy(struct janitor *janitor)
 	for (struct tracked_step *step = TAILQ_FIRST(&janitor->steps); step;
 	     step = next) {
 		next = TAILQ_NEXT(step, link);
+		tdelete(step->path, &janitor->current, by_path);
 		tracked_step_destroy(step, context);
 	}
 	forked_call_abandon(&janitor->query, context);

@@ -93,6 +93,9 @@ janitor_catches_up() {
 		touch -c "$job"/step_*
 	done
 	within 20 janitor_has_slept_since "$before"
+	# It puts off its look at a running step.
+	sleep 2
+	within 20 janitor_has_slept_since "$before"
 }
 
 # It plans nothing more. Before 23.11 it looks for a reconfigure while drained.

@@ -10,17 +10,27 @@ testsuite_simulator_simulate_LDFLAGS = \
 	-Wl,--wrap=pidfd_watch,--wrap=pidfd_signal,--wrap=evidence_collect \
 	-Wl,--wrap=report_log,--wrap=report_event,--wrap=forked_call_start \
 	-Wl,--wrap=forked_call_collect,--wrap=forked_call_abandon \
-	-Wl,--wrap=inotify_init1
-testsuite_simulator_simulate_SOURCES = \
+	-Wl,--wrap=inotify_init1,--wrap=close
+simulator_sources = \
 	testsuite/simulator/checks.c \
 	testsuite/simulator/controller.c \
 	testsuite/simulator/history.c \
 	testsuite/simulator/host.c \
 	testsuite/simulator/kernel.c \
-	testsuite/simulator/simulate.c \
 	testsuite/simulator/slurmd.c \
 	testsuite/simulator/slurmstepd.c \
 	testsuite/simulator/world.c \
 	testsuite/simulator/world.h \
 	testsuite/unit/support/cred_file.c \
 	testsuite/unit/support/scratch.c
+testsuite_simulator_simulate_SOURCES = \
+	testsuite/simulator/simulate.c $(simulator_sources)
+
+# For the benchmark.
+EXTRA_PROGRAMS += testsuite/simulator/crowd
+testsuite_simulator_crowd_CPPFLAGS = $(testsuite_simulator_simulate_CPPFLAGS) \
+	-DJOBS=10000 -DRUNS_MAX=10000 -DSTEPS_MAX=10100
+testsuite_simulator_crowd_LDADD = $(testsuite_simulator_simulate_LDADD)
+testsuite_simulator_crowd_LDFLAGS = $(testsuite_simulator_simulate_LDFLAGS)
+testsuite_simulator_crowd_SOURCES = \
+	testsuite/simulator/crowd.c $(simulator_sources)

@@ -22,6 +22,9 @@
 /* Beyond any kernel's pid_max. */
 #define FIRST_PID 5000000
 
+/* By descriptor: the process whose exit it stands for, or NULL. */
+static const struct process *watched[ROLES * STEPS_MAX];
+
 static struct process *find_process(pid_t pid)
 {
 	size_t index = (size_t)(pid - FIRST_PID);
@@ -126,7 +129,6 @@ void process_start(struct step *step, enum process_role role)
 	process->step = step;
 	process->pid =
 		FIRST_PID + (pid_t)(step - world.steps) * ROLES + (pid_t)role;
-	process->exit_fd = -EBADF;
 	process->is_alive = true;
 	dir = proc_dir(process);
 	process_update(process);
@@ -152,9 +154,9 @@ void process_exit(struct process *process)
 	write_members(step, process == &step->processes[STEPD]);
 	if (process != &step->processes[CHILD] && process[1].is_alive)
 		process_update(process + 1);
-	if (process->exit_fd >= 0)
-		eventfd_write(process->exit_fd, 1);
-	release_fd(&process->exit_fd);
+	for (size_t fd = 0; fd < COUNT_OF(watched); fd++)
+		if (watched[fd] == process)
+			eventfd_write((int)fd, 1);
 	is_due(world.now_ms + 1);
 }
 
@@ -201,13 +203,8 @@ void kernel_boot(void)
 void kernel_halt(void)
 {
 	FOR_EACH_STEP (step)
-		for (enum process_role role = 0; role < ROLES; role++) {
-			struct process *process = &step->processes[role];
-
-			if (process->is_alive)
-				release_fd(&process->exit_fd);
-			process->is_alive = false;
-		}
+		for (enum process_role role = 0; role < ROLES; role++)
+			step->processes[role].is_alive = false;
 	remove_all("cgroup");
 }
 
@@ -282,8 +279,6 @@ static bool is_in(const struct step *step, int user_fd)
 
 static void signal_for_janitor(struct process *process, int signal)
 {
-	if (!process->is_alive)
-		return;
 	check_signal(process, signal);
 	process_signal(process, signal);
 }
@@ -293,9 +288,11 @@ WRAPPER(int, file_write, (int dir_fd, const char *name, const char *value))
 	if (strcmp(name, "cgroup.kill") != 0)
 		return __real_file_write(dir_fd, name, value);
 	FOR_EACH_STEP (step)
-		for (enum process_role role = TASK;
-		     role < ROLES && is_in(step, dir_fd); role++)
-			signal_for_janitor(&step->processes[role], SIGKILL);
+		for (enum process_role role = TASK; role < ROLES; role++)
+			if (step->processes[role].is_alive &&
+			    is_in(step, dir_fd))
+				signal_for_janitor(&step->processes[role],
+						   SIGKILL);
 	return 0;
 }
 
@@ -312,12 +309,22 @@ WRAPPER(int, pidfd_signal, (int proc_fd, pid_t tgid, int signal))
 WRAPPER(int, pidfd_watch, (pid_t pid))
 {
 	struct process *process = find_process(pid);
+	int fd;
 
 	if (!process)
 		return -ESRCH;
-	if (process->exit_fd < 0)
-		process->exit_fd = eventfd(0, EFD_CLOEXEC);
-	return dup(process->exit_fd);
+	fd = eventfd(0, EFD_CLOEXEC);
+	if ((size_t)fd >= COUNT_OF(watched))
+		abort();
+	watched[fd] = process;
+	return fd;
+}
+
+WRAPPER(int, close, (int fd))
+{
+	if ((size_t)fd < COUNT_OF(watched))
+		watched[fd] = NULL;
+	return __real_close(fd);
 }
 
 /* The real one reads stacks on a thread, which would make a run depend on luck.

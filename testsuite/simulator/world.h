@@ -11,10 +11,12 @@
 #include "common/util/clock.h"
 #include "unit/support/cred_file.h"
 
+#ifndef JOBS
 #define JOBS 3
-#define FIRST_JOB_ID 17
 #define RUNS_MAX 64
 #define STEPS_MAX 128
+#endif
+#define FIRST_JOB_ID 17
 #define ACTIONS_MAX 32
 #define MESSAGES_MAX 256
 #define CALLS_MAX 64
@@ -103,7 +105,6 @@ enum process_role {
 struct process {
 	struct step *step;
 	pid_t pid;
-	int exit_fd;
 	bool is_alive;
 	bool is_killed;
 	int64_t unkillable_until_ms;

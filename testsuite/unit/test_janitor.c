@@ -88,6 +88,28 @@ TEST(a_running_job_costs_no_timer_and_no_call_while_its_slurmstepd_lives)
 	slurmd_close();
 }
 
+TEST(the_notes_of_a_healthy_end_cost_less_than_one_look_at_the_step)
+{
+	static const enum note notes[] = { NOTE_KILL, NOTE_WAIT, NOTE_EMPTY };
+	uint64_t for_notes = 0;
+	uint64_t before;
+
+	slurmd_open(&defaults);
+	slurmd_run_for(SETTLE_MS);
+	for (size_t i = 0; i < COUNT_OF(notes); i++) {
+		notes_mark(slurmd.cg, notes[i]);
+		before = calls_made();
+		slurmd_attend();
+		for_notes += calls_made() - before;
+	}
+	assert_int_equal(slurmd.due_ms, clock_now_ms() + SLOW_EXIT_MS);
+	clock_sleep_ms(SLOW_EXIT_MS);
+	before = calls_made();
+	slurmd_attend();
+	assert_true(for_notes < calls_made() - before);
+	slurmd_close();
+}
+
 TEST(a_running_job_costs_no_timer_while_a_launch_holds_slurms_lock)
 {
 	int lock;

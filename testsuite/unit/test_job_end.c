@@ -103,8 +103,10 @@ TEST(a_revocation_ends_only_the_steps_that_were_known_before_it)
 		struct job_end end = { .job_id = 17, .sluid = rows[i].sluid };
 
 		memcpy(list->entries, rows[i].first, sizeof(rows[i].first));
+		job_list_sort(list);
 		job_end_take_list(&end, list);
 		memcpy(list->entries, rows[i].second, sizeof(rows[i].second));
+		job_list_sort(list);
 		job_end_take_list(&end, list);
 		assert_int_equal(end.status, rows[i].status);
 	}

@@ -64,15 +64,17 @@ static void read_owner(const struct stepcg *cg, struct step_view *step)
 {
 	scoped_pidlist struct pidlist processes = { 0 };
 	struct proc_status status;
+	struct event_source names = { 0 };
 	struct step_owner owner;
 
 	step->has_notes = notes_read_owner(cg, &owner) == 0;
 	if (step->has_notes) {
 		step->name.job_id = owner.job_id;
 		step->source.uid = owner.uid;
-		step->source.labels = owner.labels;
-		scrub(step->source.user, sizeof(step->source.user), owner.user,
-		      strlen(owner.user));
+		notes_read_names(cg, &names);
+		step->source.labels = names.labels;
+		scrub(step->source.user, sizeof(step->source.user), names.user,
+		      strlen(names.user));
 	}
 	/* The extern step is launched before anything tells of an array. */
 	notes_add_job_labels(cg, &step->source.labels);

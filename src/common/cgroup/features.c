@@ -95,21 +95,21 @@ static bool top_has(const char *mount, const char *file)
 	return root && faccessat(dirfd(root), file, F_OK, 0) == 0;
 }
 
-static bool has_mount_option(const char *type, const char *option)
+/* The options of cgroup2 are the same wherever it is mounted. */
+bool features_have_local_events(void)
 {
 	FILE *mounts = setmntent("/proc/self/mounts", "re");
+	const struct mntent *found;
 	struct mntent entry;
 	char buffer[4096];
-	bool found = false;
 
 	if (!mounts)
 		return false;
-	/* The options of cgroup2 are the same wherever it is mounted. */
-	while (getmntent_r(mounts, &entry, buffer, sizeof(buffer)))
-		if (!strcmp(entry.mnt_type, type))
-			found = found || hasmntopt(&entry, option);
+	do
+		found = getmntent_r(mounts, &entry, buffer, sizeof(buffer));
+	while (found && strcmp(found->mnt_type, "cgroup2") != 0);
 	endmntent(mounts);
-	return found;
+	return found && hasmntopt(found, "memory_localevents");
 }
 
 static bool opens(int fd)
@@ -170,7 +170,7 @@ bool feature_is_present(enum feature feature, enum hierarchy hierarchy,
 		return v2 && top_has(mount, "memory.oom.group");
 	case FEATURE_KILLS_ADD_UP:
 		return v2 && top_has(mount, "memory.events.local") &&
-		       !has_mount_option("cgroup2", "memory_localevents");
+		       !features_have_local_events();
 	case FEATURE_PEAK:
 		return !v2 || top_has(mount, "memory.peak");
 	case FEATURE_PSI:

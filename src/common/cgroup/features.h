@@ -36,4 +36,7 @@ const struct feature_info *feature_info(enum feature feature);
 bool feature_is_present(enum feature feature, enum hierarchy hierarchy,
 			const char *mount);
 
+/* Whether cgroup v2 is mounted with memory_localevents. */
+bool features_have_local_events(void);
+
 #endif

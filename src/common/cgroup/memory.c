@@ -16,8 +16,9 @@
 
 void memory_choose_counters(struct stepcg *cg)
 {
-	cg->local_events = !feature_is_present(FEATURE_KILLS_ADD_UP,
-					       cg->hierarchy, cg->mount);
+	cg->local_events =
+		faccessat(cg->memory_fd, "memory.events.local", F_OK, 0) < 0 ||
+		features_have_local_events();
 }
 
 bool memory_is_accounted(const struct stepcg *cg)

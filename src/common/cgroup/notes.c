@@ -19,6 +19,7 @@
 #define OWNER PREFIX "owner"
 #define USER PREFIX "user"
 #define LABELS PREFIX "labels"
+#define NUMBERS_SIZE 256
 
 enum owner_field {
 	OWNER_JOB,
@@ -37,7 +38,7 @@ enum owner_field {
 	OWNER_FIELDS,
 };
 
-static const char *const names[NOTE_COUNT] = {
+static const char *const note_names[NOTE_COUNT] = {
 	[NOTE_TERM] = PREFIX "term",
 	[NOTE_KILL] = PREFIX "kill",
 	[NOTE_WAIT] = PREFIX "wait",
@@ -63,19 +64,24 @@ static int write_note(const struct stepcg *cg, const char *name,
 }
 
 /* Returns how many there were, up to most. */
-static int read_numbers(const struct stepcg *cg, const char *name,
-			uint64_t *numbers, int most)
+static int parse_numbers(const char *at, uint64_t *numbers, int most)
 {
-	char value[256] = "";
-	const char *at = value;
 	int count = 0;
 
-	if (fgetxattr(cg->step_fd, name, value, sizeof(value) - 1) < 0)
-		return last_error();
 	while (count < most &&
 	       (at = text_number(at + strspn(at, " "), 10, &numbers[count])))
 		count++;
 	return count;
+}
+
+static int read_numbers(const struct stepcg *cg, const char *name,
+			uint64_t *numbers, int most)
+{
+	char value[NUMBERS_SIZE] = "";
+
+	if (fgetxattr(cg->step_fd, name, value, sizeof(value) - 1) < 0)
+		return last_error();
+	return parse_numbers(value, numbers, most);
 }
 
 static void write_labels(const struct stepcg *cg,
@@ -134,7 +140,15 @@ void notes_add_job_labels(const struct stepcg *cg, struct job_labels *labels)
 	}
 }
 
-int notes_claim(const struct stepcg *cg, const struct step_owner *owner)
+static void clear_last_run(const struct stepcg *cg)
+{
+	for (enum note note = 0; note < NOTE_COUNT; note++)
+		if (note != NOTE_EARLIER_RUN)
+			notes_clear(cg, note);
+}
+
+int notes_claim(const struct stepcg *cg, const struct step_owner *owner,
+		const struct event_source *names)
 {
 	const struct step_timeouts *timeouts = &owner->timeouts;
 	struct text value = { 0 };
@@ -150,11 +164,10 @@ int notes_claim(const struct stepcg *cg, const struct step_owner *owner)
 		 clock_now_ms(), timeouts->kill_wait_ms, timeouts->timeout_ms,
 		 timeouts->has_program, timeouts->epilog_in_job, owner->run,
 		 owner->sluid);
-	for (enum note note = 0; note < NOTE_COUNT; note++)
-		if (note != NOTE_EARLIER_RUN)
-			notes_clear(cg, note);
-	write_note(cg, USER, owner->user, 0);
-	write_labels(cg, &owner->labels);
+	if (flistxattr(cg->step_fd, NULL, 0) != 0)
+		clear_last_run(cg);
+	write_note(cg, USER, names->user, 0);
+	write_labels(cg, &names->labels);
 	return write_note(cg, OWNER, value.str, 0);
 }
 
@@ -191,9 +204,27 @@ int notes_read_owner(const struct stepcg *cg, struct step_owner *owner)
 	};
 	if (count <= OWNER_CREATED)
 		return count < 0 ? count : -EBADMSG;
-	fgetxattr(cg->step_fd, USER, owner->user, sizeof(owner->user) - 1);
-	read_labels(cg->step_fd, &owner->labels);
 	return 0;
+}
+
+void notes_read_names(const struct stepcg *cg, struct event_source *names)
+{
+	char user[sizeof(names->user)] = "";
+
+	fgetxattr(cg->step_fd, USER, user, sizeof(user) - 1);
+	text_copy(names->user, sizeof(names->user), user);
+	read_labels(cg->step_fd, &names->labels);
+}
+
+int64_t notes_claimed_ms(const char *location)
+{
+	uint64_t numbers[OWNER_FIELDS] = { 0 };
+	char value[NUMBERS_SIZE] = "";
+
+	if (getxattr(location, OWNER, value, sizeof(value) - 1) < 0)
+		return errno == ENODATA ? 0 : last_error();
+	parse_numbers(value, numbers, OWNER_FIELDS);
+	return (int64_t)numbers[OWNER_CREATED];
 }
 
 int notes_mark_at(const struct stepcg *cg, enum note note, int64_t time_ms)
@@ -201,7 +232,7 @@ int notes_mark_at(const struct stepcg *cg, enum note note, int64_t time_ms)
 	struct text value = { 0 };
 
 	text_add(&value, "%" PRId64, time_ms);
-	return write_note(cg, names[note], value.str, XATTR_CREATE);
+	return write_note(cg, note_names[note], value.str, XATTR_CREATE);
 }
 
 int notes_mark(const struct stepcg *cg, enum note note)
@@ -218,19 +249,19 @@ int notes_renew(const struct stepcg *cg, enum note note)
 		return rc;
 	text_add(&value, "%" PRId64 " %" PRId64, notes_time_ms(cg, note),
 		 clock_now_ms());
-	return write_note(cg, names[note], value.str, 0);
+	return write_note(cg, note_names[note], value.str, 0);
 }
 
 void notes_clear(const struct stepcg *cg, enum note note)
 {
-	fremovexattr(cg->step_fd, names[note]);
+	fremovexattr(cg->step_fd, note_names[note]);
 }
 
 int64_t notes_time_ms(const struct stepcg *cg, enum note note)
 {
 	uint64_t time_ms = 0;
 
-	read_numbers(cg, names[note], &time_ms, 1);
+	read_numbers(cg, note_names[note], &time_ms, 1);
 	return (int64_t)time_ms;
 }
 
@@ -238,7 +269,7 @@ int64_t notes_latest_ms(const struct stepcg *cg, enum note note)
 {
 	uint64_t times_ms[2] = { 0 };
 
-	read_numbers(cg, names[note], times_ms, 2);
+	read_numbers(cg, note_names[note], times_ms, 2);
 	return (int64_t)MAX(times_ms[0], times_ms[1]);
 }
 
@@ -246,7 +277,7 @@ bool notes_is_renewed(const struct stepcg *cg, enum note note)
 {
 	uint64_t times_ms[2];
 
-	return read_numbers(cg, names[note], times_ms, 2) == 2;
+	return read_numbers(cg, note_names[note], times_ms, 2) == 2;
 }
 
 void notes_write_hold(const struct stepcg *cg, const struct hold_time *time)
@@ -254,13 +285,13 @@ void notes_write_hold(const struct stepcg *cg, const struct hold_time *time)
 	struct text value = { 0 };
 
 	text_add(&value, "%" PRId64 " %" PRId64, time->past_ms, time->since_ms);
-	write_note(cg, names[NOTE_HELD], value.str, 0);
+	write_note(cg, note_names[NOTE_HELD], value.str, 0);
 }
 
 struct hold_time notes_read_hold(const struct stepcg *cg)
 {
 	uint64_t times_ms[2] = { 0 };
 
-	read_numbers(cg, names[NOTE_HELD], times_ms, 2);
+	read_numbers(cg, note_names[NOTE_HELD], times_ms, 2);
 	return (struct hold_time){ (int64_t)times_ms[0], (int64_t)times_ms[1] };
 }

@@ -29,8 +29,6 @@ struct step_owner {
 	struct step_timeouts timeouts;
 	uint32_t run; /* of the job, from 1; 0 if Slurm does not say */
 	uint64_t sluid; /* of that run; 0 before Slurm 25.11 */
-	char user[64];
-	struct job_labels labels;
 };
 
 /* For how long a storm has held any process of the step. */
@@ -64,13 +62,20 @@ enum note {
  * Take the cgroup for this process, which fills in its own pid and the times.
  * Of an earlier run's notes, only NOTE_EARLIER_RUN stays.
  */
-int notes_claim(const struct stepcg *cg, const struct step_owner *owner);
+int notes_claim(const struct stepcg *cg, const struct step_owner *owner,
+		const struct event_source *names);
 
 /* Before that, if the cgroup has processes of an earlier run, now killed. */
 void notes_inherit(const struct stepcg *cg);
 
 /* -ENODATA for a step that the stock plugin started. */
 int notes_read_owner(const struct stepcg *cg, struct step_owner *owner);
+
+/* Of a step that has an owner: its user and its labels. */
+void notes_read_names(const struct stepcg *cg, struct event_source *names);
+
+/* The owner's created_ms in one system call; 0 if there is none, or -errno. */
+int64_t notes_claimed_ms(const char *location);
 
 /*
  * Fill in what labels lack from the job's batch and extern steps, if those are

@@ -57,11 +57,10 @@ bool scan_wants(const struct scan *scan, enum scan_level level,
 	}
 }
 
-void scan_locate(const struct scan *scan, const char *path, char *to)
+void scan_locate(const struct layout *layout, const char *path, char *to)
 {
-	snprintf(to, PATH_MAX, "%s%s%s", scan->layout->mount,
-		 scan->layout->hierarchy == HIERARCHY_V1 ? "/freezer" : "",
-		 path);
+	snprintf(to, PATH_MAX, "%s%s%s", layout->mount,
+		 layout->hierarchy == HIERARCHY_V1 ? "/freezer" : "", path);
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): there are five levels */
@@ -75,7 +74,7 @@ int scan_from(const struct scan *scan, const char *path, enum scan_level level)
 	tree_note_error(&rc, scan->visit(path, level, scan->data));
 	if (level == SCAN_STEP)
 		return rc;
-	scan_locate(scan, path, child);
+	scan_locate(scan->layout, path, child);
 	dir = opendir(child);
 	while ((name = dir_next(dir))) {
 		if (!scan_wants(scan, level + 1, name))
@@ -95,7 +94,7 @@ static bool has_slurms_dir(const struct scan *scan, const char *path,
 	char location[PATH_MAX];
 	const char *name;
 
-	scan_locate(scan, path, location);
+	scan_locate(scan->layout, path, location);
 	dir = opendir(location);
 	while ((name = dir_next(dir)))
 		if (scan_wants(scan, level + 1, name))

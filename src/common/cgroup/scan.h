@@ -36,7 +36,7 @@ bool scan_wants(const struct scan *scan, enum scan_level level,
 int scan_from(const struct scan *scan, const char *path, enum scan_level level);
 
 /* Where a cgroup is in the file system. to has PATH_MAX bytes. */
-void scan_locate(const struct scan *scan, const char *path, char *to);
+void scan_locate(const struct layout *layout, const char *path, char *to);
 
 /* What a step's path says of it. */
 struct step_name {

@@ -152,11 +152,24 @@ void stepcg_release(struct stepcg **cg)
 	stepcg_close(*cg);
 }
 
+/* On v2 one file tells that, for all the tasks' cgroups. */
+static bool has_no_tasks(const struct stepcg *cg)
+{
+	uint64_t populated = 1;
+
+	if (cg->hierarchy == HIERARCHY_V2)
+		file_read_key(cg->user_fd, "cgroup.events", "populated",
+			      &populated);
+	return !populated;
+}
+
 static int list_ids(const struct stepcg *cg, const char *file,
 		    enum stepcg_reach reach, struct pidlist *list)
 {
 	int rc = tree_list(cg->step_fd, file,
-			   reach == REACH_JOB ? cg->backend->helpers_dir : NULL,
+			   reach == REACH_JOB ? cg->backend->helpers_dir :
+			   has_no_tasks(cg)   ? "user" :
+						NULL,
 			   list);
 
 	pidlist_sort(list, cg->stepd);

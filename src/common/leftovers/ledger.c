@@ -12,18 +12,28 @@
 #include "common/util/file.h"
 #include "common/util/text.h"
 
-static struct text locate(const char *spool_dir, const char *name)
+/* Each job on the node has one, so they would slow the reading of the rest. */
+static struct text folder_of(const char *spool_dir, const char *kind)
 {
 	struct text path = { 0 };
 
-	text_add(&path, "%s/cgroup2x.left/%s", spool_dir, name);
+	text_add(&path, "%s/cgroup2x.%s", spool_dir,
+		 text_starts(kind, LEDGER_JOB) ? "jobs" : "left");
+	return path;
+}
+
+static struct text locate(const char *spool_dir, const char *name)
+{
+	struct text path = folder_of(spool_dir, name);
+
+	text_add(&path, "/%s", name);
 	return path;
 }
 
 int ledger_put(const char *spool_dir, const char *name,
 	       struct json_object *entry)
 {
-	const struct text dir = locate(spool_dir, "");
+	const struct text dir = folder_of(spool_dir, name);
 	scoped_close int dir_fd = -EBADF;
 	const char *content;
 	int rc;
@@ -50,7 +60,7 @@ void ledger_remove(const char *spool_dir, const char *name)
 
 struct json_object *ledger_read(const char *spool_dir, const char *kind)
 {
-	scoped_closedir DIR *dir = opendir(locate(spool_dir, "").str);
+	scoped_closedir DIR *dir = opendir(folder_of(spool_dir, kind).str);
 	struct json_object *entries = json_object_new_object();
 	const struct dirent *file;
 

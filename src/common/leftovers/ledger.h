@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * What jobs have left on this node: JSON objects, one a file, in a folder of
+ * What jobs have left on this node: JSON objects, one a file, in folders of
  * slurmd's spool that only root can read. slurmstepd, the janitor and the
  * command share it. An entry's name is its kind, a dot, and anything.
  */
@@ -8,6 +8,9 @@
 #define CGROUP2X_LEFTOVERS_LEDGER_H
 
 #include "common/report/event.h"
+
+/* The kind of pending.h. */
+#define LEDGER_JOB "job"
 
 /* Replace an entry in one step. Takes over the object. */
 int ledger_put(const char *spool_dir, const char *name,

@@ -7,13 +7,11 @@
 #include "common/leftovers/ledger.h"
 #include "common/util/text.h"
 
-#define KIND "job"
-
 static struct text entry_name(uint32_t job_id)
 {
 	struct text name = { 0 };
 
-	text_add(&name, KIND ".%u", job_id);
+	text_add(&name, LEDGER_JOB ".%u", job_id);
 	return name;
 }
 
@@ -45,14 +43,15 @@ void pending_remove(const char *spool_dir, uint32_t job_id)
 
 void pending_trim(const char *spool_dir)
 {
-	ledger_trim(spool_dir, KIND);
+	ledger_trim(spool_dir, LEDGER_JOB);
 }
 
 void pending_each(const char *spool_dir,
 		  void (*visit)(const struct pending_job *job, void *data),
 		  void *data)
 {
-	scoped_json struct json_object *entries = ledger_read(spool_dir, KIND);
+	scoped_json struct json_object *entries =
+		ledger_read(spool_dir, LEDGER_JOB);
 	struct json_object_iter at;
 
 	if (!entries)

@@ -46,13 +46,9 @@ static char *locate_settings(void)
 }
 
 /* The rest of a site takes a restart, and Slurm frees it with no lock. */
-static int load_changeable(struct node_config *config)
+static void load_changeable(struct node_config *config)
 {
-	char *path = locate_settings();
-	struct text problem = { 0 };
 	const slurm_conf_t *slurm = slurm_conf_lock();
-	char *parameters = xstrdup(slurm->launch_params);
-	int rc;
 
 	copy_or_empty(config->unkillable_program,
 		      sizeof(config->unkillable_program),
@@ -66,7 +62,16 @@ static int load_changeable(struct node_config *config)
 	config->logs_debug = get_log_level() >= LOG_LEVEL_DEBUG;
 	config->loaded_at = slurm->last_update;
 	slurm_conf_unlock();
+}
 
+int daemon_load_settings(struct node_config *config)
+{
+	char *path = locate_settings();
+	char *parameters = xstrdup(slurm_conf_lock()->launch_params);
+	struct text problem = { 0 };
+	int rc;
+
+	slurm_conf_unlock();
 	rc = settings_load(&config->settings, parameters, path, &problem);
 	if (rc < 0)
 		error("cgroup2x: %s%s", problem.str,
@@ -91,7 +96,7 @@ static void locate_commands(struct node_config *config)
 	text_copy(config->bin_dir, sizeof(config->bin_dir), path.str);
 }
 
-int daemon_load_config(struct node_config *config)
+void daemon_load_config(struct node_config *config)
 {
 	copy_or_empty(config->node, sizeof(config->node), conf->node_name);
 	copy_or_empty(config->spool_dir, sizeof(config->spool_dir),
@@ -106,7 +111,7 @@ int daemon_load_config(struct node_config *config)
 		xstrstr(slurm_conf.proctrack_type, "cgroup2x");
 	config->signals_children = compat_signals_children();
 	config->reloads_in_place = !SLURM_SINCE(23, 11);
-	return load_changeable(config);
+	load_changeable(config);
 }
 
 bool daemon_reload_config(struct node_config *config)
@@ -115,6 +120,7 @@ bool daemon_reload_config(struct node_config *config)
 	    slurm_conf.last_update == config->loaded_at)
 		return false;
 	load_changeable(config);
+	daemon_load_settings(config);
 	return true;
 }
 

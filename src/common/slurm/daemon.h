@@ -9,11 +9,14 @@
 #include "common/settings/node_config.h"
 #include "common/settings/settings.h"
 
+/* What Slurm's own files say. */
+void daemon_load_config(struct node_config *config);
+
 /*
- * Read it all. Bad settings are logged, and make this fail; the site then has
- * the defaults with Enforce=no, which a step can run with.
+ * After that, cgroup2x's settings. Bad ones are logged, and make this fail; the
+ * site then has the defaults with Enforce=no, which a step can run with.
  */
-int daemon_load_config(struct node_config *config);
+int daemon_load_settings(struct node_config *config);
 
 /*
  * If slurmd has been reconfigured in place, read again what that can change,

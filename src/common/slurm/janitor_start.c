@@ -178,7 +178,8 @@ const struct node_config *janitor_prepare(enum feature first, enum feature end)
 {
 	const struct node_config *config = &slurmd.config;
 
-	if (daemon_load_config(&slurmd.config) < 0)
+	daemon_load_config(&slurmd.config);
+	if (daemon_load_settings(&slurmd.config) < 0)
 		return NULL;
 	for (enum feature feature = first; feature < end; feature++) {
 		if (feature_info(feature)->is_privilege)

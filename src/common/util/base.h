@@ -18,6 +18,8 @@
 #include <unistd.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define CONTAINER_OF(pointer, type, member) \
+	((type *)(void *)((char *)(pointer)-offsetof(type, member)))
 #define PRINTF_LIKE(fmt, args) __attribute__((format(printf, fmt, args)))
 
 #define scoped_free __attribute__((cleanup(release_memory)))
@@ -55,6 +57,12 @@ static inline void keep_first_error(int *first, int rc)
 {
 	if (*first >= 0 && rc < 0)
 		*first = rc;
+}
+
+/* For qsort and its kin. */
+static inline int order_of(uint64_t one, uint64_t other)
+{
+	return (one > other) - (one < other);
 }
 
 /* By how much a counter has grown; zero if it has not. */

@@ -2,6 +2,8 @@
 /* Looking for what a job has left outside its cgroups. */
 #include "janitor/leftovers/search.h"
 
+#include <search.h>
+
 #include "common/leftovers/pending.h"
 #include "common/leftovers/shared_memory.h"
 #include "common/thresholds.h"
@@ -15,6 +17,7 @@ struct searched_job {
 	int64_t first_wall_ms; /* when its earliest known step began */
 	int64_t end_wall_ms; /* by when its latest had gone */
 	struct job_end end; /* as that step has left it */
+	bool has_steps;
 	int64_t due_ms;
 };
 
@@ -28,18 +31,32 @@ struct search {
 	struct found_leftovers found;
 };
 
+static int by_id(const void *one, const void *other)
+{
+	return order_of(*(const uint32_t *)one, *(const uint32_t *)other);
+}
+
+static struct searched_job *find(const struct leftover_search *leftovers,
+				 const struct event_source *source)
+{
+	uint32_t **id = tfind(&source->job_id, &leftovers->ids, by_id);
+
+	return id ? CONTAINER_OF(*id, struct searched_job, source.job_id) :
+		    NULL;
+}
+
 static struct searched_job *find_or_add(struct leftover_search *leftovers,
 					const struct event_source *source)
 {
-	struct searched_job *job;
+	struct searched_job *job = find(leftovers, source);
 
-	LIST_FOREACH (job, &leftovers->jobs, link)
-		if (job->source.job_id == source->job_id)
-			return job;
-	job = calloc(1, sizeof(*job));
-	if (!job)
-		return NULL;
+	if (job || !(job = calloc(1, sizeof(*job))))
+		return job;
 	job->source = *source;
+	if (!tsearch(&job->source.job_id, &leftovers->ids, by_id)) {
+		free(job);
+		return NULL;
+	}
 	*job->source.step = '\0';
 	/* With none of its steps here, any revocation is the job's last. */
 	job->end = (struct job_end){ .job_id = source->job_id,
@@ -59,11 +76,18 @@ static void save(const struct searched_job *job,
 					    job->end.status == JOB_OVER });
 }
 
-static void forget(struct searched_job *job, const struct node_config *config)
+static void drop(struct leftover_search *leftovers, struct searched_job *job)
 {
-	pending_remove(config->spool_dir, job->source.job_id);
+	tdelete(&job->source.job_id, &leftovers->ids, by_id);
 	LIST_REMOVE(job, link);
 	free(job);
+}
+
+static void forget(struct leftover_search *leftovers, struct searched_job *job,
+		   const struct node_config *config)
+{
+	pending_remove(config->spool_dir, job->source.job_id);
+	drop(leftovers, job);
 }
 
 static bool has_ids(const struct job_labels *labels)
@@ -137,16 +161,18 @@ static void take_over(struct leftover_search *leftovers,
 	shared_memory_each_open(&left, note_job, leftovers);
 }
 
-static bool has_steps(const struct searched_job *job,
-		      const struct tracked_steps *steps)
+static void mark_jobs_with_steps(const struct leftover_search *leftovers,
+				 const struct tracked_steps *steps)
 {
 	const struct tracked_step *step;
+	struct searched_job *job;
 
+	LIST_FOREACH (job, &leftovers->jobs, link)
+		job->has_steps = false;
 	TAILQ_FOREACH (step, steps, link)
 		if (step->role != ROLE_PAST &&
-		    step->source.job_id == job->source.job_id)
-			return true;
-	return false;
+		    (job = find(leftovers, &step->source)))
+			job->has_steps = true;
 }
 
 static enum escape_action action_for(const struct searched_job *job,
@@ -226,7 +252,7 @@ static void finish(struct leftover_search *leftovers, struct searched_job *job,
 				   "cannot start to kill what job %s left",
 				   event_job_word(&job->source).str);
 	}
-	forget(job, &context->config);
+	forget(leftovers, job, &context->config);
 }
 
 static void begin(struct leftover_search *leftovers, struct searched_job *job,
@@ -287,9 +313,10 @@ int64_t leftovers_run_due(struct leftover_search *leftovers,
 	leftovers->has_read_ledger = true;
 	if (leftovers->searched)
 		collect(leftovers, context);
+	mark_jobs_with_steps(leftovers, steps);
 	for (struct searched_job *job = LIST_FIRST(&leftovers->jobs); job;
 	     job = next) {
-		const bool has_left = !has_steps(job, steps);
+		const bool has_left = !job->has_steps;
 
 		next = LIST_NEXT(job, link);
 		job->due_ms =
@@ -300,7 +327,7 @@ int64_t leftovers_run_due(struct leftover_search *leftovers,
 		if (!jobs && has_left && job->due_ms == NEVER_MS &&
 		    job != leftovers->searched &&
 		    ++unknown > LEDGER_ENTRIES_MAX)
-			forget(job, &context->config);
+			forget(leftovers, job, &context->config);
 		else if (job->due_ms > now_ms)
 			due_ms = MIN(due_ms, job->due_ms);
 		else if (!leftovers->searched)
@@ -318,7 +345,7 @@ void leftovers_clear(struct leftover_search *leftovers,
 	for (struct searched_job *job = LIST_FIRST(&leftovers->jobs); job;
 	     job = next) {
 		next = LIST_NEXT(job, link);
-		free(job);
+		drop(leftovers, job);
 	}
 	*leftovers = (struct leftover_search){ 0 };
 }

@@ -10,6 +10,7 @@
 /* Start from {0}. */
 struct leftover_search {
 	LIST_HEAD(searched_jobs, searched_job) jobs;
+	void *ids; /* their index, for tsearch */
 	struct searched_job *searched; /* the one that the call is for */
 	struct forked_call call;
 	bool has_read_ledger;

@@ -53,6 +53,38 @@ static bool take_entry(struct cursor *cursor, uint64_t version,
 	       entry->added_s < TIME_MAX_S;
 }
 
+static int by_ids(const void *left, const void *right)
+{
+	const struct job_entry *one = left;
+	const struct job_entry *other = right;
+
+	return one->sluid != other->sluid ?
+		       order_of(one->sluid, other->sluid) :
+		       order_of(one->job_id, other->job_id);
+}
+
+void job_list_sort(struct job_list *list)
+{
+	qsort(list->entries, list->count, sizeof(list->entries[0]), by_ids);
+}
+
+size_t job_list_seek(const struct job_list *list, uint64_t sluid,
+		     uint32_t job_id)
+{
+	const struct job_entry key = { .job_id = job_id, .sluid = sluid };
+	size_t low = 0;
+
+	for (size_t high = list->count; low < high;) {
+		size_t middle = low + (high - low) / 2;
+
+		if (by_ids(&list->entries[middle], &key) < 0)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
 static int parse(struct cursor cursor, struct job_list **list)
 {
 	struct job_list *made;
@@ -78,6 +110,7 @@ static int parse(struct cursor cursor, struct job_list **list)
 		free(made);
 		return -EBADMSG;
 	}
+	job_list_sort(made);
 	*list = made;
 	return 0;
 }

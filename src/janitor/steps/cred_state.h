@@ -19,6 +19,7 @@ struct job_entry {
 	uint64_t revoked_s; /* 0 while the job runs */
 };
 
+/* In the order of job_list_sort(). */
 struct job_list {
 	size_t count;
 	struct job_entry entries[];
@@ -30,5 +31,12 @@ struct job_list {
  * has saved no file yet or is replacing it.
  */
 int cred_state_read(const char *spool_dir, struct job_list **list);
+
+/* By SLUID, and then by id. */
+void job_list_sort(struct job_list *list);
+
+/* The index of the first entry that does not come before these two. */
+size_t job_list_seek(const struct job_list *list, uint64_t sluid,
+		     uint32_t job_id);
 
 #endif

@@ -110,13 +110,19 @@ int64_t ending_helpers_ms(const struct step_history *history, int64_t now_ms)
 	return due_ms;
 }
 
+/* However short the timeout, the node is read before Slurm's timer. */
+int64_t ending_slow_ms(const struct step_timeouts *timeouts)
+{
+	return MAX(
+		MIN(SLOW_EXIT_MS, timeouts->timeout_ms - READ_JUST_BEFORE_MS),
+		0);
+}
+
 int64_t ending_check_ms(const struct step_history *history)
 {
 	int64_t since_ms = ending_since_ms(history);
-	/* However short the timeout, the node is read before Slurm's timer. */
-	int64_t latest_ms = history->timeouts.timeout_ms - READ_JUST_BEFORE_MS;
 
-	return since_ms ? since_ms + MAX(MIN(SLOW_EXIT_MS, latest_ms), 0) :
+	return since_ms ? since_ms + ending_slow_ms(&history->timeouts) :
 			  NEVER_MS;
 }
 

@@ -43,6 +43,9 @@ enum step_phase ending_phase(const struct step_history *history,
 /* Since when whatever is left has been resisting SIGKILL, or 0. */
 int64_t ending_since_ms(const struct step_history *history);
 
+/* How long after a SIGKILL the janitor has nothing to do about it. */
+int64_t ending_slow_ms(const struct step_timeouts *timeouts);
+
 /* Each of these is NEVER_MS until the facts bring it about. */
 
 /* When the janitor sends the SIGTERM that the step has not had. */

@@ -9,23 +9,32 @@ struct job_listing {
 	uint64_t revocation;
 };
 
+static void add(struct job_listing *found, const struct job_entry *entry)
+{
+	found->is_listed = true;
+	if (entry->revoked_s)
+		found->revocation += (entry->revoked_s << 32) + entry->added_s;
+}
+
+/* By the SLUID where both the entry and the step have one, or else by id. */
 static struct job_listing look_up(const struct job_end *end,
 				  const struct job_list *list)
 {
+	const struct job_entry *last = list->entries + list->count;
+	const struct job_entry *entry;
 	struct job_listing found = { 0 };
 
-	for (size_t i = 0; i < list->count; i++) {
-		const struct job_entry *entry = &list->entries[i];
-
-		if (entry->sluid && end->sluid ? entry->sluid != end->sluid :
-						 entry->job_id != end->job_id)
+	for (entry = list->entries + job_list_seek(list, 0, end->job_id);
+	     entry < last && !entry->sluid && entry->job_id == end->job_id;
+	     entry++)
+		add(&found, entry);
+	for (entry = list->entries + job_list_seek(list, MAX(end->sluid, 1), 0);
+	     entry < last && (!end->sluid || entry->sluid == end->sluid);
+	     entry++) {
+		if (!end->sluid && entry->job_id != end->job_id)
 			continue;
-		found.is_listed = true;
-		if (entry->sluid && !end->sluid)
-			found.has_many_runs = true;
-		if (entry->revoked_s)
-			found.revocation +=
-				(entry->revoked_s << 32) + entry->added_s;
+		add(&found, entry);
+		found.has_many_runs = !end->sluid;
 	}
 	return found;
 }

@@ -2,6 +2,7 @@
 /* What the janitor knows of one run of a step, and how it learns that. */
 #include "janitor/steps/tracked_step.h"
 
+#include <limits.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -19,6 +20,7 @@ struct tracked_step *tracked_step_create(const char *path)
 
 	if (!step)
 		return NULL;
+	step->due_ms = NEVER_MS;
 	step->stepd_fd = -EBADF;
 	step->exit_fd = -EBADF;
 	memcpy(step->path, path, size);
@@ -72,6 +74,30 @@ bool tracked_step_matches(const struct tracked_step *step,
 					  known->created_ms + BIRTH_SLACK_MS;
 }
 
+/*
+ * A launch and a healthy end each take several notes, and only the owner's is
+ * needed at once: a revocation ends just the steps that were known before it.
+ */
+void tracked_step_notice(struct tracked_step *step,
+			 const struct node_config *config)
+{
+	const struct step_history *history = &step->history;
+	char location[PATH_MAX];
+
+	scan_locate(&config->layout, step->path, location);
+	if (history->job_over_ms || history->stepd_gone_ms ||
+	    ending_since_ms(history) ||
+	    notes_claimed_ms(location) != step->identity.owner.created_ms)
+		step->due_ms = 0;
+	else
+		step->due_ms =
+			MIN(step->due_ms,
+			    clock_now_ms() +
+				    ending_slow_ms(step->found_ms ?
+							   &history->timeouts :
+							   &config->timeouts));
+}
+
 static void learn_name(struct tracked_step *step, const struct stepcg *cg,
 		       const struct step_identity *identity,
 		       const struct context *context)
@@ -85,8 +111,8 @@ static void learn_name(struct tracked_step *step, const struct stepcg *cg,
 		step->name.job_id = identity->owner.job_id;
 	source->job_id = step->name.job_id;
 	source->uid = identity->has_owner ? identity->owner.uid : NO_UID;
-	source->labels = identity->owner.labels;
-	text_copy(source->user, sizeof(source->user), identity->owner.user);
+	if (identity->has_owner)
+		notes_read_names(cg, source);
 	text_copy(source->step, sizeof(source->step), step->name.step);
 	text_copy(source->node, sizeof(source->node), context->config.node);
 	step->job = (struct job_end){

@@ -3,6 +3,7 @@
 #include "janitor/steps/tree_watch.h"
 
 #include <limits.h>
+#include <search.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/queue.h>
@@ -30,6 +31,8 @@ struct tree_watch {
 	int (*on_step)(const char *path, void *data);
 	void *data;
 	LIST_HEAD(watched_dirs, watched_dir) dirs;
+	void *paths; /* these two index them, for tsearch */
+	void *wds;
 	int fd;
 	int64_t events_ms; /* 0 when some are waiting */
 	int64_t rescan_ms;
@@ -38,14 +41,21 @@ struct tree_watch {
 	bool told;
 };
 
+static int by_path(const void *one, const void *other)
+{
+	return strcmp(one, other);
+}
+
+static int by_wd(const void *one, const void *other)
+{
+	return *(const int *)one - *(const int *)other;
+}
+
 static struct watched_dir *find(const struct tree_watch *tree, const char *path)
 {
-	struct watched_dir *dir;
+	char **found = tfind(path, &tree->paths, by_path);
 
-	LIST_FOREACH (dir, &tree->dirs, link)
-		if (!strcmp(dir->path, path))
-			break;
-	return dir;
+	return found ? CONTAINER_OF(*found, struct watched_dir, path) : NULL;
 }
 
 /* Up to Linux 6.12 at least, a removed cgroup keeps its inotify watch. */
@@ -54,6 +64,8 @@ static void forget(struct tree_watch *tree, struct watched_dir *dir)
 	if (!dir)
 		return;
 	inotify_rm_watch(tree->fd, dir->wd);
+	tdelete(dir->path, &tree->paths, by_path);
+	tdelete(&dir->wd, &tree->wds, by_wd);
 	LIST_REMOVE(dir, link);
 	free(dir);
 }
@@ -78,7 +90,7 @@ static int watch(struct tree_watch *tree, const char *path,
 	int wd;
 
 	forget(tree, find(tree, path));
-	scan_locate(&tree->scan, path, location);
+	scan_locate(tree->scan.layout, path, location);
 	if (access(location, F_OK) < 0)
 		return last_error();
 	dir = malloc(sizeof(*dir) + size);
@@ -97,7 +109,11 @@ static int watch(struct tree_watch *tree, const char *path,
 	};
 	memcpy(dir->path, path, size);
 	LIST_INSERT_HEAD(&tree->dirs, dir, link);
-	return 0;
+	if (tsearch(dir->path, &tree->paths, by_path) &&
+	    (wd < 0 || tsearch(&dir->wd, &tree->wds, by_wd)))
+		return 0;
+	forget(tree, dir);
+	return -ENOMEM;
 }
 
 static int visit(const char *path, enum scan_level level, void *data)
@@ -115,15 +131,14 @@ static int visit(const char *path, enum scan_level level, void *data)
 static void take_event(const struct inotify_event *event, void *data)
 {
 	struct tree_watch *tree = data;
-	struct watched_dir *dir;
+	int **wd = tfind(&event->wd, &tree->wds, by_wd);
+	struct watched_dir *dir =
+		wd ? CONTAINER_OF(*wd, struct watched_dir, wd) : NULL;
 	char path[PATH_MAX];
 	enum scan_level level;
 
 	if (event->mask & IN_Q_OVERFLOW)
 		tree->rescan_ms = 0;
-	LIST_FOREACH (dir, &tree->dirs, link)
-		if (dir->wd == event->wd)
-			break;
 	if (!dir || !event->len || !(event->mask & IN_ISDIR) ||
 	    !scan_wants(&tree->scan, dir->level + 1, event->name))
 		return;

@@ -11,6 +11,7 @@
 #include "common/cgroup/kill.h"
 #include "common/cgroup/notes.h"
 #include "common/cgroup/remove.h"
+#include "common/leftovers/pending.h"
 #include "common/proc/blocked.h"
 #include "common/proc/proc.h"
 #include "common/report/outbox.h"
@@ -21,7 +22,6 @@
 #include "common/util/async_call.h"
 #include "common/util/clock.h"
 #include "plugins/proctrack/cgroup2x/wait.h"
-#include "common/leftovers/pending.h"
 
 /* A requeued job gets the cgroups of its last run, with whatever is in them. */
 static void clear_earlier_run(const struct stepcg *cg)
@@ -40,12 +40,10 @@ static void claim(const struct stepcg *cg, const struct node_config *config,
 	struct step_owner owner = { .job_id = source->job_id,
 				    .uid = source->uid,
 				    .timeouts = config_timeouts(config,
-								source->step),
-				    .labels = source->labels };
+								source->step) };
 
 	step_record_find_run(step, &owner.run, &owner.sluid);
-	text_copy(owner.user, sizeof(owner.user), source->user);
-	if (notes_claim(cg, &owner) < 0)
+	if (notes_claim(cg, &owner, source) < 0)
 		daemon_log_missing(config, FEATURE_NOTES);
 }
 

@@ -65,6 +65,7 @@ int init(void)
 	if (!running_in_slurmstepd())
 		return SLURM_SUCCESS;
 	daemon_load_config(&state.config);
+	daemon_load_settings(&state.config);
 	return confine_init(&state.confinement);
 }
 

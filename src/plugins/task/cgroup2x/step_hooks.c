@@ -170,8 +170,7 @@ void step_hook_prepare(struct step *step, const struct node_config *config,
 	if (rc < 0)
 		info("cgroup2x: cannot watch the memory of this step: %s",
 		     error_word(rc).str);
-	if (step->monitor &&
-	    !feature_is_present(FEATURE_KMSG, cg->hierarchy, cg->mount))
+	if (step->monitor && !monitor_reads_kernel_log(step->monitor))
 		daemon_log_missing(config, FEATURE_KMSG);
 	sigkill_report_init(step);
 	/* The extern step has no tasks to admit. */

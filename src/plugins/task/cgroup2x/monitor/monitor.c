@@ -92,6 +92,11 @@ int monitor_create(struct monitor **monitor, struct step *step)
 	return 0;
 }
 
+bool monitor_reads_kernel_log(const struct monitor *monitor)
+{
+	return monitor && monitor->oom.victims.log_fd >= 0;
+}
+
 static bool saw_shortage(const struct memory_events *before,
 			 const struct memory_events *now)
 {

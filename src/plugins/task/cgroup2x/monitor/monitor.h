@@ -15,6 +15,8 @@ struct monitor;
 /* Opens what it needs and starts counting from now. step must outlive it. */
 int monitor_create(struct monitor **monitor, struct step *step);
 
+bool monitor_reads_kernel_log(const struct monitor *monitor);
+
 int monitor_start(struct monitor *monitor);
 
 /* The OOM kills so far, from the kernel's counter, running or not. */

@@ -10,9 +10,6 @@
 #include "common/util/file.h"
 #include "common/util/text.h"
 
-/* From a step up to Slurm's scope. */
-#define SCOPE_LEVELS 2
-
 uint64_t pids_node_capacity(void)
 {
 	uint64_t ids = UINT32_MAX;
@@ -35,12 +32,13 @@ static int enable_at(const struct stepcg *cg, int levels)
 }
 
 /*
- * Slurm leaves this controller off. systemd hands it down to the scope; without
- * systemd it may be on offer only further up, as far as the mount point.
+ * Slurm leaves this controller off. An earlier step may have turned it on for
+ * the job, and systemd hands it down to the scope. Without systemd it may be on
+ * offer only further up, as far as the mount point.
  */
 int pids_enable(const struct stepcg *cg)
 {
-	int levels = SCOPE_LEVELS;
+	int levels = 0;
 	int depth = 0;
 	int rc;
 
