@@ -67,7 +67,7 @@ static int on_step(const char *path, void *data)
 
 	if (!step)
 		return -ENOMEM;
-	tracked_step_notice(step, &janitor->context.config);
+	tracked_step_notice(step, &janitor->context.config.layout);
 	return 0;
 }
 

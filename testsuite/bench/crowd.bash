@@ -77,7 +77,7 @@ cancel_crowd() {
 	within 10 no_job_cgroups 2>/dev/null || true
 	sample full-processes "$pair" "$(pgrep -c -u alice -r D,R,S || true)"
 	sample full-cgroups "$pair" "$(job_cgroups | wc -l)"
-	job_cgroups | xargs -r -I{} find {} -depth -type d -delete
+	remove_job_cgroups
 	scontrol update NodeName=node1 State=RESUME
 	within 30 node_is_up
 }

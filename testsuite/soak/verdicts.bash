@@ -103,9 +103,8 @@ judge_cgroups() {
 	within "$1" no_job_cgroups 2>/dev/null && return
 	for dir in $(job_cgroups); do
 		fault leak "${dir##*/}"
-		echo 1 >"$dir/cgroup.kill"
-		within 10 find "$dir" -depth -type d -delete 2>/dev/null
 	done
+	remove_job_cgroups
 }
 
 accept_drains() {

@@ -20,7 +20,6 @@ struct tracked_step *tracked_step_create(const char *path)
 
 	if (!step)
 		return NULL;
-	step->due_ms = NEVER_MS;
 	step->stepd_fd = -EBADF;
 	step->exit_fd = -EBADF;
 	memcpy(step->path, path, size);
@@ -75,27 +74,22 @@ bool tracked_step_matches(const struct tracked_step *step,
 }
 
 /*
- * A launch and a healthy end each take several notes, and only the owner's is
- * needed at once: a revocation ends just the steps that were known before it.
+ * A healthy end takes several notes, and none needs a look at once. A new owner
+ * does: a revocation ends only the steps that were known before it.
  */
-void tracked_step_notice(struct tracked_step *step,
-			 const struct node_config *config)
+void tracked_step_notice(struct tracked_step *step, const struct layout *layout)
 {
 	const struct step_history *history = &step->history;
 	char location[PATH_MAX];
 
-	scan_locate(&config->layout, step->path, location);
-	if (history->job_over_ms || history->stepd_gone_ms ||
-	    ending_since_ms(history) ||
+	scan_locate(layout, step->path, location);
+	if (!step->due_ms || history->job_over_ms || ending_since_ms(history) ||
 	    notes_claimed_ms(location) != step->identity.owner.created_ms)
 		step->due_ms = 0;
 	else
-		step->due_ms =
-			MIN(step->due_ms,
-			    clock_now_ms() +
-				    ending_slow_ms(step->found_ms ?
-							   &history->timeouts :
-							   &config->timeouts));
+		step->due_ms = MIN(step->due_ms,
+				   clock_now_ms() +
+					   ending_slow_ms(&history->timeouts));
 }
 
 static void learn_name(struct tracked_step *step, const struct stepcg *cg,

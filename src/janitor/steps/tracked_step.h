@@ -59,13 +59,14 @@ struct tracked_step {
 
 TAILQ_HEAD(tracked_steps, tracked_step);
 
+/* The new step is due at once. */
 struct tracked_step *tracked_step_create(const char *path);
 void tracked_step_destroy(struct tracked_step *step,
 			  const struct context *context);
 
-/* Its cgroup is new, has a new note, or has gone. This says when to look. */
+/* Its cgroup has a new note, or has gone. This says when to look. */
 void tracked_step_notice(struct tracked_step *step,
-			 const struct node_config *config);
+			 const struct layout *layout);
 
 void step_identify(const struct tracked_step *step, const struct stepcg *cg,
 		   struct step_identity *identity);

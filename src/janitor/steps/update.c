@@ -305,7 +305,6 @@ struct tracked_step *update_make_earlier_run(const struct tracked_step *current)
 	if (!step)
 		return NULL;
 	step->role = ROLE_EARLIER_RUN;
-	step->due_ms = 0;
 	step->found_ms = clock_now_ms();
 	step->name = current->name;
 	step->source = current->source;

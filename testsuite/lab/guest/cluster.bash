@@ -279,6 +279,15 @@ no_job_cgroups() {
 	[[ -z $(job_cgroups) ]]
 }
 
+# On v2, with whatever is in them.
+remove_job_cgroups() {
+	local dir
+	for dir in $(job_cgroups); do
+		echo 1 >"$dir/cgroup.kill"
+		within 10 find "$dir" -depth -type d -delete 2>/dev/null
+	done
+}
+
 # stepd_of JOB.STEP: the oldest, since a task has that name until its exec.
 stepd_of() {
 	pgrep -o -f "^slurmstepd: \[$1[] ]"
