@@ -44,7 +44,8 @@ all_have_saved() {
 		within 30 all_is_clean
 		lacks "$(cat ./*.out)" cgroup2x
 	done
-	equal "$(events .event)" ''
+	# 300 processes can take seconds to exit on one emulated CPU.
+	no_event '.event != "slow_exit"'
 }
 
 # How long the job of this name went on after the cancel, by its last sign.

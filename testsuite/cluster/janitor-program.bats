@@ -76,7 +76,7 @@ has_one_in_all() {
 	run -1 cgroup2x check
 	matches "$output" "error +janitor +cannot run $JANITOR"
 	srun true
-	sed 's/(built for Slurm ../(built for Slurm 00/' "$JANITOR.saved" >other
+	sed 's/(built for Slurm ../(built for Slurm 00/g' "$JANITOR.saved" >other
 	install other "$JANITOR"
 	within 30 logged "error: cgroup2x: .*$JANITOR is of another build, .*Slurm 00"
 	run -1 cgroup2x check

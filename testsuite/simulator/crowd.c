@@ -135,7 +135,7 @@ static void print_row(size_t count)
 	start_jobs(count);
 	bytes = mallinfo2().uordblks;
 	host_start_janitor();
-	start_us = run_for(2 * SETTLE_MS);
+	start_us = run_for(SETTLE_MS + SECOND_MS);
 	bytes = mallinfo2().uordblks - bytes;
 	step_us = run_short_steps();
 	printf("| %zu | %zu KiB | %" PRId64 " ms | %.1f ms | %" PRId64

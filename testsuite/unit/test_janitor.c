@@ -542,6 +542,8 @@ int main(void)
 		SCRATCH_TEST(
 			a_running_job_costs_no_timer_while_a_launch_holds_slurms_lock),
 		SCRATCH_TEST(
+			the_notes_of_a_healthy_end_cost_less_than_one_look_at_the_step),
+		SCRATCH_TEST(
 			an_ended_job_is_killed_after_kill_wait_with_the_controller_down),
 		SCRATCH_TEST(
 			a_sigterm_that_could_not_be_sent_starts_no_kill_wait),

@@ -8,8 +8,8 @@
 
 #include <stdatomic.h>
 
+#include "common/slurm/compat.h"
 #include "common/slurm/daemon.h"
-#include "plugins/task/cgroup2x/slurm/compat.h"
 
 struct container {
 	struct node_config config;
