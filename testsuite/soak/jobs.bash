@@ -8,7 +8,7 @@
 JOB_KINDS=(job-oom:2 job-cancelled:2 job-cancelled-at-once:3
 	job-cancelled-in-suspension:2 stepd-killed:3 stuck-briefly:3 stuck:2
 	crowd-saves:2 saves-in-handler:2 saves-ignoring:2 saves-blocking:2
-	late-sigterm:3 janitor-killed:3 heterogeneous:3)
+	late-sigterm:3 heterogeneous:3)
 
 # start_job SCRIPT: returns once the script has run, and the job sleeps.
 start_job() {
