@@ -356,11 +356,12 @@ TEST(removing_the_cgroup_is_no_kill_and_causes_no_spinning)
 	kill_at(LEVEL_STEP, 1);
 	AWAIT(calls_threads() == 1);
 	descriptors = count_descriptors();
-	before = calls_made();
 	remove_all(JOB_DIR);
 	AWAIT(count_descriptors() <= descriptors - 3);
+	/* Only now: unlike a cgroup's, these files go one at a time. */
+	before = calls_made();
 	clock_sleep_ms(100);
-	assert_in_range(calls_made() - before, 1, 5000);
+	assert_in_range(calls_made() - before, 0, 5000);
 	assert_int_equal(monitor_kills(rig.monitor), 1);
 	rig_close(&rig);
 	assert_int_equal(capture_sum("kills"), 1);
