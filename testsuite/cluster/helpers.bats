@@ -8,7 +8,7 @@ DETACHED='</dev/null >/dev/null 2>&1'
 
 with_spank() {
 	echo 'required /usr/local/bin/spank_hooks.so' >/etc/slurm/plugstack.conf
-	cluster
+	cluster "$@"
 }
 
 tidy_up() {
@@ -22,7 +22,8 @@ shows_helper() {
 
 # bats test_tags=core,v1
 @test "a SPANK plugin's helper that outlives the job is named and killed" {
-	with_spank
+	# Time for status to look twice, before the janitor's SIGTERM.
+	with_spank KillWait=6
 	echo "spawn -n helper 1 $DETACHED" >spank-exit
 	srun true
 	pid=$(pgrep -x helper)
