@@ -75,9 +75,10 @@ void members_enrol(struct pidlist *members, const struct stepcg *cg,
 
 	if (stepcg_processes(cg, REACH_JOB, &list) < 0)
 		return;
-	members->count = 0;
+	pidlist_subtract(&list, members);
 	for (size_t i = 0; i < list.count && !is_killed(cg); i++)
 		if (!is_doomed(list.pids[i]) &&
 		    was_there(list.pids[i], unseen_ms, seen_ms))
 			pidlist_add(members, list.pids[i]);
+	pidlist_sort(members, 0);
 }
