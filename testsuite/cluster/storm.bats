@@ -102,6 +102,27 @@ has_kills() {
 	alice_runs ballast
 }
 
+# bats test_tags=v1,long
+@test "both workers of a pool are held, and the pool itself runs on" {
+	cluster
+	dmesg -C
+	cat >pool.py <<-'END'
+		import multiprocessing, time
+		def start():
+		    held = b"x" * (200 << 20)
+		pool = multiprocessing.Pool(2, start)
+		while True:
+		    open("tick", "w").close()
+		    time.sleep(0.1)
+	END
+	job=$(submit -c2 --mem=100M 'python3 pool.py')
+	within 90 has_long_gap python3 7000
+	within 20 is_holding
+	rm tick
+	within 5 test -e tick
+	between 9 "$(kill_times python3 | wc -l)" 35
+}
+
 # has_long_gap COMMAND MS
 has_long_gap() {
 	kill_times "$1" | awk -v least="$2" 'last && $1 - last >= least { found = 1 } { last = $1 } END { exit !found }'

@@ -297,6 +297,14 @@ TEST(the_worker_that_replaces_a_victim_is_no_member)
 	assert_false(round_admits(9891, 9900, 10000));
 }
 
+TEST(scans_stay_close_after_a_kill_although_a_retry_is_held)
+{
+	assert_int_equal(storm_scan_interval_ms(200, 1, true, 0), 1);
+	assert_int_equal(storm_scan_interval_ms(5000, 1, true, 0), 25);
+	assert_int_equal(storm_scan_interval_ms(5000, 1, false, 0), 1);
+	assert_int_equal(storm_scan_interval_ms(40, 25, false, 3000), 30);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -328,6 +336,8 @@ int main(void)
 		cmocka_unit_test(members_that_exited_earlier_excuse_no_kill),
 		cmocka_unit_test(
 			the_worker_that_replaces_a_victim_is_no_member),
+		cmocka_unit_test(
+			scans_stay_close_after_a_kill_although_a_retry_is_held),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

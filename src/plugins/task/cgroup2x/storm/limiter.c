@@ -258,10 +258,8 @@ void limiter_scan(struct limiter *limiter, bool may_allocate)
 		watch->busy_ms = now_ms;
 	watch->scan_ms =
 		now_ms + storm_scan_interval_ms(
-				 now_ms - watch->kill_ms,
-				 summary.is_holding || limiter->is_suspended ?
-					 RETRY_SCAN_MS :
-					 watch->slowest_ms,
+				 now_ms - watch->kill_ms, watch->slowest_ms,
+				 summary.is_holding || limiter->is_suspended,
 				 clock_cpu_us() - began_us);
 	/* A retry that comes any later has waited for longer than we would. */
 	if (now_ms > watch->busy_ms + STORM_GAP_CAP_MS)

@@ -36,10 +36,12 @@ bool storm_needs_watch(const struct storm_rule *rule,
 }
 
 int64_t storm_scan_interval_ms(int64_t since_kill_ms, int64_t slowest_ms,
-			       int64_t cost_us)
+			       bool is_holding, int64_t cost_us)
 {
-	int64_t interval_ms =
-		MAX(MIN(since_kill_ms / 4, slowest_ms), RETRY_SCAN_MIN_MS);
+	int64_t interval_ms = is_holding && since_kill_ms > STORM_GAP_FIRST_MS ?
+				      RETRY_SCAN_MS :
+				      MAX(MIN(since_kill_ms / 4, slowest_ms),
+					  RETRY_SCAN_MIN_MS);
 
 	return interval_ms * MAX(cost_us, RETRY_SCAN_COST_US) /
 	       RETRY_SCAN_COST_US;

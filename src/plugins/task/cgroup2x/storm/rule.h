@@ -55,9 +55,12 @@ bool storm_heeds_work(const struct storm_rule *rule);
 bool storm_needs_watch(const struct storm_rule *rule,
 		       const struct storm_verdict *verdict);
 
-/* A retry most often comes just after the kill, so the scans start close. */
+/*
+ * A retry most often comes just after the kill, so the scans start close. A
+ * hold does not relax them at once, since a pool has another worker to replace.
+ */
 int64_t storm_scan_interval_ms(int64_t since_kill_ms, int64_t slowest_ms,
-			       int64_t cost_us);
+			       bool is_holding, int64_t cost_us);
 
 /* The longest pause of backoff or escalate. */
 int64_t storm_longest_pause_ms(const struct storm_rule *rule);
