@@ -12,7 +12,8 @@ kills_in() {
 	sed -nE 's/.*Detected ([0-9]+) oom.kill.*/\1/p' <<<"$1"
 }
 
-STRESS='stress-ng -m 1 --vm-bytes 300M --vm-keep'
+# stress-ng's random advice can be MADV_POPULATE_WRITE, which no hold stops.
+STRESS='stress-ng -m 1 --vm-bytes 300M --vm-keep --vm-madvise normal'
 
 is_suspended() {
 	[[ $(cgroup2x status) == *' suspended '* ]]
@@ -107,15 +108,23 @@ has_kills() {
 	cluster
 	dmesg -C
 	cat >pool.py <<-'END'
-		import multiprocessing, time
+		import multiprocessing, os, time
 		def start():
+		    with open("/proc/self/oom_score_adj", "w") as score:
+		        score.write("0")
 		    held = b"x" * (200 << 20)
+		while not os.path.exists("go"):
+		    time.sleep(0.1)
 		pool = multiprocessing.Pool(2, start)
 		while True:
 		    open("tick", "w").close()
 		    time.sleep(0.1)
 	END
-	job=$(submit -c2 --mem=100M 'python3 pool.py')
+	job=$(submit -c2 --mem=100M 'exec python3 pool.py')
+	# When both workers are dead but not yet freed, the kernel could kill their parent.
+	within 20 alice_runs python3
+	choom -n -1000 -p "$(pgrep -u alice -x python3)"
+	touch go
 	within 90 has_long_gap python3 7000
 	within 20 is_holding
 	rm tick
