@@ -22,13 +22,13 @@ shows_helper() {
 
 # bats test_tags=core,v1
 @test "a SPANK plugin's helper that outlives the job is named and killed" {
-	# Time for status to look twice, before the janitor's SIGTERM.
+	# It ignores SIGTERM, so that status has all of KillWait to see it.
 	with_spank KillWait=6
-	echo "spawn -n helper 1 $DETACHED" >spank-exit
+	echo "trap '' TERM; spawn -n helper 1 $DETACHED" >spank-exit
 	srun true
 	pid=$(pgrep -x helper)
-	within 10 shows_helper
-	within 20 logged "sent SIGTERM to step [0-9]+.helpers|sent SIGKILL to 1 helper .* such as pid $pid \(helper\)"
+	within 15 shows_helper
+	within 20 logged "sent SIGKILL to .* of step [0-9]+.helpers|sent SIGKILL to 1 helper .* such as pid $pid \(helper\)"
 	within 10 all_is_clean
 	is_gone "$pid"
 	node_was_spared
