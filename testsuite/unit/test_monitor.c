@@ -356,8 +356,10 @@ TEST(removing_the_cgroup_is_no_kill_and_causes_no_spinning)
 	kill_at(LEVEL_STEP, 1);
 	AWAIT(calls_threads() == 1);
 	descriptors = count_descriptors();
+	before = calls_made();
 	remove_all(JOB_DIR);
 	AWAIT(count_descriptors() <= descriptors - 3);
+	assert_true(calls_made() > before);
 	/* Only now: unlike a cgroup's, these files go one at a time. */
 	before = calls_made();
 	clock_sleep_ms(100);

@@ -41,7 +41,7 @@ uint64_t members_drop(struct pidlist *members, const struct stepcg *cg,
 
 /*
  * Open a round, for a kill that was seen at seen_ms and not yet at unseen_ms.
- * The members that a close members_drop() has just kept stay, unexamined.
+ * Present members stay unexamined, so call members_drop() closely first.
  * This can block on a process that is stuck in exec.
  */
 void members_enrol(struct pidlist *members, const struct stepcg *cg,
