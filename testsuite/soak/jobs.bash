@@ -139,7 +139,7 @@ run_janitor_killed() {
 
 # The kill belongs to the second component, which has the next id.
 run_heterogeneous() {
-	job=$(submit --no-requeue --mem=60M : --mem=40M 'srun --het-group=1 hog 100; true')
+	job=$(submit --no-requeue -p second --mem=60M : --mem=40M 'srun --het-group=1 hog 100; true')
 	within 60 job_is_over "$job+0" && within 60 job_is_over "$job+1"
 	output=$(<"/work/$job.out")
 	judge_state "$(job_state "$job+0")" COMPLETED

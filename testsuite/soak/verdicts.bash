@@ -83,7 +83,7 @@ survivors() {
 		$1 != "Z" && $4 != spared && !seen[$2]++ &&
 		($3 == "alice" || $4 == "left" || (!spared && $4 == "slurmstepd")) {
 			print $2, $4
-		}' | grep -v "^$(pgrep -f 'slurmstepd infinity') "
+		}' | grep -vE "^($(pgrep -d '|' -f 'slurmstepd infinity')) "
 }
 
 # judge_survivors SECONDS [NAME]
