@@ -137,12 +137,16 @@ run_janitor_killed() {
 	within 30 job_has_no_cgroup 2>/dev/null
 }
 
+components_have_left() {
+	[[ -z $(squeue -h -t PD,CF,R,CG -j "$job") ]]
+}
+
 # The kill belongs to the second component, which has the next id.
 run_heterogeneous() {
 	job=$(submit --no-requeue -p second --mem=60M : --mem=40M 'srun --het-group=1 hog 100; true')
-	within 60 job_is_over "$job+0" && within 60 job_is_over "$job+1"
+	within 60 components_have_left
 	output=$(<"/work/$job.out")
-	judge_state "$(job_state "$job+0")" COMPLETED
+	judge_state "$(job_state "$job" | xargs)" 'COMPLETED COMPLETED'
 	judge_kills 1
 	job=$((job + 1)) step=0 judge_words 'was killed on node1: .* limit of 40' oom_kill
 }
