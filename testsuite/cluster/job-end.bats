@@ -125,10 +125,10 @@ crash_node() {
 # bats test_tags=long
 @test "a job whose end slurmd could not save leaves nothing" {
 	cluster AuthInfo=cred_expire=10
-	mount --bind "$SPOOL" "$SPOOL"
 	orphan 1
 	janitor_catches_up
-	mount -o remount,bind,ro "$SPOOL"
+	# A mount that was there before the janitor would be busy with its lock.
+	mount --bind -o ro "$SPOOL" "$SPOOL"
 	scancel "$job"
 	within 20 is_after $((EPOCHSECONDS + 13))
 	mount -o remount,bind,rw "$SPOOL"
