@@ -40,7 +40,8 @@ tidy_up() {
 	cluster
 	run -1 srun -n2 --mem=60M sh -c '[ $SLURM_PROCID = 0 ] || exec hog 200'
 	matches "$output" 'hog \(pid [0-9]+, [56][0-9].[0-9] MiB, task 1\) was killed'
-	between 100 "$(grep ^cgroup2x: <<<"$output" | wc -L)" 180
+	# Under Slurm 22.05, the advice has to name three options.
+	! since 23.02 || between 100 "$(grep ^cgroup2x: <<<"$output" | wc -L)" 180
 	equal "$(events '[.task, .victim_bytes > 50e6] | @csv')" 1,true
 }
 
@@ -49,7 +50,8 @@ tidy_up() {
 	cluster
 	run -1 srun -n6 -O --mem=150M hog -a 4000 30
 	matches "$output" "The step's other processes held 1[0-4][0-9]\.. MiB"
-	run -1 srun --mem=40M sh -c 'choom -n 1000 -- sleep 5 & sleep 1; hog -a 1000 100'
+	# One process that filled the limit would score as high as the sleep.
+	run -1 srun --mem=40M sh -c 'choom -n 1000 -- sleep 5 & hog -a 3000 10 & sleep 1; hog -a 1000 100'
 	matches "$output" "sleep \(pid [^)]*\) was killed [^"$'\n'"]*The step's other processes held (3[0-9]|40)\.. MiB"
 	lacks "$output" ' 0 B'
 }
