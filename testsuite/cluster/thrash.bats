@@ -14,6 +14,16 @@ teardown_file() {
 	swapoff /dev/vdc
 }
 
+# On cgroup v2, Slurm 22.05 lets a step swap although AllowedSwapSpace is 0.
+without_swap() {
+	swapoff /dev/vdc
+	swap_is_off=1
+}
+
+tidy_up() {
+	[[ -z ${swap_is_off:-} ]] || swapon /dev/vdc
+}
+
 drop_caches() {
 	sync
 	echo 1 >/proc/sys/vm/drop_caches
@@ -63,6 +73,7 @@ drop_caches() {
 
 # bats test_tags=core
 @test "a step that is throttled above its request is told so, shows in status, and can be cancelled" {
+	without_swap
 	cluster cgroup:AllowedRAMSpace=150 2x:ThrashWindow=6
 	matches "$(cgroup2x check)" 'warning +allowed_ram'
 	run -0 srun --mem=60M churn stream 200 10 /var/tmp/big
@@ -78,6 +89,7 @@ drop_caches() {
 
 # bats test_tags=long
 @test "ThrashAction=kill ends a throttled step" {
+	without_swap
 	cluster cgroup:AllowedRAMSpace=150 2x:ThrashWindow=6 2x:ThrashAction=kill
 	run -1 srun --mem=60M hog 85
 	matches "$output" 'is throttled .* It has been ended'
