@@ -38,10 +38,12 @@ tidy_up() {
 # bats test_tags=v1
 @test "a victim's size and rank are given" {
 	cluster
-	run -1 srun -n2 --mem=60M sh -c '[ $SLURM_PROCID = 0 ] || exec hog 200'
+	job=$(submit -n2 --mem=60M "srun sh -c '[ \$SLURM_PROCID = 0 ] || exec hog 200'; echo status \$?")
+	within 30 job_is_over "$job"
+	output=$(out "$job")
+	equal "${output##*$'\n'}" 'status 1'
 	matches "$output" 'hog \(pid [0-9]+, [56][0-9].[0-9] MiB, task 1\) was killed'
-	# Under Slurm 22.05, the advice has to name three options.
-	! since 23.02 || between 100 "$(grep ^cgroup2x: <<<"$output" | wc -L)" 180
+	between 100 "$(grep ^cgroup2x: <<<"$output" | wc -L)" 180
 	equal "$(events '[.task, .victim_bytes > 50e6] | @csv')" 1,true
 }
 

@@ -13,9 +13,11 @@ AWAITS='until wait; do :; done; echo "had $n"'
 	cluster
 	run -0 srun --mem=60M sh -c 'churn write 200 2 /work/file'
 	equal "$output" ''
-	run -0 srun --mem=60M bash -c "$COUNTS; hog -a 3000 45 & $AWAITS"
-	# The job has the same limit, and slurmstepd's memory can take it there first.
-	matches "$output" '^cgroup2x: (step [0-9]+.0|job [0-9]+) holds [0-9.]+ MiB on node1 that cannot be reclaimed, over 60% of its limit of 60.0 MiB. Signal USR1 is sent to its tasks.
+	# A job with the same limit could reach it first, with slurmstepd's memory.
+	job=$(submit --mem=200M 'exec sleep 600')
+	within 20 job_is "$job" RUNNING
+	run -0 srun --jobid="$job" --mem=60M bash -c "$COUNTS; hog -a 3000 45 & $AWAITS"
+	matches "$output" '^cgroup2x: step [0-9]+.0 holds [0-9.]+ MiB on node1 that cannot be reclaimed, over 60% of its limit of 60.0 MiB. Signal USR1 is sent to its tasks.
 had 1$'
 	equal "$(events '[.event, .signal, .percent, .limit_bytes, .batch_only] | @csv')" '"memory_signal","USR1",60,62914560,false'
 }

@@ -17,11 +17,10 @@ teardown_file() {
 # On cgroup v2, Slurm 22.05 lets a step swap although AllowedSwapSpace is 0.
 without_swap() {
 	swapoff /dev/vdc
-	swap_is_off=1
 }
 
 tidy_up() {
-	[[ -z ${swap_is_off:-} ]] || swapon /dev/vdc
+	grep -q /dev/vdc /proc/swaps || swapon /dev/vdc
 }
 
 drop_caches() {
