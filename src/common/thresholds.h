@@ -237,8 +237,9 @@
 #define THRASH_STALL_PERCENT 10
 /* A lull counts double, so a step that works a third of the time is spared. */
 #define THRASH_LULL_WEIGHT 2
-/* A throttled thread is looked for among so many, since looking takes memory.
- */
+/* A step that is above its memory.high, and mostly stalled, is throttled. */
+#define THROTTLE_STALL_PERCENT 50
+/* A throttled thread is looked for among so many: looking takes memory. */
 #define THROTTLE_THREADS_MAX 256
 
 /* The signal before a kill, and the job's comment. */

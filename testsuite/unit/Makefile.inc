@@ -27,6 +27,7 @@ unit_tests = \
 	testsuite/unit/test_still_drained \
 	testsuite/unit/test_storm \
 	testsuite/unit/test_text \
+	testsuite/unit/test_throttle \
 	testsuite/unit/test_tree \
 	testsuite/unit/test_layout \
 	testsuite/unit/test_advice \
@@ -119,6 +120,8 @@ testsuite_unit_test_storm_LDADD = $(unit_ldadd)
 testsuite_unit_test_storm_LDFLAGS = $(unit_ldflags)
 testsuite_unit_test_text_LDADD = $(unit_ldadd)
 testsuite_unit_test_text_LDFLAGS = $(unit_ldflags)
+testsuite_unit_test_throttle_LDADD = $(unit_ldadd)
+testsuite_unit_test_throttle_LDFLAGS = $(unit_ldflags)
 testsuite_unit_test_tree_LDADD = $(unit_ldadd)
 testsuite_unit_test_tree_LDFLAGS = $(unit_ldflags)
 testsuite_unit_test_layout_LDADD = $(unit_ldadd)

@@ -50,7 +50,8 @@ static void read_memory(const struct stepcg *cg, struct step_view *step)
 	memory_read_usage(cg, &step->memory);
 	step->limit_bytes = memory_step_binding_limit(cg);
 	/* A throttled thread runs for a moment between its sleeps. */
-	for (int looks = 1; !(step->is_throttled = memory_throttled_at(cg)) &&
+	for (int looks = 1; !(step->is_throttled = memory_throttled_at(
+				      cg, step->pressure / 100)) &&
 			    step->memory.step_bytes > step->limit_bytes &&
 			    looks < THROTTLE_LOOKS;
 	     looks++)

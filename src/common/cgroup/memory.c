@@ -62,27 +62,48 @@ static uint64_t high_passed(int dir_fd)
 	return bytes > high ? high : 0;
 }
 
-/* Pressure would tell too, but many sites' kernels run without it. */
-uint64_t memory_throttled_at(const struct stepcg *cg)
+/* With swap in use, a stall can be that of reclaim which is getting on. */
+static bool is_beyond_reclaim(const struct stepcg *cg, int dir_fd,
+			      uint64_t high)
+{
+	uint64_t held = memory_held_bytes(cg, dir_fd);
+	uint64_t swapped = 0;
+
+	file_read_number(dir_fd, "memory.swap.current", &swapped);
+	return held > high && !swapped;
+}
+
+static bool has_throttled_thread(const struct stepcg *cg)
 {
 	scoped_pidlist struct pidlist threads = { 0 };
-	uint64_t high = high_passed(cg->memory_fd);
 
-	if (!high)
-		high = high_passed(cg->job_memory_fd);
-	if (high)
-		stepcg_threads(cg, REACH_JOB, &threads);
-	/* The newest first, since those that came before mostly wait for them.
-	 */
+	stepcg_threads(cg, REACH_JOB, &threads);
+	/* The newest first: those that came before mostly wait for them. */
 	for (size_t i = 0; i < MIN(threads.count, THROTTLE_THREADS_MAX); i++) {
 		scoped_free char *wchan = NULL;
 
 		if (proc_read(threads.pids[threads.count - 1 - i], "wchan",
 			      &wchan) == 0 &&
 		    strstr(wchan, "mem_cgroup_handle_over_high"))
-			return high;
+			return true;
 	}
-	return 0;
+	return false;
+}
+
+/* Many kernels run without PSI, and before Linux 5.16 wchan can be wrong. */
+uint64_t memory_throttled_at(const struct stepcg *cg, int stall_percent)
+{
+	int dir_fd = cg->memory_fd;
+	uint64_t high = high_passed(dir_fd);
+
+	if (!high) {
+		dir_fd = cg->job_memory_fd;
+		high = high_passed(dir_fd);
+	}
+	if (high && stall_percent >= THROTTLE_STALL_PERCENT &&
+	    is_beyond_reclaim(cg, dir_fd, high))
+		return high;
+	return high && has_throttled_thread(cg) ? high : 0;
 }
 
 void memory_read_sizes(const struct stepcg *cg, struct memory_usage *usage)

@@ -44,10 +44,11 @@ uint64_t memory_binding_limit(const struct stepcg *cg, int dir_fd);
 uint64_t memory_step_binding_limit(const struct stepcg *cg);
 
 /*
- * The step's or the job's memory.high, if the kernel is making a thread of the
- * step sleep for being above it with nothing left to reclaim; or else 0.
+ * The step's or the job's memory.high, if the step waits for being above it
+ * with nothing left to reclaim; or else 0. stall_percent is the step's recent
+ * stall for memory, and negative if that is unknown.
  */
-uint64_t memory_throttled_at(const struct stepcg *cg);
+uint64_t memory_throttled_at(const struct stepcg *cg, int stall_percent);
 
 /* The peak of a cgroup below the step's, or 0. */
 uint64_t memory_task_peak(const struct stepcg *cg, uint32_t task_id);

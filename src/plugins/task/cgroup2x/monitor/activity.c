@@ -8,7 +8,6 @@
 #include "common/util/clock.h"
 #include "common/util/file.h"
 #include "common/util/text.h"
-#include "common/cgroup/memory.h"
 
 /* On v1 a step has a cpuacct cgroup only under jobacct_gather/cgroup. */
 static int add_up_processes(const struct stepcg *cg, struct cpu_time *time)
@@ -77,7 +76,6 @@ int activity_read_faults(const struct stepcg *cg, struct thrash_sample *sample)
 	if (rc < 0)
 		return rc;
 	activity_parse_faults(stat, cg->backend->stat_prefix, sample);
-	sample->throttled_at_bytes = memory_throttled_at(cg);
 	/* Before Linux 6.5, a PSI trigger can crash as its cgroup goes. */
 	if (file_read(cg->memory_fd, "memory.pressure", &pressure) == 0)
 		sample->has_stall = text_number(

@@ -138,8 +138,12 @@ void thrash_detector_check(struct thrash_detector *detector, struct step *step)
 	if (detector->told || step->ended ||
 	    value[SETTING_THRASH_ACTION] == THRASH_NONE ||
 	    clock_now_ms() < history->last.time_ms + THRASH_SAMPLE_MS ||
-	    activity_read_faults(step->cg, &sample) < 0 ||
-	    !thrash_add_sample(history, &sample,
+	    activity_read_faults(step->cg, &sample) < 0)
+		return;
+	sample.throttled_at_bytes = memory_throttled_at(
+		step->cg,
+		thrash_measure(&history->last, &sample).stall_percent);
+	if (!thrash_add_sample(history, &sample,
 			       value[SETTING_THRASH_WINDOW] * SECOND_MS))
 		return;
 	detector->told = true;
