@@ -82,7 +82,12 @@ tidy_up() {
 	pkill -STOP -x slurmctld
 	touch go
 	# Without a limit of ours, this would take MessageTimeout, which is 10 s.
-	within 8 grep -q 'task 0: Out Of Memory' srun.out
+	if since 26.05; then
+		# Slurm itself then waits for the controller, before it tells srun.
+		within 8 grep -q 'Detected 1 oom_kill' srun.out
+	else
+		within 8 grep -q 'task 0: Out Of Memory' srun.out
+	fi
 	pkill -CONT -x slurmctld
 	wait $! || true
 }
