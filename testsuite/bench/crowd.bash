@@ -88,6 +88,8 @@ part_janitor() {
 	job=''
 	for pair in "${PAIRS[@]}"; do
 		cluster pair="$pair" "${CROWDED[@]}" KillWait=5
+		# The new janitor still has to search for what the last part's jobs left.
+		sleep 6
 		freeze
 		running=0 first=''
 		for count in 0 10 100; do
