@@ -100,10 +100,10 @@ uint64_t memory_throttled_at(const struct stepcg *cg, int stall_percent)
 		dir_fd = cg->job_memory_fd;
 		high = high_passed(dir_fd);
 	}
-	if (high && stall_percent >= THROTTLE_STALL_PERCENT &&
-	    is_beyond_reclaim(cg, dir_fd, high))
+	if (!high || (stall_percent >= THROTTLE_STALL_PERCENT &&
+		      is_beyond_reclaim(cg, dir_fd, high)))
 		return high;
-	return high && has_throttled_thread(cg) ? high : 0;
+	return has_throttled_thread(cg) ? high : 0;
 }
 
 void memory_read_sizes(const struct stepcg *cg, struct memory_usage *usage)
