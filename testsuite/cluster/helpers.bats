@@ -14,6 +14,7 @@ with_spank() {
 tidy_up() {
 	rm -f /etc/slurm/plugstack.conf
 	pkill -KILL -x helper || true
+	pkill -CONT -x srun || true
 }
 
 shows_helper() {
@@ -76,14 +77,49 @@ shows_helper() {
 	lacks "$output" cgroup2x
 }
 
+# start_with_epilog COMMAND: a step whose task epilog runs that, and touches "done".
+start_with_epilog() {
+	printf '#!/bin/sh\n%s; touch /work/done\n' "$1" >epilog.sh
+	chmod 755 epilog.sh
+	job=$(submit 'srun --task-epilog=/work/epilog.sh sh -c "echo \$\$ >/work/up; exec sleep 600"; true')
+	within 15 test -s up
+}
+
+# srun is kept from answering with a second SIGKILL, which is for the epilog too.
+epilog_finishes_after_one_sigkill() {
+	pkill -STOP -x srun
+	scancel -s KILL "$job.0"
+	within 15 test -e 'done'
+	pkill -CONT -x srun
+	within 30 all_is_clean
+}
+
 @test "a task epilog that runs after a SIGKILL is no slow exit" {
 	cluster UnkillableStepTimeout=30
-	printf '#!/bin/sh\nsleep 4; touch /work/done\n' >slow
-	chmod 755 slow
-	job=$(submit 'srun --task-epilog=/work/slow sh -c "touch /work/up; exec sleep 600"; true')
-	within 15 test -e up
-	scancel -s KILL "$job.0"
-	within 30 all_is_clean
-	[[ -e 'done' ]]
+	start_with_epilog 'sleep 4'
+	epilog_finishes_after_one_sigkill
 	no_event true
+}
+
+@test "a SIGKILL spares the task epilog that it sets off, however soon that starts" {
+	cluster
+	start_with_epilog 'sleep 1'
+	stepd=$(stepd_of "$job.0")
+	# On one CPU, the task and the thread that waits for it go before the killer.
+	cpu=$(ps -o psr= -p "$(<up)")
+	for pid in "$(<up)" "$stepd"; do
+		taskset -a -pc $((cpu)) "$pid"
+		chrt --fifo --reset-on-fork -p 1 "$pid"
+	done
+	epilog_finishes_after_one_sigkill
+}
+
+@test "a step that is ended at its first OOM kill lets a task epilog finish" {
+	cluster 2x:OomPolicy=kill-step
+	printf '#!/bin/sh\ntouch /work/up; sleep 4; touch /work/done$SLURM_PROCID\n' >epilog.sh
+	chmod 755 epilog.sh
+	run -1 srun -n2 --mem=40M --task-epilog=/work/epilog.sh sh -c \
+		'[ $SLURM_PROCID = 0 ] && exit; until [ -e /work/up ]; do sleep 0.1; done; hog 100; sleep 600'
+	matches "$output" 'The whole step is ended'
+	[[ -e done0 && -e done1 ]]
 }

@@ -72,9 +72,11 @@ static void kill_step(enum hierarchy hierarchy)
 		fake_spawn(&(struct fake_process){ .cgroup = "/" });
 
 	unlink(USER_DIR "/cgroup.kill");
+	put(STEP_DIR "/epilog/cgroup.freeze", "0");
 	begin_fault();
 	stepcg_kill(cg, KILL_SPARE_DUMPING | KILL_HELPERS);
 	end_fault();
+	insist(fault.lasting || *get(STEP_DIR "/epilog/cgroup.freeze") == '0');
 	insist(fault.lasting || !fake_is_suspended());
 	insist(stepcg_kill(cg, 0) == 0 && task->gone && !fake_is_suspended());
 	insist(!stranger->signals);

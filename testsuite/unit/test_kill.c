@@ -119,6 +119,27 @@ TEST(slurmstepd_is_never_signalled_and_its_helpers_only_on_request)
 	assert_int_equal(stepd->signals, 0);
 }
 
+static struct fake_process *dying_task;
+static const struct fake_process *its_epilog;
+
+static void end_task_and_start_epilog(void)
+{
+	fake_exit(dying_task);
+	its_epilog = spawn(.helper = true);
+}
+
+TEST(a_kill_spares_the_task_epilog_that_it_has_set_off)
+{
+	scoped_stepcg struct stepcg *cg = fake_step_create(HIERARCHY_V2);
+	const struct fake_process *helper = spawn(.helper = true);
+
+	dying_task = spawn(.parent = 1);
+	calls_on_cgroup_kill(end_task_and_start_epilog);
+	assert_int_equal(stepcg_kill(cg, KILL_HELPERS), 0);
+	assert_true(helper->gone);
+	assert_int_equal(its_epilog->signals, 0);
+}
+
 TEST(a_thread_without_its_leader_is_found_by_thread)
 {
 	scoped_stepcg struct stepcg *cg = fake_step_create(HIERARCHY_V2);
@@ -168,6 +189,7 @@ int main(void)
 			a_pinned_process_that_has_gone_is_not_signalled_by_its_pid),
 		SCRATCH_TEST(
 			slurmstepd_is_never_signalled_and_its_helpers_only_on_request),
+		SCRATCH_TEST(a_kill_spares_the_task_epilog_that_it_has_set_off),
 		SCRATCH_TEST(a_thread_without_its_leader_is_found_by_thread),
 		SCRATCH_TEST(
 			a_core_dump_can_be_spared_while_the_rest_is_killed),

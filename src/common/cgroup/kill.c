@@ -19,9 +19,11 @@
 
 struct order {
 	int signal;
+	enum stepcg_reach reach;
 	pid_t parent;
 	bool only_orphans; /* those whose parent is not in the step */
-	unsigned int flags;
+	bool by_thread;
+	bool spares_dumping;
 	size_t *sent; /* counts the signals, unless it is NULL */
 	bool all_are_killed; /* already, by cgroup.kill */
 };
@@ -35,22 +37,22 @@ static int signal_one(const struct stepcg *cg, pid_t id,
 {
 	scoped_close int proc_fd = proc_open(id);
 	struct proc_status status = { .tgid = id };
-	bool by_thread = order->flags & KILL_BY_THREAD;
 	int rc;
 
 	if (proc_fd < 0)
 		return proc_fd;
-	if (order->parent || order->only_orphans ||
-	    (order->flags & ~(unsigned int)KILL_HELPERS)) {
+	if (order->parent || order->only_orphans || order->by_thread ||
+	    order->spares_dumping) {
 		rc = proc_status_at(proc_fd, &status);
 		if (rc < 0)
 			return rc;
 	}
 	/* An exiting thread can linger after its process has moved out. */
-	if (status.tgid == cg->stepd || (by_thread && !status.has_memory) ||
+	if (status.tgid == cg->stepd ||
+	    (order->by_thread && !status.has_memory) ||
 	    (order->parent && status.parent != order->parent) ||
 	    (order->only_orphans && pidlist_has(members, status.parent)) ||
-	    ((order->flags & KILL_SPARE_DUMPING) && status.dumping))
+	    (order->spares_dumping && status.dumping))
 		return 0;
 	rc = stepcg_holds(cg, proc_fd);
 	if (rc <= 0)
@@ -92,14 +94,12 @@ static void drop_killed(const struct stepcg *cg, bool by_thread,
 static int signal_each(const struct stepcg *cg, const struct order *order)
 {
 	scoped_pidlist struct pidlist list = { 0 };
-	enum stepcg_reach reach =
-		order->flags & KILL_HELPERS ? REACH_HELPERS_TOO : REACH_JOB;
-	bool by_thread = order->flags & KILL_BY_THREAD;
-	int first = by_thread ? stepcg_threads(cg, reach, &list) :
-				stepcg_processes(cg, reach, &list);
+	int first = order->by_thread ?
+			    stepcg_threads(cg, order->reach, &list) :
+			    stepcg_processes(cg, order->reach, &list);
 
 	if (order->all_are_killed && list.count)
-		drop_killed(cg, by_thread, &list);
+		drop_killed(cg, order->by_thread, &list);
 	for (size_t i = 0; i < list.count; i++) {
 		int rc = is_surely_no_child(list.pids[i], order) ?
 				 0 :
@@ -114,12 +114,13 @@ static int signal_each(const struct stepcg *cg, const struct order *order)
 int stepcg_signal(const struct stepcg *cg, int signal, pid_t parent)
 {
 	return signal_each(cg, &(struct order){ .signal = signal,
-						.parent = parent,
-						.flags = KILL_HELPERS });
+						.reach = REACH_HELPERS_TOO,
+						.parent = parent });
 }
 
 static int terminate_each(const struct stepcg *cg, struct order order)
 {
+	order.reach = REACH_JOB;
 	order.signal = SIGCONT;
 	signal_each(cg, &order);
 	order.signal = SIGTERM;
@@ -153,16 +154,27 @@ bool stepcg_is_dumping(const struct stepcg *cg)
 	return false;
 }
 
+/* An epilog can fork faster than signals follow, so it is frozen meanwhile. */
+static int kill_each(const struct stepcg *cg, const struct order *order)
+{
+	bool is_frozen = order->reach != REACH_TASKS &&
+			 file_write(cg->step_fd, EPILOG_FREEZER, "1") == 0;
+	int rc = signal_each(cg, order);
+
+	for (int i = 0; i < FREEZER_TRIES && is_frozen; i++)
+		is_frozen = file_write(cg->step_fd, EPILOG_FREEZER, "0") < 0;
+	return rc;
+}
+
 int stepcg_kill(const struct stepcg *cg, unsigned int flags)
 {
 	bool dumping = (flags & KILL_SPARE_DUMPING) && stepcg_is_dumping(cg);
-	struct order order = {
-		.signal = SIGKILL,
-		.flags = dumping ? flags :
-				   flags & ~(unsigned int)KILL_SPARE_DUMPING,
-	};
-	bool epilog_is_frozen;
-	int rc;
+	struct order order = { .signal = SIGKILL,
+			       .reach = REACH_BESIDE_TASKS,
+			       .by_thread = flags & KILL_BY_THREAD,
+			       .spares_dumping = dumping };
+	/* Helpers go first, or the epilog that a task's death starts is hit. */
+	int rc = flags & KILL_HELPERS ? kill_each(cg, &order) : 0;
 
 	/*
 	 * cgroup.kill, or else the freezer, stops what forks faster than
@@ -174,10 +186,9 @@ int stepcg_kill(const struct stepcg *cg, unsigned int flags)
 		!dumping && file_write(cg->user_fd, "cgroup.kill", "1") == 0;
 	if (!dumping && !order.all_are_killed)
 		freezer_set(cg, cg->user_fd, true);
-	epilog_is_frozen = file_write(cg->step_fd, EPILOG_FREEZER, "1") == 0;
-	rc = signal_each(cg, &order);
-	if (epilog_is_frozen)
-		file_write(cg->step_fd, EPILOG_FREEZER, "0");
+	order.reach = flags & (KILL_HELPERS | KILL_SPARE_EPILOG) ? REACH_TASKS :
+								   REACH_JOB;
+	keep_first_error(&rc, kill_each(cg, &order));
 	keep_first_error(&rc, stepcg_thaw_after_kill(cg));
 	return rc;
 }

@@ -12,6 +12,8 @@ enum kill_flag {
 	KILL_SPARE_DUMPING = 1 << 1,
 	/* Go by threads, which also finds those that have left their leader. */
 	KILL_BY_THREAD = 1 << 2,
+	/* Leave a user's task epilog to finish. Not with KILL_HELPERS. */
+	KILL_SPARE_EPILOG = 1 << 3,
 };
 
 /* SIGKILL to the whole subtree, which is thawed afterwards. Does not wait. */

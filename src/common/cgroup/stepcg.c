@@ -166,12 +166,26 @@ static bool has_no_tasks(const struct stepcg *cg)
 static int list_ids(const struct stepcg *cg, const char *file,
 		    enum stepcg_reach reach, struct pidlist *list)
 {
-	int rc = tree_list(cg->step_fd, file,
-			   reach == REACH_JOB ? cg->backend->helpers_dir :
-			   has_no_tasks(cg)   ? "user" :
-						NULL,
-			   list);
+	int rc = 0;
 
+	switch (reach) {
+	case REACH_JOB:
+		rc = tree_list(cg->step_fd, file, cg->backend->helpers_dir,
+			       list);
+		break;
+	case REACH_HELPERS_TOO:
+		rc = tree_list(cg->step_fd, file,
+			       has_no_tasks(cg) ? "user" : NULL, list);
+		break;
+	case REACH_TASKS:
+		if (cg->user_fd >= 0 && !has_no_tasks(cg))
+			rc = tree_list(cg->user_fd, file, NULL, list);
+		break;
+	case REACH_BESIDE_TASKS:
+		if (cg->hierarchy == HIERARCHY_V2)
+			rc = tree_list(cg->step_fd, file, "user", list);
+		break;
+	}
 	pidlist_sort(list, cg->stepd);
 	return rc;
 }

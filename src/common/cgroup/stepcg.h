@@ -22,6 +22,9 @@
 enum stepcg_reach {
 	REACH_JOB,
 	REACH_HELPERS_TOO, /* what slurmstepd forks beside the job */
+	/* The two parts of that. On v1 the second is empty. */
+	REACH_TASKS,
+	REACH_BESIDE_TASKS,
 };
 
 struct stepcg {
