@@ -14,7 +14,6 @@ with_spank() {
 tidy_up() {
 	rm -f /etc/slurm/plugstack.conf
 	pkill -KILL -x helper || true
-	pkill -CONT -x srun || true
 }
 
 shows_helper() {
@@ -77,49 +76,85 @@ shows_helper() {
 	lacks "$output" cgroup2x
 }
 
-# start_with_epilog COMMAND: a step whose task epilog runs that, and touches "done".
-start_with_epilog() {
-	printf '#!/bin/sh\n%s; touch /work/done\n' "$1" >epilog.sh
+# write_epilog COMMAND: a task epilog that runs that, and then leaves a file.
+write_epilog() {
+	printf '#!/bin/sh\n%s; touch /work/done$SLURM_PROCID\n' "$1" >epilog.sh
 	chmod 755 epilog.sh
+}
+
+start_with_epilog() {
 	job=$(submit 'srun --task-epilog=/work/epilog.sh sh -c "echo \$\$ >/work/up; exec sleep 600"; true')
 	within 15 test -s up
 }
 
-# srun is kept from answering with a second SIGKILL, which is for the epilog too.
-epilog_finishes_after_one_sigkill() {
-	pkill -STOP -x srun
-	scancel -s KILL "$job.0"
-	within 15 test -e 'done'
-	pkill -CONT -x srun
-	within 30 all_is_clean
-}
-
 @test "a task epilog that runs after a SIGKILL is no slow exit" {
 	cluster UnkillableStepTimeout=30
-	start_with_epilog 'sleep 4'
-	epilog_finishes_after_one_sigkill
+	write_epilog 'sleep 4'
+	start_with_epilog
+	scancel -s KILL "$job.0"
+	within 30 all_is_clean
+	[[ -e done0 ]]
 	no_event true
 }
 
 @test "a SIGKILL spares the task epilog that it sets off, however soon that starts" {
-	cluster
-	start_with_epilog 'sleep 1'
-	stepd=$(stepd_of "$job.0")
+	cluster UnkillableStepTimeout=30
+	write_epilog 'sleep 1'
+	start_with_epilog
 	# On one CPU, the task and the thread that waits for it go before the killer.
 	cpu=$(ps -o psr= -p "$(<up)")
-	for pid in "$(<up)" "$stepd"; do
-		taskset -a -pc $((cpu)) "$pid"
+	for pid in "$(<up)" "$(stepd_of "$job.0")"; do
+		taskset -a -pc $((cpu)) "$pid" >/dev/null
 		chrt --fifo --reset-on-fork -p 1 "$pid"
 	done
-	epilog_finishes_after_one_sigkill
+	scancel -s KILL "$job.0"
+	within 30 all_is_clean
+	[[ -e done0 ]]
+}
+
+# epilog_outlasts_ending COMMAND: task 1 runs that. Task 0 then exits, and its
+# epilog waits until task 1 has been ended for an OOM kill.
+epilog_outlasts_ending() {
+	write_epilog 'touch /work/up; while ps -o s= -p $(cat /work/pid) | grep -qv Z; do sleep 0.2; done; sleep 0.5'
+	cat >task.sh <<-END
+		if [ \$SLURM_PROCID = 0 ]; then
+			until [ -s /work/pid ]; do sleep 0.2; done
+			exit
+		fi
+		$1
+		echo \$\$ >/work/pid
+		until [ -e /work/up ]; do sleep 0.2; done
+		hog 100
+		sleep 600
+	END
+	job=$(submit -n2 --mem=200M 'srun --mem=40M --task-epilog=/work/epilog.sh sh /work/task.sh')
+	within 40 job_is_over "$job"
+	[[ -e done0 && -e done1 ]]
 }
 
 @test "a step that is ended at its first OOM kill lets a task epilog finish" {
 	cluster 2x:OomPolicy=kill-step
-	printf '#!/bin/sh\ntouch /work/up; sleep 4; touch /work/done$SLURM_PROCID\n' >epilog.sh
-	chmod 755 epilog.sh
-	run -1 srun -n2 --mem=40M --task-epilog=/work/epilog.sh sh -c \
-		'[ $SLURM_PROCID = 0 ] && exit; until [ -e /work/up ]; do sleep 0.1; done; hog 100; sleep 600'
-	matches "$output" 'The whole step is ended'
-	[[ -e done0 && -e done1 ]]
+	epilog_outlasts_ending true
+}
+
+@test "a step that is ended for a storm lets a task epilog finish" {
+	cluster 2x:OomStormAction=kill 2x:OomStormRounds=1
+	epilog_outlasts_ending 'hog 100; sleep 2'
+}
+
+is_not_called_stuck() {
+	lacks "$(cgroup2x status)" stuck && not logged 'after SIGKILL'
+}
+
+@test "a task epilog that a kill has spared is not called stuck when its slurmstepd dies" {
+	cluster 2x:OomPolicy=kill-step
+	write_epilog 'touch /work/up; sleep 600'
+	job=$(submit --mem=200M 'srun --mem=40M --task-epilog=/work/epilog.sh hog 100; sleep 600')
+	within 15 test -e up
+	within 3 said "$job" 'The whole step is ended'
+	kill -KILL "$(stepd_of "$job.0")"
+	throughout 5 is_not_called_stuck
+	pgrep -x epilog.sh
+	scancel "$job"
+	within 30 all_is_clean
 }

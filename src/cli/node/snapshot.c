@@ -92,12 +92,13 @@ static void read_owner(const struct stepcg *cg, struct step_view *step)
 		step->source.uid = status.uid;
 }
 
-/* Helpers outlive their step for a time before anybody kills them. */
-static bool only_helpers_live(const struct stepcg *cg)
+/* Helpers outlive their step for a time, and a task epilog until the wait. */
+static bool only_spared_live(const struct stepcg *cg, bool is_waited_for)
 {
+	enum survivors which = is_waited_for ? SURVIVORS_JOB : SURVIVORS_DYING;
 	scoped_pidlist struct pidlist killed = { 0 };
 
-	return survivors_list(cg, SURVIVORS_JOB, &killed) == 0 && !killed.count;
+	return survivors_list(cg, which, &killed) == 0 && !killed.count;
 }
 
 /* It counts only if a second look finds that the thread has not run. */
@@ -125,7 +126,8 @@ static void read_state(const struct stepcg *cg, struct step_view *step)
 		survivors_list(cg, SURVIVORS_DYING, &step->survivors);
 	if (earlier_ms && step->survivors.count)
 		step->killed_ms = earlier_ms;
-	if (step->killed_ms && step->survivors.count && !only_helpers_live(cg))
+	if (step->killed_ms && step->survivors.count &&
+	    !only_spared_live(cg, waiting_ms))
 		step->stuck_ms = MAX(clock_now_ms() - step->killed_ms, 0);
 	if (step->stepd && !step->survivors.count && step->killed_ms)
 		add_blocked_stepd(step);

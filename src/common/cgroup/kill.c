@@ -120,7 +120,6 @@ int stepcg_signal(const struct stepcg *cg, int signal, pid_t parent)
 
 static int terminate_each(const struct stepcg *cg, struct order order)
 {
-	order.reach = REACH_JOB;
 	order.signal = SIGCONT;
 	signal_each(cg, &order);
 	order.signal = SIGTERM;
@@ -128,11 +127,16 @@ static int terminate_each(const struct stepcg *cg, struct order order)
 	return signal_each(cg, &order);
 }
 
-int stepcg_terminate(const struct stepcg *cg, bool children_too)
+int stepcg_terminate(const struct stepcg *cg, enum stepcg_reach reach,
+		     bool children_too)
 {
 	size_t sent = 0;
-	struct order tasks = { .parent = cg->stepd, .sent = &sent };
-	struct order rest = { .only_orphans = !children_too, .sent = &sent };
+	struct order tasks = { .reach = reach,
+			       .parent = cg->stepd,
+			       .sent = &sent };
+	struct order rest = { .reach = reach,
+			      .only_orphans = !children_too,
+			      .sent = &sent };
 	int rc = cg->stepd && !children_too ? terminate_each(cg, tasks) : 0;
 
 	if (!sent)

@@ -12,7 +12,7 @@ enum kill_flag {
 	KILL_SPARE_DUMPING = 1 << 1,
 	/* Go by threads, which also finds those that have left their leader. */
 	KILL_BY_THREAD = 1 << 2,
-	/* Leave a user's task epilog to finish. Not with KILL_HELPERS. */
+	/* Leave out the cgroup of the task epilog. Not with KILL_HELPERS. */
 	KILL_SPARE_EPILOG = 1 << 3,
 };
 
@@ -27,7 +27,8 @@ int stepcg_signal(const struct stepcg *cg, int signal, pid_t parent);
  * slurmstepd are gone, to each process whose parent is not in the step. Fails
  * only if an error has kept the signal from all of them.
  */
-int stepcg_terminate(const struct stepcg *cg, bool children_too);
+int stepcg_terminate(const struct stepcg *cg, enum stepcg_reach reach,
+		     bool children_too);
 
 bool stepcg_is_dumping(const struct stepcg *cg);
 

@@ -139,7 +139,7 @@ bool cleanup_terminate(struct tracked_step *step, const struct stepcg *cg,
 	if (!is_still_ours(step, cg, lock))
 		return false;
 	stepcg_processes(cg, REACH_JOB, &found);
-	rc = stepcg_terminate(cg, context->config.signals_children);
+	rc = stepcg_terminate(cg, REACH_JOB, context->config.signals_children);
 	stepcg_suspend(cg, false);
 	hold_end(cg);
 	log_first_error(step, context, "signal", rc);

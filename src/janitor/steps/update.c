@@ -57,14 +57,12 @@ static int list_survivors(const struct tracked_step *step,
 
 	if (step->role == ROLE_EARLIER_RUN)
 		return survivors_list(cg, SURVIVORS_DYING, survivors);
-	if (history->stepd_gone_ms)
-		return survivors_list(cg,
-				      step->killed_helpers ? SURVIVORS_ALL :
-							     SURVIVORS_JOB,
-				      survivors);
-	if (history->emptied && !step->killed_helpers)
+	if (history->stepd_gone_ms && step->killed_helpers)
+		return survivors_list(cg, SURVIVORS_ALL, survivors);
+	if (history->emptied && !history->stepd_gone_ms &&
+	    !step->killed_helpers)
 		return 0;
-	/* A task epilog starts after a SIGKILL, and runs until the wait. */
+	/* A task epilog can outlast a SIGKILL, and runs until the wait. */
 	return survivors_list(cg,
 			      history->waiting_ms || step->kills ?
 				      SURVIVORS_JOB :

@@ -55,7 +55,7 @@ void step_kill(struct step *step)
 
 void step_send_sigterm(const struct step *step)
 {
-	stepcg_terminate(step->cg, step->config->signals_children);
+	stepcg_terminate(step->cg, REACH_TASKS, step->config->signals_children);
 	notes_renew(step->cg, NOTE_TERM);
 }
 
