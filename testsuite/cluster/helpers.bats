@@ -157,4 +157,6 @@ is_not_called_stuck() {
 	pgrep -x epilog.sh
 	scancel "$job"
 	within 30 all_is_clean
+	has_event '.event == "sweep" and .action == "killed"'
+	no_event '.event == "slow_exit" or .event == "unkillable"'
 }

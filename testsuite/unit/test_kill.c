@@ -164,6 +164,54 @@ TEST(a_core_dump_can_be_spared_while_the_rest_is_killed)
 	assert_true(other->gone);
 }
 
+TEST(a_core_dump_in_a_spared_epilog_does_not_weaken_the_kill)
+{
+	scoped_stepcg struct stepcg *cg = fake_step_create(HIERARCHY_V2);
+	const struct fake_process *dumper =
+		spawn(.in_epilog = true, .dumping = true);
+
+	assert_int_equal(
+		stepcg_kill(cg, KILL_SPARE_DUMPING | KILL_SPARE_EPILOG), 0);
+	assert_string_equal(get(USER_DIR "/cgroup.kill"), "1");
+	assert_int_equal(dumper->signals, 0);
+}
+
+static bool survives(const struct stepcg *cg, enum survivors which,
+		     const struct fake_process *process)
+{
+	scoped_pidlist struct pidlist threads = { 0 };
+
+	assert_int_equal(survivors_list(cg, which, &threads), 0);
+	return pidlist_has(&threads, process->pid);
+}
+
+TEST(an_exit_is_a_survivor_only_in_a_task_or_if_it_is_blocked)
+{
+	scoped_stepcg struct stepcg *cg = fake_step_create(HIERARCHY_V2);
+	const struct fake_process *task =
+		spawn(.exiting = true, .running = true);
+	const struct fake_process *passing =
+		spawn(.in_epilog = true, .exiting = true, .running = true);
+	const struct fake_process *blocked =
+		spawn(.in_epilog = true, .exiting = true);
+
+	assert_true(survives(cg, SURVIVORS_DYING, task));
+	assert_true(survives(cg, SURVIVORS_DYING, blocked));
+	assert_false(survives(cg, SURVIVORS_DYING, passing));
+	assert_true(survives(cg, SURVIVORS_JOB, passing));
+}
+
+TEST(a_core_dump_is_a_survivor_where_a_spared_epilog_is_not)
+{
+	scoped_stepcg struct stepcg *cg = fake_step_create(HIERARCHY_V2);
+	const struct fake_process *dumper = spawn(.dumping = true);
+	const struct fake_process *epilog = spawn(.in_epilog = true);
+
+	assert_false(survives(cg, SURVIVORS_DYING, dumper));
+	assert_true(survives(cg, SURVIVORS_TASKS, dumper));
+	assert_false(survives(cg, SURVIVORS_TASKS, epilog));
+}
+
 TEST(a_signal_can_be_kept_to_the_children_of_one_process)
 {
 	scoped_stepcg struct stepcg *cg = fake_step_create(HIERARCHY_V2);
@@ -193,6 +241,12 @@ int main(void)
 		SCRATCH_TEST(a_thread_without_its_leader_is_found_by_thread),
 		SCRATCH_TEST(
 			a_core_dump_can_be_spared_while_the_rest_is_killed),
+		SCRATCH_TEST(
+			a_core_dump_in_a_spared_epilog_does_not_weaken_the_kill),
+		SCRATCH_TEST(
+			an_exit_is_a_survivor_only_in_a_task_or_if_it_is_blocked),
+		SCRATCH_TEST(
+			a_core_dump_is_a_survivor_where_a_spared_epilog_is_not),
 		SCRATCH_TEST(
 			a_signal_can_be_kept_to_the_children_of_one_process),
 	};

@@ -95,7 +95,7 @@ static void read_owner(const struct stepcg *cg, struct step_view *step)
 /* Helpers outlive their step for a time, and a task epilog until the wait. */
 static bool only_spared_live(const struct stepcg *cg, bool is_waited_for)
 {
-	enum survivors which = is_waited_for ? SURVIVORS_JOB : SURVIVORS_DYING;
+	enum survivors which = is_waited_for ? SURVIVORS_JOB : SURVIVORS_TASKS;
 	scoped_pidlist struct pidlist killed = { 0 };
 
 	return survivors_list(cg, which, &killed) == 0 && !killed.count;

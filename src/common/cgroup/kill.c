@@ -144,11 +144,11 @@ int stepcg_terminate(const struct stepcg *cg, enum stepcg_reach reach,
 	return sent ? 0 : rc;
 }
 
-bool stepcg_is_dumping(const struct stepcg *cg)
+bool stepcg_is_dumping(const struct stepcg *cg, enum stepcg_reach reach)
 {
 	scoped_pidlist struct pidlist list = { 0 };
 
-	stepcg_processes(cg, REACH_JOB, &list);
+	stepcg_processes(cg, reach, &list);
 	for (size_t i = 0; i < list.count; i++) {
 		struct proc_status status;
 
@@ -172,7 +172,10 @@ static int kill_each(const struct stepcg *cg, const struct order *order)
 
 int stepcg_kill(const struct stepcg *cg, unsigned int flags)
 {
-	bool dumping = (flags & KILL_SPARE_DUMPING) && stepcg_is_dumping(cg);
+	enum stepcg_reach reach =
+		flags & KILL_SPARE_EPILOG ? REACH_TASKS : REACH_JOB;
+	bool dumping =
+		(flags & KILL_SPARE_DUMPING) && stepcg_is_dumping(cg, reach);
 	struct order order = { .signal = SIGKILL,
 			       .reach = REACH_BESIDE_TASKS,
 			       .by_thread = flags & KILL_BY_THREAD,
@@ -190,8 +193,7 @@ int stepcg_kill(const struct stepcg *cg, unsigned int flags)
 		!dumping && file_write(cg->user_fd, "cgroup.kill", "1") == 0;
 	if (!dumping && !order.all_are_killed)
 		freezer_set(cg, cg->user_fd, true);
-	order.reach = flags & (KILL_HELPERS | KILL_SPARE_EPILOG) ? REACH_TASKS :
-								   REACH_JOB;
+	order.reach = flags & KILL_HELPERS ? REACH_TASKS : reach;
 	keep_first_error(&rc, kill_each(cg, &order));
 	keep_first_error(&rc, stepcg_thaw_after_kill(cg));
 	return rc;
@@ -265,28 +267,36 @@ bool stepcg_await_empty(const struct stepcg *cg, enum stepcg_reach reach,
 	}
 }
 
-static bool is_dying(pid_t tid)
+/* The commands of a helper or an epilog still come and go, unkilled. */
+static bool is_dying(pid_t tid, bool was_killed)
 {
 	struct proc_status status;
 
-	return proc_status_read(tid, &status) == 0 &&
-	       (proc_is_dying(&status) || !status.has_memory);
+	if (proc_status_read(tid, &status) < 0)
+		return false;
+	return (status.pending & SIGNAL_BIT(SIGKILL)) ||
+	       (!status.has_memory &&
+		(was_killed || status.state == 'D' || status.state == 'S'));
 }
 
 int survivors_list(const struct stepcg *cg, enum survivors which,
 		   struct pidlist *threads)
 {
-	scoped_pidlist struct pidlist job = { 0 };
-	int rc = which == SURVIVORS_JOB ? stepcg_threads(cg, REACH_JOB, &job) :
-					  0;
+	scoped_pidlist struct pidlist killed = { 0 };
+	enum stepcg_reach reach =
+		which == SURVIVORS_JOB ? REACH_JOB : REACH_TASKS;
+	int rc =
+		which == SURVIVORS_ALL ? 0 : stepcg_threads(cg, reach, &killed);
 	size_t kept = 0;
 
 	keep_first_error(&rc, stepcg_threads(cg, REACH_HELPERS_TOO, threads));
 	for (size_t i = 0; i < threads->count; i++) {
 		pid_t tid = threads->pids[i];
+		bool was_killed =
+			which == SURVIVORS_ALL || pidlist_has(&killed, tid);
 
-		if (which == SURVIVORS_ALL || pidlist_has(&job, tid) ||
-		    is_dying(tid))
+		if ((was_killed && which != SURVIVORS_DYING) ||
+		    is_dying(tid, was_killed))
 			threads->pids[kept++] = tid;
 	}
 	threads->count = kept;

@@ -30,7 +30,7 @@ int stepcg_signal(const struct stepcg *cg, int signal, pid_t parent);
 int stepcg_terminate(const struct stepcg *cg, enum stepcg_reach reach,
 		     bool children_too);
 
-bool stepcg_is_dumping(const struct stepcg *cg);
+bool stepcg_is_dumping(const struct stepcg *cg, enum stepcg_reach reach);
 
 /*
  * A descriptor that gives POLLPRI when the job's last process has gone.
@@ -42,10 +42,14 @@ int stepcg_watch_empty(const struct stepcg *cg);
 bool stepcg_await_empty(const struct stepcg *cg, enum stepcg_reach reach,
 			int64_t until_ms);
 
-/* A thread that has SIGKILL pending, or is in its exit, always counts. */
+/*
+ * A thread that has SIGKILL pending always counts. So does one in its exit, if
+ * it is a task's or is blocked there.
+ */
 enum survivors {
 	SURVIVORS_DYING, /* and no other */
-	SURVIVORS_JOB, /* so does every thread of the job */
+	SURVIVORS_TASKS, /* so does every thread of the tasks */
+	SURVIVORS_JOB, /* and of the task epilog */
 	SURVIVORS_ALL, /* and every helper's */
 };
 

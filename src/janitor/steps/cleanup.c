@@ -152,6 +152,17 @@ bool cleanup_terminate(struct tracked_step *step, const struct stepcg *cg,
 	return true;
 }
 
+/* Whether all that is left is a task epilog, which no SIGKILL has reached. */
+static bool only_epilog_lives(const struct stepcg *cg)
+{
+	scoped_pidlist struct pidlist killed = { 0 };
+	scoped_pidlist struct pidlist job = { 0 };
+
+	return survivors_list(cg, SURVIVORS_TASKS, &killed) == 0 &&
+	       !killed.count && stepcg_threads(cg, REACH_JOB, &job) == 0 &&
+	       job.count;
+}
+
 void cleanup_kill(struct tracked_step *step, const struct stepcg *cg,
 		  bool helpers, const struct context *context)
 {
@@ -164,7 +175,8 @@ void cleanup_kill(struct tracked_step *step, const struct stepcg *cg,
 
 	if (!is_still_ours(step, cg, lock))
 		return;
-	if (!history->killed_ms) {
+	if (!history->killed_ms ||
+	    (!step->kills && !history->waiting_ms && only_epilog_lives(cg))) {
 		stepcg_processes(cg, REACH_JOB, &found);
 		history->killed_ms = clock_now_ms();
 		notes_mark(cg, NOTE_KILL);
@@ -174,8 +186,8 @@ void cleanup_kill(struct tracked_step *step, const struct stepcg *cg,
 		history->helpers_killed_ms = clock_now_ms();
 	step->killed_helpers = step->killed_helpers || helpers;
 	/* A killed process starts no dump, so the slow search can end. */
-	step->spares_dump =
-		(!step->kills || step->spares_dump) && stepcg_is_dumping(cg);
+	step->spares_dump = (!step->kills || step->spares_dump) &&
+			    stepcg_is_dumping(cg, REACH_JOB);
 	if (step->spares_dump)
 		flags |= KILL_SPARE_DUMPING;
 	if (step->kills >= CHEAP_KILLS)

@@ -24,7 +24,7 @@ static struct fake_step {
 } step;
 
 /* Returns whether there is anybody in the list. */
-static bool list_in(const char *dir, bool helpers)
+static bool list_in(const char *dir, bool helpers, bool in_epilog)
 {
 	struct text leaders = { 0 };
 	struct text threads = { 0 };
@@ -32,7 +32,8 @@ static bool list_in(const char *dir, bool helpers)
 	for (size_t i = 0; i < step.count; i++) {
 		const struct fake_process *process = &step.processes[i];
 
-		if (process->gone || process->helper != helpers)
+		if (process->gone || process->helper != helpers ||
+		    process->in_epilog != in_epilog)
 			continue;
 		if (!process->leader)
 			text_add(&leaders, "%d\n", process->pid);
@@ -48,12 +49,13 @@ static bool list_in(const char *dir, bool helpers)
 static void list_processes(void)
 {
 	if (step.v1) {
-		list_in(V1_STEP_DIR, false);
+		list_in(V1_STEP_DIR, false, false);
 		return;
 	}
-	list_in(STEP_DIR "/slurm", true);
+	list_in(STEP_DIR "/slurm", true, false);
+	list_in(STEP_DIR "/epilog", true, true);
 	put_live(USER_DIR, "cgroup.events", "populated %d\n",
-		 list_in(TASK_DIR, false));
+		 list_in(TASK_DIR, false, false));
 }
 
 static int take_signal(pid_t pid, int signal)
@@ -177,14 +179,17 @@ void fake_update(const struct fake_process *process)
 {
 	put_live(proc_dir(process).str, "status",
 		 "Name:\t%s\nState:\t%c\nTgid:\t%d\nPid:\t%d\nPPid:\t%d\n"
-		 "VmSize:\t4 kB\nCoreDumping:\t%d\nThreads:\t1\n"
+		 "%sCoreDumping:\t%d\nThreads:\t1\n"
 		 "ShdPnd:\t%" PRIx64 "\nSigCgt:\t%" PRIx64
 		 "\nRssAnon:\t%" PRIu64
 		 " kB\nvoluntary_ctxt_switches:\t%" PRIu64 "\n",
 		 process->stepd ? "slurmstepd" : "worker",
-		 process->asleep ? 'S' : 'D',
+		 process->running ? 'R' :
+		 process->asleep  ? 'S' :
+				    'D',
 		 process->leader ? process->leader : process->pid, process->pid,
-		 process->parent, process->dumping,
+		 process->parent, process->exiting ? "" : "VmSize:\t4 kB\n",
+		 process->dumping,
 		 process->killed ? SIGNAL_BIT(SIGKILL) : process->pending,
 		 process->caught, process->megabytes << 10, process->switches);
 	put_live(proc_dir(process).str, "cmdline", "%s",
@@ -199,7 +204,8 @@ struct fake_process *fake_spawn(const struct fake_process *traits)
 
 	*process = *traits;
 	process->pid = FIRST_FAKE_PID + (pid_t)step.count;
-	process->helper = process->helper || process->stepd;
+	process->helper =
+		process->helper || process->stepd || process->in_epilog;
 	process->exit_fd = -EBADF;
 	step.count++;
 	dir = proc_dir(process);

@@ -32,6 +32,9 @@ struct fake_process {
 	bool headless; /* its main thread has exited */
 	bool stepd; /* a helper named slurmstepd */
 	bool asleep; /* in state S, and not D */
+	bool running; /* in state R */
+	bool exiting; /* it has given up its memory */
+	bool in_epilog; /* a helper, in the cgroup of the task epilog */
 	bool dumping;
 	bool stubborn; /* outlives SIGKILL */
 
