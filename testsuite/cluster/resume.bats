@@ -133,8 +133,7 @@ shows_stuck() {
 	[[ $(cgroup2x status) == *"$1.batch is stuck: 1 process"* ]]
 }
 
-# bats test_tags=v1
-@test "a process stays stuck although its requeued job has come back to the node" {
+requeue_over_stuck_process() {
 	cluster
 	freeze
 	job=$(submit --requeue 'if [ "$SLURM_RESTART_COUNT" ]; then touch /work/again; sleep 600
@@ -147,6 +146,28 @@ shows_stuck() {
 	scontrol update NodeName=node1 State=RESUME
 	within 30 test -e again
 	shows_stuck "$job"
+}
+
+# bats test_tags=long
+@test "a requeued job is not called stuck for an earlier run's process that has gone" {
+	requeue_over_stuck_process
+	slurmd_stop
+	within 10 not has_janitor
+	thaw
+	within 10 not pgrep -x spawn
+	kill -KILL "$(stepd_of "$job.batch")"
+	within 5 not stepd_of "$job.batch"
+	run cgroup2x status
+	matches "$output" "$job.batch"
+	lacks "$output" stuck
+	slurmd_start
+	scancel "$job"
+	within 30 all_is_clean
+}
+
+# bats test_tags=v1
+@test "a process stays stuck although its requeued job has come back to the node" {
+	requeue_over_stuck_process
 	slurmd_stop
 	: >"$SLURMD_LOG"
 	slurmd_start

@@ -292,6 +292,31 @@ TEST(a_drain_is_explained_once_and_lifted_even_by_a_later_slurmd)
 	assert_int_equal(count_in("events", "\"unkillable\""), 1);
 }
 
+TEST(a_spared_epilog_is_timed_from_one_kill_whatever_janitor_follows)
+{
+	int64_t due_ms;
+
+	slurmd_open(&defaults);
+	fake_spawn(
+		&(struct fake_process){ .in_epilog = true, .dumping = true });
+	notes_mark(slurmd.cg, NOTE_KILL);
+	fake_exit(slurmd.stepd);
+	slurmd_run_for(HOUR_MS);
+	slurmd_save(REVOKED);
+	due_ms = clock_now_ms() + defaults.kill_wait_ms + KILL_LEAD_MS +
+		 defaults.timeout_ms;
+	slurmd_run_for(60000);
+	restart();
+	slurmd_run_for(HOUR_MS);
+	assert_in_range(slurmd.controller->first_drain_ms, due_ms,
+			due_ms + SECOND_MS);
+	restart();
+	slurmd_run_for(HOUR_MS);
+	assert_int_equal(slurmd.controller->resumes, 0);
+	slurmd_close();
+	assert_int_equal(count_in("events", "sent SIGKILL to 1 process"), 1);
+}
+
 TEST(a_thread_that_has_only_run_has_made_no_progress)
 {
 	struct text dir = { 0 };
@@ -560,6 +585,8 @@ int main(void)
 			a_new_run_is_not_ended_by_the_revocation_of_the_last),
 		SCRATCH_TEST(
 			a_drain_is_explained_once_and_lifted_even_by_a_later_slurmd),
+		SCRATCH_TEST(
+			a_spared_epilog_is_timed_from_one_kill_whatever_janitor_follows),
 		SCRATCH_TEST(a_thread_that_has_only_run_has_made_no_progress),
 		SCRATCH_TEST(
 			a_step_keeps_the_timeout_that_it_was_launched_with),

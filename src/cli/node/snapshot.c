@@ -93,9 +93,8 @@ static void read_owner(const struct stepcg *cg, struct step_view *step)
 }
 
 /* Helpers outlive their step for a time, and a task epilog until the wait. */
-static bool only_spared_live(const struct stepcg *cg, bool is_waited_for)
+static bool only_spared_live(const struct stepcg *cg, enum survivors which)
 {
-	enum survivors which = is_waited_for ? SURVIVORS_JOB : SURVIVORS_TASKS;
 	scoped_pidlist struct pidlist killed = { 0 };
 
 	return survivors_list(cg, which, &killed) == 0 && !killed.count;
@@ -113,6 +112,9 @@ static void read_state(const struct stepcg *cg, struct step_view *step)
 {
 	const int64_t killed_ms = notes_time_ms(cg, NOTE_KILL);
 	const int64_t waiting_ms = notes_time_ms(cg, NOTE_WAIT);
+	const enum survivors reached = waiting_ms ? SURVIVORS_JOB :
+				       killed_ms  ? SURVIVORS_TASKS :
+						    SURVIVORS_DYING;
 	const struct hold_time hold = notes_read_hold(cg);
 	int64_t earlier_ms = notes_time_ms(cg, NOTE_EARLIER_RUN);
 
@@ -127,7 +129,7 @@ static void read_state(const struct stepcg *cg, struct step_view *step)
 	if (earlier_ms && step->survivors.count)
 		step->killed_ms = earlier_ms;
 	if (step->killed_ms && step->survivors.count &&
-	    !only_spared_live(cg, waiting_ms))
+	    !only_spared_live(cg, reached))
 		step->stuck_ms = MAX(clock_now_ms() - step->killed_ms, 0);
 	if (step->stepd && !step->survivors.count && step->killed_ms)
 		add_blocked_stepd(step);

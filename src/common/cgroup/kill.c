@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/wait.h>
 
 #include "common/cgroup/freezer.h"
@@ -276,7 +277,7 @@ static bool is_dying(pid_t tid, bool was_killed)
 		return false;
 	return (status.pending & SIGNAL_BIT(SIGKILL)) ||
 	       (!status.has_memory &&
-		(was_killed || status.state == 'D' || status.state == 'S'));
+		(was_killed || !strchr("RZX", status.state)));
 }
 
 int survivors_list(const struct stepcg *cg, enum survivors which,

@@ -152,12 +152,17 @@ bool cleanup_terminate(struct tracked_step *step, const struct stepcg *cg,
 	return true;
 }
 
-/* Whether all that is left is a task epilog, which no SIGKILL has reached. */
-static bool only_epilog_lives(const struct stepcg *cg)
+/* Whether a kill before the job's end has left only a spared task epilog. */
+static bool only_epilog_lives(const struct tracked_step *step,
+			      const struct stepcg *cg)
 {
 	scoped_pidlist struct pidlist killed = { 0 };
 	scoped_pidlist struct pidlist job = { 0 };
+	const struct step_history *history = &step->history;
 
+	if (step->kills || step->drained || history->waiting_ms ||
+	    history->killed_ms >= history->job_over_ms)
+		return false;
 	return survivors_list(cg, SURVIVORS_TASKS, &killed) == 0 &&
 	       !killed.count && stepcg_threads(cg, REACH_JOB, &job) == 0 &&
 	       job.count;
@@ -175,8 +180,11 @@ void cleanup_kill(struct tracked_step *step, const struct stepcg *cg,
 
 	if (!is_still_ours(step, cg, lock))
 		return;
-	if (!history->killed_ms ||
-	    (!step->kills && !history->waiting_ms && only_epilog_lives(cg))) {
+	if (history->killed_ms && only_epilog_lives(step, cg)) {
+		history->killed_ms = 0;
+		notes_clear(cg, NOTE_KILL);
+	}
+	if (!history->killed_ms) {
 		stepcg_processes(cg, REACH_JOB, &found);
 		history->killed_ms = clock_now_ms();
 		notes_mark(cg, NOTE_KILL);
