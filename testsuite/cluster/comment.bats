@@ -98,7 +98,7 @@ tidy_up() {
 	job=$(submit --requeue --mem=40M '[ -z "$SLURM_RESTART_COUNT" ] || kill -9 $$; hog 100; sleep 2; scontrol requeue $SLURM_JOB_ID; sleep 60')
 	within 30 said "$job" REQUEUE
 	within 30 job_is "$job" PENDING
-	scontrol update JobId="$job" StartTime=now
+	start_again "$job"
 	within 60 job_is "$job" FAILED
 	matches "$(job_comment "$job")" '\[sigkill, restart 1\]$'
 }

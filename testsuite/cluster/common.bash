@@ -120,6 +120,12 @@ is_after() {
 	((EPOCHSECONDS > $1))
 }
 
+# start_again JOB: slurmd refuses a credential of the same second as the revocation.
+start_again() {
+	within 5 is_after "$EPOCHSECONDS"
+	scontrol update JobId="$1" StartTime=now
+}
+
 # equal ACTUAL EXPECTED
 equal() {
 	[[ $1 == "$2" ]] || {

@@ -124,8 +124,7 @@ epilog_outlasts_ending() {
 		$1
 		echo \$\$ >/work/pid
 		until [ -e /work/up ]; do sleep 0.2; done
-		hog 100
-		sleep 600
+		until hog 100; do sleep 0.2; done
 	END
 	job=$(submit -n2 --mem=200M 'srun --mem=40M --task-epilog=/work/epilog.sh sh /work/task.sh')
 	within 40 job_is_over "$job"
@@ -139,7 +138,7 @@ epilog_outlasts_ending() {
 
 @test "a step that is ended for a storm lets a task epilog finish" {
 	cluster 2x:OomStormAction=kill 2x:OomStormRounds=1
-	epilog_outlasts_ending 'hog 100; sleep 2'
+	epilog_outlasts_ending 'hog 100'
 }
 
 is_not_called_stuck() {

@@ -27,9 +27,7 @@ second_run() {
 	scontrol requeuehold "$job"
 	within 15 job_is "$job" PENDING
 	within 15 no_job_cgroups
-	# slurmd refuses a credential of the same second as the revocation.
-	within 5 is_after "$EPOCHSECONDS"
-	scontrol update JobId="$job" StartTime=now
+	start_again "$job"
 	scontrol release "$job"
 }
 
@@ -111,7 +109,7 @@ crash_node() {
 	slurmd_start
 	scontrol update NodeName=node1 State=RESUME || node_is_up
 	within 40 not alice_runs orphan
-	scontrol update JobId="$job" StartTime=now
+	start_again "$job"
 	within 60 test -e again
 	held=$(stepd_of "$job.batch")
 	kill -STOP "$held"

@@ -70,7 +70,7 @@ had 1$'
 	for job in "${jobs[@]}"; do
 		within 60 said "$job" 'saved at'
 		within 30 job_is "$job" PENDING
-		scontrol update JobId="$job" StartTime=now
+		start_again "$job"
 	done
 	for job in "${jobs[@]}"; do
 		within 60 job_is "$job" COMPLETED

@@ -142,7 +142,7 @@ requeue_over_stuck_process() {
 	within 10 not stepd_of "$job.batch"
 	job_is "$job" PENDING || scontrol requeue "$job"
 	within 10 job_is "$job" PENDING
-	scontrol update JobId="$job" StartTime=now
+	start_again "$job"
 	scontrol update NodeName=node1 State=RESUME
 	within 30 test -e again
 	shows_stuck "$job"

@@ -131,12 +131,12 @@ static void end_task_and_start_epilog(void)
 TEST(a_kill_spares_the_task_epilog_that_it_has_set_off)
 {
 	scoped_stepcg struct stepcg *cg = fake_step_create(HIERARCHY_V2);
-	const struct fake_process *helper = spawn(.helper = true);
+	const struct fake_process *agent = spawn(.helper = true);
 
 	dying_task = spawn(.parent = 1);
 	calls_on_cgroup_kill(end_task_and_start_epilog);
 	assert_int_equal(stepcg_kill(cg, KILL_HELPERS), 0);
-	assert_true(helper->gone);
+	assert_true(agent->gone);
 	assert_int_equal(its_epilog->signals, 0);
 }
 
