@@ -268,7 +268,16 @@ teardown() {
 		unit_runs slurmd || slurmd_start
 		within 15 all_is_clean || remove_leftovers
 	fi
-	node_is_up || scontrol update NodeName=node1 State=RESUME 2>/dev/null || true
+	! node_is_up || return 0
+	within 5 drain_has_settled 2>/dev/null || true
+	scontrol update NodeName=node1 State=RESUME 2>/dev/null || true
+}
+
+# A slurmstepd that was stuck drains late, and the janitor then rewrites the
+# reason. Either would undo a resume.
+drain_has_settled() {
+	not stepd_of '[0-9]+\.[a-z0-9]+' >/dev/null &&
+		[[ ! $(node_reason) =~ ^'Kill task failed'($|' (') ]]
 }
 
 # What the stock pair leaks must not fail the next test.

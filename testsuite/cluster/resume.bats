@@ -109,6 +109,7 @@ stays_drained_for() {
 	stick_leftover
 	within 20 reason_is_ours
 	within 10 job_is_over "$job"
+	within 10 not stepd_of "$job.batch"
 	reason=$(node_reason)
 	scontrol update NodeName=node1 State=POWER_DOWN_ASAP
 	reads=$(controller_calls NODE_INFO_SINGLE)
