@@ -317,6 +317,25 @@ TEST(a_spared_epilog_is_timed_from_one_kill_whatever_janitor_follows)
 	assert_int_equal(count_in("events", "sent SIGKILL to 1 process"), 1);
 }
 
+TEST(an_epilog_that_a_kill_at_the_jobs_end_has_spared_is_no_slow_exit)
+{
+	struct fake_process *epilog;
+
+	slurmd_open(&defaults);
+	cancel();
+	slurmd_run_for(SECOND_MS);
+	notes_mark(slurmd.cg, NOTE_KILL);
+	epilog = fake_spawn(
+		&(struct fake_process){ .in_epilog = true, .stubborn = true });
+	slurmd_run_for(defaults.kill_wait_ms + KILL_LEAD_MS - 500);
+	assert_true(epilog->killed);
+	fake_exit(epilog);
+	slurmd_run_for(HOUR_MS);
+	slurmd_close();
+	assert_int_equal(count_in("events", "sent SIGKILL to 1 process"), 1);
+	assert_int_equal(count_in("events", "\"slow_exit\""), 0);
+}
+
 TEST(a_thread_that_has_only_run_has_made_no_progress)
 {
 	struct text dir = { 0 };
@@ -437,6 +456,41 @@ TEST(a_helper_gets_the_timeout_and_one_that_resists_gets_another)
 	assert_int_equal(slurmd.controller->drains, 0);
 	slurmd_run_for(1);
 	assert_contains(slurmd.controller->node.reason, "pid 5000001 (worker)");
+	slurmd_close();
+}
+
+TEST(a_helper_is_timed_from_one_kill_whatever_janitor_follows)
+{
+	int64_t due_ms;
+
+	slurmd_open(&defaults);
+	spawn(true, true);
+	end_step_and_job();
+	fake_exit(slurmd.stepd);
+	due_ms = clock_now_ms() + 2 * defaults.timeout_ms;
+	slurmd_run_for(90000);
+	restart();
+	slurmd_run_for(HOUR_MS);
+	assert_in_range(slurmd.controller->first_drain_ms, due_ms,
+			due_ms + SECOND_MS);
+	restart();
+	slurmd_run_for(HOUR_MS);
+	assert_int_equal(slurmd.controller->resumes, 0);
+	slurmd_close();
+	assert_int_equal(count_in("events", "sent SIGKILL to 1 helper"), 1);
+}
+
+TEST(a_new_janitors_kill_of_a_helper_keeps_the_drain_for_a_leftover)
+{
+	slurmd_open(&defaults);
+	spawn(true, true);
+	stick_leftover();
+	let_slurm_drain(60500);
+	slurmd_run_for(HOUR_MS);
+	restart();
+	slurmd_run_for(HOUR_MS);
+	assert_int_equal(slurmd.controller->resumes, 0);
+	assert_contains(slurmd.controller->node.reason, SLURMS);
 	slurmd_close();
 }
 
@@ -601,6 +655,12 @@ int main(void)
 		SCRATCH_TEST(
 			a_slurmstepd_that_the_kernel_holds_drains_the_node_on_time),
 		SCRATCH_TEST(a_core_dump_is_spared),
+		SCRATCH_TEST(
+			an_epilog_that_a_kill_at_the_jobs_end_has_spared_is_no_slow_exit),
+		SCRATCH_TEST(
+			a_helper_is_timed_from_one_kill_whatever_janitor_follows),
+		SCRATCH_TEST(
+			a_new_janitors_kill_of_a_helper_keeps_the_drain_for_a_leftover),
 		SCRATCH_TEST(
 			a_controller_that_hangs_gets_one_call_and_holds_no_kill_up),
 		SCRATCH_TEST(

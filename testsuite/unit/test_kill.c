@@ -125,7 +125,7 @@ static const struct fake_process *its_epilog;
 static void end_task_and_start_epilog(void)
 {
 	fake_exit(dying_task);
-	its_epilog = spawn(.helper = true);
+	its_epilog = spawn(.in_epilog = true);
 }
 
 TEST(a_kill_spares_the_task_epilog_that_it_has_set_off)

@@ -41,6 +41,7 @@ enum owner_field {
 static const char *const note_names[NOTE_COUNT] = {
 	[NOTE_TERM] = PREFIX "term",
 	[NOTE_KILL] = PREFIX "kill",
+	[NOTE_HELPERS] = PREFIX "helpers",
 	[NOTE_WAIT] = PREFIX "wait",
 	[NOTE_EMPTY] = PREFIX "empty",
 	[NOTE_PROGRAM] = PREFIX "program",
@@ -174,7 +175,7 @@ int notes_claim(const struct stepcg *cg, const struct step_owner *owner,
 /* The node's drain for a run before the last does not cover the last one. */
 void notes_inherit(const struct stepcg *cg)
 {
-	int64_t killed_ms = notes_time_ms(cg, NOTE_KILL);
+	int64_t killed_ms = notes_latest_ms(cg, NOTE_KILL);
 
 	notes_clear(cg, NOTE_EARLIER_RUN);
 	notes_mark_at(cg, NOTE_EARLIER_RUN,

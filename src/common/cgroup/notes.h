@@ -40,7 +40,9 @@ struct hold_time {
 /* Each holds a time, on the monotonic clock. */
 enum note {
 	NOTE_TERM, /* SIGTERM has been sent */
-	NOTE_KILL, /* somebody on our side sent SIGKILL */
+	NOTE_KILL, /* our side sent SIGKILL; renewed, the janitor's counts */
+	NOTE_HELPERS, /* the janitor killed helpers, and nothing else was left
+		       */
 	NOTE_WAIT, /* the tasks are over and the wait has begun */
 	NOTE_EMPTY, /* the wait has found the step empty */
 	NOTE_PROGRAM, /* UnkillableStepProgram was started */

@@ -152,20 +152,36 @@ bool cleanup_terminate(struct tracked_step *step, const struct stepcg *cg,
 	return true;
 }
 
-/* Whether a kill before the job's end has left only a spared task epilog. */
-static bool only_epilog_lives(const struct tracked_step *step,
-			      const struct stepcg *cg)
+static bool has_no_survivor(const struct stepcg *cg, enum survivors which)
 {
-	scoped_pidlist struct pidlist killed = { 0 };
-	scoped_pidlist struct pidlist job = { 0 };
-	const struct step_history *history = &step->history;
+	scoped_pidlist struct pidlist threads = { 0 };
 
-	if (step->kills || step->drained || history->waiting_ms ||
-	    history->killed_ms >= history->job_over_ms)
-		return false;
-	return survivors_list(cg, SURVIVORS_TASKS, &killed) == 0 &&
-	       !killed.count && stepcg_threads(cg, REACH_JOB, &job) == 0 &&
-	       job.count;
+	return survivors_list(cg, which, &threads) == 0 && !threads.count;
+}
+
+/* Whether all that the job has left here is yet to get its first SIGKILL. */
+static bool is_first_kill(const struct tracked_step *step,
+			  const struct stepcg *cg)
+{
+	scoped_pidlist struct pidlist job = { 0 };
+
+	if (!step->history.killed_ms)
+		return true;
+	/* A kill by slurmstepd spares the task epilog, until the wait. */
+	return !step->kills && !step->drained && !step->history.waiting_ms &&
+	       !notes_is_renewed(cg, NOTE_KILL) &&
+	       has_no_survivor(cg, SURVIVORS_TASKS) &&
+	       stepcg_threads(cg, REACH_JOB, &job) == 0 && job.count;
+}
+
+/* Helpers get a timeout of their own, unless the step is resisting already. */
+static void time_helpers(struct step_history *history, const struct stepcg *cg)
+{
+	/* A new janitor kills before it has looked for survivors. */
+	if (history->has_survivors || !has_no_survivor(cg, SURVIVORS_JOB))
+		return;
+	history->helpers_killed_ms = clock_now_ms();
+	notes_mark_at(cg, NOTE_HELPERS, history->helpers_killed_ms);
 }
 
 void cleanup_kill(struct tracked_step *step, const struct stepcg *cg,
@@ -180,18 +196,16 @@ void cleanup_kill(struct tracked_step *step, const struct stepcg *cg,
 
 	if (!is_still_ours(step, cg, lock))
 		return;
-	if (history->killed_ms && only_epilog_lives(step, cg)) {
-		history->killed_ms = 0;
-		notes_clear(cg, NOTE_KILL);
-	}
-	if (!history->killed_ms) {
+	if (is_first_kill(step, cg)) {
 		stepcg_processes(cg, REACH_JOB, &found);
 		history->killed_ms = clock_now_ms();
+		/* The second time tells a later janitor whose kill it was. */
 		notes_mark(cg, NOTE_KILL);
+		notes_renew(cg, NOTE_KILL);
 	}
 	if (helpers && !step->killed_helpers &&
-	    record_helpers(step, cg, context) && !history->has_survivors)
-		history->helpers_killed_ms = clock_now_ms();
+	    record_helpers(step, cg, context))
+		time_helpers(history, cg);
 	step->killed_helpers = step->killed_helpers || helpers;
 	/* A killed process starts no dump, so the slow search can end. */
 	step->spares_dump = (!step->kills || step->spares_dump) &&

@@ -176,7 +176,8 @@ static void read_notes(struct tracked_step *step, const struct stepcg *cg)
 {
 	struct step_history *history = &step->history;
 
-	read_time(&history->killed_ms, cg, NOTE_KILL);
+	if (!history->killed_ms)
+		history->killed_ms = notes_latest_ms(cg, NOTE_KILL);
 	read_time(&history->waiting_ms, cg, NOTE_WAIT);
 	/* The owner can send more, but only the first since the end counts. */
 	if (history->term_ms < history->job_over_ms && !step->kills)
@@ -186,6 +187,9 @@ static void read_notes(struct tracked_step *step, const struct stepcg *cg)
 		history->emptied = notes_time_ms(cg, NOTE_EMPTY) != 0;
 	if (!ending_since_ms(history))
 		return;
+	read_time(&history->helpers_killed_ms, cg, NOTE_HELPERS);
+	step->killed_helpers =
+		step->killed_helpers || history->helpers_killed_ms;
 	read_time(&step->program_ms, cg, NOTE_PROGRAM);
 	step->drained = step->drained || notes_time_ms(cg, NOTE_DRAINED);
 	step->report.recorded =
