@@ -166,6 +166,17 @@ requeue_over_stuck_process() {
 	within 30 all_is_clean
 }
 
+# bats test_tags=long
+@test "a requeued job's new tasks are not counted among the stuck when its slurmstepd dies" {
+	requeue_over_stuck_process
+	kill -KILL "$(stepd_of "$job.batch")"
+	within 5 not stepd_of "$job.batch"
+	shows_stuck "$job"
+	thaw
+	scancel "$job"
+	within 30 all_is_clean
+}
+
 # bats test_tags=v1
 @test "a process stays stuck although its requeued job has come back to the node" {
 	requeue_over_stuck_process

@@ -92,14 +92,6 @@ static void read_owner(const struct stepcg *cg, struct step_view *step)
 		step->source.uid = status.uid;
 }
 
-/* Helpers outlive their step for a time, and a task epilog until the wait. */
-static bool only_spared_live(const struct stepcg *cg, enum survivors which)
-{
-	scoped_pidlist struct pidlist killed = { 0 };
-
-	return survivors_list(cg, which, &killed) == 0 && !killed.count;
-}
-
 /* It counts only if a second look finds that the thread has not run. */
 static void add_blocked_stepd(struct step_view *step)
 {
@@ -110,27 +102,30 @@ static void add_blocked_stepd(struct step_view *step)
 
 static void read_state(const struct stepcg *cg, struct step_view *step)
 {
-	const int64_t killed_ms = notes_time_ms(cg, NOTE_KILL);
+	const int64_t killed_ms = notes_latest_ms(cg, NOTE_KILL);
 	const int64_t waiting_ms = notes_time_ms(cg, NOTE_WAIT);
-	const enum survivors reached = waiting_ms ? SURVIVORS_JOB :
-				       killed_ms  ? SURVIVORS_TASKS :
-						    SURVIVORS_DYING;
 	const struct hold_time hold = notes_read_hold(cg);
 	int64_t earlier_ms = notes_time_ms(cg, NOTE_EARLIER_RUN);
 
 	step->killed_ms = killed_ms ? killed_ms : waiting_ms;
-	if (!step->stepd)
-		survivors_list(cg, SURVIVORS_ALL, &step->survivors);
-	else if (waiting_ms)
+	/* Helpers outlast their step for a time, and an epilog until the wait.
+	 */
+	if (waiting_ms)
 		survivors_list(cg, SURVIVORS_JOB, &step->survivors);
+	else if (killed_ms && !step->stepd)
+		survivors_list(cg, SURVIVORS_TASKS, &step->survivors);
 	/* Only a pending SIGKILL shows which processes have had one. */
 	else if (killed_ms || earlier_ms || !step->has_notes)
 		survivors_list(cg, SURVIVORS_DYING, &step->survivors);
 	if (earlier_ms && step->survivors.count)
 		step->killed_ms = earlier_ms;
-	if (step->killed_ms && step->survivors.count &&
-	    !only_spared_live(cg, reached))
+	if (step->killed_ms && step->survivors.count)
 		step->stuck_ms = MAX(clock_now_ms() - step->killed_ms, 0);
+	/* Unless it is stuck, a step without a slurmstepd shows all it has. */
+	if (!step->stepd && step->stuck_ms < SETTLE_MS) {
+		pidlist_clear(&step->survivors);
+		survivors_list(cg, SURVIVORS_ALL, &step->survivors);
+	}
 	if (step->stepd && !step->survivors.count && step->killed_ms)
 		add_blocked_stepd(step);
 
