@@ -74,11 +74,12 @@ static void kill_step(enum hierarchy hierarchy)
 	unlink(USER_DIR "/cgroup.kill");
 	put(STEP_DIR "/epilog/cgroup.freeze", "0");
 	begin_fault();
-	stepcg_kill(cg, KILL_SPARE_DUMPING | KILL_HELPERS);
+	stepcg_kill(cg, REACH_HELPERS_TOO, KILL_SPARE_DUMPING);
 	end_fault();
 	insist(fault.lasting || *get(STEP_DIR "/epilog/cgroup.freeze") == '0');
 	insist(fault.lasting || !fake_is_suspended());
-	insist(stepcg_kill(cg, 0) == 0 && task->gone && !fake_is_suspended());
+	insist(stepcg_kill(cg, REACH_JOB, 0) == 0 && task->gone &&
+	       !fake_is_suspended());
 	insist(!stranger->signals);
 	fake_step_destroy(cg);
 }
@@ -99,7 +100,7 @@ static void press_kill_button(enum hierarchy hierarchy)
 	int rc;
 
 	begin_fault();
-	rc = stepcg_kill(cg, KILL_HELPERS);
+	rc = stepcg_kill(cg, REACH_HELPERS_TOO, 0);
 	end_fault();
 	insist(fault.lasting || (task->gone && !fake_is_suspended()));
 	insist(rc < 0 || (task->gone && missed->gone));

@@ -20,7 +20,7 @@ TEST(a_kill_uses_cgroup_kill_and_a_sweep_and_thaws)
 	const struct fake_process *missed = spawn(.headless = true);
 
 	stepcg_suspend(cg, true);
-	assert_int_equal(stepcg_kill(cg, 0), 0);
+	assert_int_equal(stepcg_kill(cg, REACH_JOB, 0), 0);
 	assert_string_equal(get(USER_DIR "/cgroup.kill"), "1");
 	assert_true(task->gone);
 	assert_true(missed->gone);
@@ -32,9 +32,9 @@ TEST(the_sweep_passes_over_what_cgroup_kill_has_reached)
 	scoped_stepcg struct stepcg *cg = fake_step_create(HIERARCHY_V2);
 	const struct fake_process *slow = spawn(.stubborn = true);
 
-	assert_int_equal(stepcg_kill(cg, 0), 0);
+	assert_int_equal(stepcg_kill(cg, REACH_JOB, 0), 0);
 	assert_int_equal(slow->signals, 1);
-	assert_int_equal(stepcg_kill(cg, KILL_BY_THREAD), 0);
+	assert_int_equal(stepcg_kill(cg, REACH_JOB, KILL_BY_THREAD), 0);
 	assert_int_equal(slow->signals, 2);
 }
 
@@ -44,7 +44,7 @@ TEST(a_kill_on_v1_thaws_the_cgroups_that_the_job_froze)
 	const struct fake_process *task = spawn(.parent = 1);
 
 	put(V1_STEP_DIR "/a/b/freezer.state", "FROZEN");
-	assert_int_equal(stepcg_kill(cg, 0), 0);
+	assert_int_equal(stepcg_kill(cg, REACH_JOB, 0), 0);
 	assert_true(task->gone);
 	assert_false(fake_is_suspended());
 	assert_string_equal(get(V1_STEP_DIR "/a/b/freezer.state"), "THAWED");
@@ -58,7 +58,7 @@ TEST(pid_0_is_never_signalled)
 	unlink(USER_DIR "/cgroup.kill");
 	put("cgroup/proc/0/cgroup", "0::" STEP_PATH "\n");
 	put(USER_DIR "/cgroup.procs", "0\n-1\n4294967296\n0\n");
-	assert_int_equal(stepcg_kill(cg, 0), 0);
+	assert_int_equal(stepcg_kill(cg, REACH_JOB, 0), 0);
 	assert_int_equal(task->signals, 1);
 	assert_int_equal(pidfd_signal(-1, 0, SIGKILL), -EINVAL);
 	assert_int_equal(pidfd_signal(-1, -1, SIGKILL), -EINVAL);
@@ -76,8 +76,8 @@ TEST(a_listed_pid_that_has_been_reused_elsewhere_is_not_signalled)
 	const struct fake_process *nested = spawn(.cgroup = STEP_PATH "/a:b/c");
 
 	unlink(USER_DIR "/cgroup.kill");
-	assert_int_equal(stepcg_kill(cg, KILL_BY_THREAD), 0);
-	assert_int_equal(stepcg_kill(cg, 0), 0);
+	assert_int_equal(stepcg_kill(cg, REACH_JOB, KILL_BY_THREAD), 0);
+	assert_int_equal(stepcg_kill(cg, REACH_JOB, 0), 0);
 	assert_int_equal(stepcg_signal(cg, SIGTERM, 0), 0);
 	for (size_t i = 0; i < COUNT_OF(strangers); i++)
 		assert_int_equal(strangers[i]->signals, 0);
@@ -112,9 +112,9 @@ TEST(slurmstepd_is_never_signalled_and_its_helpers_only_on_request)
 
 	cg->stepd = stepd->pid;
 	spawn(.leader = stepd->pid);
-	assert_int_equal(stepcg_kill(cg, KILL_BY_THREAD), 0);
+	assert_int_equal(stepcg_kill(cg, REACH_JOB, KILL_BY_THREAD), 0);
 	assert_false(epilog->gone);
-	assert_int_equal(stepcg_kill(cg, KILL_BY_THREAD | KILL_HELPERS), 0);
+	assert_int_equal(stepcg_kill(cg, REACH_HELPERS_TOO, KILL_BY_THREAD), 0);
 	assert_true(epilog->gone);
 	assert_int_equal(stepd->signals, 0);
 }
@@ -135,7 +135,7 @@ TEST(a_kill_spares_the_task_epilog_that_it_has_set_off)
 
 	dying_task = spawn(.parent = 1);
 	calls_on_cgroup_kill(end_task_and_start_epilog);
-	assert_int_equal(stepcg_kill(cg, KILL_HELPERS), 0);
+	assert_int_equal(stepcg_kill(cg, REACH_HELPERS_TOO, 0), 0);
 	assert_true(agent->gone);
 	assert_int_equal(its_epilog->signals, 0);
 }
@@ -147,7 +147,7 @@ TEST(a_thread_without_its_leader_is_found_by_thread)
 		spawn(.leader = FIRST_FAKE_PID + 99);
 
 	assert_false(stepcg_await_empty(cg, REACH_JOB, 0));
-	assert_int_equal(stepcg_kill(cg, KILL_BY_THREAD), 0);
+	assert_int_equal(stepcg_kill(cg, REACH_JOB, KILL_BY_THREAD), 0);
 	assert_true(thread->gone);
 	assert_true(stepcg_await_empty(cg, REACH_JOB, 0));
 }
@@ -158,7 +158,7 @@ TEST(a_core_dump_can_be_spared_while_the_rest_is_killed)
 	const struct fake_process *dumper = spawn(.dumping = true);
 	const struct fake_process *other = spawn(.parent = 1);
 
-	assert_int_equal(stepcg_kill(cg, KILL_SPARE_DUMPING), 0);
+	assert_int_equal(stepcg_kill(cg, REACH_JOB, KILL_SPARE_DUMPING), 0);
 	assert_string_equal(get(USER_DIR "/cgroup.kill"), "");
 	assert_int_equal(dumper->signals, 0);
 	assert_true(other->gone);
@@ -170,8 +170,7 @@ TEST(a_core_dump_in_a_spared_epilog_does_not_weaken_the_kill)
 	const struct fake_process *dumper =
 		spawn(.in_epilog = true, .dumping = true);
 
-	assert_int_equal(
-		stepcg_kill(cg, KILL_SPARE_DUMPING | KILL_SPARE_EPILOG), 0);
+	assert_int_equal(stepcg_kill(cg, REACH_TASKS, KILL_SPARE_DUMPING), 0);
 	assert_string_equal(get(USER_DIR "/cgroup.kill"), "1");
 	assert_int_equal(dumper->signals, 0);
 }

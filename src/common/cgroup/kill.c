@@ -171,18 +171,18 @@ static int kill_each(const struct stepcg *cg, const struct order *order)
 	return rc;
 }
 
-int stepcg_kill(const struct stepcg *cg, unsigned int flags)
+int stepcg_kill(const struct stepcg *cg, enum stepcg_reach reach,
+		unsigned int flags)
 {
-	enum stepcg_reach reach =
-		flags & KILL_SPARE_EPILOG ? REACH_TASKS : REACH_JOB;
-	bool dumping =
-		(flags & KILL_SPARE_DUMPING) && stepcg_is_dumping(cg, reach);
+	const bool helpers = reach == REACH_HELPERS_TOO;
+	bool dumping = (flags & KILL_SPARE_DUMPING) &&
+		       stepcg_is_dumping(cg, helpers ? REACH_JOB : reach);
 	struct order order = { .signal = SIGKILL,
 			       .reach = REACH_BESIDE_TASKS,
 			       .by_thread = flags & KILL_BY_THREAD,
 			       .spares_dumping = dumping };
 	/* Helpers go first, or the epilog that a task's death starts is hit. */
-	int rc = flags & KILL_HELPERS ? kill_each(cg, &order) : 0;
+	int rc = helpers ? kill_each(cg, &order) : 0;
 
 	/*
 	 * cgroup.kill, or else the freezer, stops what forks faster than
@@ -194,7 +194,7 @@ int stepcg_kill(const struct stepcg *cg, unsigned int flags)
 		!dumping && file_write(cg->user_fd, "cgroup.kill", "1") == 0;
 	if (!dumping && !order.all_are_killed)
 		freezer_set(cg, cg->user_fd, true);
-	order.reach = flags & KILL_HELPERS ? REACH_TASKS : reach;
+	order.reach = helpers ? REACH_TASKS : reach;
 	keep_first_error(&rc, kill_each(cg, &order));
 	keep_first_error(&rc, stepcg_thaw_after_kill(cg));
 	return rc;

@@ -6,18 +6,15 @@
 #include "common/cgroup/stepcg.h"
 
 enum kill_flag {
-	/* Kill slurmstepd's helpers too. */
-	KILL_HELPERS = 1 << 0,
 	/* Leave a process that is writing its core file to finish. */
-	KILL_SPARE_DUMPING = 1 << 1,
+	KILL_SPARE_DUMPING = 1 << 0,
 	/* Go by threads, which also finds those that have left their leader. */
-	KILL_BY_THREAD = 1 << 2,
-	/* Leave out the cgroup of the task epilog. Not with KILL_HELPERS. */
-	KILL_SPARE_EPILOG = 1 << 3,
+	KILL_BY_THREAD = 1 << 1,
 };
 
-/* SIGKILL to the whole subtree, which is thawed afterwards. Does not wait. */
-int stepcg_kill(const struct stepcg *cg, unsigned int flags);
+/* SIGKILL to the tasks and whoever else is in reach, then a thaw. No wait. */
+int stepcg_kill(const struct stepcg *cg, enum stepcg_reach reach,
+		unsigned int flags);
 
 /* Any signal, to every process or, if parent is not 0, to its children. */
 int stepcg_signal(const struct stepcg *cg, int signal, pid_t parent);

@@ -191,7 +191,7 @@ void cleanup_kill(struct tracked_step *step, const struct stepcg *cg,
 						     step->source.job_id);
 	scoped_pidlist struct pidlist found = { 0 };
 	struct step_history *history = &step->history;
-	unsigned int flags = helpers ? KILL_HELPERS : 0;
+	unsigned int flags = 0;
 	int rc;
 
 	if (!is_still_ours(step, cg, lock))
@@ -214,7 +214,7 @@ void cleanup_kill(struct tracked_step *step, const struct stepcg *cg,
 		flags |= KILL_SPARE_DUMPING;
 	if (step->kills >= CHEAP_KILLS)
 		flags |= KILL_BY_THREAD;
-	rc = stepcg_kill(cg, flags);
+	rc = stepcg_kill(cg, helpers ? REACH_HELPERS_TOO : REACH_JOB, flags);
 	step->kills++;
 	log_first_error(step, context, "kill all of", rc);
 	if (found.count)

@@ -29,7 +29,7 @@ static void clear_earlier_run(const struct stepcg *cg)
 	if (stepcg_await_empty(cg, REACH_JOB, 0))
 		return;
 	info("cgroup2x: clearing what an earlier run left in %s", cg->path);
-	stepcg_kill(cg, KILL_SPARE_DUMPING | KILL_BY_THREAD);
+	stepcg_kill(cg, REACH_JOB, KILL_SPARE_DUMPING | KILL_BY_THREAD);
 	hold_end(cg);
 	notes_inherit(cg);
 }
@@ -141,7 +141,7 @@ int container_signal(struct container *container, int signal)
 	if (signal == SIGKILL) {
 		/* Slurm has made sure that nothing is dumping core. */
 		note_ending(container, NOTE_KILL);
-		rc = stepcg_kill(cg, KILL_HELPERS);
+		rc = stepcg_kill(cg, REACH_HELPERS_TOO, 0);
 		container->killed = true;
 		return rc;
 	}

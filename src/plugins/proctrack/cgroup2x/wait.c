@@ -43,15 +43,15 @@ static void log_repeat(const struct stepcg *cg, int64_t left_ms,
  * Slurm's timer may have started with an earlier kill. Once that has run out,
  * one of slurmstepd's helpers may be the UnkillableStepProgram.
  */
-static unsigned int helper_flag(const struct stepcg *cg, int64_t start_ms,
-				int64_t timeout_ms)
+static enum stepcg_reach reach_now(const struct stepcg *cg, int64_t start_ms,
+				   int64_t timeout_ms)
 {
 	int64_t first_kill_ms = notes_time_ms(cg, NOTE_KILL);
 
 	return clock_now_ms() < (first_kill_ms ? first_kill_ms : start_ms) +
 					timeout_ms ?
-		       KILL_HELPERS :
-		       0;
+		       REACH_HELPERS_TOO :
+		       REACH_JOB;
 }
 
 bool wait_for_step(const struct stepcg *cg, int64_t timeout_ms, bool killed,
@@ -65,7 +65,7 @@ bool wait_for_step(const struct stepcg *cg, int64_t timeout_ms, bool killed,
 	int rc;
 
 	if (!killed)
-		stepcg_kill(cg, sparing | KILL_HELPERS);
+		stepcg_kill(cg, REACH_HELPERS_TOO, sparing);
 	for (uint32_t attempt = 0;; attempt++) {
 		int64_t next_ms = kill_next_ms(now_ms, deadline_ms, attempt);
 
@@ -73,16 +73,15 @@ bool wait_for_step(const struct stepcg *cg, int64_t timeout_ms, bool killed,
 			return true;
 		if (next_ms == deadline_ms)
 			break;
-		stepcg_kill(
-			cg,
-			sparing | helper_flag(cg, start_ms, timeout_ms) |
-				(attempt >= CHEAP_KILLS ? KILL_BY_THREAD : 0));
+		stepcg_kill(cg, reach_now(cg, start_ms, timeout_ms),
+			    sparing | (attempt >= CHEAP_KILLS ? KILL_BY_THREAD :
+								0));
 		now_ms = clock_now_ms();
 		log_repeat(cg, MAX(deadline_ms - now_ms, 0), reporter);
 	}
 
 	now_ms = clock_now_ms();
-	rc = stepcg_kill(cg, KILL_BY_THREAD);
+	rc = stepcg_kill(cg, REACH_JOB, KILL_BY_THREAD);
 	if (stepcg_await_empty(cg, REACH_HELPERS_TOO,
 			       clock_now_ms() + WAIT_LAST_LOOK_MS))
 		return true;

@@ -33,7 +33,7 @@ bool step_ends_at_first_kill(const struct step *step)
 
 static void kill_here(const struct step *step, unsigned int flags)
 {
-	int rc = stepcg_kill(step->cg, flags | KILL_SPARE_EPILOG);
+	int rc = stepcg_kill(step->cg, REACH_TASKS, flags);
 
 	if (rc < 0)
 		report_log(step->reporter, REPORT_INFO,
