@@ -336,6 +336,21 @@ TEST(an_epilog_that_a_kill_at_the_jobs_end_has_spared_is_no_slow_exit)
 	assert_int_equal(count_in("events", "\"slow_exit\""), 0);
 }
 
+TEST(slurms_timer_is_expected_from_the_kill_that_has_spared_an_epilog)
+{
+	slurmd_open(&defaults);
+	cancel();
+	slurmd_run_for(SECOND_MS);
+	notes_mark(slurmd.cg, NOTE_KILL);
+	fake_spawn(
+		&(struct fake_process){ .in_epilog = true, .stubborn = true });
+	slurmd_run_for(defaults.timeout_ms + 500);
+	controller_drain(SLURMS);
+	slurmd_run_for(1500);
+	assert_contains(slurmd.controller->node.reason, OURS);
+	slurmd_close();
+}
+
 TEST(a_thread_that_has_only_run_has_made_no_progress)
 {
 	struct text dir = { 0 };
@@ -491,6 +506,22 @@ TEST(a_new_janitors_kill_of_a_helper_keeps_the_drain_for_a_leftover)
 	slurmd_run_for(HOUR_MS);
 	assert_int_equal(slurmd.controller->resumes, 0);
 	assert_contains(slurmd.controller->node.reason, SLURMS);
+	slurmd_close();
+}
+
+TEST(a_new_janitors_kill_of_a_helper_keeps_the_drain_for_a_slurmstepd)
+{
+	slurmd_open(&defaults);
+	slurmd.stepd->asleep = false;
+	fake_update(slurmd.stepd);
+	cancel();
+	slurmd_run_for(HOUR_MS);
+	assert_true(slurmd.controller->node.drained);
+	slurmd_stop();
+	spawn(false, true);
+	slurmd_start();
+	slurmd_run_for(HOUR_MS);
+	assert_int_equal(slurmd.controller->resumes, 0);
 	slurmd_close();
 }
 
@@ -655,6 +686,10 @@ int main(void)
 		SCRATCH_TEST(
 			a_slurmstepd_that_the_kernel_holds_drains_the_node_on_time),
 		SCRATCH_TEST(a_core_dump_is_spared),
+		SCRATCH_TEST(
+			slurms_timer_is_expected_from_the_kill_that_has_spared_an_epilog),
+		SCRATCH_TEST(
+			a_new_janitors_kill_of_a_helper_keeps_the_drain_for_a_slurmstepd),
 		SCRATCH_TEST(
 			an_epilog_that_a_kill_at_the_jobs_end_has_spared_is_no_slow_exit),
 		SCRATCH_TEST(

@@ -152,17 +152,11 @@ bool cleanup_terminate(struct tracked_step *step, const struct stepcg *cg,
 	return true;
 }
 
-static bool has_no_survivor(const struct stepcg *cg, enum survivors which)
-{
-	scoped_pidlist struct pidlist threads = { 0 };
-
-	return survivors_list(cg, which, &threads) == 0 && !threads.count;
-}
-
 /* Whether all that the job has left here is yet to get its first SIGKILL. */
 static bool is_first_kill(const struct tracked_step *step,
 			  const struct stepcg *cg)
 {
+	scoped_pidlist struct pidlist killed = { 0 };
 	scoped_pidlist struct pidlist job = { 0 };
 
 	if (!step->history.killed_ms)
@@ -170,18 +164,20 @@ static bool is_first_kill(const struct tracked_step *step,
 	/* A kill by slurmstepd spares the task epilog, until the wait. */
 	return !step->kills && !step->drained && !step->history.waiting_ms &&
 	       !notes_is_renewed(cg, NOTE_KILL) &&
-	       has_no_survivor(cg, SURVIVORS_TASKS) &&
-	       stepcg_threads(cg, REACH_JOB, &job) == 0 && job.count;
+	       survivors_list(cg, SURVIVORS_TASKS, &killed) == 0 &&
+	       !killed.count && stepcg_threads(cg, REACH_JOB, &job) == 0 &&
+	       job.count;
 }
 
-/* Helpers get a timeout of their own, unless the step is resisting already. */
-static void time_helpers(struct step_history *history, const struct stepcg *cg)
+/* A new janitor kills before it has looked, so it asks the kernel. */
+static bool is_resisting(const struct tracked_step *step,
+			 const struct stepcg *cg)
 {
-	/* A new janitor kills before it has looked for survivors. */
-	if (history->has_survivors || !has_no_survivor(cg, SURVIVORS_JOB))
-		return;
-	history->helpers_killed_ms = clock_now_ms();
-	notes_mark_at(cg, NOTE_HELPERS, history->helpers_killed_ms);
+	scoped_pidlist struct pidlist survivors = { 0 };
+
+	survivors_list(cg, SURVIVORS_JOB, &survivors);
+	return step->history.has_survivors || survivors.count ||
+	       (step->report.recorded && stepd_is_blocked(step));
 }
 
 void cleanup_kill(struct tracked_step *step, const struct stepcg *cg,
@@ -204,8 +200,10 @@ void cleanup_kill(struct tracked_step *step, const struct stepcg *cg,
 		notes_renew(cg, NOTE_KILL);
 	}
 	if (helpers && !step->killed_helpers &&
-	    record_helpers(step, cg, context))
-		time_helpers(history, cg);
+	    record_helpers(step, cg, context) && !is_resisting(step, cg)) {
+		history->helpers_killed_ms = clock_now_ms();
+		notes_mark_at(cg, NOTE_HELPERS, history->helpers_killed_ms);
+	}
 	step->killed_helpers = step->killed_helpers || helpers;
 	/* A killed process starts no dump, so the slow search can end. */
 	step->spares_dump = (!step->kills || step->spares_dump) &&

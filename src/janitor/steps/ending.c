@@ -45,6 +45,15 @@ int64_t ending_since_ms(const struct step_history *history)
 	return MAX(history->killed_ms, history->waiting_ms);
 }
 
+int64_t ending_timer_since_ms(const struct step_history *history)
+{
+	struct step_history to_slurm = *history;
+
+	if (history->first_kill_ms)
+		to_slurm.killed_ms = history->first_kill_ms;
+	return ending_since_ms(&to_slurm);
+}
+
 int64_t ending_term_ms(const struct step_history *history)
 {
 	if (!history->job_over_ms || !lacks_sigterm(history))
@@ -80,9 +89,10 @@ static int64_t timeout_start_ms(const struct step_history *history)
 void ending_timers_ms(const struct step_history *history,
 		      int64_t timers_ms[ENDING_TIMERS])
 {
-	const int64_t starts_ms[ENDING_TIMERS] = { ending_since_ms(history),
-						   history->waiting_ms,
-						   timeout_start_ms(history) };
+	const int64_t starts_ms[ENDING_TIMERS] = {
+		ending_timer_since_ms(history), history->waiting_ms,
+		timeout_start_ms(history)
+	};
 
 	for (size_t i = 0; i < ENDING_TIMERS; i++)
 		timers_ms[i] =

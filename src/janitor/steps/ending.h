@@ -18,7 +18,8 @@ struct step_history {
 	int64_t job_over_ms;
 	int64_t stepd_gone_ms;
 	int64_t term_ms; /* the latest SIGTERM */
-	int64_t killed_ms; /* the first SIGKILL */
+	int64_t first_kill_ms; /* may have spared a task epilog */
+	int64_t killed_ms; /* the first SIGKILL to reach what is left */
 	int64_t helpers_killed_ms; /* when nothing else was left */
 	int64_t waiting_ms; /* slurmstepd's wait began */
 	bool emptied; /* and found the step empty */
@@ -42,6 +43,9 @@ enum step_phase ending_phase(const struct step_history *history,
 
 /* Since when whatever is left has been resisting SIGKILL, or 0. */
 int64_t ending_since_ms(const struct step_history *history);
+
+/* The same as Slurm's timer may count it, which no spared epilog puts off. */
+int64_t ending_timer_since_ms(const struct step_history *history);
 
 /* How long after a SIGKILL the janitor has nothing to do about it. */
 int64_t ending_slow_ms(const struct step_timeouts *timeouts);

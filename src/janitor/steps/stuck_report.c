@@ -147,7 +147,8 @@ int64_t stuck_report_observe(struct stuck_report *report,
 	const int64_t timeout_ms = history->timeouts.timeout_ms;
 	const int64_t since_ms = ending_since_ms(history);
 	const int64_t now_ms = clock_now_ms();
-	const int64_t near_ms = since_ms + timeout_ms - TIMER_EARLY_MS;
+	const int64_t near_ms =
+		ending_timer_since_ms(history) + timeout_ms - TIMER_EARLY_MS;
 	int64_t early_ms = since_ms + timeout_ms / 2;
 	bool overdue = now_ms >= since_ms + timeout_ms;
 

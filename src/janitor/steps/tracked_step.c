@@ -176,7 +176,8 @@ static void read_notes(struct tracked_step *step, const struct stepcg *cg)
 {
 	struct step_history *history = &step->history;
 
-	if (!history->killed_ms)
+	read_time(&history->first_kill_ms, cg, NOTE_KILL);
+	if (history->first_kill_ms && !history->killed_ms)
 		history->killed_ms = notes_latest_ms(cg, NOTE_KILL);
 	read_time(&history->waiting_ms, cg, NOTE_WAIT);
 	/* The owner can send more, but only the first since the end counts. */
