@@ -20,6 +20,8 @@ void pending_save(const char *spool_dir, const struct pending_job *job)
 	struct json_object *entry = json_object_new_object();
 	struct text sluid = { 0 };
 
+	if (!entry)
+		return;
 	event_set_source(entry, &job->source);
 	json_object_object_del(entry, "step");
 	field_set_number(entry, "first_ms", (uint64_t)job->first_wall_ms);
