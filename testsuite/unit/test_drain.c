@@ -3,6 +3,7 @@
 #include "common/util/text.h"
 #include "janitor/drain/rule.h"
 #include "janitor/drain/state_file.h"
+#include "janitor/drain/stuck_steps.h"
 #include "support/scratch.h"
 #include "support/unit.h"
 
@@ -150,6 +151,25 @@ static void expect_fixture(const char *dir)
 	expect(loaded.history, by_us, gone, DRAIN_UNDRAIN);
 }
 
+TEST(a_drain_is_blamed_on_the_oldest_step_that_is_overdue)
+{
+	static struct tracked_step slow = { .report = { .resisting = true,
+							.reason = "slow" } };
+	static struct tracked_step stuck = { .report = { .resisting = true,
+							 .overdue = true,
+							 .reason = "stuck" } };
+	struct tracked_steps steps = TAILQ_HEAD_INITIALIZER(steps);
+	struct read_schedule schedule = { 0 };
+
+	TAILQ_INSERT_TAIL(&steps, &slow, link);
+	TAILQ_INSERT_TAIL(&steps, &stuck, link);
+	assert_string_equal(stuck_steps_gather(&steps, &schedule).reason,
+			    "stuck");
+	slow.report.overdue = true;
+	assert_string_equal(stuck_steps_gather(&steps, &schedule).reason,
+			    "slow");
+}
+
 TEST(a_state_of_version_1_is_read_and_written_back)
 {
 	const char *fixtures = getenv("FIXTURES"); /* from "make check" */
@@ -203,6 +223,8 @@ int main(void)
 			a_reason_is_not_written_while_slurm_is_about_to_replace_it),
 		SCRATCH_TEST(
 			it_is_the_time_of_slurms_drain_that_counts_and_not_that_of_our_look),
+		SCRATCH_TEST(
+			a_drain_is_blamed_on_the_oldest_step_that_is_overdue),
 		SCRATCH_TEST(a_state_of_version_1_is_read_and_written_back),
 		SCRATCH_TEST(a_missing_damaged_or_newer_state_resumes_nothing),
 	};

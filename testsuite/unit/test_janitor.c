@@ -495,16 +495,28 @@ TEST(a_helper_is_timed_from_one_kill_whatever_janitor_follows)
 	assert_int_equal(count_in("events", "sent SIGKILL to 1 helper"), 1);
 }
 
+/* Each of its first calls fails in turn, and at last none. */
 TEST(a_new_janitors_kill_of_a_helper_keeps_the_drain_for_a_leftover)
 {
+	bool has_failed = true;
+
 	slurmd_open(&defaults);
 	spawn(true, true);
 	stick_leftover();
 	let_slurm_drain(60500);
 	slurmd_run_for(HOUR_MS);
-	restart();
-	slurmd_run_for(HOUR_MS);
-	assert_int_equal(slurmd.controller->resumes, 0);
+	for (uint64_t nth = 1; has_failed; nth++) {
+		uint64_t before;
+
+		restart();
+		before = calls_made();
+		calls_fail(nth, 1);
+		slurmd_attend();
+		has_failed = calls_made() - before >= nth;
+		calls_fail(0, 0);
+		slurmd_run_for(10000);
+		assert_int_equal(slurmd.controller->resumes, 0);
+	}
 	assert_contains(slurmd.controller->node.reason, SLURMS);
 	slurmd_close();
 }

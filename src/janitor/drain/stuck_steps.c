@@ -32,10 +32,11 @@ static void add_step(struct stuck_steps *stuck_steps,
 		     struct read_schedule *schedule)
 {
 	const struct stuck_report *report = &step->report;
+	const bool is_overdue = report->resisting && report->overdue;
 
 	/* After a restart, a blocked slurmstepd takes two looks to find. */
 	if (report->resisting || !step->found_ms ||
-	    (report->recorded && step->stepd_thread.tid))
+	    (report->recorded && (step->stepd_thread.tid || step->look_failed)))
 		stuck_steps->stuck = true;
 	if (!report->resisting && !*report->reason)
 		return;
@@ -48,15 +49,17 @@ static void add_step(struct stuck_steps *stuck_steps,
 	else if (!step->ran_program && step->history.timeouts.has_program)
 		stuck_steps->program_ms =
 			MAX(stuck_steps->program_ms, step->program_ms);
-	/* Steps come oldest first, and the oldest that is still stuck wins. */
+	/* Steps come oldest first, and the oldest of the most stuck wins. */
 	if (!stuck_steps->reason ||
-	    (report->resisting && !stuck_steps->reason_is_stuck)) {
+	    (report->resisting && !stuck_steps->reason_is_stuck) ||
+	    (is_overdue && !stuck_steps->reason_is_overdue)) {
 		stuck_steps->reason = report->reason;
 		stuck_steps->source = &step->source;
 		stuck_steps->cause = report->cause;
 		stuck_steps->overdue_ms =
 			report->since_ms + step->history.timeouts.timeout_ms;
 		stuck_steps->reason_is_stuck = report->resisting;
+		stuck_steps->reason_is_overdue = is_overdue;
 	}
 }
 

@@ -18,6 +18,7 @@ struct stuck_steps {
 	const char *cause;
 	int64_t overdue_ms; /* when its UnkillableStepTimeout ran out */
 	bool reason_is_stuck;
+	bool reason_is_overdue;
 };
 
 /* Also tells reads of each time at which Slurm may drain the node. */

@@ -174,10 +174,10 @@ static bool is_resisting(const struct tracked_step *step,
 			 const struct stepcg *cg)
 {
 	scoped_pidlist struct pidlist survivors = { 0 };
+	int rc = survivors_list(cg, SURVIVORS_JOB, &survivors);
 
-	survivors_list(cg, SURVIVORS_JOB, &survivors);
 	return step->history.has_survivors || survivors.count ||
-	       (step->report.recorded && stepd_is_blocked(step));
+	       (step->report.recorded && (rc < 0 || stepd_is_blocked(step)));
 }
 
 void cleanup_kill(struct tracked_step *step, const struct stepcg *cg,

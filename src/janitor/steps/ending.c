@@ -50,7 +50,8 @@ int64_t ending_timer_since_ms(const struct step_history *history)
 	struct step_history to_slurm = *history;
 
 	if (history->first_kill_ms)
-		to_slurm.killed_ms = history->first_kill_ms;
+		to_slurm.killed_ms =
+			MIN(history->first_kill_ms, history->killed_ms);
 	return ending_since_ms(&to_slurm);
 }
 

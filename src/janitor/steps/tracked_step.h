@@ -48,6 +48,7 @@ struct tracked_step {
 	bool told_error;
 	bool killed_helpers;
 	bool spares_dump; /* the last kill found a core dump */
+	bool look_failed; /* the last one for survivors */
 	struct blocked_thread stepd_thread;
 	struct stuck_report report;
 	bool must_drain;

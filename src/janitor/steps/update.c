@@ -135,8 +135,9 @@ static void check(struct tracked_step *step, const struct stepcg *cg,
 	await_exit(step, cg, survivors.count ? &survivors : &helpers, context);
 	keep_first_error(&rc, add_blocked_stepd(step, &survivors));
 	/* A list that has failed does not prove the step empty. */
-	history->has_helpers = helpers.count || rc < 0;
-	if (rc < 0)
+	step->look_failed = rc < 0;
+	history->has_helpers = helpers.count || step->look_failed;
+	if (step->look_failed)
 		due_by(step, clock_now_ms() + SECOND_LOOK_MS);
 	if (survivors.count)
 		due_by(step, stuck_report_observe(&step->report, cg, history,
@@ -207,6 +208,7 @@ static enum update_result update_past(struct tracked_step *step,
 	step->role = ROLE_PAST;
 	step->must_drain = false;
 	step->history.has_survivors = false;
+	step->look_failed = false;
 	step->stepd_thread.tid = 0;
 	wakeup_clear(context, &step->exit_fd);
 	stuck_report_conclude(&step->report, 0, &step->source,
