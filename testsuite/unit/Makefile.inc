@@ -69,7 +69,8 @@ unit_ldflags = \
 	-Wl,--wrap=waitid,--wrap=fgetxattr,--wrap=fsetxattr,--wrap=syscall \
 	-Wl,--wrap=asprintf,--wrap=json_object_new_object \
 	-Wl,--wrap=json_object_new_string,--wrap=json_object_new_int64 \
-	-Wl,--wrap=json_object_object_add,--wrap=json_object_to_json_string_ext
+	-Wl,--wrap=json_object_object_add,--wrap=json_object_to_json_string_ext \
+	-Wl,--wrap=json_object_to_json_string
 unit_ldadd = testsuite/unit/libsupport.la $(CMOCKA_LIBS)
 
 testsuite_unit_test_backoff_LDADD = $(unit_ldadd)

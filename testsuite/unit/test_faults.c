@@ -8,7 +8,9 @@
 #include <sys/stat.h>
 
 #include "common/cgroup/kill.h"
+#include "common/cgroup/notes.h"
 #include "common/cgroup/tree.h"
+#include "common/proc/proc.h"
 #include "plugins/proctrack/cgroup2x/wait.h"
 #include "plugins/task/cgroup2x/pids_limit/report.h"
 #include "plugins/task/cgroup2x/storm/holder.h"
@@ -129,6 +131,27 @@ static void signal_step(enum hierarchy hierarchy)
 TEST(a_signal_is_delivered_or_an_error_is_returned)
 {
 	with_each_fault(signal_step, HIERARCHY_V2);
+}
+
+static void claim_step(enum hierarchy hierarchy)
+{
+	const struct event_source names = { .labels.partition = "short" };
+	struct stepcg *cg = fake_step_create(hierarchy);
+	struct step_owner owner = { .job_id = 17 };
+	int rc;
+
+	proc_set_root("/proc");
+	begin_fault();
+	rc = notes_claim(cg, &owner, &names);
+	end_fault();
+	insist(rc < 0 || (!notes_read_owner(cg, &owner) && owner.job_id == 17 &&
+			  owner.stepd == getpid()));
+	fake_step_destroy(cg);
+}
+
+TEST(a_step_is_claimed_or_an_error_is_returned)
+{
+	with_each_fault(claim_step, HIERARCHY_V2);
 }
 
 static void sum_tree(enum hierarchy hierarchy)
@@ -312,6 +335,7 @@ int main(void)
 		SCRATCH_TEST(a_kill_leaves_nothing_frozen_and_hits_no_stranger),
 		SCRATCH_TEST(a_kill_is_complete_or_an_error_is_returned),
 		SCRATCH_TEST(a_signal_is_delivered_or_an_error_is_returned),
+		SCRATCH_TEST(a_step_is_claimed_or_an_error_is_returned),
 		SCRATCH_TEST(a_walk_is_complete_or_an_error_is_returned),
 		SCRATCH_TEST(
 			the_wait_ends_in_time_and_never_overlooks_a_survivor),

@@ -7,6 +7,7 @@
 #include "common/leftovers/shared_memory.h"
 #include "common/thresholds.h"
 #include "common/util/text.h"
+#include "support/calls.h"
 #include "support/scratch.h"
 #include "support/unit.h"
 
@@ -115,6 +116,25 @@ TEST(memory_that_has_gone_does_not_come_back_with_another_jobs)
 	expect_holders("2:90 ");
 }
 
+TEST(no_fault_has_a_job_blamed_for_more_than_it_left)
+{
+	bool has_failed = true;
+
+	for (uint64_t nth = 1; has_failed; nth++) {
+		uint64_t before;
+
+		end_step(1, 80, 80, true);
+		before = calls_made();
+		calls_fail(nth, 1);
+		assert_in_range(settle(1), 0, 80 * MIB);
+		has_failed = calls_made() - before >= nth;
+		calls_fail(0, 0);
+		if (!has_failed)
+			expect_holders("1:80 ");
+		remove_all("cgroup2x.left");
+	}
+}
+
 TEST(the_ledger_is_bounded_and_passes_over_a_damaged_entry)
 {
 	scoped_json struct json_object *entries = NULL;
@@ -140,6 +160,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		SCRATCH_TEST(a_job_is_blamed_once_and_not_while_it_runs),
+		SCRATCH_TEST(no_fault_has_a_job_blamed_for_more_than_it_left),
 		SCRATCH_TEST(
 			a_job_whose_epilog_cleans_up_is_not_blamed_for_older_memory),
 		SCRATCH_TEST(

@@ -89,11 +89,13 @@ static void write_labels(const struct stepcg *cg,
 			 const struct job_labels *labels)
 {
 	scoped_json struct json_object *object = json_object_new_object();
+	const char *text;
 
 	event_set_source(object, &(struct event_source){ .uid = NO_UID,
 							 .labels = *labels });
-	if (object)
-		write_note(cg, LABELS, json_object_to_json_string(object), 0);
+	text = object ? json_object_to_json_string(object) : NULL;
+	if (text)
+		write_note(cg, LABELS, text, 0);
 }
 
 static void read_labels(int step_fd, struct job_labels *labels)

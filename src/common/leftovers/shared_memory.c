@@ -190,8 +190,7 @@ static void rewrite(const struct shared_memory *left, const char *name,
 		ledger_remove(left->spool_dir, name);
 		return;
 	}
-	copy = json_tokener_parse(json_object_to_json_string(entry));
-	if (!copy)
+	if (json_object_deep_copy(entry, &copy, NULL) < 0)
 		return;
 	json_object_object_del(copy, "total_before");
 	json_object_object_del(copy, "total_doubt");

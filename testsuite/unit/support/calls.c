@@ -41,6 +41,7 @@ static _Atomic uint64_t made;
 static _Atomic uint64_t fail_from;
 static _Atomic uint64_t fail_count;
 static const char *_Atomic failed;
+static const char *_Atomic spared;
 static const char *_Atomic held_name;
 static atomic_bool held;
 static atomic_int threads;
@@ -61,6 +62,7 @@ void calls_reset(void)
 	calls_fail(0, 0);
 	calls_hold(NULL);
 	failed = NULL;
+	spared = NULL;
 	on_kill = NULL;
 	on_pidfd_open = NULL;
 	on_cgroup_kill = NULL;
@@ -79,6 +81,11 @@ void calls_fail(uint64_t nth, uint64_t count)
 	fail_count = 0;
 	fail_from = made + nth;
 	fail_count = count;
+}
+
+void calls_spare(const char *name)
+{
+	spared = name;
 }
 
 const char *calls_failed(void)
@@ -134,7 +141,8 @@ static bool fails(const char *name, int code)
 		atomic_fetch_add_explicit(&made, 1, memory_order_relaxed) + 1;
 	uint64_t from = PEEK(fail_from);
 
-	if (number < from || number - from >= PEEK(fail_count))
+	if (number < from || number - from >= PEEK(fail_count) ||
+	    (spared && !strcmp(name, spared)))
 		return false;
 	failed = name;
 	errno = code;
@@ -185,6 +193,8 @@ FALLIBLE(int, json_object_object_add, -1, ENOMEM,
 	 (object, key, value))
 FALLIBLE(const char *, json_object_to_json_string_ext, NULL, ENOMEM,
 	 (struct json_object *object, int flags), (object, flags))
+FALLIBLE(const char *, json_object_to_json_string, NULL, ENOMEM,
+	 (struct json_object *object), (object))
 /* clang-format on */
 
 /* No call of ours has more arguments, and gettid cannot fail. */

@@ -19,6 +19,9 @@ uint64_t calls_made(void);
 /* Fail count calls, from the nth from now. A count of 0 fails none. */
 void calls_fail(uint64_t nth, uint64_t count);
 
+/* Never fail the function of this name. */
+void calls_spare(const char *name);
+
 /* The last function that was failed, or NULL. */
 const char *calls_failed(void);
 
