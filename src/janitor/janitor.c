@@ -5,6 +5,7 @@
 #include <search.h>
 #include <string.h>
 
+#include "common/thresholds.h"
 #include "common/util/clock.h"
 #include "janitor/drain/node_state.h"
 #include "janitor/event_program/event_program.h"
@@ -33,14 +34,24 @@ static int by_path(const void *one, const void *other)
 	return strcmp(one, other);
 }
 
-static bool has_earlier_run(const struct janitor *janitor, const char *path)
+static void due_by(int64_t *due_ms, int64_t time_ms)
 {
-	const struct tracked_step *step;
+	*due_ms = MIN(*due_ms, time_ms);
+}
+
+static bool track_earlier_run(struct janitor *janitor,
+			      const struct tracked_step *current)
+{
+	struct tracked_step *step;
 
 	TAILQ_FOREACH (step, &janitor->steps, link)
-		if (step->role == ROLE_EARLIER_RUN && !strcmp(step->path, path))
+		if (step->role == ROLE_EARLIER_RUN &&
+		    !strcmp(step->path, current->path))
 			return true;
-	return false;
+	step = update_make_earlier_run(current);
+	if (step)
+		TAILQ_INSERT_TAIL(&janitor->steps, step, link);
+	return step != NULL;
 }
 
 static struct tracked_step *find_or_add(struct janitor *janitor,
@@ -77,7 +88,6 @@ static bool update(struct janitor *janitor, struct tracked_step *step)
 	const bool is_new = !step->found_ms;
 	const bool was_current = step->role == ROLE_CURRENT;
 	enum update_result result = update_step(step, &janitor->context);
-	struct tracked_step *earlier;
 
 	if (was_current && step->role != ROLE_CURRENT)
 		tdelete(step->path, &janitor->current, by_path);
@@ -86,9 +96,10 @@ static bool update(struct janitor *janitor, struct tracked_step *step)
 				    &janitor->context);
 	if (result == STEP_IS_REPLACED)
 		on_step(step->path, janitor);
-	if (result == STEP_INHERITS && !has_earlier_run(janitor, step->path) &&
-	    (earlier = update_make_earlier_run(step)))
-		TAILQ_INSERT_TAIL(&janitor->steps, earlier, link);
+	if (result == STEP_INHERITS)
+		step->lacks_earlier_run = !track_earlier_run(janitor, step);
+	if (step->lacks_earlier_run)
+		due_by(&step->due_ms, clock_now_ms() + SECOND_LOOK_MS);
 	return result != STEP_IS_DONE;
 }
 
@@ -142,11 +153,6 @@ static void follow_job_list(struct janitor *janitor)
 	TAILQ_FOREACH (step, &janitor->steps, link)
 		if (is_new ? step->found_ms : awaits_first_list(step))
 			tracked_step_take_list(step, jobs->list);
-}
-
-static void due_by(int64_t *due_ms, int64_t time_ms)
-{
-	*due_ms = MIN(*due_ms, time_ms);
 }
 
 static int64_t run_controller_calls(struct janitor *janitor)

@@ -71,6 +71,32 @@ static void let_slurm_drain(int64_t after_ms)
 	slurmd_run_for(20000);
 }
 
+static void await_next_look(void)
+{
+	clock_sleep_ms(slurmd.due_ms - clock_now_ms());
+}
+
+/* Each call of the turn that follows fails in turn, and at last none. */
+static void expect_drain_whatever_fails(void (*prepare)(void))
+{
+	bool has_failed = true;
+
+	for (uint64_t nth = 1; has_failed; nth++) {
+		uint64_t before;
+
+		prepare();
+		before = calls_made();
+		calls_fail(nth, 1);
+		slurmd_attend();
+		has_failed = calls_made() - before >= nth;
+		calls_fail(0, 0);
+		slurmd_run_for(10000);
+		if (slurmd.controller->resumes)
+			fail_msg("resumed after %s failed", calls_failed());
+	}
+	assert_contains(slurmd.controller->node.reason, SLURMS);
+}
+
 TEST(a_running_job_costs_no_timer_and_no_call_while_its_slurmstepd_lives)
 {
 	struct fake_process *task;
@@ -434,7 +460,9 @@ TEST(what_an_earlier_run_left_is_stuck_until_it_exits)
 	slurmd_launch(&defaults);
 	task = spawn(false, false);
 	slurmd_run_for(HOUR_MS);
-	restart();
+	calls_spare("fgetxattr");
+	expect_drain_whatever_fails(await_next_look);
+	expect_drain_whatever_fails(restart);
 	slurmd_run_for(HOUR_MS);
 	assert_int_equal(count_in("events", "\"slow_exit\""), 0);
 	assert_int_equal(slurmd.controller->resumes, 0);
@@ -495,43 +523,37 @@ TEST(a_helper_is_timed_from_one_kill_whatever_janitor_follows)
 	assert_int_equal(count_in("events", "sent SIGKILL to 1 helper"), 1);
 }
 
-/* Each of its first calls fails in turn, and at last none. */
 TEST(a_new_janitors_kill_of_a_helper_keeps_the_drain_for_a_leftover)
 {
-	bool has_failed = true;
-
 	slurmd_open(&defaults);
 	spawn(true, true);
 	stick_leftover();
 	let_slurm_drain(60500);
 	slurmd_run_for(HOUR_MS);
-	for (uint64_t nth = 1; has_failed; nth++) {
-		uint64_t before;
-
-		restart();
-		before = calls_made();
-		calls_fail(nth, 1);
-		slurmd_attend();
-		has_failed = calls_made() - before >= nth;
-		calls_fail(0, 0);
-		slurmd_run_for(10000);
-		assert_int_equal(slurmd.controller->resumes, 0);
-	}
-	assert_contains(slurmd.controller->node.reason, SLURMS);
+	expect_drain_whatever_fails(restart);
 	slurmd_close();
 }
 
-TEST(a_new_janitors_kill_of_a_helper_keeps_the_drain_for_a_slurmstepd)
+static void restart_beside_a_new_helper(void)
+{
+	slurmd_stop();
+	fake_forget_last();
+	spawn(false, true);
+	slurmd_start();
+}
+
+TEST(the_drain_for_a_blocked_slurmstepd_is_kept_whatever_fails)
 {
 	slurmd_open(&defaults);
 	slurmd.stepd->asleep = false;
 	fake_update(slurmd.stepd);
 	cancel();
 	slurmd_run_for(HOUR_MS);
-	assert_true(slurmd.controller->node.drained);
-	slurmd_stop();
+	/* A note that cannot be read counts as absent. */
+	calls_spare("fgetxattr");
+	expect_drain_whatever_fails(await_next_look);
 	spawn(false, true);
-	slurmd_start();
+	expect_drain_whatever_fails(restart_beside_a_new_helper);
 	slurmd_run_for(HOUR_MS);
 	assert_int_equal(slurmd.controller->resumes, 0);
 	slurmd_close();
@@ -701,7 +723,7 @@ int main(void)
 		SCRATCH_TEST(
 			slurms_timer_is_expected_from_the_kill_that_has_spared_an_epilog),
 		SCRATCH_TEST(
-			a_new_janitors_kill_of_a_helper_keeps_the_drain_for_a_slurmstepd),
+			the_drain_for_a_blocked_slurmstepd_is_kept_whatever_fails),
 		SCRATCH_TEST(
 			an_epilog_that_a_kill_at_the_jobs_end_has_spared_is_no_slow_exit),
 		SCRATCH_TEST(

@@ -106,8 +106,7 @@ static int signal_each(const struct stepcg *cg, const struct order *order)
 				 0 :
 				 signal_one(cg, list.pids[i], order, &list);
 
-		if (rc != -ENOENT && rc != -ESRCH)
-			keep_first_error(&first, rc);
+		proc_note_error(&first, rc);
 	}
 	return first;
 }
@@ -269,11 +268,13 @@ bool stepcg_await_empty(const struct stepcg *cg, enum stepcg_reach reach,
 }
 
 /* The commands of a helper or an epilog still come and go, unkilled. */
-static bool is_dying(pid_t tid, bool was_killed)
+static bool is_dying(pid_t tid, bool was_killed, int *error)
 {
 	struct proc_status status;
+	int rc = proc_status_read(tid, &status);
 
-	if (proc_status_read(tid, &status) < 0)
+	proc_note_error(error, rc);
+	if (rc < 0)
 		return false;
 	return (status.pending & SIGNAL_BIT(SIGKILL)) ||
 	       (!status.has_memory &&
@@ -297,7 +298,7 @@ int survivors_list(const struct stepcg *cg, enum survivors which,
 			which == SURVIVORS_ALL || pidlist_has(&killed, tid);
 
 		if ((was_killed && which != SURVIVORS_DYING) ||
-		    is_dying(tid, was_killed))
+		    is_dying(tid, was_killed, &rc))
 			threads->pids[kept++] = tid;
 	}
 	threads->count = kept;

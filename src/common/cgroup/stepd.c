@@ -31,7 +31,7 @@ static struct stepd_process examine(pid_t pid, const struct step_owner *owner)
 		return none;
 	if (rc == 0)
 		rc = proc_stat_read(pid, &stat);
-	if (rc == -ENOENT || rc == -ESRCH ||
+	if (proc_vanished(rc) ||
 	    (rc == 0 && owner && stat.start_ticks != owner->stepd_start_ticks))
 		return none;
 	/* A process that cannot be read is not taken for dead. */

@@ -12,51 +12,61 @@
 #include "common/util/text.h"
 
 /* A message of ours that hangs holds nothing up. */
-static bool is_blocked(pid_t tid, struct proc_status *status)
+static bool is_blocked(pid_t tid, struct proc_status *status, int *error)
 {
-	return proc_status_read(tid, status) == 0 &&
-	       strchr("DTt", status->state) &&
+	int rc = proc_status_read(tid, status);
+
+	proc_note_error(error, rc);
+	return rc == 0 && strchr("DTt", status->state) &&
 	       strcmp(status->name, LINE_QUEUE_THREAD) != 0;
 }
 
-static bool has_not_run(const struct blocked_thread *blocked)
+static bool has_not_run(const struct blocked_thread *blocked, int *error)
 {
 	struct proc_status status;
 
-	return blocked->tid && is_blocked(blocked->tid, &status) &&
+	return blocked->tid && is_blocked(blocked->tid, &status, error) &&
 	       status.switches == blocked->switches;
 }
 
-static struct blocked_thread find(pid_t pid, int64_t now_ms)
+static struct blocked_thread find(pid_t pid, int64_t now_ms, int *error)
 {
 	scoped_close int proc_fd = proc_open(pid);
-	scoped_close int threads_fd = dir_open(proc_fd, "task");
-	scoped_closedir DIR *threads = dir_list(threads_fd);
+	scoped_close int threads_fd =
+		proc_fd < 0 ? proc_fd : dir_open(proc_fd, "task");
+	scoped_closedir DIR *threads =
+		threads_fd < 0 ? NULL : dir_list(threads_fd);
 	const char *name;
 
 	while ((name = dir_next(threads))) {
 		struct proc_status status;
 		pid_t tid = 0;
 
-		if (text_pid(name, &tid) && is_blocked(tid, &status))
+		if (text_pid(name, &tid) && is_blocked(tid, &status, error))
 			return (struct blocked_thread){ tid, status.switches,
 							now_ms };
 	}
+	proc_note_error(error, threads_fd < 0 ? threads_fd : -errno);
 	return (struct blocked_thread){ 0 };
 }
 
-void blocked_thread_look(struct blocked_thread *blocked, pid_t pid,
-			 int64_t now_ms)
+int blocked_thread_look(struct blocked_thread *blocked, pid_t pid,
+			int64_t now_ms)
 {
-	if (!has_not_run(blocked))
-		*blocked = find(pid, now_ms);
+	int rc = 0;
+
+	if (!has_not_run(blocked, &rc))
+		*blocked = find(pid, now_ms, &rc);
+	return rc;
 }
 
 bool blocked_thread_in_self(void)
 {
-	struct blocked_thread blocked = find(getpid(), clock_now_ms());
+	int ignored = 0;
+	struct blocked_thread blocked =
+		find(getpid(), clock_now_ms(), &ignored);
 
 	if (blocked.tid)
 		clock_sleep_ms(SELF_LOOK_MS);
-	return has_not_run(&blocked);
+	return has_not_run(&blocked, &ignored);
 }

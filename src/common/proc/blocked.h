@@ -12,9 +12,12 @@ struct blocked_thread {
 	int64_t since_ms; /* it has not run since */
 };
 
-/* Keeps the thread of the last look if that has not run, or finds another. */
-void blocked_thread_look(struct blocked_thread *blocked, pid_t pid,
-			 int64_t now_ms);
+/*
+ * Keeps the thread of the last look if that has not run, or finds another.
+ * After an error, it may have missed one.
+ */
+int blocked_thread_look(struct blocked_thread *blocked, pid_t pid,
+			int64_t now_ms);
 
 /* Whether the caller has one. Takes a moment if a thread is blocked now. */
 bool blocked_thread_in_self(void);

@@ -30,6 +30,17 @@ void proc_set_root(const char *root)
 	proc_root = root;
 }
 
+bool proc_vanished(int rc)
+{
+	return rc == -ENOENT || rc == -ESRCH;
+}
+
+void proc_note_error(int *first, int rc)
+{
+	if (!proc_vanished(rc))
+		keep_first_error(first, rc);
+}
+
 int proc_open(pid_t pid)
 {
 	char path[PATH_MAX];

@@ -42,6 +42,12 @@ struct proc_stat {
 /* For tests. root must outlive its use. */
 void proc_set_root(const char *root);
 
+/* Whether an error means only that the process or the thread has gone. */
+bool proc_vanished(int rc);
+
+/* keep_first_error() for any other error. */
+void proc_note_error(int *first, int rc);
+
 /* The descriptor goes on meaning this process even if its pid is reused. */
 int proc_open(pid_t pid);
 

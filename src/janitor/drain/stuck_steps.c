@@ -27,6 +27,16 @@ static void add_timers(struct stuck_steps *stuck_steps,
 	}
 }
 
+/* What was stuck before a restart counts until a look proves otherwise. */
+static bool may_be_stuck(const struct tracked_step *step)
+{
+	bool was_stuck =
+		step->report.recorded || step->role == ROLE_EARLIER_RUN;
+
+	return step->report.resisting || !step->found_ms ||
+	       step->lacks_earlier_run || (was_stuck && !step->is_clear);
+}
+
 static void add_step(struct stuck_steps *stuck_steps,
 		     const struct tracked_step *step,
 		     struct read_schedule *schedule)
@@ -34,10 +44,7 @@ static void add_step(struct stuck_steps *stuck_steps,
 	const struct stuck_report *report = &step->report;
 	const bool is_overdue = report->resisting && report->overdue;
 
-	/* After a restart, a blocked slurmstepd takes two looks to find. */
-	if (report->resisting || !step->found_ms ||
-	    (report->recorded && (step->stepd_thread.tid || step->look_failed)))
-		stuck_steps->stuck = true;
+	stuck_steps->stuck = stuck_steps->stuck || may_be_stuck(step);
 	if (!report->resisting && !*report->reason)
 		return;
 	stuck_steps->must_drain = stuck_steps->must_drain || step->must_drain;

@@ -40,12 +40,12 @@ void cleanup_note_job_over(const struct tracked_step *step,
 		notes_mark_at(cg, NOTE_JOB_OVER, step->history.job_over_ms);
 }
 
-static bool stepd_is_blocked(const struct tracked_step *step)
+static bool stepd_is_blocked(const struct tracked_step *step, bool in_doubt)
 {
 	struct blocked_thread thread = { 0 };
+	int rc = blocked_thread_look(&thread, step->identity.stepd, 0);
 
-	blocked_thread_look(&thread, step->identity.stepd, 0);
-	return thread.tid != 0;
+	return thread.tid || (rc < 0 && in_doubt);
 }
 
 static void record(const struct tracked_step *step,
@@ -56,9 +56,9 @@ static void record(const struct tracked_step *step,
 
 	field_set_text(event, "action", action);
 	field_set_text(event, "stepd",
-		       !step->identity.stepd  ? "gone" :
-		       stepd_is_blocked(step) ? "unresponsive" :
-						"running");
+		       !step->identity.stepd	     ? "gone" :
+		       stepd_is_blocked(step, false) ? "unresponsive" :
+						       "running");
 	field_set_number(event, "processes", processes);
 	report_event(context->reporter, REPORT_INFO, event, message);
 }
@@ -177,7 +177,8 @@ static bool is_resisting(const struct tracked_step *step,
 	int rc = survivors_list(cg, SURVIVORS_JOB, &survivors);
 
 	return step->history.has_survivors || survivors.count ||
-	       (step->report.recorded && (rc < 0 || stepd_is_blocked(step)));
+	       (step->report.recorded &&
+		(rc < 0 || stepd_is_blocked(step, true)));
 }
 
 void cleanup_kill(struct tracked_step *step, const struct stepcg *cg,

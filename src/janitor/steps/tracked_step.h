@@ -48,7 +48,8 @@ struct tracked_step {
 	bool told_error;
 	bool killed_helpers;
 	bool spares_dump; /* the last kill found a core dump */
-	bool look_failed; /* the last one for survivors */
+	bool is_clear; /* the last look proved that it has no survivor */
+	bool lacks_earlier_run; /* there was no memory to track one */
 	struct blocked_thread stepd_thread;
 	struct stuck_report report;
 	bool must_drain;

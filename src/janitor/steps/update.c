@@ -79,14 +79,15 @@ static int add_blocked_stepd(struct tracked_step *step,
 {
 	struct blocked_thread *thread = &step->stepd_thread;
 	int64_t now_ms = clock_now_ms();
+	int rc = 0;
 
 	if (step->role != ROLE_CURRENT || !step->history.job_over_ms ||
 	    !step->identity.stepd)
 		*thread = (struct blocked_thread){ 0 };
 	else
-		blocked_thread_look(thread, step->identity.stepd, now_ms);
+		rc = blocked_thread_look(thread, step->identity.stepd, now_ms);
 	if (!thread->tid)
-		return 0;
+		return rc;
 	if (now_ms < thread->since_ms + SECOND_LOOK_MS) {
 		due_by(step, thread->since_ms + SECOND_LOOK_MS);
 		return 0;
@@ -115,9 +116,9 @@ static void await_exit(struct tracked_step *step, const struct stepcg *cg,
 		rc = pidfd_watch(status.tgid);
 	wakeup_set(context, &step->exit_fd, rc, EPOLLIN, &step->due_ms);
 	/* A thread can go without its process, which a pidfd does not show. */
-	due_by(step, clock_now_ms() + (rc == -ENOENT || rc == -ESRCH ?
-					       KILL_FIRST_INTERVAL_MS :
-					       JANITOR_POLL_MS));
+	due_by(step,
+	       clock_now_ms() + (proc_vanished(rc) ? KILL_FIRST_INTERVAL_MS :
+						     JANITOR_POLL_MS));
 }
 
 static void check(struct tracked_step *step, const struct stepcg *cg,
@@ -135,16 +136,16 @@ static void check(struct tracked_step *step, const struct stepcg *cg,
 	await_exit(step, cg, survivors.count ? &survivors : &helpers, context);
 	keep_first_error(&rc, add_blocked_stepd(step, &survivors));
 	/* A list that has failed does not prove the step empty. */
-	step->look_failed = rc < 0;
-	history->has_helpers = helpers.count || step->look_failed;
-	if (step->look_failed)
+	history->has_helpers = helpers.count || rc < 0;
+	if (rc < 0)
 		due_by(step, clock_now_ms() + SECOND_LOOK_MS);
+	/* A blocked thread of slurmstepd may yet prove to be a survivor. */
+	step->is_clear = rc == 0 && !survivors.count && !step->stepd_thread.tid;
 	if (survivors.count)
 		due_by(step, stuck_report_observe(&step->report, cg, history,
 						  &survivors, &step->source,
 						  context->reporter));
-	/* A blocked thread of slurmstepd may yet prove to be a survivor. */
-	else if (rc == 0 && !step->stepd_thread.tid)
+	else if (step->is_clear)
 		stuck_report_conclude(&step->report,
 				      step->role == ROLE_CURRENT ?
 					      notes_time_ms(cg, NOTE_EMPTY) :
@@ -208,8 +209,8 @@ static enum update_result update_past(struct tracked_step *step,
 	step->role = ROLE_PAST;
 	step->must_drain = false;
 	step->history.has_survivors = false;
-	step->look_failed = false;
-	step->stepd_thread.tid = 0;
+	step->is_clear = true;
+	step->lacks_earlier_run = false;
 	wakeup_clear(context, &step->exit_fd);
 	stuck_report_conclude(&step->report, 0, &step->source,
 			      context->reporter);

@@ -223,6 +223,15 @@ struct fake_process *fake_spawn(const struct fake_process *traits)
 	return process;
 }
 
+void fake_forget_last(void)
+{
+	struct fake_process *last = &step.processes[step.count - 1];
+
+	if (!last->gone)
+		fake_exit(last);
+	step.count--;
+}
+
 void fake_exit(struct fake_process *process)
 {
 	process->gone = true;

@@ -61,6 +61,9 @@ struct fake_process *fake_spawn(const struct fake_process *traits);
 void fake_update(const struct fake_process *process);
 void fake_exit(struct fake_process *process);
 
+/* The last process exits, and the next one gets its pid. */
+void fake_forget_last(void);
+
 /* Raise the counters. LEVEL_COUNT stands for the node. */
 void fake_oom(enum oom_level level, uint64_t kills);
 

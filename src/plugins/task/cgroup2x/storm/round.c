@@ -37,7 +37,7 @@ static bool is_doomed(pid_t pid)
 	struct proc_status status;
 	int rc = proc_status_read(pid, &status);
 
-	return rc < 0 ? rc == -ENOENT || rc == -ESRCH : proc_is_dying(&status);
+	return rc < 0 ? proc_vanished(rc) : proc_is_dying(&status);
 }
 
 uint64_t members_drop(struct pidlist *members, const struct stepcg *cg,
@@ -64,7 +64,7 @@ static bool was_there(pid_t pid, int64_t unseen_ms, int64_t seen_ms)
 	struct proc_stat stat;
 	int rc = proc_stat_read(pid, &stat);
 
-	return rc < 0 ? rc != -ENOENT && rc != -ESRCH :
+	return rc < 0 ? !proc_vanished(rc) :
 			round_admits(stat.born_ms, unseen_ms, seen_ms);
 }
 
