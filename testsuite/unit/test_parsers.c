@@ -36,6 +36,8 @@ TEST(a_name_cannot_forge_a_line_of_status)
 			 SIGNAL_BIT(SIGKILL) | SIGNAL_BIT(SIGTERM));
 	assert_false(status.has_memory);
 	assert_int_equal(proc_status_parse("Name:\ta\n", &status), -EBADMSG);
+	assert_true(proc_vanished(proc_status_parse(
+		"Name:\ta\nState:\tX (dead)\nTgid:\t0\n", &status)));
 }
 
 TEST(a_zombie_with_threads_is_alive)

@@ -104,6 +104,9 @@ int proc_status_parse(const char *content, struct proc_status *status)
 			keyed_number(content, "voluntary_ctxt_switches:") +
 			keyed_number(content, "nonvoluntary_ctxt_switches:"),
 	};
+	/* The kernel writes this of a thread that went during the read. */
+	if (text_after(keyed_text(content, "Tgid:"), "0\n"))
+		return -ESRCH;
 	if (!name || !state || *state < 'A' || *state > 'z' ||
 	    !text_pid(keyed_text(content, "Tgid:"), &status->tgid))
 		return -EBADMSG;
