@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/wait.h>
+#include <sys/xattr.h>
 
 #include "common/leftovers/ledger.h"
 #include "common/thresholds.h"
@@ -76,20 +77,24 @@ static void await_next_look(void)
 	clock_sleep_ms(slurmd.due_ms - clock_now_ms());
 }
 
-/* Each call of the turn that follows fails in turn, and at last none. */
+/* Returns whether the turn had that many calls. */
+static bool attend_with_fault(uint64_t nth)
+{
+	uint64_t before = calls_made();
+
+	calls_fail(nth, 1);
+	slurmd_attend();
+	calls_fail(0, 0);
+	return calls_made() - before >= nth;
+}
+
 static void expect_drain_whatever_fails(void (*prepare)(void))
 {
 	bool has_failed = true;
 
 	for (uint64_t nth = 1; has_failed; nth++) {
-		uint64_t before;
-
 		prepare();
-		before = calls_made();
-		calls_fail(nth, 1);
-		slurmd_attend();
-		has_failed = calls_made() - before >= nth;
-		calls_fail(0, 0);
+		has_failed = attend_with_fault(nth);
 		slurmd_run_for(10000);
 		if (slurmd.controller->resumes)
 			fail_msg("resumed after %s failed", calls_failed());
@@ -191,6 +196,26 @@ TEST(a_sigterm_that_could_not_be_sent_starts_no_kill_wait)
 	slurmd_run_for(30000);
 	assert_int_equal(task->signals, 2);
 	slurmd_run_for(5000);
+	assert_true(task->gone);
+	slurmd_close();
+}
+
+TEST(no_fault_has_the_slurmstepd_of_a_stock_step_taken_for_dead)
+{
+	struct fake_process *task;
+	bool has_failed = true;
+
+	slurmd_open(&defaults);
+	fremovexattr(slurmd.cg->step_fd, "trusted.cgroup2x.owner");
+	task = spawn(false, false);
+	notes_mark(slurmd.cg, NOTE_JOB_OVER);
+	for (uint64_t nth = 1; has_failed; nth++) {
+		slurmd_stop();
+		slurmd_start();
+		has_failed = attend_with_fault(nth);
+		assert_int_equal(task->signals, 0);
+	}
+	slurmd_run_for(HOUR_MS);
 	assert_true(task->gone);
 	slurmd_close();
 }
@@ -691,6 +716,8 @@ int main(void)
 			an_ended_job_is_killed_after_kill_wait_with_the_controller_down),
 		SCRATCH_TEST(
 			a_sigterm_that_could_not_be_sent_starts_no_kill_wait),
+		SCRATCH_TEST(
+			no_fault_has_the_slurmstepd_of_a_stock_step_taken_for_dead),
 		SCRATCH_TEST(a_job_cannot_put_off_its_end_with_more_sigterms),
 		SCRATCH_TEST(
 			the_end_of_a_job_is_remembered_when_slurmd_has_forgotten_it),

@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "common/cgroup/tree.h"
 #include "common/proc/proc.h"
 #include "common/util/file.h"
 
@@ -44,16 +45,21 @@ struct stepd_process stepd_find(const struct stepcg *cg,
 	scoped_pidlist struct pidlist list = { 0 };
 	scoped_free char *content = NULL;
 	struct stepd_process found = { 0 };
+	int rc;
 
 	/* slurmstepd leaves the cgroup some time before it exits. */
 	if (owner)
 		found = examine(owner->stepd, owner);
+	if (found.pid)
+		return found;
 	/* Unlike the noted pid, this list is right in any pid namespace. */
-	if (!found.pid &&
-	    file_read(cg->step_fd, cg->backend->stepd_procs, &content) == 0)
-		pidlist_parse(&list, content);
+	rc = file_read(cg->step_fd, cg->backend->stepd_procs, &content);
+	if (rc == 0)
+		rc = pidlist_parse(&list, content);
 	for (size_t i = 0; !found.pid && i < list.count; i++)
 		found = examine(list.pids[i], owner);
+	if (!found.pid)
+		tree_note_error(&found.error, rc);
 	return found;
 }
 

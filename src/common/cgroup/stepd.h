@@ -8,6 +8,7 @@
 struct stepd_process {
 	pid_t pid; /* 0 if it is gone, or has been sent SIGKILL */
 	int64_t born_ms;
+	int error; /* with no pid: it could not be looked for, and may live */
 };
 
 /*

@@ -19,8 +19,8 @@ static bool is_still_ours(const struct tracked_step *step,
 {
 	struct step_identity identity;
 
-	step_identify(step, cg, &identity);
-	return (lock != -EAGAIN || identity.stepd) &&
+	return step_identify(step, cg, &identity) == 0 &&
+	       (lock != -EAGAIN || identity.stepd) &&
 	       tracked_step_matches(step, &identity);
 }
 
@@ -40,12 +40,12 @@ void cleanup_note_job_over(const struct tracked_step *step,
 		notes_mark_at(cg, NOTE_JOB_OVER, step->history.job_over_ms);
 }
 
-static bool stepd_is_blocked(const struct tracked_step *step, bool in_doubt)
+static bool stepd_is_blocked(const struct tracked_step *step)
 {
 	struct blocked_thread thread = { 0 };
-	int rc = blocked_thread_look(&thread, step->identity.stepd, 0);
 
-	return thread.tid || (rc < 0 && in_doubt);
+	blocked_thread_look(&thread, step->identity.stepd, 0);
+	return thread.tid != 0;
 }
 
 static void record(const struct tracked_step *step,
@@ -56,9 +56,9 @@ static void record(const struct tracked_step *step,
 
 	field_set_text(event, "action", action);
 	field_set_text(event, "stepd",
-		       !step->identity.stepd	     ? "gone" :
-		       stepd_is_blocked(step, false) ? "unresponsive" :
-						       "running");
+		       !step->identity.stepd  ? "gone" :
+		       stepd_is_blocked(step) ? "unresponsive" :
+						"running");
 	field_set_number(event, "processes", processes);
 	report_event(context->reporter, REPORT_INFO, event, message);
 }
@@ -177,8 +177,7 @@ static bool is_resisting(const struct tracked_step *step,
 	int rc = survivors_list(cg, SURVIVORS_JOB, &survivors);
 
 	return step->history.has_survivors || survivors.count ||
-	       (step->report.recorded &&
-		(rc < 0 || stepd_is_blocked(step, true)));
+	       (step->report.recorded && (rc < 0 || stepd_is_blocked(step)));
 }
 
 void cleanup_kill(struct tracked_step *step, const struct stepcg *cg,

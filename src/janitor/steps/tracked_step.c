@@ -34,8 +34,8 @@ void tracked_step_destroy(struct tracked_step *step,
 	free(step);
 }
 
-void step_identify(const struct tracked_step *step, const struct stepcg *cg,
-		   struct step_identity *identity)
+int step_identify(const struct tracked_step *step, const struct stepcg *cg,
+		  struct step_identity *identity)
 {
 	struct stat status = { 0 };
 	struct stepd_process stepd;
@@ -55,6 +55,7 @@ void step_identify(const struct tracked_step *step, const struct stepcg *cg,
 	identity->created_ms = identity->has_owner ?
 				       identity->owner.created_ms :
 				       stepd.born_ms;
+	return stepd.error;
 }
 
 bool tracked_step_matches(const struct tracked_step *step,

@@ -70,8 +70,9 @@ void tracked_step_destroy(struct tracked_step *step,
 void tracked_step_notice(struct tracked_step *step,
 			 const struct layout *layout);
 
-void step_identify(const struct tracked_step *step, const struct stepcg *cg,
-		   struct step_identity *identity);
+/* After an error, the identity is not to be acted on. */
+int step_identify(const struct tracked_step *step, const struct stepcg *cg,
+		  struct step_identity *identity);
 
 /* Whether the cgroup with this identity is still the step's. */
 bool tracked_step_matches(const struct tracked_step *step,

@@ -202,6 +202,12 @@ static void act(struct tracked_step *step, const struct stepcg *cg,
 	due_by(step, ending_next_ms(history, now_ms));
 }
 
+static enum update_result update_later(struct tracked_step *step)
+{
+	due_by(step, clock_now_ms() + SECOND_LOOK_MS);
+	return STEP_STAYS;
+}
+
 /* Slurm's timer may yet drain the node for a step that has been stuck. */
 static enum update_result update_past(struct tracked_step *step,
 				      const struct context *context)
@@ -240,8 +246,7 @@ static enum update_result update_inherited(struct tracked_step *step,
 		history->job_over_ms = killed_ms;
 	tracked_step_learn_of_stepd(step, context);
 	act(step, cg, context);
-	if (history->has_survivors || history->has_helpers ||
-	    clock_now_ms() < ending_check_ms(history))
+	if (!step->is_clear)
 		return STEP_STAYS;
 	notes_clear(cg, NOTE_EARLIER_RUN);
 	return update_past(step, context);
@@ -254,7 +259,8 @@ static enum update_result update_current(struct tracked_step *step,
 	struct step_identity identity;
 	int64_t earlier_ms;
 
-	step_identify(step, cg, &identity);
+	if (step_identify(step, cg, &identity) < 0)
+		return update_later(step);
 	earlier_ms = notes_time_ms(cg, NOTE_EARLIER_RUN);
 	if (!tracked_step_matches(step, &identity)) {
 		bool inherited = step->identity.inode == identity.inode &&
@@ -262,6 +268,7 @@ static enum update_result update_current(struct tracked_step *step,
 				 earlier_ms > step->identity.created_ms;
 
 		step->role = inherited ? ROLE_EARLIER_RUN : ROLE_PAST;
+		step->is_clear = false;
 		step->due_ms = 0;
 		return STEP_IS_REPLACED;
 	}
@@ -291,10 +298,8 @@ enum update_result update_step(struct tracked_step *step,
 	step->due_ms = NEVER_MS;
 	if (tree_vanished(rc))
 		return update_past(step, context);
-	if (rc < 0) {
-		step->due_ms = clock_now_ms() + SECOND_LOOK_MS;
-		return STEP_STAYS;
-	}
+	if (rc < 0)
+		return update_later(step);
 	return step->role == ROLE_CURRENT ? update_current(step, cg, context) :
 					    update_inherited(step, cg, context);
 }
