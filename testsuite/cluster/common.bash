@@ -121,9 +121,10 @@ is_after() {
 }
 
 # start_again JOB: slurmd refuses a credential of the same second as the revocation.
+# Slurm may have started it meanwhile.
 start_again() {
 	within 5 is_after "$EPOCHSECONDS"
-	scontrol update JobId="$1" StartTime=now
+	scontrol update JobId="$1" StartTime=now || job_is "$1" RUNNING
 }
 
 # equal ACTUAL EXPECTED

@@ -53,13 +53,15 @@ left() {
 # bats test_tags=long
 @test "what jobs leave is not understated beside one that makes and removes shared memory" {
 	cluster
-	busy=$(submit --mem=200M 'touch /work/up; while :; do head -c 60M /dev/zero >/dev/shm/fill0; rm /dev/shm/fill0; done')
+	busy=$(submit --mem=200M 'touch /work/up; while [ -e /work/up ]; do head -c 60M /dev/zero >/dev/shm/fill0; rm /dev/shm/fill0; done')
 	within 20 test -e up
 	for i in 1 2 3 4 5 6 7 8; do
 		srun sh -c "head -c 20M /dev/zero >/dev/shm/fill$i"
 	done
 	await_record "$(last_job)"
 	equal "$(events "select(.job != $busy) | .shmem_bytes / 1048576 | round" | uniq -c | xargs)" '8 20'
+	rm up
+	within 20 job_is "$busy" COMPLETED
 }
 
 @test "a job that is killed within its request is told whose memory is in the way" {
