@@ -88,6 +88,7 @@ int proc_status_parse(const char *content, struct proc_status *status)
 {
 	const char *name = text_after(content, "Name:\t");
 	const char *state = keyed_text(content, "State:");
+	const char *tgid = keyed_text(content, "Tgid:");
 
 	*status = (struct proc_status){
 		.uid = (uid_t)keyed_number(content, "Uid:"),
@@ -105,10 +106,10 @@ int proc_status_parse(const char *content, struct proc_status *status)
 			keyed_number(content, "nonvoluntary_ctxt_switches:"),
 	};
 	/* The kernel writes this of a thread that went during the read. */
-	if (text_after(keyed_text(content, "Tgid:"), "0\n"))
+	if (text_starts(tgid, "0\n"))
 		return -ESRCH;
 	if (!name || !state || *state < 'A' || *state > 'z' ||
-	    !text_pid(keyed_text(content, "Tgid:"), &status->tgid))
+	    !text_pid(tgid, &status->tgid))
 		return -EBADMSG;
 	text_pid(keyed_text(content, "Pid:"), &status->tid);
 	text_pid(keyed_text(content, "PPid:"), &status->parent);
