@@ -94,8 +94,9 @@ static bool update(struct janitor *janitor, struct tracked_step *step)
 	if (is_new)
 		leftovers_note_step(&janitor->leftovers, step,
 				    &janitor->context);
+	/* A replaced step is due at once, and that turn plans any retry. */
 	if (result == STEP_IS_REPLACED)
-		on_step(step->path, janitor);
+		tree_watch_tell_of(janitor->tree, step->path);
 	if (result == STEP_INHERITS)
 		step->lacks_earlier_run = !track_earlier_run(janitor, step);
 	if (step->lacks_earlier_run)

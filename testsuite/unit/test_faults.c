@@ -43,7 +43,7 @@ static void begin_fault(void)
 
 static void end_fault(void)
 {
-	calls_fail(0, 0);
+	calls_stop_failing();
 	fault.name = calls_failed();
 }
 

@@ -80,12 +80,9 @@ static void await_next_look(void)
 /* Returns whether the turn had that many calls. */
 static bool attend_with_fault(uint64_t nth)
 {
-	uint64_t before = calls_made();
-
 	calls_fail(nth, 1);
 	slurmd_attend();
-	calls_fail(0, 0);
-	return calls_made() - before >= nth;
+	return calls_stop_failing();
 }
 
 static void expect_drain_whatever_fails(void (*prepare)(void))
@@ -317,6 +314,30 @@ TEST(a_new_run_is_not_ended_by_the_revocation_of_the_last)
 	slurmd_run_for(HOUR_MS);
 	assert_int_equal(task->signals, 0);
 	slurmd_close();
+}
+
+TEST(no_fault_has_a_new_run_overlooked)
+{
+	bool has_failed = true;
+
+	for (uint64_t nth = 1; has_failed; nth++) {
+		struct fake_process *task;
+
+		slurmd_open(&defaults);
+		calls_spare("fgetxattr");
+		fake_exit(slurmd.stepd);
+		slurmd_run_for(SETTLE_MS);
+		slurmd_claim(&defaults);
+		task = spawn(false, false);
+		has_failed = attend_with_fault(nth);
+		slurmd_run_for(10000);
+		fake_exit(slurmd.stepd);
+		slurmd_save(REVOKED);
+		slurmd_run_for(40000);
+		if (!task->gone)
+			fail_msg("overlooked after %s failed", calls_failed());
+		slurmd_close();
+	}
 }
 
 TEST(a_drain_is_explained_once_and_lifted_even_by_a_later_slurmd)
@@ -747,6 +768,7 @@ int main(void)
 		SCRATCH_TEST(
 			a_slurmstepd_that_the_kernel_holds_drains_the_node_on_time),
 		SCRATCH_TEST(a_core_dump_is_spared),
+		SCRATCH_TEST(no_fault_has_a_new_run_overlooked),
 		SCRATCH_TEST(
 			slurms_timer_is_expected_from_the_kill_that_has_spared_an_epilog),
 		SCRATCH_TEST(

@@ -121,14 +121,10 @@ TEST(no_fault_has_a_job_blamed_for_more_than_it_left)
 	bool has_failed = true;
 
 	for (uint64_t nth = 1; has_failed; nth++) {
-		uint64_t before;
-
 		end_step(1, 80, 80, true);
-		before = calls_made();
 		calls_fail(nth, 1);
 		assert_in_range(settle(1), 0, 80 * MIB);
-		has_failed = calls_made() - before >= nth;
-		calls_fail(0, 0);
+		has_failed = calls_stop_failing();
 		if (!has_failed)
 			expect_holders("1:80 ");
 		remove_all("cgroup2x.left");

@@ -37,10 +37,11 @@ void tracked_step_destroy(struct tracked_step *step,
 int step_identify(const struct tracked_step *step, const struct stepcg *cg,
 		  struct step_identity *identity)
 {
-	struct stat status = { 0 };
+	struct stat status;
 	struct stepd_process stepd;
 
-	fstat(cg->step_fd, &status);
+	if (fstat(cg->step_fd, &status) < 0)
+		return last_error();
 	identity->inode = status.st_ino;
 	identity->has_owner = notes_read_owner(cg, &identity->owner) == 0;
 	/* In its job's pid namespace, slurmstepd notes a pid that is not ours.

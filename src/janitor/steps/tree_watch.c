@@ -222,6 +222,11 @@ int64_t tree_watch_run_due(struct tree_watch *tree)
 	return MIN(tidy_ms, tree->rescan_ms);
 }
 
+void tree_watch_tell_of(struct tree_watch *tree, const char *path)
+{
+	keep_first_error(&tree->scan_error, tree->on_step(path, tree->data));
+}
+
 bool tree_watch_is_blind(const struct tree_watch *tree)
 {
 	return tree->scan_error != 0;

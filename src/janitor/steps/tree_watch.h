@@ -22,6 +22,9 @@ void tree_watch_destroy(struct tree_watch *tree);
 /* Do what is due. Returns when more is, or NEVER_MS. */
 int64_t tree_watch_run_due(struct tree_watch *tree);
 
+/* Call on_step for this step now. If it fails, the next run plans a retry. */
+void tree_watch_tell_of(struct tree_watch *tree, const char *path);
+
 /* Whether there may be steps that it has not told of. */
 bool tree_watch_is_blind(const struct tree_watch *tree);
 

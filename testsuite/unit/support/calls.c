@@ -59,7 +59,7 @@ static struct {
 
 void calls_reset(void)
 {
-	calls_fail(0, 0);
+	calls_stop_failing();
 	calls_hold(NULL);
 	failed = NULL;
 	spared = NULL;
@@ -81,6 +81,12 @@ void calls_fail(uint64_t nth, uint64_t count)
 	fail_count = 0;
 	fail_from = made + nth;
 	fail_count = count;
+}
+
+bool calls_stop_failing(void)
+{
+	fail_count = 0;
+	return made >= fail_from;
 }
 
 void calls_spare(const char *name)

@@ -16,8 +16,11 @@ void calls_reset(void);
 /* System calls and allocations so far, by any thread. */
 uint64_t calls_made(void);
 
-/* Fail count calls, from the nth from now. A count of 0 fails none. */
+/* Fail count calls, from the nth from now. */
 void calls_fail(uint64_t nth, uint64_t count);
+
+/* Returns whether the nth call has come. */
+bool calls_stop_failing(void);
 
 /* Never fail the function of this name. */
 void calls_spare(const char *name);

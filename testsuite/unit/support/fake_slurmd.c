@@ -111,7 +111,7 @@ void slurmd_save(enum listing listing)
 	cred_file_save(LAYOUT_24_11, &entry, 1);
 }
 
-void slurmd_launch(const struct step_timeouts *timeouts)
+void slurmd_claim(const struct step_timeouts *timeouts)
 {
 	struct text note = { 0 };
 
@@ -131,6 +131,11 @@ void slurmd_launch(const struct step_timeouts *timeouts)
 	assert_int_equal(fsetxattr(slurmd.cg->step_fd, "trusted.cgroup2x.owner",
 				   note.str, note.length, 0),
 			 0);
+}
+
+void slurmd_launch(const struct step_timeouts *timeouts)
+{
+	slurmd_claim(timeouts);
 	slurmd_run_for(10);
 }
 

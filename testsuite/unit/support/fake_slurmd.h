@@ -50,6 +50,9 @@ void slurmd_start(void);
 /* A new slurmstepd takes the cgroup. terms is NULL for release 0.1.0's note. */
 void slurmd_launch(const struct step_timeouts *timeouts);
 
+/* The same, but the janitor has yet to see it. */
+void slurmd_claim(const struct step_timeouts *timeouts);
+
 /* Save the list of jobs: without job 17, with it running, or revoked now. */
 enum listing {
 	UNLISTED,
