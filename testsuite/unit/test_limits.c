@@ -115,6 +115,17 @@ TEST(thrashing_is_called_after_a_whole_window_with_or_without_psi)
 			 31);
 }
 
+/* Linux 7.3 books most of the wait for a mapped file as I/O. */
+TEST(a_small_stall_is_enough_and_a_trace_is_not)
+{
+	struct thrash_sample faulting = thrashing;
+
+	faulting.stall_us = 160000;
+	assert_int_equal(reported_at(&(struct thrash){ 0 }, &faulting, 99), 31);
+	faulting.stall_us = 20000;
+	assert_int_equal(reported_at(&(struct thrash){ 0 }, &faulting, 99), 0);
+}
+
 TEST(a_throttled_step_is_called_after_a_window_and_a_moment_is_not)
 {
 	struct thrash thrash = { 0 };
@@ -159,6 +170,7 @@ int main(void)
 		cmocka_unit_test(pids_go_by_cpus_up_to_half_of_the_node),
 		cmocka_unit_test(
 			thrashing_is_called_after_a_whole_window_with_or_without_psi),
+		cmocka_unit_test(a_small_stall_is_enough_and_a_trace_is_not),
 		cmocka_unit_test(computing_and_streaming_are_not_thrashing),
 		cmocka_unit_test(
 			a_short_lull_delays_the_report_and_a_long_one_starts_it_again),
