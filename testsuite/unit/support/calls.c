@@ -49,6 +49,7 @@ static int (*on_kill)(pid_t pid, int signal);
 static int (*on_pidfd_open)(pid_t pid);
 static void (*on_cgroup_kill)(void);
 static void (*on_move)(pid_t tid, bool holds);
+static void (*on_open)(const char *name);
 static _Thread_local char last_opened[32];
 
 static struct {
@@ -67,6 +68,7 @@ void calls_reset(void)
 	on_pidfd_open = NULL;
 	on_cgroup_kill = NULL;
 	on_move = NULL;
+	on_open = NULL;
 	simulated.now_ms = 0;
 	simulated.change = NULL;
 }
@@ -127,6 +129,11 @@ void calls_on_pidfd_open(int (*handler)(pid_t pid))
 void calls_on_cgroup_kill(void (*handler)(void))
 {
 	on_cgroup_kill = handler;
+}
+
+void calls_on_open(void (*handler)(const char *name))
+{
+	on_open = handler;
 }
 
 void calls_on_move(void (*handler)(pid_t tid, bool holds))
@@ -277,6 +284,8 @@ WRAPPER(int, openat, (int fd, const char *name, int flags, ...))
 	hold_up(name);
 	if (fails("openat", EMFILE))
 		return -1;
+	if (on_open)
+		on_open(name);
 	fd = __real_openat(fd, strcmp(name, "/dev/kmsg") ? name : "kmsg", flags,
 			   mode);
 	snprintf(last_opened, sizeof(last_opened), "%s",

@@ -44,6 +44,9 @@ void calls_on_pidfd_open(int (*handler)(pid_t pid));
 /* What follows a write to a file named cgroup.kill. */
 void calls_on_cgroup_kill(void (*handler)(void));
 
+/* What comes before each openat(2). */
+void calls_on_open(void (*handler)(const char *name));
+
 /* What happens in place of a move to the cgroup of held threads, or back. */
 void calls_on_move(void (*handler)(pid_t tid, bool holds));
 
