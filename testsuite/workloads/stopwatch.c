@@ -98,7 +98,7 @@ static int64_t until_empty(int dir, char **command)
 static int64_t since_kill(int dir, char **command)
 {
 	int step = openat(dir, "..", O_RDONLY);
-	char note[32] = "";
+	char note[64] = "";
 	int64_t empty_us;
 
 	until_empty(dir, command);
@@ -106,6 +106,8 @@ static int64_t since_kill(int dir, char **command)
 	if (fgetxattr(step, "trusted.cgroup2x.kill", note, sizeof(note) - 1) <
 	    0)
 		err(1, "the note of the kill");
+	/* The time of a later kill may follow. */
+	note[strcspn(note, " ")] = '\0';
 	return empty_us - (int64_t)number(note) * 1000;
 }
 
