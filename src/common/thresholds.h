@@ -233,8 +233,9 @@
 #define THRASH_FAULTS_PER_SECOND 50
 /* Between the most that thrashing steps did, and the least of the others. */
 #define THRASH_WORK_PER_FAULT_US 1000
-/* Half of the least that a thrashing step was stalled. */
-#define THRASH_STALL_PERCENT 4
+/* Half of the least stall of a thrashing step, on Linux 6.12 and 7.3. */
+#define THRASH_STALL_PERCENT 10
+#define THRASH_SMALL_STALL_PERCENT 4
 /* A lull counts double, so a step that works a third of the time is spared. */
 #define THRASH_LULL_WEIGHT 2
 /* A step that is above its memory.high, and mostly stalled, is throttled. */

@@ -115,15 +115,32 @@ TEST(thrashing_is_called_after_a_whole_window_with_or_without_psi)
 			 31);
 }
 
+static bool is_reported(uint64_t faults_per_second, uint64_t work_percent,
+			uint64_t stall_percent)
+{
+	struct thrash_sample sample = { SAMPLE,
+					.major_faults = 2 * faults_per_second,
+					.refaults = 2 * faults_per_second,
+					.user_us = 20000 * work_percent,
+					.stall_us = 20000 * stall_percent };
+
+	return reported_at(&(struct thrash){ 0 }, &sample, 99) > 0;
+}
+
 /* Linux 7.3 books most of the wait for a mapped file as I/O. */
 TEST(a_small_stall_is_enough_and_a_trace_is_not)
 {
-	struct thrash_sample faulting = thrashing;
+	assert_true(is_reported(1000, 1, 4));
+	assert_false(is_reported(1000, 1, 3));
+}
 
-	faulting.stall_us = 160000;
-	assert_int_equal(reported_at(&(struct thrash){ 0 }, &faulting, 99), 31);
-	faulting.stall_us = 20000;
-	assert_int_equal(reported_at(&(struct thrash){ 0 }, &faulting, 99), 0);
+TEST(a_step_that_works_between_its_faults_is_not_thrashing)
+{
+	/* Fast swap, and then a slow disk. */
+	assert_false(is_reported(1000, 91, 9));
+	assert_false(is_reported(100, 50, 20));
+	/* Many threads, each of which mostly waits. */
+	assert_true(is_reported(640000, 640, 100));
 }
 
 TEST(a_throttled_step_is_called_after_a_window_and_a_moment_is_not)
@@ -171,6 +188,8 @@ int main(void)
 		cmocka_unit_test(
 			thrashing_is_called_after_a_whole_window_with_or_without_psi),
 		cmocka_unit_test(a_small_stall_is_enough_and_a_trace_is_not),
+		cmocka_unit_test(
+			a_step_that_works_between_its_faults_is_not_thrashing),
 		cmocka_unit_test(computing_and_streaming_are_not_thrashing),
 		cmocka_unit_test(
 			a_short_lull_delays_the_report_and_a_long_one_starts_it_again),

@@ -29,12 +29,22 @@ struct thrash_figures thrash_measure(const struct thrash_sample *from,
 	return figures;
 }
 
+/* A small stall counts only if the step computes for less time still. */
+static int stall_needed(const struct thrash_figures *figures)
+{
+	uint64_t work_percent =
+		figures->user_us_per_fault * figures->faults_per_second / 10000;
+
+	return (int)MIN(MAX(work_percent, THRASH_SMALL_STALL_PERCENT),
+			THRASH_STALL_PERCENT);
+}
+
 static bool is_thrashing(const struct thrash_figures *figures)
 {
 	return figures->faults_per_second >= THRASH_FAULTS_PER_SECOND &&
 	       figures->user_us_per_fault <= THRASH_WORK_PER_FAULT_US &&
 	       (figures->stall_percent < 0 ||
-		figures->stall_percent >= THRASH_STALL_PERCENT);
+		figures->stall_percent >= stall_needed(figures));
 }
 
 bool thrash_add_sample(struct thrash *thrash,
