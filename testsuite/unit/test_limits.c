@@ -115,8 +115,8 @@ TEST(thrashing_is_called_after_a_whole_window_with_or_without_psi)
 			 31);
 }
 
-static bool is_reported(uint64_t faults_per_second, uint64_t work_percent,
-			uint64_t stall_percent)
+static int load_reported_at(uint64_t faults_per_second, uint64_t work_percent,
+			    uint64_t stall_percent)
 {
 	struct thrash_sample sample = { SAMPLE,
 					.major_faults = 2 * faults_per_second,
@@ -124,23 +124,25 @@ static bool is_reported(uint64_t faults_per_second, uint64_t work_percent,
 					.user_us = 20000 * work_percent,
 					.stall_us = 20000 * stall_percent };
 
-	return reported_at(&(struct thrash){ 0 }, &sample, 99) > 0;
+	return reported_at(&(struct thrash){ 0 }, &sample, 99);
 }
 
 /* Linux 7.3 books most of the wait for a mapped file as I/O. */
 TEST(a_small_stall_is_enough_and_a_trace_is_not)
 {
-	assert_true(is_reported(1000, 1, 4));
-	assert_false(is_reported(1000, 1, 3));
+	assert_int_equal(load_reported_at(10000, 1, 8), 31);
+	assert_int_equal(load_reported_at(1000, 1, 4), 31);
+	assert_int_equal(load_reported_at(1000, 1, 3), 0);
+	assert_int_equal(load_reported_at(10000, 1, 1), 0);
 }
 
 TEST(a_step_that_works_between_its_faults_is_not_thrashing)
 {
 	/* Fast swap, and then a slow disk. */
-	assert_false(is_reported(1000, 91, 9));
-	assert_false(is_reported(100, 50, 20));
+	assert_int_equal(load_reported_at(1000, 91, 9), 0);
+	assert_int_equal(load_reported_at(100, 50, 20), 0);
 	/* Many threads, each of which mostly waits. */
-	assert_true(is_reported(640000, 640, 100));
+	assert_int_equal(load_reported_at(640000, 640, 100), 31);
 }
 
 TEST(a_throttled_step_is_called_after_a_window_and_a_moment_is_not)
