@@ -212,10 +212,6 @@
 #define RETRY_SCAN_COST_US 1000
 /* A scan examines this many of the newest processes. */
 #define RETRY_EXAMINED_MAX 16
-/* More than a shell or a small tool takes, or a fork before its exec. */
-#define RETRY_GROWTH_BYTES (UINT64_C(2) << 20)
-/* A victim's kill has been read and named this long after it has gone. */
-#define RETRY_GONE_MS (KILL_UNSEEN_MS + 2 * VICTIM_WAIT_MS)
 /* A signal that goes around proctrack ends a hold within this. */
 #define HOLD_POLL_MS 250
 /* To look for such a signal in more processes would cost too much. */

@@ -97,8 +97,6 @@ libmonitor_la_SOURCES = \
 	src/plugins/task/cgroup2x/storm/limiter.h \
 	src/plugins/task/cgroup2x/storm/report.c \
 	src/plugins/task/cgroup2x/storm/report.h \
-	src/plugins/task/cgroup2x/storm/retries.c \
-	src/plugins/task/cgroup2x/storm/retries.h \
 	src/plugins/task/cgroup2x/storm/round.c \
 	src/plugins/task/cgroup2x/storm/round.h \
 	src/plugins/task/cgroup2x/storm/rule.c \

@@ -103,35 +103,6 @@ has_kills() {
 	alice_runs ballast
 }
 
-# bats test_tags=v1,long
-@test "both workers of a pool are held, and the pool itself runs on" {
-	cluster
-	dmesg -C
-	cat >pool.py <<-'END'
-		import multiprocessing, os, time
-		def start():
-		    with open("/proc/self/oom_score_adj", "w") as score:
-		        score.write("0")
-		    held = b"x" * (200 << 20)
-		while not os.path.exists("go"):
-		    time.sleep(0.1)
-		pool = multiprocessing.Pool(2, start)
-		while True:
-		    open("tick", "w").close()
-		    time.sleep(0.1)
-	END
-	job=$(submit -c2 --mem=100M 'exec python3 pool.py')
-	# When both workers are dead but not yet freed, the kernel could kill their parent.
-	within 20 alice_runs python3
-	choom -n -1000 -p "$(pgrep -u alice -x python3)"
-	touch go
-	within 90 has_long_gap python3 7000
-	within 20 is_holding
-	rm tick
-	within 5 test -e tick
-	between 9 "$(kill_times python3 | wc -l)" 35
-}
-
 # has_long_gap COMMAND MS
 has_long_gap() {
 	kill_times "$1" | awk -v least="$2" 'last && $1 - last >= least { found = 1 } { last = $1 } END { exit !found }'

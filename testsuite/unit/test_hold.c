@@ -99,58 +99,9 @@ static void rig_close_stuck(void)
 	rig_close(&rig);
 }
 
-TEST(a_retry_is_held_and_let_go_in_time)
+TEST(backoff_tells_of_a_storm_and_holds_no_new_process)
 {
-	struct fake_process *retry;
-
-	start(BACKOFF);
-	storm("hog 100");
-	retry = run("hog 100", 50);
-	AWAIT(retry->held);
-	assert_false(rig.task->held);
-	assert_true(notes_read_hold(rig.cg).since_ms);
-	AWAIT(!retry->held);
-	rig_close(&rig);
-	assert_contains(get("log"), "worker now starts later each time");
-	assert_contains(get("log"), "held 1 process, such as worker, for ");
-	assert_in_range(capture_sum("held_ms"), 1, 10000);
-}
-
-TEST(only_a_victims_command_is_held_and_only_once_it_takes_memory)
-{
-	struct fake_process *other;
-	struct fake_process *small;
-	struct fake_process *retry;
-
-	start(BACKOFF);
-	storm("hog 100");
-	other = run("hog 101", 50);
-	small = run("hog 100", 1);
-	retry = run("hog 100", 50);
-	AWAIT(retry->held);
-	assert_false(other->held || small->held);
-	rig_close(&rig);
-}
-
-TEST(a_fork_of_a_victims_parent_is_held_only_once_it_outgrows_that)
-{
-	struct fake_process *idle;
-	struct fake_process *worker;
-
-	start(BACKOFF);
-	rig.task->megabytes = 20;
-	fake_update(rig.task);
-	storm("sh");
-	idle = run("sh", 20);
-	worker = run("sh", 30);
-	AWAIT(worker->held);
-	assert_false(idle->held || rig.task->held);
-	rig_close(&rig);
-}
-
-TEST(a_storm_of_different_commands_is_told_and_nothing_is_held)
-{
-	static const char *const commands[] = { "a", "b", "c", "d", "e" };
+	static const char *const commands[] = { "a", "a", "a", "a", "a" };
 
 	start(BACKOFF);
 	for (size_t i = 0; i < COUNT_OF(commands); i++)
@@ -158,21 +109,6 @@ TEST(a_storm_of_different_commands_is_told_and_nothing_is_held)
 	AWAIT(count_in("events", "\"warned\"") == 1);
 	rig_close(&rig);
 	assert_int_equal(count_in("events", "\"storm"), 1);
-}
-
-TEST(a_hold_ends_on_time_although_the_monitor_is_stuck_on_a_process)
-{
-	struct fake_process *retry;
-
-	start(BACKOFF);
-	storm("hog 100");
-	retry = run("hog 100", 50);
-	AWAIT(retry->held);
-	calls_hold("cmdline");
-	run("stuck", 50);
-	AWAIT(calls_are_held());
-	AWAIT(!retry->held);
-	rig_close_stuck();
 }
 
 TEST(a_signal_to_a_held_process_lets_it_go)
@@ -204,15 +140,6 @@ TEST(a_launcher_that_another_child_wakes_lets_nothing_go)
 	fake_update(rig.task);
 	clock_sleep_ms(INT64_C(3) * HOLD_POLL_MS);
 	assert_true(held->held);
-	rig_close(&rig);
-}
-
-TEST(one_guess_at_a_victim_brings_no_hold)
-{
-	start(BACKOFF);
-	kill_command("hog 100");
-	kill_command("poll");
-	assert_false(kill_command("poll")->held);
 	rig_close(&rig);
 }
 
@@ -316,21 +243,12 @@ TEST(a_step_that_release_0_2_0_has_paused_is_thawed_unless_suspended)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		SCRATCH_TEST(a_retry_is_held_and_let_go_in_time),
-		SCRATCH_TEST(
-			only_a_victims_command_is_held_and_only_once_it_takes_memory),
-		SCRATCH_TEST(
-			a_fork_of_a_victims_parent_is_held_only_once_it_outgrows_that),
-		SCRATCH_TEST(
-			a_storm_of_different_commands_is_told_and_nothing_is_held),
-		SCRATCH_TEST(
-			a_hold_ends_on_time_although_the_monitor_is_stuck_on_a_process),
+		SCRATCH_TEST(backoff_tells_of_a_storm_and_holds_no_new_process),
 		SCRATCH_TEST(a_signal_to_a_held_process_lets_it_go),
 		SCRATCH_TEST(
 			a_signal_to_a_shell_that_has_a_trap_lets_its_command_go),
 		SCRATCH_TEST(
 			a_launcher_that_another_child_wakes_lets_nothing_go),
-		SCRATCH_TEST(one_guess_at_a_victim_brings_no_hold),
 		SCRATCH_TEST(
 			a_signal_from_proctrack_keeps_holds_off_for_its_handler),
 		SCRATCH_TEST(

@@ -11,18 +11,14 @@
 #include "common/util/file.h"
 #include "plugins/task/cgroup2x/monitor/activity.h"
 #include "plugins/task/cgroup2x/storm/report.h"
-#include "plugins/task/cgroup2x/storm/retries.h"
 #include "plugins/task/cgroup2x/storm/round.h"
 
 /* From the last round that is allowed, until the kills have stopped. */
 struct storm_watch {
 	struct holder *holder;
-	struct retries retries;
-	int64_t pause_ms; /* that the latest round calls for */
 	int64_t throttled_until_ms;
 	int64_t kill_ms; /* the latest */
 	int64_t busy_ms; /* the latest kill or hold */
-	int64_t slowest_ms; /* the longest time between scans */
 	int64_t scan_ms; /* the next */
 };
 
@@ -80,9 +76,6 @@ static void start_watch(struct limiter *limiter)
 		free(watch);
 		return;
 	}
-	for (size_t i = 0; i < limiter->members.count; i++)
-		pidlist_add(&watch->retries.listed, limiter->members.pids[i]);
-	watch->slowest_ms = RETRY_SCAN_MS;
 	limiter->watch = watch;
 }
 
@@ -94,7 +87,6 @@ void limiter_finish(struct limiter *limiter)
 	if (watch) {
 		summary = holder_summarize(watch->holder);
 		holder_destroy(watch->holder);
-		retries_clear(&watch->retries);
 		free(watch);
 		limiter->watch = NULL;
 	}
@@ -150,33 +142,11 @@ static void open_round(struct limiter *limiter, int64_t now_ms)
 	if (limiter->history.total == 1 && limiter->suspend_fd < 0)
 		limiter->suspend_fd =
 			file_open(step->cg->user_fd, "cgroup.events", O_RDONLY);
-	if (!limiter->watch && storm_needs_watch(rule, &verdict) &&
-	    step_enforces(step) && step_can_hold(step))
+	if (!limiter->watch && rule->action == STORM_THROTTLE &&
+	    verdict.pause_ms && step_enforces(step) && step_can_hold(step))
 		start_watch(limiter);
-	if (!limiter->watch)
-		return;
-	limiter->watch->pause_ms = verdict.pause_ms;
-	if (rule->action == STORM_THROTTLE)
+	if (limiter->watch)
 		limiter->watch->throttled_until_ms = now_ms + verdict.pause_ms;
-}
-
-/* A victim that was not caught has the scans come four times as fast. */
-static void add_victims(struct storm_watch *watch,
-			const struct kill_reading *reading, int64_t now_ms)
-{
-	const struct pidlist *named = &reading->victims;
-	bool were_caught = true;
-
-	for (size_t i = 0; i < MIN(reading->kills, RETRY_PROCESSES); i++)
-		if (!retries_add_victim(&watch->retries,
-					i < named->count ? named->pids[i] : 0,
-					watch->pause_ms, now_ms))
-			were_caught = false;
-	if (!were_caught && watch->kill_ms)
-		watch->slowest_ms =
-			MAX(watch->slowest_ms / 4, RETRY_SCAN_MIN_MS);
-	watch->kill_ms = watch->busy_ms = now_ms;
-	watch->scan_ms = 0;
 }
 
 void limiter_before_reading(struct limiter *limiter)
@@ -203,8 +173,11 @@ void limiter_after_reading(struct limiter *limiter,
 				    0) &&
 		    counts)
 			open_round(limiter, now_ms);
-		if (counts && limiter->watch)
-			add_victims(limiter->watch, reading, now_ms);
+		if (counts && limiter->watch) {
+			limiter->watch->kill_ms = limiter->watch->busy_ms =
+				now_ms;
+			limiter->watch->scan_ms = 0;
+		}
 		limiter->read_ms = now_ms;
 	}
 	if (limiter->step->ended) {
@@ -230,11 +203,6 @@ static void hold_new_processes(struct limiter *limiter, int64_t now_ms)
 
 	if (stepcg_processes(limiter->step->cg, REACH_JOB, &list) < 0)
 		return;
-	if (limiter->rule.action != STORM_THROTTLE) {
-		retries_take_list(&watch->retries, &list, now_ms);
-		retries_hold(&watch->retries, &limiter->members, watch->holder);
-		return;
-	}
 	pidlist_subtract(&list, &limiter->members);
 	for (size_t i = 0; now_ms < watch->throttled_until_ms && i < list.count;
 	     i++)
@@ -258,7 +226,7 @@ void limiter_scan(struct limiter *limiter, bool may_allocate)
 		watch->busy_ms = now_ms;
 	watch->scan_ms =
 		now_ms + storm_scan_interval_ms(
-				 now_ms - watch->kill_ms, watch->slowest_ms,
+				 now_ms - watch->kill_ms, RETRY_SCAN_MS,
 				 summary.is_holding || limiter->is_suspended,
 				 clock_cpu_us() - began_us);
 	/* A retry that comes any later has waited for longer than we would. */

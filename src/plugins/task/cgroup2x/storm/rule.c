@@ -28,13 +28,6 @@ bool storm_heeds_work(const struct storm_rule *rule)
 	return rule->action == STORM_BACKOFF || rule->action == STORM_ESCALATE;
 }
 
-bool storm_needs_watch(const struct storm_rule *rule,
-		       const struct storm_verdict *verdict)
-{
-	return storm_heeds_work(rule) ? verdict->rounds >= rule->rounds :
-					verdict->pause_ms > 0;
-}
-
 int64_t storm_scan_interval_ms(int64_t since_kill_ms, int64_t slowest_ms,
 			       bool is_holding, int64_t cost_us)
 {

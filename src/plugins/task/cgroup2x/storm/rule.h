@@ -51,10 +51,6 @@ struct storm_verdict {
 /* Whether work between kills makes any difference under this rule. */
 bool storm_heeds_work(const struct storm_rule *rule);
 
-/* Whether to look for retries: a victim must have been seen before its kill. */
-bool storm_needs_watch(const struct storm_rule *rule,
-		       const struct storm_verdict *verdict);
-
 /*
  * A retry most often comes just after the kill, so the scans start close. A
  * hold does not relax them at once, since a pool has another worker to replace.
