@@ -26,7 +26,7 @@ TESTS =
 CLEANFILES =
 EXTRA_DIST = COPYING README.md .clang-format .clang-tidy scripts \
 	testsuite/bench testsuite/cluster testsuite/lab testsuite/lint \
-	testsuite/soak
+	testsuite/soak testsuite/storms
 
 include src/common/Makefile.inc
 include src/janitor/Makefile.inc

@@ -91,16 +91,30 @@ libmonitor_la_SOURCES = \
 	src/plugins/task/cgroup2x/sigkill/trace.h \
 	src/plugins/task/cgroup2x/step.c \
 	src/plugins/task/cgroup2x/step.h \
+	src/plugins/task/cgroup2x/storm/children.c \
+	src/plugins/task/cgroup2x/storm/children.h \
+	src/plugins/task/cgroup2x/storm/command.c \
+	src/plugins/task/cgroup2x/storm/command.h \
 	src/plugins/task/cgroup2x/storm/holder.c \
 	src/plugins/task/cgroup2x/storm/holder.h \
 	src/plugins/task/cgroup2x/storm/limiter.c \
 	src/plugins/task/cgroup2x/storm/limiter.h \
+	src/plugins/task/cgroup2x/storm/loop.c \
+	src/plugins/task/cgroup2x/storm/loop.h \
 	src/plugins/task/cgroup2x/storm/report.c \
 	src/plugins/task/cgroup2x/storm/report.h \
+	src/plugins/task/cgroup2x/storm/retries.c \
+	src/plugins/task/cgroup2x/storm/retries.h \
 	src/plugins/task/cgroup2x/storm/round.c \
 	src/plugins/task/cgroup2x/storm/round.h \
 	src/plugins/task/cgroup2x/storm/rule.c \
 	src/plugins/task/cgroup2x/storm/rule.h \
+	src/plugins/task/cgroup2x/storm/sruns.c \
+	src/plugins/task/cgroup2x/storm/sruns.h \
+	src/plugins/task/cgroup2x/storm/throttle.c \
+	src/plugins/task/cgroup2x/storm/throttle.h \
+	src/plugins/task/cgroup2x/storm/waiter.c \
+	src/plugins/task/cgroup2x/storm/waiter.h \
 	src/plugins/task/cgroup2x/thrash/detector.c \
 	src/plugins/task/cgroup2x/thrash/detector.h \
 	src/plugins/task/cgroup2x/thrash/rule.c \

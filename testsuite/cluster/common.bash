@@ -235,6 +235,10 @@ is_cleared_by_slurmstepd() {
 	within 20 all_is_clean && no_event '.action == "killed" or .action == "terminated"'
 }
 
+has_retried() {
+	(($(oom_kills) > $1))
+}
+
 # An UnkillableStepProgram that adds a line to /work/program each time.
 export PROGRAM=UnkillableStepProgram=/lab/testsuite/cluster/unkillable-program
 # shellcheck disable=SC2034 # for the tests

@@ -33,13 +33,13 @@ tidy_up() {
 	CGROUP2X_OOM_STORM_ACTION=escalate SRUN_LIMIT=20 run -1 srun --mem=40M sh -c 'until hog 100; do :; done'
 	matches "$output" '1 process was killed on node1: (job|step) .* reached its memory limit'
 	matches "$output" 'It has been ended'
-	lacks "$output" 'starts later'
+	lacks "$output" 'retries wait'
 }
 
 @test "without the kernel log a retry is held all the same" {
 	without /dev/kmsg
 	job=$(submit --mem=40M 'until hog 100; do :; done')
-	within 30 said "$job" 'hog now starts later each time'
+	within 30 said "$job" 'hog fails each time'
 }
 
 @test "with memory_localevents every kill is still counted, told and blamed" {

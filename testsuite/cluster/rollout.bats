@@ -31,8 +31,15 @@ start_job() {
 # install_plugins DIR: as a package does, without touching the loaded files.
 install_plugins() {
 	cp --remove-destination "$1"/*_cgroup2x.so "$LAB_PLUGINDIR"
+	cp --remove-destination "$1/cgroup2x-janitor" /usr/libexec
 	slurmd_stop
 	slurmd_start
+}
+
+go_back_a_release() {
+	mkdir present
+	cp "$LAB_PLUGINDIR"/*_cgroup2x.so /usr/libexec/cgroup2x-janitor present
+	install_plugins /lab/earlier
 }
 
 tidy_up() {
@@ -40,11 +47,10 @@ tidy_up() {
 }
 
 # bats test_tags=v1
-@test "an upgrade from release 0.2.0 keeps a running step, a stuck one and its drain" {
+@test "an upgrade from release 0.3.0 keeps a running step, a stuck one and its drain" {
 	[[ -d /lab/earlier ]] || skip "this runs on 24.11 in a checkout that has its history"
 	cluster "${HEALING[@]}"
-	mkdir present && cp "$LAB_PLUGINDIR"/*_cgroup2x.so present
-	install_plugins /lab/earlier
+	go_back_a_release
 	start_job running
 	running=$job
 	abandoned=$(submit 'spawn -n orphan 1; exec sleep 600')
@@ -70,23 +76,25 @@ tidy_up() {
 	equal "$(<program)" "$job 4294967291"
 }
 
-has_retried() {
-	(($(oom_kills) > $1))
-}
-
 # bats test_tags=v1,long
-@test "a step that release 0.2.0 has paused is thawed if its slurmstepd dies after an upgrade" {
+@test "holds of release 0.3.0 outlast an upgrade, and end with a cancel or a dead slurmstepd" {
 	[[ -d /lab/earlier ]] || skip "this runs in a checkout that has its history"
 	cluster 2x:OomStormAction=throttle 2x:OomStormRounds=1
-	mkdir present && cp "$LAB_PLUGINDIR"/*_cgroup2x.so present
-	install_plugins /lab/earlier
-	job=$(submit --mem=40M 'until hog 100; do :; done')
-	within 20 said "$job" 'It is paused'
+	go_back_a_release
+	cancelled=$(submit --mem=40M 'until hog 100; do :; done')
+	abandoned=$(submit --mem=40M 'until hog 100; do :; done')
+	within 20 said "$cancelled" 'now wait'
+	within 20 said "$abandoned" 'now wait'
 	install_plugins present
+	equal "$(count "$(cgroup2x status)" ' paused ')" 2
+	scancel "$cancelled"
+	within 15 job_is "$cancelled" CANCELLED
 	kills=$(oom_kills)
 	throughout 2 not has_retried "$kills"
-	kill -KILL "$(stepd_of "$job.batch")"
+	kill -KILL "$(stepd_of "$abandoned.batch")"
 	within 15 has_retried "$kills"
+	scancel "$abandoned"
+	within 20 all_is_clean
 }
 
 @test "slurmctld's complaint about PrologFlags=Contain is harmless" {

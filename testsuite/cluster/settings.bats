@@ -11,7 +11,7 @@ STORM=(--mem=40M sh -c 'for i in 1 2 3 4; do hog 100; done; echo survived')
 	cluster
 	printf '\xef\xbb\xbf  oomstormrounds = 2 # few\r\n\r\n# Enforce=no\r\n\tOOMSTORMACTION="Kill"' >$CONF
 	run -1 srun "${STORM[@]}"
-	matches "$output" '3 in a row within 300 s, where 2 are allowed. It has been ended'
+	matches "$output" '3 in a row within 300 s, It is not being slowed. It has been ended'
 }
 
 @test "a bad file stops slurmd from starting, with file, line and cause" {
@@ -42,7 +42,7 @@ STORM=(--mem=40M sh -c 'for i in 1 2 3 4; do hog 100; done; echo survived')
 @test "a job chooses its storm action, unless UserOverrides=no" {
 	cluster 2x:OomStormRounds=2 2x:OomStormAction=kill
 	CGROUP2X_OOM_STORM_ACTION=warn run -1 srun "${STORM[@]}"
-	matches "$output" 'where 2 are allowed.*survived'
+	matches "$output" 'It is not being slowed.*survived'
 	cluster 2x:OomStormRounds=2 2x:OomStormAction=kill 2x:UserOverrides=no
 	CGROUP2X_OOM_STORM_ACTION=warn run -1 srun "${STORM[@]}"
 	matches "$output" 'It has been ended.*Only the administrator can change this'

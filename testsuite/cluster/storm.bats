@@ -1,8 +1,9 @@
 #!/usr/bin/env bats
-# The storm limiter.
+# What a storm is, and what each OomStormAction does about it.
 # shellcheck disable=SC2016 # scripts in quotes are for the job's shell
 
 load common
+load storms
 # shellcheck source=testsuite/lab/guest/farm.bash
 . /lab/testsuite/lab/guest/farm.bash
 
@@ -12,42 +13,18 @@ kills_in() {
 	sed -nE 's/.*Detected ([0-9]+) oom.kill.*/\1/p' <<<"$1"
 }
 
-# stress-ng's random advice can be MADV_POPULATE_WRITE, which no hold stops.
-STRESS='stress-ng -m 1 --vm-bytes 300M --vm-keep --vm-madvise normal'
-
-is_suspended() {
-	[[ $(cgroup2x status) == *' suspended '* ]]
-}
-
-is_holding() {
-	[[ $(cgroup2x status) == *' paused '* ]]
-}
-
-# The threads that are in a cgroup for held ones.
-held_threads() {
-	job_cgroups | xargs -r -I{} find {} -path '*/held/*' \( -name cgroup.threads -o -name tasks \) |
-		xargs -r cat
-}
-
-# The kernel's times for the kills of this command, in milliseconds.
-kill_times() {
-	dmesg | sed -nE "s/^\[ *([0-9]+)\.([0-9]{3}).*Killed process.*\($1.*/\1\2/p"
-}
-
-has_kills() {
-	(($(kill_times "$1" | wc -l) >= $2))
-}
+STRESS=${LOOPS[stress-ng]}
 
 # bats test_tags=core,v1
-@test "endless retries start ever later, are told once, and stop nothing else" {
+@test "endless retries come ever later, are told once, and stop nothing else" {
 	cluster
 	dmesg -C
 	loop=$(submit --mem=40M "($RETRY) & exec stalls /work/stalls")
 	stress=$(submit --mem=100M "$STRESS")
 	within 60 has_kills hog 9
 	for job in "$loop" "$stress"; do
-		within 30 said "$job" 'in a row within 300 s with little work between them, where 5 are allowed. (hog|stress-ng.*) now starts later each time, by up to 32 s. The rest of the step runs on.*export CGROUP2X_OOM_STORM_ACTION=warn before you run sbatch'
-		equal "$(count "$(out "$job")" 'now starts later')" 1
+		within 30 said "$job" 'repeated OOM kills on node1: (hog|stress-ng.*) fails each time, so retries wait up to 32 s. .*export CGROUP2X_OOM_STORM_ACTION=warn before you run sbatch'
+		equal "$(count "$(out "$job")" 'repeated OOM kills')" 1
 		job_is "$job" RUNNING
 	done
 	within 30 has_long_gap hog 7000
@@ -58,7 +35,7 @@ has_kills() {
 	scancel "$loop" "$stress"
 	within 15 all_is_clean
 	between 7000 "$(events "select(.job == $loop and .command == \"hog\").held_ms // empty")" 90000
-	matches "$(cgroup2x why "$loop")" 'held [0-9]+ processes, such as hog, for [0-9.]+ s in all'
+	matches "$(cgroup2x why "$loop")" 'had [0-9]+ holds, the last for hog, and they took [0-9.]+ s in all'
 }
 
 # bats test_tags=v1,long
@@ -68,28 +45,7 @@ has_kills() {
 	run -1 srun --mem=100M sh -c '(until hog 200; do :; done) & for i in 1 2 3 4 5 6; do
 		timeout 7 hog -a 4000 5 && echo passed; done'
 	equal "$(count "$output" '^passed')" 6
-	matches "$output" 'hog now starts later'
-}
-
-# bats test_tags=long
-@test "a notebook's server runs on while its kernel keeps dying" {
-	cluster 2x:OomStormRounds=2
-	cat >server.py <<-'END'
-		import subprocess, threading, time
-		def keep_kernel():
-		    for _ in range(7):
-		        subprocess.run(["hog", "200"])
-		keeper = threading.Thread(target=keep_kernel)
-		keeper.start()
-		longest = 0
-		while keeper.is_alive():
-		    began = time.monotonic()
-		    subprocess.run(["sleep", "0.3"])
-		    longest = max(longest, time.monotonic() - began)
-		print(f"stalled {int(longest)} s")
-	END
-	run -1 srun --mem=100M python3 server.py
-	matches "$output" 'hog now starts later.*stalled [012] s'
+	matches "$output" 'hog fails each time'
 }
 
 # bats test_tags=v1,long
@@ -103,11 +59,6 @@ has_kills() {
 	alice_runs ballast
 }
 
-# has_long_gap COMMAND MS
-has_long_gap() {
-	kill_times "$1" | awk -v least="$2" 'last && $1 - last >= least { found = 1 } { last = $1 } END { exit !found }'
-}
-
 # bats test_tags=v1,long
 @test "under escalate endless retries are ended: in a loop, by stress-ng, and from a terminal" {
 	cluster 2x:OomStormAction=escalate 2x:OomStormRounds=3
@@ -115,11 +66,7 @@ has_long_gap() {
 	echo "$STRESS" | as_alice timeout 90 script -qec 'srun --pty --mem=100M sh' /dev/null >pty.out 3>&- &
 	run -1 srun --mem=40M sh -c "$RETRY"
 	between 7 "$(kills_in "$output")" 20
-	matches "$output" '[45] in a row within 300 s[^
-]*by up to 4 s. The rest of the step runs on. Past 6 in a row the step will be ended.[^
-]*export CGROUP2X_OOM_STORM_ACTION=warn'
-	matches "$output" '7 in a row[^
-]*It has been ended,[^
+	matches "$output" 'at least 7 within 300 s. It has been ended,[^
 ]*export CGROUP2X_OOM_STORM_ACTION=warn'
 	matches "$output" 'Out Of Memory'
 	within 40 job_is "$batch" OUT_OF_MEMORY
@@ -134,7 +81,15 @@ has_long_gap() {
 @test "under escalate a storm that sleeps between its kills is ended too" {
 	cluster 2x:OomStormAction=escalate 2x:OomStormRounds=2
 	run -1 srun --mem=40M sh -c 'until hog -b 3000 100; do :; done'
-	matches "$output" '5 in a row within 300 s.*It has been ended'
+	matches "$output" 'at least 5 within 300 s. It has been ended'
+}
+
+# bats test_tags=v1,long
+@test "under escalate a retry loop is slowed and then ended, however much it computes" {
+	cluster 2x:OomStormAction=escalate 2x:OomStormRounds=4
+	run -1 srun --mem=40M sh -c 'until hog -s 1600 100; do :; done'
+	matches "$output" 'hog fails each time, so retries wait up to 32 s. Past 8 the step is ended.*It has been ended'
+	between 9 "$(kills_in "$output")" 14
 }
 
 # bats test_tags=core,v1
@@ -157,16 +112,18 @@ has_long_gap() {
 	cluster
 	dmesg -C
 	cat >typed <<-'END'
-		for i in $(seq 12); do hog -n typed 200; done
+		sh -c 'for i in $(seq 12); do hog -n typed 200; done'
+		for i in $(seq 12); do hog -n shell 200; done
 		CGROUP2X_OOM_STORM_ACTION=warn srun --overlap sh -c 'for i in $(seq 12); do hog -n exempt 200; done' </dev/null
 		touch /work/survived
 		exit
 	END
 	run -1 as_alice timeout 120 script -qec 'srun --pty --mem=60M bash --norc' /dev/null <typed
 	[[ -e survived ]]
-	matches "$output" 'by up to 2 s.*run it from here as: CGROUP2X_OOM_STORM_ACTION=warn srun --overlap COMMAND'
-	has_long_gap typed 1900
+	matches "$output" 'wait up to 2 s.*run it from here as: CGROUP2X_OOM_STORM_ACTION=warn srun --overlap COMMAND'
+	has_long_gap typed 1700
 	not has_long_gap typed 6000
+	not has_long_gap shell 1700
 	equal "$(kill_times exempt | wc -l)" 12
 	equal "$(events 'select(.event == "storm").action' | xargs)" 'paused warned'
 }
@@ -196,12 +153,12 @@ has_long_gap() {
 }
 
 # bats test_tags=v1,long
-@test "a task farm with bad inputs finishes, and is no storm if it works between them" {
+@test "a task farm with bad inputs finishes under escalate, if it works between them" {
 	cluster 2x:OomStormAction=escalate
 	farm_task 1200
 	run -1 srun -c2 --mem=60M xargs -a inputs -n1 -P2 ./task
 	equal "$(wc -l <results)" 25
-	no_event '.event == "storm"'
+	equal "$(events 'select(.event == "storm").action')" warned
 }
 
 @test "a farm of instant tasks is told of its storm, and none of them is held" {
@@ -232,7 +189,7 @@ has_long_gap() {
 	cluster 2x:OomStormAction=throttle 2x:OomStormRounds=2 2x:OomStormWindow=5
 	dmesg -C
 	job=$(submit --mem=40M 'for i in 1 2 3 4 5 6 7 8 9 10 11 12 13; do hog -n worker 100; done; echo survived')
-	within 10 said "$job" 'new processes such as .* now wait'
+	within 10 said "$job" 'new processes now wait'
 	scontrol suspend "$job"
 	within 15 is_suspended
 	# The hold ends within this time, and the suspension must outlast it.
@@ -248,6 +205,17 @@ has_long_gap() {
 	done
 }
 
+# bats test_tags=v1,long
+@test "throttle keeps its rate for a retry that dies almost at once" {
+	cluster 2x:OomStormAction=throttle 2x:OomStormRounds=2 2x:OomStormWindow=10
+	dmesg -C
+	job=$(submit --mem=40M 'hog -n ballast -r /work/full -a 600000 28 &
+		until [ -e /work/full ]; do sleep 0.1; done; until choom -n 1000 hog 100; do :; done')
+	within 20 has_kills hog 1
+	throughout 25 not has_kills hog 16
+	has_kills hog 7
+}
+
 # bats test_tags=long
 @test "time spent suspended is left out of the window" {
 	cluster 2x:OomStormAction=kill 2x:OomStormRounds=1 2x:OomStormWindow=6
@@ -259,18 +227,14 @@ has_long_gap() {
 	touch go
 	scontrol resume "$job"
 	within 10 job_is "$job" OUT_OF_MEMORY
-	said "$job" '2 in a row within 6 s'
-}
-
-has_retried() {
-	(($(oom_kills) > $1))
+	said "$job" 'at least 2 within 6 s'
 }
 
 # Sets job. Its handler opens one more round, which must not be held.
 start_held_job() {
 	local handler='hog 100; sleep 0.5; echo got it; exit'
 	job=$(submit --mem=40M "exec sh -c 'trap \"$handler\" USR1 TERM; $1'")
-	within 10 said "$job" 'new processes such as .* now wait'
+	within 10 said "$job" 'new processes now wait'
 	is_holding
 }
 
@@ -289,7 +253,7 @@ start_held_job() {
 		within 15 said "$job" 'got it'
 		within 10 all_is_clean
 		start_held_job "$RETRY"
-		pid=$(held_threads)
+		pid=$(held_threads | sort -n | tail -n 1)
 		kill -KILL "$pid"
 		within 5 is_gone "$pid"
 		scancel "$job"
@@ -316,7 +280,8 @@ cpu_seconds_of() {
 		[[ $HIERARCHY/$proctrack != v1/stock ]] || continue
 		cluster 2x:OomStormAction=throttle 2x:OomStormRounds=1 proctrack="$proctrack" \
 			2x:OomStormWindow=15 JobAcctGatherType=jobacct_gather/cgroup
-		job=$(submit -c1 --mem=40M 'hog 100; hog 100; sleep 0.3; hog -u 2000 1
+		# This shell's wait cannot be held, so only its child is.
+		job=$(submit -c1 --mem=40M 'hog 100; hog 100; sleep 0.3 & wait; hog -u 2000 1
 			cat /proc/self/cgroup; hog 100; touch /work/done; exec sleep 600')
 		within 20 is_holding
 		pid=$(held_threads)

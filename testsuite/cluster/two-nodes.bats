@@ -57,7 +57,7 @@ node2_has_registered() {
 		'[ $SLURMD_NODENAME = node1 ] && until hog 100; do :; done
 		trap "sleep 1; echo saved on $SLURMD_NODENAME" TERM; while :; do sleep 0.2; done'
 	matches "$output" 'saved on node2'
-	matches "$output" 'on node1: 5 in a row.*It has been ended'
+	matches "$output" 'on node1: at least 5 within 300 s. It has been ended'
 	within 10 job_is "$(last_job)" OUT_OF_MEMORY
 	equal "$(on_node2 'within 15 no_job_cgroups; pgrep -u alice')" ''
 }
@@ -77,7 +77,7 @@ while running:
     longest = max(longest, time.monotonic() - began)
 print(f"rank {world.rank} of {world.size} stalled {int(longest)} s")'
 	SRUN_LIMIT=150 run -1 srun -N2 --mpi=pmix --mem=150M python3 -c "$script"
-	matches "$output" 'hog now starts later'
+	matches "$output" 'hog fails each time'
 	equal "$(count "$output" '^rank [01] of 2 stalled [012] s')" 2
 }
 

@@ -25,6 +25,9 @@ unit_tests = \
 	testsuite/unit/test_headroom \
 	testsuite/unit/test_settings \
 	testsuite/unit/test_still_drained \
+	testsuite/unit/test_loop \
+	testsuite/unit/test_retries \
+	testsuite/unit/test_waiter \
 	testsuite/unit/test_storm \
 	testsuite/unit/test_text \
 	testsuite/unit/test_throttle \
@@ -117,6 +120,12 @@ testsuite_unit_test_settings_LDADD = $(unit_ldadd)
 testsuite_unit_test_settings_LDFLAGS = $(unit_ldflags)
 testsuite_unit_test_still_drained_LDADD = $(unit_ldadd)
 testsuite_unit_test_still_drained_LDFLAGS = $(unit_ldflags)
+testsuite_unit_test_loop_LDADD = $(unit_ldadd)
+testsuite_unit_test_loop_LDFLAGS = $(unit_ldflags)
+testsuite_unit_test_retries_LDADD = $(unit_ldadd)
+testsuite_unit_test_retries_LDFLAGS = $(unit_ldflags)
+testsuite_unit_test_waiter_LDADD = $(unit_ldadd)
+testsuite_unit_test_waiter_LDFLAGS = $(unit_ldflags)
 testsuite_unit_test_storm_LDADD = $(unit_ldadd)
 testsuite_unit_test_storm_LDFLAGS = $(unit_ldflags)
 testsuite_unit_test_text_LDADD = $(unit_ldadd)

@@ -256,7 +256,7 @@ static void hold_a_process(enum hierarchy hierarchy)
 	retry = fake_spawn(&(struct fake_process){ 0 });
 	begin_fault();
 	if (holder_create(&holder, &rig.step, false) == 0)
-		holder_add(holder, retry->pid, NEVER_MS);
+		holder_add_process(holder, retry->pid, NEVER_MS);
 	was_held = retry->held;
 	if (holder)
 		holder_destroy(holder);

@@ -33,17 +33,16 @@ static void start(const char *parameters)
 	launch();
 }
 
-static struct fake_process *run(const char *command, uint64_t megabytes)
+static struct fake_process *run(const char *command)
 {
 	return fake_spawn(&(struct fake_process){ .command = command,
-						  .megabytes = megabytes,
 						  .parent = rig.task->pid });
 }
 
 /* There is no kernel log, so the victim is the one that goes. */
 static struct fake_process *kill_command(const char *command)
 {
-	struct fake_process *victim = run(command, 50);
+	struct fake_process *victim = run(command);
 	uint64_t recorded = capture_sum("kills");
 
 	clock_sleep_ms(SCANS_MS);
@@ -56,13 +55,8 @@ static struct fake_process *kill_command(const char *command)
 
 static void storm(const char *command)
 {
-	int kills = rig.step.settings.value[SETTING_STORM_ACTION] ==
-				    STORM_THROTTLE ?
-			    2 :
-			    3;
-
-	while (kills--)
-		kill_command(command);
+	kill_command(command);
+	kill_command(command);
 }
 
 /* Returns a process that is held for minutes, under a shell with a trap. */
@@ -72,13 +66,11 @@ static struct fake_process *throttle(void)
 
 	rig_open(&rig, THROTTLE);
 	rig.task->asleep = true;
-	rig.task->switches = 1;
 	rig.task->caught = SIGNAL_BIT(SIGUSR1);
 	fake_update(rig.task);
 	launch();
 	storm("hog 100");
-	put("cgroup/proc/5000000/task/5000000/children", "5000003 ");
-	process = run("date", 0);
+	process = run("date");
 	AWAIT(count_in("events", "\"paused\"") == 1);
 	assert_true(process->held);
 	return process;
@@ -86,7 +78,7 @@ static struct fake_process *throttle(void)
 
 static void expect_no_hold(void)
 {
-	const struct fake_process *handler = run("checkpoint", 0);
+	const struct fake_process *handler = run("checkpoint");
 
 	clock_sleep_ms(SCANS_MS);
 	assert_false(handler->held);
@@ -99,7 +91,7 @@ static void rig_close_stuck(void)
 	rig_close(&rig);
 }
 
-TEST(backoff_tells_of_a_storm_and_holds_no_new_process)
+TEST(backoff_tells_of_a_pools_storm_and_holds_nothing)
 {
 	static const char *const commands[] = { "a", "a", "a", "a", "a" };
 
@@ -109,6 +101,17 @@ TEST(backoff_tells_of_a_storm_and_holds_no_new_process)
 	AWAIT(count_in("events", "\"warned\"") == 1);
 	rig_close(&rig);
 	assert_int_equal(count_in("events", "\"storm"), 1);
+}
+
+TEST(throttle_holds_a_waiting_parent_before_it_has_another_child)
+{
+	rig_open(&rig, THROTTLE);
+	rig.task->waits = true;
+	fake_update(rig.task);
+	launch();
+	storm("hog 100");
+	AWAIT(rig.task->held);
+	rig_close(&rig);
 }
 
 TEST(a_signal_to_a_held_process_lets_it_go)
@@ -121,26 +124,14 @@ TEST(a_signal_to_a_held_process_lets_it_go)
 	expect_no_hold();
 }
 
-TEST(a_signal_to_a_shell_that_has_a_trap_lets_its_command_go)
+TEST(a_signal_that_its_parent_cannot_take_lets_a_process_go)
 {
 	struct fake_process *held = throttle();
 
-	rig.task->switches++;
+	rig.task->pending = SIGNAL_BIT(SIGUSR1);
 	fake_update(rig.task);
 	AWAIT(!held->held);
 	expect_no_hold();
-}
-
-TEST(a_launcher_that_another_child_wakes_lets_nothing_go)
-{
-	struct fake_process *held = throttle();
-
-	put("cgroup/proc/5000000/task/5000000/children", "5000003 5000004 ");
-	rig.task->switches++;
-	fake_update(rig.task);
-	clock_sleep_ms(INT64_C(3) * HOLD_POLL_MS);
-	assert_true(held->held);
-	rig_close(&rig);
 }
 
 TEST(a_signal_from_proctrack_keeps_holds_off_for_its_handler)
@@ -172,7 +163,7 @@ TEST(a_step_that_outlives_its_grace_is_held_again)
 	assert_int_equal(notes_mark(rig.cg, NOTE_TERM), 0);
 	launch();
 	storm("hog 100");
-	process = run("date", 0);
+	process = run("date");
 	AWAIT(process->held);
 	rig_close(&rig);
 }
@@ -214,6 +205,8 @@ TEST(a_process_in_another_cgroup_is_never_moved)
 		const struct fake_process *process = fake_spawn(
 			&(struct fake_process){ .cgroup = cgroups[i] });
 
+		assert_int_equal(hold_prepare(rig.cg, process->pid), -EXDEV);
+		assert_int_equal(hold_thread(rig.cg, process->pid), -EXDEV);
 		assert_int_equal(hold_process(rig.cg, process->pid), -EXDEV);
 	}
 	rig_close(&rig);
@@ -243,12 +236,12 @@ TEST(a_step_that_release_0_2_0_has_paused_is_thawed_unless_suspended)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		SCRATCH_TEST(backoff_tells_of_a_storm_and_holds_no_new_process),
+		SCRATCH_TEST(backoff_tells_of_a_pools_storm_and_holds_nothing),
+		SCRATCH_TEST(
+			throttle_holds_a_waiting_parent_before_it_has_another_child),
 		SCRATCH_TEST(a_signal_to_a_held_process_lets_it_go),
 		SCRATCH_TEST(
-			a_signal_to_a_shell_that_has_a_trap_lets_its_command_go),
-		SCRATCH_TEST(
-			a_launcher_that_another_child_wakes_lets_nothing_go),
+			a_signal_that_its_parent_cannot_take_lets_a_process_go),
 		SCRATCH_TEST(
 			a_signal_from_proctrack_keeps_holds_off_for_its_handler),
 		SCRATCH_TEST(

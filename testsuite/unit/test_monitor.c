@@ -310,7 +310,8 @@ TEST(the_shortage_of_a_sibling_or_the_node_is_no_storm)
 TEST(nothing_is_done_to_an_extern_step_or_without_enforce)
 {
 	expect_untouched("cgroup2x.OomPolicy=kill-step", true, LEVEL_STEP);
-	expect_untouched("cgroup2x.Enforce=no", false, LEVEL_STEP);
+	expect_untouched("cgroup2x.Enforce=no,cgroup2x.OomStormAction=throttle",
+			 false, LEVEL_STEP);
 	assert_contains(get("log"), "would have been held, but Enforce=no");
 	expect_untouched("cgroup2x.Enforce=no,cgroup2x.OomStormAction=escalate",
 			 false, LEVEL_STEP);

@@ -17,17 +17,19 @@ TEST(a_name_cannot_forge_a_line_of_status)
 	struct proc_status status;
 
 	assert_int_equal(
-		proc_status_parse("Name:\t\\nTgid:\t1\\\\\033\nUmask:\t0022\n"
-				  "State:\tD (disk sleep)\nTgid:\t42\n"
-				  "PPid:\t7\nUid:\t1000\t0\t0\t0\nThreads:\t3\n"
-				  "SigPnd:\t0000000000000100\n"
-				  "ShdPnd:\t0000000000004000\n"
-				  "voluntary_ctxt_switches:\t5\n"
-				  "nonvoluntary_ctxt_switches:\t6\n",
-				  &status),
+		proc_status_parse(
+			"Name:\t\\nTgid:\t1\\\\\033\nUmask:\t0022\n"
+			"State:\tD (disk sleep)\nTgid:\t42\n"
+			"PPid:\t7\nUid:\t1000\t0\t0\t0\nThreads:\t3\n"
+			"SigPnd:\t0000000000000100\n"
+			"ShdPnd:\t0000000000004000\nNStgid:\t42\t9\t3\n"
+			"voluntary_ctxt_switches:\t5\n"
+			"nonvoluntary_ctxt_switches:\t6\n",
+			&status),
 		0);
 	assert_string_equal(status.name, "\\x0aTgid:\\x091\\x5c\\x1b");
 	assert_int_equal(status.tgid, 42);
+	assert_int_equal(status.own_pid, 3);
 	assert_int_equal(status.parent, 7);
 	assert_int_equal(status.uid, 1000);
 	assert_int_equal(status.state, 'D');
@@ -59,6 +61,7 @@ TEST(a_name_cannot_shift_the_fields_of_stat)
 				&stat),
 		0);
 	assert_int_equal(stat.start_ticks, 777);
+	assert_true(stat.is_bare_fork && !stat.has_terminal);
 	assert_int_equal(stat.user_us, 300000000 / sysconf(_SC_CLK_TCK));
 	assert_int_equal(proc_stat_parse("42 (a) S 1", &stat), -EBADMSG);
 }

@@ -11,6 +11,7 @@ struct run {
 	int64_t real_ms;
 	int64_t active_ms;
 	struct cpu_time cpu;
+	uint32_t loop_failures;
 };
 
 static struct run with_defaults(enum storm_action action)
@@ -25,10 +26,10 @@ static struct storm_verdict round_after(struct run *run, int64_t span_ms)
 
 	run->real_ms += span_ms;
 	run->active_ms += span_ms;
-	verdict = storm_add_round(&run->storm, &run->rule,
-				  &(struct storm_sample){ run->real_ms,
-							  run->active_ms,
-							  run->cpu });
+	verdict = storm_add_round(
+		&run->storm, &run->rule,
+		&(struct storm_sample){ run->real_ms, run->active_ms, run->cpu,
+					run->loop_failures });
 	run->real_ms += verdict.pause_ms;
 	return verdict;
 }
@@ -41,50 +42,98 @@ static struct storm_verdict round_after_cpu(struct run *run, int64_t user_ms,
 	return round_after(run, user_ms + kernel_ms);
 }
 
-TEST(backoff_holds_rounds_ever_further_apart_and_never_ends_a_step)
+TEST(backoff_never_ends_a_step)
 {
-	static const int64_t pauses_ms[] = { 0,	   0,	 0,    0,     0,    700,
-					     1700, 3700, 7700, 15700, 31700 };
 	struct run run = with_defaults(STORM_BACKOFF);
-	size_t in_five_minutes = 0;
 
-	for (size_t i = 0; i < (size_t)3 * STORM_HISTORY; i++) {
-		struct storm_verdict verdict = round_after_cpu(&run, 50, 250);
+	for (run.loop_failures = 0; run.loop_failures < 3 * STORM_HISTORY;
+	     run.loop_failures++)
+		assert_false(round_after(&run, 300).end);
+}
 
-		assert_int_equal(verdict.pause_ms,
-				 pauses_ms[MIN(i, COUNT_OF(pauses_ms) - 1)]);
-		assert_false(verdict.end);
-		in_five_minutes += run.real_ms - verdict.pause_ms <= 300000;
+TEST(only_backoff_has_a_shorter_gap_at_a_terminal)
+{
+	struct storm_rule rule = with_defaults(STORM_BACKOFF).rule;
+
+	assert_int_equal(storm_longest_gap_ms(&rule), 32000);
+	rule.has_terminal = true;
+	assert_int_equal(storm_longest_gap_ms(&rule), 2000);
+	rule.action = STORM_ESCALATE;
+	assert_int_equal(storm_longest_gap_ms(&rule), 32000);
+}
+
+TEST(work_never_keeps_a_storm_from_being_told)
+{
+	for (enum storm_action action = STORM_BACKOFF; action <= STORM_WARN;
+	     action++) {
+		struct run run = with_defaults(action);
+
+		for (int i = 1; i <= 6; i++)
+			assert_int_equal(
+				round_after_cpu(&run, 4000, 0).is_storm,
+				i == 6);
 	}
-	assert_int_equal(in_five_minutes, 19);
 }
 
-TEST(a_terminal_is_paused_for_2_s_at_most)
+TEST(under_escalate_work_pays_for_rounds_except_those_of_a_retry_loop)
 {
-	struct run run = with_defaults(STORM_BACKOFF);
+	struct run farm = with_defaults(STORM_ESCALATE);
+	struct run loop = farm;
 
-	run.rule.has_terminal = true;
-	for (int i = 0; i < 7; i++)
-		assert_in_range(round_after(&run, 100).pause_ms, 0, 1900);
-	for (int i = 0; i < 50; i++)
-		assert_int_equal(round_after(&run, 100).pause_ms, 2000);
+	for (int i = 1; i <= 11; i++) {
+		assert_false(round_after_cpu(&farm, 1600, 100).end);
+		assert_int_equal(round_after_cpu(&loop, 1600, 100).end,
+				 i == 11);
+		loop.loop_failures++;
+	}
 }
 
-TEST(escalate_pauses_ever_longer_and_ends_the_eleventh_round)
+/* 40 tasks in any order: 25 of 4 s, and 15 that are killed at once. */
+TEST(escalate_does_not_end_a_farm_for_its_bad_inputs)
 {
-	static const int64_t pauses_ms[] = { 0,	  0,	0,    0,    0,
-					     700, 1700, 3700, 7700, 15700 };
+	for (uint64_t i = 1; i <= SEEDS; i++) {
+		uint64_t seed = i;
+		struct run run = with_defaults(STORM_ESCALATE);
+		int64_t work_ms = 0;
+
+		for (int64_t left = 40, bad = 15; left; left--) {
+			if (draw(&seed, 1, left) > bad) {
+				work_ms += 4000;
+				continue;
+			}
+			assert_false(
+				round_after_cpu(&run, work_ms + 30, 200).end);
+			work_ms = 0;
+			bad--;
+		}
+	}
+}
+
+TEST(hours_of_work_pay_for_only_32_rounds)
+{
 	struct run run = with_defaults(STORM_ESCALATE);
 
-	for (size_t i = 0; i < COUNT_OF(pauses_ms); i++) {
-		struct storm_verdict verdict = round_after(&run, 300);
+	round_after_cpu(&run, 36000000, 0);
+	for (int i = 0; i < 31 + 10; i++)
+		assert_false(round_after(&run, 100).end);
+	assert_true(round_after(&run, 100).end);
+}
 
-		assert_int_equal(verdict.pause_ms, pauses_ms[i]);
-		assert_int_equal(verdict.is_storm, i >= 5);
-		assert_false(verdict.end);
-	}
-	assert_true(round_after(&run, 300).end);
-	assert_int_equal(run.real_ms, 32800);
+TEST(a_counter_that_falls_is_no_work)
+{
+	struct run run = with_defaults(STORM_ESCALATE);
+
+	run.storm.cpu.user_us = 5000000;
+	for (int i = 1; i <= 11; i++)
+		assert_int_equal(round_after(&run, 100).end, i == 11);
+}
+
+TEST(scans_are_close_after_a_change_and_far_apart_during_a_wait)
+{
+	assert_int_equal(storm_scan_interval_ms(0, true, 0), 1);
+	assert_int_equal(storm_scan_interval_ms(5000, false, 0), 25);
+	assert_int_equal(storm_scan_interval_ms(5000, true, 0), 250);
+	assert_int_equal(storm_scan_interval_ms(20, false, 3000), 30);
 }
 
 TEST(escalate_ends_a_slow_storm_and_one_in_a_large_limit)
@@ -98,60 +147,6 @@ TEST(escalate_ends_a_slow_storm_and_one_in_a_large_limit)
 				 i == 11);
 	}
 	assert_int_equal(slow.real_ms, 253000);
-}
-
-/* 40 tasks in any order: 25 of 4 s, and 15 that are killed at once. */
-TEST(a_farm_loses_less_than_a_tenth_of_its_time_to_its_bad_inputs)
-{
-	for (uint64_t i = 1; i <= SEEDS; i++) {
-		uint64_t seed = i;
-		struct run run =
-			with_defaults(i % 2 ? STORM_BACKOFF : STORM_ESCALATE);
-		int64_t work_ms = 0;
-
-		for (int64_t left = 40, bad = 15; left; left--) {
-			if (draw(&seed, 1, left) > bad) {
-				work_ms += 4000;
-				continue;
-			}
-			assert_false(
-				round_after_cpu(&run, work_ms + 30, 200).end);
-			work_ms = 0;
-			bad--;
-		}
-		assert_in_range(run.real_ms - run.active_ms, 0, 10000);
-	}
-}
-
-TEST(hours_of_work_buy_a_retry_loop_only_32_rounds)
-{
-	struct run run = with_defaults(STORM_BACKOFF);
-
-	round_after_cpu(&run, 36000000, 0);
-	for (int i = 0; i < 31 + 5; i++)
-		assert_false(round_after(&run, 100).is_storm);
-	assert_true(round_after(&run, 100).is_storm);
-}
-
-TEST(work_is_no_excuse_under_throttle_kill_or_warn)
-{
-	for (enum storm_action action = STORM_THROTTLE; action <= STORM_WARN;
-	     action++) {
-		struct run run = with_defaults(action);
-
-		for (int i = 1; i <= 6; i++)
-			assert_int_equal(
-				round_after_cpu(&run, 4000, 0).is_storm,
-				i == 6);
-	}
-}
-
-TEST(a_counter_that_falls_is_no_work)
-{
-	struct run run = with_defaults(STORM_BACKOFF);
-
-	run.storm.last.cpu.user_us = 5000000;
-	assert_int_equal(round_after(&run, 100).rounds, 1);
 }
 
 TEST(a_round_a_minute_is_never_a_storm)
@@ -254,9 +249,6 @@ TEST(any_escalation_agrees_with_a_plain_count)
 			assert_int_equal(verdict.rounds, n + 1 - oldest);
 			assert_int_equal(verdict.end,
 					 verdict.rounds > 2 * run.rule.rounds);
-			assert_true(!verdict.pause_ms ||
-				    (verdict.is_storm && !verdict.end));
-			assert_in_range(verdict.pause_ms, 0, 32000);
 		}
 	}
 }
@@ -297,29 +289,22 @@ TEST(the_worker_that_replaces_a_victim_is_no_member)
 	assert_false(round_admits(9891, 9900, 10000));
 }
 
-TEST(scans_stay_close_after_a_kill_although_a_retry_is_held)
-{
-	assert_int_equal(storm_scan_interval_ms(200, 1, true, 0), 1);
-	assert_int_equal(storm_scan_interval_ms(5000, 1, true, 0), 25);
-	assert_int_equal(storm_scan_interval_ms(5000, 1, false, 0), 1);
-	assert_int_equal(storm_scan_interval_ms(40, 25, false, 3000), 30);
-}
-
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(backoff_never_ends_a_step),
+		cmocka_unit_test(only_backoff_has_a_shorter_gap_at_a_terminal),
+		cmocka_unit_test(work_never_keeps_a_storm_from_being_told),
 		cmocka_unit_test(
-			backoff_holds_rounds_ever_further_apart_and_never_ends_a_step),
-		cmocka_unit_test(a_terminal_is_paused_for_2_s_at_most),
+			under_escalate_work_pays_for_rounds_except_those_of_a_retry_loop),
 		cmocka_unit_test(
-			escalate_pauses_ever_longer_and_ends_the_eleventh_round),
+			escalate_does_not_end_a_farm_for_its_bad_inputs),
+		cmocka_unit_test(hours_of_work_pay_for_only_32_rounds),
+		cmocka_unit_test(a_counter_that_falls_is_no_work),
+		cmocka_unit_test(
+			scans_are_close_after_a_change_and_far_apart_during_a_wait),
 		cmocka_unit_test(
 			escalate_ends_a_slow_storm_and_one_in_a_large_limit),
-		cmocka_unit_test(
-			a_farm_loses_less_than_a_tenth_of_its_time_to_its_bad_inputs),
-		cmocka_unit_test(hours_of_work_buy_a_retry_loop_only_32_rounds),
-		cmocka_unit_test(work_is_no_excuse_under_throttle_kill_or_warn),
-		cmocka_unit_test(a_counter_that_falls_is_no_work),
 		cmocka_unit_test(a_round_a_minute_is_never_a_storm),
 		cmocka_unit_test(
 			kill_ends_the_sixth_round_even_after_a_suspension),
@@ -336,8 +321,6 @@ int main(void)
 		cmocka_unit_test(members_that_exited_earlier_excuse_no_kill),
 		cmocka_unit_test(
 			the_worker_that_replaces_a_victim_is_no_member),
-		cmocka_unit_test(
-			scans_stay_close_after_a_kill_although_a_retry_is_held),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,17 +1,26 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * hog [-b MS] [-a MS] [-n NAME] [-r FILE] [-u MS] [-c] [-v] MB
+ * hog [OPTION...] MB
  *
- * Touch MB megabytes, and exit. -b and -a sleep before and after that, -n sets
- * the command name, -r creates FILE once the memory is held, -u then computes
- * for that much CPU time, and -c ends with a core dump. With -v the memory is
- * a System V segment, which stays.
+ * Touch MB megabytes, and exit.
+ *
+ *   -b MS    sleep before that
+ *   -s MS    compute before that, like a program that starts slowly
+ *   -p       take all of it in one system call, with MAP_POPULATE
+ *   -v       take it as a System V segment, which stays
+ *   -f       take it in a bare fork, again and again until one survives
+ *   -n NAME  set the command name
+ *   -r FILE  create this file once the memory is held
+ *   -u MS    then compute for this much CPU time
+ *   -a MS    then sleep
+ *   -c       end with a core dump
  */
 #include <fcntl.h>
 #include <stdint.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/shm.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "workload.h"
@@ -34,6 +43,33 @@ static void take_segment(size_t size)
 	memset(memory, 1, size);
 }
 
+static void take_at_once(size_t size)
+{
+	if (mmap(NULL, size, PROT_READ | PROT_WRITE,
+		 MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1,
+		 0) == MAP_FAILED)
+		err(1, "mmap");
+}
+
+static void take_in_forks(size_t size)
+{
+	for (int status = 1; status;) {
+		pid_t child = fork();
+
+		if (!child) {
+			take_memory(size);
+			_exit(0);
+		}
+		if (child < 0 || waitpid(child, &status, 0) < 0)
+			err(1, "fork or wait");
+	}
+}
+
+static void take_by_page(size_t size)
+{
+	take_memory(size);
+}
+
 int main(int argc, char **argv)
 {
 	const char *ready = NULL;
@@ -41,10 +77,11 @@ int main(int argc, char **argv)
 	size_t after_ms = 0;
 	size_t work_ms = 0;
 	int crash = 0;
-	int shared = 0;
+	size_t start_ms = 0;
+	void (*take)(size_t size) = take_by_page;
 	int option;
 
-	while ((option = getopt(argc, argv, "a:b:cn:r:u:v")) != -1) {
+	while ((option = getopt(argc, argv, "a:b:cfn:pr:s:u:v")) != -1) {
 		if (option == 'a')
 			after_ms = number(optarg);
 		else if (option == 'b')
@@ -58,18 +95,21 @@ int main(int argc, char **argv)
 		else if (option == 'u')
 			work_ms = number(optarg);
 		else if (option == 'v')
-			shared = 1;
+			take = take_segment;
+		else if (option == 'p')
+			take = take_at_once;
+		else if (option == 'f')
+			take = take_in_forks;
+		else if (option == 's')
+			start_ms = number(optarg);
 		else
 			return 2;
 	}
 	if (optind + 1 != argc)
-		errx(2, "usage: hog [-b MS] [-a MS] [-n NAME] [-r FILE] [-u "
-			"MS] [-c] [-v] MB");
+		errx(2, "usage: hog [OPTION...] MB");
 	nap_ms(before_ms);
-	if (shared)
-		take_segment(number(argv[optind]) * MIB);
-	else
-		take_memory(number(argv[optind]) * MIB);
+	compute(start_ms);
+	take(number(argv[optind]) * MIB);
 	if (ready && close(creat(ready, 0644)) < 0)
 		err(1, "%s", ready);
 	compute(work_ms);

@@ -75,14 +75,43 @@ static int move(int home_fd, const char *dir, const char *list, pid_t tid)
 	return rc == -ESRCH ? 0 : rc;
 }
 
+/* Opens the process's home, with the frozen cgroup made below it. */
+static int open_prepared_home(const struct stepcg *cg, int proc_fd)
+{
+	int fd = proc_fd < 0 ? proc_fd : open_home(cg, proc_fd);
+	int rc = fd < 0 ? fd : prepare(cg, fd);
+
+	if (rc < 0)
+		release_fd(&fd);
+	return rc < 0 ? rc : fd;
+}
+
+static int move_main_thread(const struct stepcg *cg, pid_t pid, const char *dir)
+{
+	scoped_close int proc_fd = proc_open(pid);
+	scoped_close int home_fd = open_prepared_home(cg, proc_fd);
+
+	return home_fd < 0 ? home_fd :
+			     move(home_fd, dir, cg->backend->threads_file, pid);
+}
+
+int hold_prepare(const struct stepcg *cg, pid_t pid)
+{
+	return move_main_thread(cg, pid, "");
+}
+
+int hold_thread(const struct stepcg *cg, pid_t pid)
+{
+	return move_main_thread(cg, pid, HOLD_DIR "/");
+}
+
 int hold_process(const struct stepcg *cg, pid_t pid)
 {
 	scoped_close int proc_fd = proc_open(pid);
-	scoped_close int home_fd =
-		proc_fd < 0 ? proc_fd : open_home(cg, proc_fd);
+	scoped_close int home_fd = open_prepared_home(cg, proc_fd);
 	scoped_close int threads_fd = dir_open(proc_fd, "task");
 	scoped_closedir DIR *threads = NULL;
-	int rc = home_fd < 0 ? home_fd : prepare(cg, home_fd);
+	int rc = MIN(home_fd, 0);
 	const char *name;
 	pid_t tid = 0;
 

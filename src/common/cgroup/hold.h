@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Holding one process of a step still, while the rest runs on. It is moved to a
- * frozen cgroup just below its own, and moved back to let it go.
+ * Holding one thread or process of a step still, while the rest runs on. It is
+ * moved to a frozen cgroup just below its own, and moved back to let it go.
  *
  * On v2 that cgroup is a threaded one with no controller. So the process keeps
  * its limits and its accounting, its task's cgroup.procs still lists it, and
@@ -15,8 +15,17 @@
 
 bool hold_is_possible(const struct stepcg *cg);
 
-/* -EXDEV for a process in a cgroup that the job has made, or is not the step's.
+/*
+ * The first move to a cgroup waits for an RCU grace period, in which a thread
+ * can get anywhere. A move that follows soon does not wait. So this moves the
+ * main thread to where it already is, and makes the frozen cgroup.
+ *
+ * This and the next two give -EXDEV for a process that is not the step's, or is
+ * in a cgroup that the job has made.
  */
+int hold_prepare(const struct stepcg *cg, pid_t pid);
+
+int hold_thread(const struct stepcg *cg, pid_t pid); /* its main thread */
 int hold_process(const struct stepcg *cg, pid_t pid);
 
 /*

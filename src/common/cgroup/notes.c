@@ -54,6 +54,7 @@ static const char *const note_names[NOTE_COUNT] = {
 	[NOTE_HELD] = PREFIX "held",
 	[NOTE_SIGNAL] = PREFIX "signal",
 	[NOTE_WARNED] = PREFIX "warned",
+	[NOTE_LISTENER] = PREFIX "listener",
 };
 
 static int write_note(const struct stepcg *cg, const char *name,
@@ -297,4 +298,40 @@ struct hold_time notes_read_hold(const struct stepcg *cg)
 
 	read_numbers(cg, note_names[NOTE_HELD], times_ms, 2);
 	return (struct hold_time){ (int64_t)times_ms[0], (int64_t)times_ms[1] };
+}
+
+bool notes_has_hold(const struct stepcg *cg)
+{
+	return fgetxattr(cg->step_fd, note_names[NOTE_HELD], NULL, 0) >= 0;
+}
+
+void notes_write_listener(const struct stepcg *cg,
+			  const struct listener *listener)
+{
+	struct text value = { 0 };
+
+	text_add(&value, "%d %d %" PRIu64, listener->pid, listener->fd,
+		 listener->inode);
+	write_note(cg, note_names[NOTE_LISTENER], value.str, 0);
+}
+
+bool notes_read_listener(const struct stepcg *cg, const char *step,
+			 struct listener *listener)
+{
+	scoped_close int fd = -EBADF;
+	struct text path = { 0 };
+	char value[NUMBERS_SIZE] = "";
+	uint64_t numbers[3];
+
+	text_add(&path, "../step_%s", step);
+	fd = dir_open(cg->step_fd, path.str);
+	if (fd < 0 ||
+	    fgetxattr(fd, note_names[NOTE_LISTENER], value, sizeof(value) - 1) <
+		    0 ||
+	    parse_numbers(value, numbers, 3) < 3)
+		return false;
+	*listener = (struct listener){ .pid = (pid_t)numbers[0],
+				       .fd = (int)numbers[1],
+				       .inode = numbers[2] };
+	return true;
 }

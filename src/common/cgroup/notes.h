@@ -37,6 +37,13 @@ struct hold_time {
 	int64_t since_ms; /* of the hold that is going on, or 0 */
 };
 
+/* The pipe on which a batch script's monitor hears of kills in other steps. */
+struct listener {
+	pid_t pid;
+	int fd;
+	uint64_t inode;
+};
+
 /* Each holds a time, on the monotonic clock. */
 enum note {
 	NOTE_TERM, /* SIGTERM has been sent */
@@ -57,6 +64,7 @@ enum note {
 	NOTE_HELD, /* see struct hold_time */
 	NOTE_SIGNAL, /* a step that has had a hold has been signalled */
 	NOTE_WARNED, /* it has had its CGROUP2X_MEMORY_SIGNAL */
+	NOTE_LISTENER, /* see struct listener */
 	NOTE_COUNT,
 };
 
@@ -101,5 +109,16 @@ bool notes_is_renewed(const struct stepcg *cg, enum note note);
 
 void notes_write_hold(const struct stepcg *cg, const struct hold_time *time);
 struct hold_time notes_read_hold(const struct stepcg *cg);
+
+/* Whether anything of the step has been frozen for a storm, or is about to be.
+ */
+bool notes_has_hold(const struct stepcg *cg);
+
+void notes_write_listener(const struct stepcg *cg,
+			  const struct listener *listener);
+
+/* Whether the job's step of that name, such as "batch", has one. */
+bool notes_read_listener(const struct stepcg *cg, const char *step,
+			 struct listener *listener);
 
 #endif

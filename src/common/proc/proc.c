@@ -17,11 +17,22 @@
 
 /* Numbered as in proc(5). */
 #define STAT_STATE 3
+#define STAT_PGRP 5
+#define STAT_TTY 7
+#define STAT_TPGID 8
+#define STAT_FLAGS 9
+#define STAT_MINFLT 10
+#define STAT_CMINFLT 11
 #define STAT_UTIME 14
 #define STAT_STIME 15
 #define STAT_CUTIME 16
 #define STAT_CSTIME 17
+#define STAT_THREADS 20
 #define STAT_STARTTIME 22
+#define STAT_EXIT_CODE 52
+
+/* Among the flags, as the kernel's sched.h has it. */
+#define PF_FORKNOEXEC 0x40
 
 static const char *proc_root = "/proc";
 
@@ -55,6 +66,29 @@ int proc_read(pid_t pid, const char *name, char **content)
 
 	snprintf(path, sizeof(path), "%s/%d/%s", proc_root, pid, name);
 	return file_read(AT_FDCWD, path, content);
+}
+
+struct text proc_link(pid_t pid, const char *name)
+{
+	struct text target = { 0 };
+	char path[PATH_MAX];
+	ssize_t length;
+
+	snprintf(path, sizeof(path), "%s/%d/%s", proc_root, pid, name);
+	length = readlink(path, target.str, sizeof(target.str) - 1);
+	target.length = (size_t)MAX(length, 0);
+	return target;
+}
+
+int proc_children(pid_t pid, struct pidlist *list)
+{
+	scoped_free char *content = NULL;
+	struct text file = { 0 };
+	int rc;
+
+	text_add(&file, "task/%d/children", pid);
+	rc = proc_read(pid, file.str, &content);
+	return rc < 0 ? rc : pidlist_parse(list, content);
 }
 
 /* The kernel has escaped newlines and backslashes in its own way. */
@@ -94,13 +128,13 @@ int proc_status_parse(const char *content, struct proc_status *status)
 		.uid = (uid_t)keyed_number(content, "Uid:"),
 		.dumping = keyed_number(content, "CoreDumping:") != 0,
 		.has_memory = keyed_text(content, "VmSize:") != NULL,
-		.own_bytes = (keyed_number(content, "RssAnon:") +
-			      keyed_number(content, "RssShmem:"))
-			     << 10,
+		.is_traced = keyed_number(content, "TracerPid:") != 0,
 		.threads = keyed_number(content, "Threads:"),
 		.pending = signal_mask(content, "SigPnd:") |
 			   signal_mask(content, "ShdPnd:"),
 		.caught = signal_mask(content, "SigCgt:"),
+		.blocked = signal_mask(content, "SigBlk:"),
+		.ignored = signal_mask(content, "SigIgn:"),
 		.switches =
 			keyed_number(content, "voluntary_ctxt_switches:") +
 			keyed_number(content, "nonvoluntary_ctxt_switches:"),
@@ -113,6 +147,10 @@ int proc_status_parse(const char *content, struct proc_status *status)
 		return -EBADMSG;
 	text_pid(keyed_text(content, "Pid:"), &status->tid);
 	text_pid(keyed_text(content, "PPid:"), &status->parent);
+	/* The line has one pid for each namespace, the innermost last. */
+	status->own_pid = status->tgid;
+	for (const char *at = keyed_text(content, "NStgid:"); at;)
+		at = text_after(text_pid(at, &status->own_pid), "\t");
 	status->state = *state;
 	parse_name(name, status->name);
 	return 0;
@@ -144,6 +182,15 @@ static const char *stat_field(const char *content, int number)
 	return at;
 }
 
+/* 0 for a field that is missing or negative. */
+static uint64_t stat_number(const char *content, int number)
+{
+	uint64_t value = 0;
+
+	text_number(stat_field(content, number), 10, &value);
+	return value;
+}
+
 static bool add_fields(const char *content, int own, int reaped, uint64_t *sum)
 {
 	uint64_t more = 0;
@@ -170,6 +217,16 @@ int proc_stat_parse(const char *content, struct proc_stat *stat)
 	stat->kernel_us = kernel_ticks * tick_us;
 	stat->born_ms = clock_from_boot_ms(
 		(int64_t)(stat->start_ticks * tick_us / 1000));
+	stat->own_faults = stat_number(content, STAT_MINFLT);
+	stat->reaped_faults = stat_number(content, STAT_CMINFLT);
+	stat->has_terminal = stat_number(content, STAT_TTY) != 0;
+	stat->is_in_foreground =
+		stat->has_terminal && stat_number(content, STAT_PGRP) ==
+					      stat_number(content, STAT_TPGID);
+	stat->is_bare_fork = stat_number(content, STAT_FLAGS) & PF_FORKNOEXEC;
+	stat->is_zombie = text_starts(stat_field(content, STAT_STATE), "Z") &&
+			  stat_number(content, STAT_THREADS) <= 1;
+	stat->wait_status = (int)stat_number(content, STAT_EXIT_CODE);
 	return 0;
 }
 

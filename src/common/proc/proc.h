@@ -7,6 +7,7 @@
 #include <sys/types.h>
 
 #include "common/util/pidlist.h"
+#include "common/util/text.h"
 
 /* A command name of 15 bytes, all of them escaped. */
 #define PROC_NAME_SIZE 64
@@ -17,16 +18,19 @@
 struct proc_status {
 	pid_t tid;
 	pid_t tgid;
+	pid_t own_pid; /* as its own pid namespace has it */
 	pid_t parent;
 	uid_t uid;
 	char state;
 	bool dumping;
+	bool is_traced;
 	bool has_memory; /* false once a thread is well into its exit */
 	uint64_t threads;
 	uint64_t pending; /* signals, the thread's and the process's */
 	uint64_t caught; /* signals that have a handler */
+	uint64_t blocked;
+	uint64_t ignored;
 	uint64_t switches;
-	uint64_t own_bytes; /* resident, and not of files on a disk */
 	char name[PROC_NAME_SIZE]; /* through text_clean() */
 };
 
@@ -37,6 +41,15 @@ struct proc_stat {
 	/* The process's own time, and that of the children it has reaped. */
 	uint64_t user_us;
 	uint64_t kernel_us;
+	/* Minor page faults: its own, and those of the children it has reaped.
+	 */
+	uint64_t own_faults;
+	uint64_t reaped_faults;
+	bool has_terminal;
+	bool is_in_foreground; /* of that terminal */
+	bool is_bare_fork; /* it has not called exec */
+	bool is_zombie; /* with no thread left */
+	int wait_status; /* of a zombie */
 };
 
 /* For tests. root must outlive its use. */
@@ -52,6 +65,12 @@ void proc_note_error(int *first, int rc);
 int proc_open(pid_t pid);
 
 int proc_read(pid_t pid, const char *name, char **content);
+
+/* The target of one of its links, such as "exe"; "" if it cannot be read. */
+struct text proc_link(pid_t pid, const char *name);
+
+/* Add the children of its main thread, zombies too, oldest first. */
+int proc_children(pid_t pid, struct pidlist *list);
 
 int proc_status_parse(const char *content, struct proc_status *status);
 int proc_status_at(int proc_fd, struct proc_status *status);

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <signal.h>
 #include <sys/eventfd.h>
+#include <sys/syscall.h>
 
 #include "calls.h"
 #include "common/proc/proc.h"
@@ -32,7 +33,8 @@ static bool list_in(const char *dir, bool helpers, bool in_epilog)
 	for (size_t i = 0; i < step.count; i++) {
 		const struct fake_process *process = &step.processes[i];
 
-		if (process->gone || process->helper != helpers ||
+		if (process->gone || process->is_zombie ||
+		    process->helper != helpers ||
 		    process->in_epilog != in_epilog)
 			continue;
 		if (!process->leader)
@@ -91,12 +93,23 @@ static void take_cgroup_kill(void)
 	}
 }
 
+static struct text proc_dir(const struct fake_process *process)
+{
+	struct text dir = { 0 };
+
+	text_add(&dir, "cgroup/proc/%d", process->pid);
+	return dir;
+}
+
 static void take_move(pid_t tid, bool holds)
 {
 	struct text held = { 0 };
 	const size_t count = step.count;
+	struct fake_process *process = &step.processes[tid - FIRST_FAKE_PID];
 
-	step.processes[tid - FIRST_FAKE_PID].held = holds;
+	process->held = holds;
+	if (holds && atomic_exchange(&process->leaves_wait, false))
+		put_live(proc_dir(process).str, "syscall", "-1 0x1 0x2");
 	for (size_t i = 0; i < count; i++)
 		if (step.processes[i].held)
 			text_add(&held, "%d\n", FIRST_FAKE_PID + (pid_t)i);
@@ -167,12 +180,33 @@ void fake_step_destroy(struct stepcg *cg)
 	remove_all("cgroup");
 }
 
-static struct text proc_dir(const struct fake_process *process)
+static void put_in_proc(const struct fake_process *process, const char *name,
+			const char *content)
 {
+	put_live(proc_dir(process).str, name, "%s", content);
+}
+
+static void list_children(pid_t parent)
+{
+	struct text children = { 0 };
 	struct text dir = { 0 };
 
-	text_add(&dir, "cgroup/proc/%d", process->pid);
-	return dir;
+	for (size_t i = 0; i < step.count; i++)
+		if (step.processes[i].parent == parent &&
+		    !step.processes[i].gone)
+			text_add(&children, "%d ", step.processes[i].pid);
+	text_add(&dir, "cgroup/proc/%d/task/%d", parent, parent);
+	if (parent >= FIRST_FAKE_PID &&
+	    !step.processes[parent - FIRST_FAKE_PID].gone)
+		put_live(dir.str, "children", "%s", children.str);
+}
+
+static struct text exe_link(const struct fake_process *process)
+{
+	struct text link = proc_dir(process);
+
+	text_add(&link, "/exe");
+	return link;
 }
 
 void fake_update(const struct fake_process *process)
@@ -181,8 +215,7 @@ void fake_update(const struct fake_process *process)
 		 "Name:\t%s\nState:\t%c\nTgid:\t%d\nPid:\t%d\nPPid:\t%d\n"
 		 "%sCoreDumping:\t%d\nThreads:\t1\n"
 		 "ShdPnd:\t%" PRIx64 "\nSigCgt:\t%" PRIx64
-		 "\nRssAnon:\t%" PRIu64
-		 " kB\nvoluntary_ctxt_switches:\t%" PRIu64 "\n",
+		 "\nvoluntary_ctxt_switches:\t%" PRIu64 "\n",
 		 process->stepd ? "slurmstepd" : "worker",
 		 process->running ? 'R' :
 		 process->asleep  ? 'S' :
@@ -191,9 +224,12 @@ void fake_update(const struct fake_process *process)
 		 process->parent, process->exiting ? "" : "VmSize:\t4 kB\n",
 		 process->dumping,
 		 process->killed ? SIGNAL_BIT(SIGKILL) : process->pending,
-		 process->caught, process->megabytes << 10, process->switches);
+		 process->caught, process->switches);
 	put_live(proc_dir(process).str, "cmdline", "%s",
 		 process->command ? process->command : "sh");
+	if (process->waits)
+		put_live(proc_dir(process).str, "syscall",
+			 "%d 0xffffffff 0x1 0x0 0x0", SYS_wait4);
 }
 
 struct fake_process *fake_spawn(const struct fake_process *traits)
@@ -219,6 +255,11 @@ struct fake_process *fake_spawn(const struct fake_process *traits)
 		 process->cgroup ? process->cgroup :
 		 step.v1	 ? STEP_PATH :
 				   STEP_PATH "/user/task_0");
+	put_in_proc(process, "environ", "");
+	if (process->command &&
+	    symlink("/bin/worker", exe_link(process).str) < 0)
+		abort();
+	list_children(process->parent);
 	list_processes();
 	return process;
 }
@@ -236,9 +277,24 @@ void fake_exit(struct fake_process *process)
 {
 	process->gone = true;
 	remove_all(proc_dir(process).str);
+	list_children(process->parent);
 	list_processes();
 	if (process->exit_fd >= 0)
 		eventfd_write(process->exit_fd, 1);
+}
+
+void fake_become_zombie(struct fake_process *process, int wait_status)
+{
+	struct text stat = { 0 };
+
+	text_add(&stat, "%d (worker) Z", process->pid);
+	for (int field = 4; field < 52; field++)
+		text_add(&stat, " 0");
+	text_add(&stat, " %d", wait_status);
+	unlink(exe_link(process).str);
+	put_in_proc(process, "stat", stat.str);
+	process->is_zombie = true;
+	list_processes();
 }
 
 /* In the kernel's order: the shortage first, and the kill last. */

@@ -24,7 +24,6 @@ struct fake_process {
 	pid_t parent;
 	const char *cgroup; /* not NULL: listed in the step, yet really here */
 	const char *command; /* its command line; "sh" if NULL */
-	uint64_t megabytes;
 	uint64_t caught; /* signals */
 	uint64_t pending;
 	uint64_t switches;
@@ -36,12 +35,15 @@ struct fake_process {
 	bool exiting; /* it has given up its memory */
 	bool in_epilog; /* a helper, in the cgroup of the task epilog */
 	bool dumping;
+	bool waits; /* it is in a plain wait for any child */
+	atomic_bool leaves_wait; /* just as it is frozen; that clears this */
 	bool stubborn; /* outlives SIGKILL */
 
 	pid_t pid;
 	int exit_fd; /* behind its pidfds */
 	atomic_bool killed;
 	atomic_bool gone;
+	atomic_bool is_zombie;
 	atomic_bool held;
 	atomic_int signals;
 	_Atomic int64_t signalled_ms;
@@ -60,6 +62,9 @@ struct fake_process *fake_spawn(const struct fake_process *traits);
 /* After a change to its traits. */
 void fake_update(const struct fake_process *process);
 void fake_exit(struct fake_process *process);
+
+/* It leaves the cgroup, and stays in /proc until fake_exit(). */
+void fake_become_zombie(struct fake_process *process, int wait_status);
 
 /* The last process exits, and the next one gets its pid. */
 void fake_forget_last(void);

@@ -129,7 +129,6 @@ static bool is_memory_signal(const struct container *container, int signal)
 int container_signal(struct container *container, int signal)
 {
 	const struct stepcg *cg = own_cgroup(container);
-	struct hold_time hold;
 	int rc;
 
 	if (!cg)
@@ -152,9 +151,8 @@ int container_signal(struct container *container, int signal)
 	/* Thawing only now lets SIGCONT cancel the SIGTSTP of the suspend. */
 	if (signal == SIGCONT)
 		return stepcg_suspend(cg, false);
-	hold = notes_read_hold(cg);
 	/* A shell runs its trap only after the command that it waits for. */
-	if (signal && signal != SIGTSTP && (hold.since_ms || hold.past_ms)) {
+	if (signal && signal != SIGTSTP && notes_has_hold(cg)) {
 		notes_renew(cg, NOTE_SIGNAL);
 		hold_end(cg);
 	}

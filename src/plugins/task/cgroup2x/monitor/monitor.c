@@ -23,6 +23,8 @@ enum {
 	FD_CALL,
 	FD_PIDS,
 	FD_SUSPEND,
+	FD_SCAN_EXITS,
+	FD_SCAN_SRUNS,
 	FD_MEMORY,
 	FD_COUNT = FD_MEMORY + MEMORY_EVENTS_FDS
 };
@@ -153,24 +155,28 @@ static int64_t next_look_ms(const struct monitor *monitor)
 		   memory_watch_next_ms(&monitor->watch, step));
 }
 
-/* A storm's scans come between the looks, and read no counter. */
+/* A storm's scans come between the looks, and have wake-ups of their own. */
 static void scan_until_event(struct monitor *monitor, struct pollfd *fds,
 			     nfds_t count)
 {
 	const int64_t look_ms = next_look_ms(monitor);
+	struct headroom *headroom = &monitor->headroom;
 	struct limiter *limiter = &monitor->oom.limiter;
+	int for_scan = 0;
 	int ready;
 
 	do {
-		if (clock_now_ms() >= limiter_next_scan_ms(limiter))
-			limiter_scan(limiter,
-				     headroom_is_left(&monitor->headroom) ||
-					     headroom_without_cache(
-						     &monitor->headroom));
+		if (for_scan || clock_now_ms() >= limiter_next_scan_ms(limiter))
+			limiter_scan(limiter, monitor->events.kills,
+				     headroom_is_left(headroom) ||
+					     headroom_without_cache(headroom));
+		fds[FD_SCAN_EXITS].fd = limiter_exit_fd(limiter);
 		ready = poll(fds, count,
 			     clock_timeout_ms(MIN(
 				     look_ms, limiter_next_scan_ms(limiter))));
-	} while (!ready && clock_now_ms() < look_ms);
+		for_scan = !!fds[FD_SCAN_EXITS].revents +
+			   !!fds[FD_SCAN_SRUNS].revents;
+	} while (ready == for_scan && clock_now_ms() < look_ms);
 	if (ready < 0)
 		clock_sleep_ms(KILL_DUE_POLL_MS);
 }
@@ -186,6 +192,9 @@ static bool await_event(struct monitor *monitor)
 			      .events = POLLPRI },
 		[FD_SUSPEND] = { .fd = monitor->oom.limiter.suspend_fd,
 				 .events = POLLPRI },
+		[FD_SCAN_EXITS] = { .events = POLLIN },
+		[FD_SCAN_SRUNS] = { .fd = monitor->oom.limiter.sruns.fds[0],
+				    .events = POLLIN },
 	};
 	nfds_t count =
 		FD_MEMORY + (polling ? events->oom_fds : MEMORY_EVENTS_FDS);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The processes that a storm holds, and the thread that lets them go. */
+/* What a storm holds, and the thread that lets it go. */
 #include "plugins/task/cgroup2x/storm/holder.h"
 
 #include <signal.h>
@@ -11,38 +11,32 @@
 #include "common/thresholds.h"
 #include "common/util/async_call.h"
 #include "common/util/clock.h"
-#include "common/util/file.h"
 #include "plugins/task/cgroup2x/monitor/headroom.h"
 #include "plugins/task/cgroup2x/storm/rule.h"
 
-/* Those that a script traps to save its work. */
-#define TRAPPED_SIGNALS                                                   \
-	(SIGNAL_BIT(SIGHUP) | SIGNAL_BIT(SIGTERM) | SIGNAL_BIT(SIGUSR1) | \
-	 SIGNAL_BIT(SIGUSR2))
-
-/* Those of children, job control and profilers do not end a hold. */
-#define IDLE_SIGNALS                                                        \
-	(SIGNAL_BIT(SIGCHLD) | SIGNAL_BIT(SIGCONT) | SIGNAL_BIT(SIGSTOP) |  \
-	 SIGNAL_BIT(SIGTSTP) | SIGNAL_BIT(SIGWINCH) | SIGNAL_BIT(SIGPROF) | \
-	 SIGNAL_BIT(SIGVTALRM))
+/* A suspend or a profiler must not let a step exceed its rate. */
+#define ROUTINE_SIGNALS                                                    \
+	(SIGNAL_BIT(SIGCONT) | SIGNAL_BIT(SIGSTOP) | SIGNAL_BIT(SIGTSTP) | \
+	 SIGNAL_BIT(SIGWINCH) | SIGNAL_BIT(SIGPROF) | SIGNAL_BIT(SIGVTALRM))
 
 struct hold {
 	pid_t pid;
+	pid_t parent; /* of a whole process, or 0 */
 	int64_t until_ms;
-	uint64_t parent_switches; /* of a parent that has a trap, once it waits
-				   */
+	bool counts;
 };
 
 struct holder {
 	const struct step *step;
-	bool holds_all;
-	struct async_call *thread;
+	uint64_t unheeded_signals;
+	struct async_call *thread; /* NULL until the first hold */
 	pthread_mutex_t lock; /* for the rest */
 	pthread_cond_t changed;
 	bool stopping;
 	bool told_error;
 	struct hold *holds;
 	size_t count;
+	int64_t wake_ms; /* when the thread next looks */
 	int64_t signalled_ms;
 	int64_t earlier_ms; /* the time that earlier storms held the step for */
 	struct hold_time time;
@@ -52,61 +46,44 @@ struct holder {
 static bool may_hold(const struct holder *holder, int64_t now_ms)
 {
 	const struct step *step = holder->step;
-	int64_t signalled_ms = notes_latest_ms(step->cg, NOTE_TERM);
+	const int64_t noted_ms = MAX(notes_latest_ms(step->cg, NOTE_TERM),
+				     notes_latest_ms(step->cg, NOTE_SIGNAL));
 
-	if (holder->holds_all)
-		signalled_ms = MAX(MAX(signalled_ms, holder->signalled_ms),
-				   notes_latest_ms(step->cg, NOTE_SIGNAL));
 	return !(step->has_had_sigterm && step->has_had_sigterm(step)) &&
-	       storm_may_pause(notes_time_ms(step->cg, NOTE_KILL), signalled_ms,
+	       storm_may_pause(notes_time_ms(step->cg, NOTE_KILL),
+			       MAX(noted_ms, holder->signalled_ms),
 			       step->grace_ms, now_ms);
 }
 
-static bool is_only_child(pid_t pid, pid_t parent)
-{
-	scoped_free char *children = NULL;
-	struct text file = { 0 };
-	struct text own = { 0 };
-
-	text_add(&file, "task/%d/children", parent);
-	text_add(&own, "%d ", pid);
-	return proc_read(parent, file.str, &children) == 0 &&
-	       !strcmp(children, own.str);
-}
-
 /*
- * "scancel --batch" and a terminal go around proctrack. A shell takes such a
- * signal at once, but runs its trap only when the held command has ended. All
- * that shows of it is that the shell has woken, with no other child to wake it.
+ * "scancel --batch" and a terminal go around proctrack, so their signals show
+ * only as pending.
  */
-static bool parent_has_woken(struct hold *hold, pid_t pid)
-{
-	struct proc_status parent;
-
-	if (proc_status_read(pid, &parent) < 0 || parent.threads > 1 ||
-	    !(parent.caught & TRAPPED_SIGNALS) ||
-	    !is_only_child(hold->pid, pid))
-		hold->parent_switches = 0;
-	else if (hold->parent_switches)
-		return hold->parent_switches != parent.switches;
-	else if (parent.state == 'S')
-		hold->parent_switches = parent.switches;
-	return false;
-}
-
-static bool is_signalled(struct hold *hold)
+static bool has_signal(const struct holder *holder, pid_t pid)
 {
 	struct proc_status status;
 
-	return proc_status_read(hold->pid, &status) == 0 &&
-	       ((status.pending & ~IDLE_SIGNALS) ||
-		parent_has_woken(hold, status.parent));
+	return pid && proc_status_read(pid, &status) == 0 &&
+	       (status.pending & ~holder->unheeded_signals);
 }
 
-static void keep_time(struct holder *holder, bool is_holding, int64_t now_ms)
+/* A shell in vfork() cannot take a signal until its held child has run. */
+static bool is_any_signalled(const struct holder *holder)
+{
+	for (size_t i = 0; i < MIN(holder->count, HOLD_POLLED_MAX); i++)
+		if (has_signal(holder, holder->holds[i].pid) ||
+		    has_signal(holder, holder->holds[i].parent))
+			return true;
+	return false;
+}
+
+static void keep_time(struct holder *holder, int64_t now_ms)
 {
 	struct hold_time *time = &holder->time;
+	bool is_holding = false;
 
+	for (size_t i = 0; i < holder->count; i++)
+		is_holding = is_holding || holder->holds[i].counts;
 	if (is_holding == (time->since_ms != 0))
 		return;
 	if (!is_holding)
@@ -115,42 +92,43 @@ static void keep_time(struct holder *holder, bool is_holding, int64_t now_ms)
 	notes_write_hold(holder->step->cg, time);
 }
 
-static void list_those_to_keep(struct holder *holder, int64_t now_ms,
-			       struct pidlist *keep)
-{
-	if (!may_hold(holder, now_ms))
-		return;
-	for (size_t i = 0; i < holder->count; i++) {
-		struct hold *hold = &holder->holds[i];
-
-		if (i < HOLD_POLLED_MAX && is_signalled(hold))
-			holder->signalled_ms = now_ms;
-		else if (now_ms < hold->until_ms)
-			pidlist_add(keep, hold->pid);
-	}
-	pidlist_sort(keep, 0);
-}
-
-/* Returns when to do it again. */
-static int64_t release_what_is_due(struct holder *holder)
+/* After a failure the holds stay on the list, so that this is tried again. */
+static void release_what_is_due(struct holder *holder, int64_t now_ms)
 {
 	scoped_pidlist struct pidlist keep = { 0 };
 	scoped_pidlist struct pidlist held = { 0 };
-	int64_t now_ms = clock_now_ms();
-	int64_t next_ms = now_ms + HOLD_POLL_MS;
+	const bool may_keep = may_hold(holder, now_ms);
 	size_t kept = 0;
 
-	list_those_to_keep(holder, now_ms, &keep);
-	if (hold_release(holder->step->cg, &keep, &held) < 0)
-		return next_ms;
 	for (size_t i = 0; i < holder->count; i++) {
-		if (!pidlist_has(&held, holder->holds[i].pid))
-			continue;
-		next_ms = MIN(next_ms, holder->holds[i].until_ms);
-		holder->holds[kept++] = holder->holds[i];
+		struct hold *hold = &holder->holds[i];
+
+		if (!may_keep || now_ms >= hold->until_ms ||
+		    pidlist_add(&keep, hold->pid) < 0)
+			hold->until_ms = 0;
 	}
+	pidlist_sort(&keep, 0);
+	if (hold_release(holder->step->cg, &keep, &held) < 0)
+		return;
+	for (size_t i = 0; i < holder->count; i++)
+		if (pidlist_has(&held, holder->holds[i].pid))
+			holder->holds[kept++] = holder->holds[i];
 	holder->count = kept;
-	keep_time(holder, kept, now_ms);
+	keep_time(holder, now_ms);
+}
+
+/* Returns when to do it again. */
+static int64_t look(struct holder *holder)
+{
+	const int64_t now_ms = clock_now_ms();
+	int64_t next_ms = now_ms + HOLD_POLL_MS;
+
+	if (is_any_signalled(holder))
+		holder->signalled_ms = now_ms;
+	release_what_is_due(holder, now_ms);
+	for (size_t i = 0; i < holder->count; i++)
+		if (holder->holds[i].until_ms)
+			next_ms = MIN(next_ms, holder->holds[i].until_ms);
 	return next_ms;
 }
 
@@ -164,17 +142,20 @@ static void run(void *data)
 	pthread_mutex_lock(&holder->lock);
 	while (!holder->stopping) {
 		if (!holder->count) {
+			holder->wake_ms = NEVER_MS;
 			pthread_cond_wait(&holder->changed, &holder->lock);
 			continue;
 		}
+		if (condition_wait(&holder->changed, &holder->lock,
+				   holder->wake_ms))
+			continue;
 		/* A look allocates, so it waits out a shortage of the job's. */
 		if (!headroom_is_left(&headroom) &&
 		    !headroom_without_cache(&headroom))
 			condition_wait(&holder->changed, &holder->lock,
 				       clock_now_ms() + HEADROOM_WAIT_MS);
 		if (!holder->stopping)
-			condition_wait(&holder->changed, &holder->lock,
-				       release_what_is_due(holder));
+			holder->wake_ms = look(holder);
 	}
 	pthread_mutex_unlock(&holder->lock);
 	headroom_close(&headroom);
@@ -191,106 +172,220 @@ static void release(void *data)
 }
 
 int holder_create(struct holder **holder, const struct step *step,
-		  bool holds_all)
+		  bool keeps_rate)
 {
 	struct holder *made = calloc(1, sizeof(*made));
-	int rc;
 
 	if (!made)
 		return -ENOMEM;
 	made->step = step;
-	made->holds_all = holds_all;
+	made->unheeded_signals =
+		SIGNAL_BIT(SIGCHLD) | (keeps_rate ? ROUTINE_SIGNALS : 0);
+	made->wake_ms = NEVER_MS;
 	made->earlier_ms = made->time.past_ms =
 		notes_read_hold(step->cg).past_ms;
 	pthread_mutex_init(&made->lock, NULL);
 	condition_init(&made->changed);
-	rc = async_call_start(&made->thread, run, release, made);
-	if (rc < 0)
-		release(made);
-	else
-		*holder = made;
-	return rc;
+	*holder = made;
+	return 0;
 }
 
 void holder_destroy(struct holder *holder)
 {
+	if (!holder)
+		return;
 	pthread_mutex_lock(&holder->lock);
 	holder->stopping = true;
+	holder->count = 0;
 	hold_end(holder->step->cg);
-	keep_time(holder, false, clock_now_ms());
+	keep_time(holder, clock_now_ms());
 	pthread_cond_signal(&holder->changed);
 	pthread_mutex_unlock(&holder->lock);
-	async_call_drop(holder->thread);
+	if (holder->thread)
+		async_call_drop(holder->thread);
+	else
+		release(holder);
 }
 
-static void log_failure(struct holder *holder, int rc)
+/* Returns whether rc is a success. */
+static bool check(struct holder *holder, int rc)
 {
-	if (rc >= 0 || rc == -ESRCH || rc == -EXDEV || tree_vanished(rc) ||
-	    holder->told_error)
+	if (rc < 0 && rc != -ESRCH && rc != -EXDEV && !tree_vanished(rc) &&
+	    !holder->told_error) {
+		holder->told_error = true;
+		report_log(holder->step->reporter, REPORT_INFO,
+			   "cannot hold a storm's retries: %s",
+			   error_word(rc).str);
+	}
+	return rc >= 0;
+}
+
+/* The note has the janitor watch this slurmstepd, and proctrack end holds. */
+static bool get_ready(struct holder *holder)
+{
+	if (!may_hold(holder, clock_now_ms()))
+		return false;
+	if (holder->thread)
+		return true;
+	notes_write_hold(holder->step->cg, &holder->time);
+	return check(holder,
+		     async_call_start(&holder->thread, run, release, holder));
+}
+
+static void wake_by(struct holder *holder, int64_t until_ms)
+{
+	until_ms = MIN(until_ms, clock_now_ms() + HOLD_POLL_MS);
+	if (until_ms >= holder->wake_ms)
 		return;
-	holder->told_error = true;
-	report_log(holder->step->reporter, REPORT_INFO,
-		   "cannot hold a storm's retries: %s", error_word(rc).str);
+	holder->wake_ms = until_ms;
+	pthread_cond_signal(&holder->changed);
 }
 
-static bool add(struct holder *holder, struct hold hold)
+/* One that is due to be let go is as good as gone. */
+static struct hold *find(const struct holder *holder, pid_t pid)
 {
-	const struct stepcg *cg = holder->step->cg;
-	struct proc_status status;
-	struct hold *holds;
-	int rc;
-
 	for (size_t i = 0; i < holder->count; i++)
-		if (holder->holds[i].pid == hold.pid)
-			return true;
-	if (!may_hold(holder, clock_now_ms()) ||
-	    proc_status_read(hold.pid, &status) < 0 || !status.has_memory ||
-	    (status.pending & ~IDLE_SIGNALS) ||
-	    (cg->stepd && status.parent == cg->stepd))
+		if (holder->holds[i].pid == pid && holder->holds[i].until_ms)
+			return &holder->holds[i];
+	return NULL;
+}
+
+static bool add(struct holder *holder, struct hold hold,
+		int (*move)(const struct stepcg *cg, pid_t pid))
+{
+	struct hold *holds;
+	bool is_held;
+
+	if (!get_ready(holder))
 		return false;
 	holds = reallocarray(holder->holds, holder->count + 1, sizeof(hold));
 	if (!holds)
 		return false;
 	holder->holds = holds;
-	/* The note comes first: it has the janitor watch this slurmstepd. */
-	keep_time(holder, true, clock_now_ms());
-	rc = hold_process(cg, hold.pid);
-	log_failure(holder, rc);
+	is_held = check(holder, move(holder->step->cg, hold.pid));
 	/* After a failure, the thread lets go of any part that was moved. */
-	if (rc < 0)
-		hold = (struct hold){ 0 };
-	parent_has_woken(&hold, status.parent);
-	holds[holder->count++] = hold;
-	pthread_cond_signal(&holder->changed);
-	if (rc < 0)
-		return false;
-	holder->summary.holds++;
-	text_copy(holder->summary.command, PROC_NAME_SIZE, status.name);
-	return true;
+	holds[holder->count++] = is_held ? hold : (struct hold){ 0 };
+	wake_by(holder, is_held ? hold.until_ms : 0);
+	return is_held;
 }
 
-bool holder_add(struct holder *holder, pid_t pid, int64_t until_ms)
+static void count(struct holder *holder, pid_t pid, const char *command)
+{
+	struct hold *hold = find(holder, pid);
+
+	if (!hold)
+		return;
+	hold->counts = true;
+	holder->summary.holds++;
+	text_copy(holder->summary.command, PROC_NAME_SIZE, command);
+	keep_time(holder, clock_now_ms());
+}
+
+bool holder_prepare(struct holder *holder, pid_t pid)
+{
+	bool is_ready;
+	int rc;
+
+	pthread_mutex_lock(&holder->lock);
+	is_ready = get_ready(holder);
+	pthread_mutex_unlock(&holder->lock);
+	if (!is_ready)
+		return false;
+	rc = hold_prepare(holder->step->cg, pid);
+	pthread_mutex_lock(&holder->lock);
+	is_ready = check(holder, rc);
+	pthread_mutex_unlock(&holder->lock);
+	return is_ready;
+}
+
+bool holder_add_thread(struct holder *holder, pid_t pid, int64_t until_ms)
 {
 	bool is_held;
 
 	pthread_mutex_lock(&holder->lock);
-	is_held =
-		add(holder, (struct hold){ .pid = pid, .until_ms = until_ms });
+	is_held = add(holder, (struct hold){ .pid = pid, .until_ms = until_ms },
+		      hold_thread);
 	pthread_mutex_unlock(&holder->lock);
 	return is_held;
 }
 
-struct holder_summary holder_summarize(struct holder *holder)
+static bool add_process(struct holder *holder, pid_t pid, int64_t until_ms)
 {
-	const struct hold_time *time = &holder->time;
-	struct holder_summary summary;
+	const pid_t stepd = holder->step->cg->stepd;
+	struct proc_status status;
+
+	if (proc_status_read(pid, &status) < 0 || !status.has_memory ||
+	    (status.pending & ~holder->unheeded_signals) ||
+	    (stepd && status.parent == stepd) ||
+	    !add(holder,
+		 (struct hold){ .pid = pid,
+				.parent = status.parent,
+				.until_ms = until_ms },
+		 hold_process))
+		return false;
+	count(holder, pid, status.name);
+	return true;
+}
+
+bool holder_add_process(struct holder *holder, pid_t pid, int64_t until_ms)
+{
+	bool is_held;
 
 	pthread_mutex_lock(&holder->lock);
+	is_held = find(holder, pid) || add_process(holder, pid, until_ms);
+	pthread_mutex_unlock(&holder->lock);
+	return is_held;
+}
+
+void holder_count(struct holder *holder, pid_t pid, const char *command)
+{
+	pthread_mutex_lock(&holder->lock);
+	count(holder, pid, command);
+	pthread_mutex_unlock(&holder->lock);
+}
+
+bool holder_extend(struct holder *holder, pid_t pid, int64_t until_ms)
+{
+	struct hold *hold;
+
+	pthread_mutex_lock(&holder->lock);
+	hold = find(holder, pid);
+	if (hold) {
+		hold->until_ms = until_ms;
+		wake_by(holder, until_ms);
+	}
+	pthread_mutex_unlock(&holder->lock);
+	return hold;
+}
+
+void holder_release(struct holder *holder, pid_t pid)
+{
+	struct hold *hold;
+
+	pthread_mutex_lock(&holder->lock);
+	hold = find(holder, pid);
+	if (hold) {
+		/* Once the thread runs, nothing shows that it had a signal. */
+		if (has_signal(holder, pid))
+			holder->signalled_ms = clock_now_ms();
+		hold->until_ms = 0;
+		release_what_is_due(holder, clock_now_ms());
+	}
+	pthread_mutex_unlock(&holder->lock);
+}
+
+struct holder_summary holder_summarize(struct holder *holder)
+{
+	struct holder_summary summary = { 0 };
+
+	if (!holder)
+		return summary;
+	pthread_mutex_lock(&holder->lock);
 	summary = holder->summary;
-	summary.is_holding = time->since_ms != 0;
-	summary.held_ms = time->past_ms - holder->earlier_ms;
-	if (time->since_ms)
-		summary.held_ms += clock_now_ms() - time->since_ms;
+	summary.is_holding = holder->time.since_ms != 0;
+	summary.held_ms = holder->time.past_ms - holder->earlier_ms;
+	if (summary.is_holding)
+		summary.held_ms += clock_now_ms() - holder->time.since_ms;
 	pthread_mutex_unlock(&holder->lock);
 	return summary;
 }

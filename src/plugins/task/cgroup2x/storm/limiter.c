@@ -5,18 +5,22 @@
 #include <fcntl.h>
 
 #include "common/cgroup/freezer.h"
+#include "common/cgroup/memory.h"
 #include "common/cgroup/notes.h"
 #include "common/thresholds.h"
 #include "common/util/clock.h"
 #include "common/util/file.h"
 #include "plugins/task/cgroup2x/monitor/activity.h"
 #include "plugins/task/cgroup2x/storm/report.h"
+#include "plugins/task/cgroup2x/storm/retries.h"
 #include "plugins/task/cgroup2x/storm/round.h"
+#include "plugins/task/cgroup2x/storm/throttle.h"
 
-/* From the last round that is allowed, until the kills have stopped. */
+/* From the first few kills, until the kills have stopped. */
 struct storm_watch {
-	struct holder *holder;
-	int64_t throttled_until_ms;
+	struct holder *holder; /* NULL where nothing may be held */
+	struct retries *retries; /* NULL under throttle */
+	struct throttle throttle;
 	int64_t kill_ms; /* the latest */
 	int64_t busy_ms; /* the latest kill or hold */
 	int64_t scan_ms; /* the next */
@@ -36,61 +40,122 @@ void limiter_open(struct limiter *limiter, struct step *step)
 		.window_ms = value[SETTING_STORM_WINDOW] * SECOND_MS,
 		.has_terminal = step->has_terminal,
 	};
+	sruns_open(&limiter->sruns, step, storm_slows_loops(&limiter->rule));
 }
 
 void limiter_close(struct limiter *limiter)
 {
+	sruns_close(&limiter->sruns);
 	pidlist_clear(&limiter->members);
 	release_fd(&limiter->suspend_fd);
 }
 
-/* While a hold may be near, the message waits, so that it can name the command.
- */
-static void tell(struct limiter *limiter, const char *held)
+static struct retries_summary summarize_loops(const struct limiter *limiter)
 {
-	const struct storm_verdict *verdict = &limiter->verdict;
-	bool *told = *held ? &limiter->told_hold : &limiter->told_start;
+	const struct storm_watch *watch = limiter->watch;
 
-	if (verdict->end)
-		told = &limiter->told_end;
-	if (!verdict->is_storm || *told ||
-	    (limiter->watch && !*held && !verdict->end &&
-	     limiter->storm_rounds < STORM_UNHELD_ROUNDS))
-		return;
-	*told = limiter->told_start = true;
-	storm_report(limiter->step, &limiter->rule, verdict, held);
+	return watch && watch->retries ?
+		       retries_summarize(watch->retries) :
+		       (struct retries_summary){ .due_ms = NEVER_MS };
 }
 
-static void start_watch(struct limiter *limiter)
+/* Once for a step: the first time that something has been slowed. */
+static void tell_of_hold(struct limiter *limiter)
 {
-	struct storm_watch *watch = calloc(1, sizeof(*watch));
-	int rc = watch ? holder_create(&watch->holder, limiter->step,
-				       limiter->rule.action == STORM_THROTTLE) :
-			 -ENOMEM;
+	const struct retries_summary loops = summarize_loops(limiter);
+	const struct holder_summary held =
+		holder_summarize(limiter->watch->holder);
+	const bool is_throttle = limiter->rule.action == STORM_THROTTLE;
+	const struct storm_news news = {
+		.rounds = MAX(limiter->verdict.rounds, loops.slowed_failures),
+		.slowed = is_throttle ? held.command : loops.slowed,
+		.is_srun = loops.slowed_is_srun,
+	};
 
-	if (rc < 0) {
-		if (!limiter->told_start)
-			report_log(limiter->step->reporter, REPORT_INFO,
-				   "cannot hold a storm's retries: %s",
-				   error_word(rc).str);
-		free(watch);
+	if (!*news.slowed || limiter->told_hold || limiter->told_end)
+		return;
+	limiter->told_hold = limiter->told_start = true;
+	storm_report(limiter->step, &limiter->rule, &news);
+}
+
+/* The line that nothing is slowed waits while a hold may be near. */
+static bool hold_may_be_near(const struct limiter *limiter)
+{
+	if (!limiter->watch || !step_can_hold(limiter->step))
+		return false;
+	return limiter->storm_rounds < (summarize_loops(limiter).may_slow_soon ?
+						STORM_PROVING_ROUNDS :
+						STORM_UNHELD_ROUNDS);
+}
+
+/* Once for a step's first storm, and once if a storm ends the step. */
+static void tell_of_storm(struct limiter *limiter)
+{
+	const struct storm_verdict *verdict = &limiter->verdict;
+	bool *told = verdict->end ? &limiter->told_end : &limiter->told_start;
+
+	if (!verdict->is_storm || *told ||
+	    (!verdict->end && hold_may_be_near(limiter)))
+		return;
+	*told = limiter->told_start = true;
+	storm_report(limiter->step, &limiter->rule,
+		     &(struct storm_news){ .rounds = verdict->rounds,
+					   .slowed = "",
+					   .end = verdict->end });
+}
+
+static void free_watch(struct storm_watch *watch)
+{
+	retries_destroy(watch->retries);
+	holder_destroy(watch->holder);
+	free(watch);
+}
+
+/* known has the processes that are not to be taken for new ones. */
+static void start_watch(struct limiter *limiter, const struct pidlist *known)
+{
+	const struct step *step = limiter->step;
+	const bool is_throttle = limiter->rule.action == STORM_THROTTLE;
+	const bool may_hold = step_enforces(step) && step_can_hold(step);
+	struct storm_watch *watch;
+	uint32_t step_id;
+	int rc = 0;
+
+	if (limiter->watch || (is_throttle && !may_hold))
+		return;
+	watch = calloc(1, sizeof(*watch));
+	if (!watch)
+		rc = -ENOMEM;
+	if (rc == 0 && may_hold)
+		rc = holder_create(&watch->holder, step, is_throttle);
+	if (rc == 0 && !is_throttle)
+		rc = retries_create(&watch->retries, step, &limiter->rule,
+				    watch->holder, known);
+	if (rc == 0) {
+		while (sruns_next_begun(&limiter->sruns, step, &step_id))
+			continue;
+		limiter->watch = watch;
 		return;
 	}
-	limiter->watch = watch;
+	if (!limiter->told_start)
+		report_log(step->reporter, REPORT_INFO,
+			   "cannot hold a storm's retries: %s",
+			   error_word(rc).str);
+	if (watch)
+		free_watch(watch);
 }
 
 void limiter_finish(struct limiter *limiter)
 {
-	struct storm_watch *watch = limiter->watch;
 	struct holder_summary summary = { 0 };
 
-	if (watch) {
-		summary = holder_summarize(watch->holder);
-		holder_destroy(watch->holder);
-		free(watch);
+	if (limiter->watch) {
+		tell_of_hold(limiter);
+		summary = holder_summarize(limiter->watch->holder);
+		free_watch(limiter->watch);
 		limiter->watch = NULL;
 	}
-	tell(limiter, summary.command);
+	tell_of_storm(limiter);
 	if (summary.holds)
 		storm_report_holds(limiter->step, &summary);
 }
@@ -121,12 +186,15 @@ static void open_round(struct limiter *limiter, int64_t now_ms)
 {
 	const struct storm_rule *rule = &limiter->rule;
 	struct step *step = limiter->step;
-	struct storm_sample sample = { .real_ms = now_ms,
-				       .active_ms = now_ms - limiter->idle_ms,
-				       .cpu = limiter->history.last.cpu };
+	struct storm_sample sample = {
+		.real_ms = now_ms,
+		.active_ms = now_ms - limiter->idle_ms,
+		.cpu = limiter->history.cpu,
+		.loop_failures = summarize_loops(limiter).most_failures,
+	};
 	struct storm_verdict verdict;
 
-	if (storm_heeds_work(rule))
+	if (rule->action == STORM_ESCALATE)
 		activity_read_cpu(step->cg, &sample.cpu);
 	verdict = storm_add_round(&limiter->history, rule, &sample);
 	if (verdict.is_storm) {
@@ -139,14 +207,37 @@ static void open_round(struct limiter *limiter, int64_t now_ms)
 	}
 	members_enrol(&limiter->members, step->cg, limiter->read_ms, now_ms);
 	limiter->count = (struct round_count){ 0 };
-	if (limiter->history.total == 1 && limiter->suspend_fd < 0)
+	if (limiter->history.all.total == 1) {
 		limiter->suspend_fd =
 			file_open(step->cg->user_fd, "cgroup.events", O_RDONLY);
-	if (!limiter->watch && rule->action == STORM_THROTTLE &&
-	    verdict.pause_ms && step_enforces(step) && step_can_hold(step))
-		start_watch(limiter);
+		if (storm_slows_loops(rule))
+			sruns_announce_kill(step);
+	}
+	if (storm_needs_watch(rule, verdict.rounds))
+		start_watch(limiter, &limiter->members);
 	if (limiter->watch)
-		limiter->watch->throttled_until_ms = now_ms + verdict.pause_ms;
+		limiter->watch->throttle.until_ms = now_ms + verdict.pause_ms;
+}
+
+/* A retry is likely now, so the scans start again at their fastest. */
+static void note_kill(struct storm_watch *watch, int64_t now_ms)
+{
+	watch->kill_ms = watch->busy_ms = now_ms;
+	watch->scan_ms = 0;
+}
+
+static void add_victims(struct storm_watch *watch,
+			const struct kill_reading *reading)
+{
+	const struct pidlist *named = &reading->victims;
+
+	if (!watch->retries)
+		return;
+	for (size_t i = 0; i < named->count; i++)
+		children_add_victim(retries_children(watch->retries),
+				    named->pids[i]);
+	if (named->count < reading->kills)
+		children_add_victim(retries_children(watch->retries), 0);
 }
 
 void limiter_before_reading(struct limiter *limiter)
@@ -165,7 +256,7 @@ void limiter_after_reading(struct limiter *limiter,
 		bool counts = kills && reading->are_own &&
 			      !notes_time_ms(cg, NOTE_KILL);
 
-		if (limiter->history.total)
+		if (limiter->history.all.total)
 			follow_suspension(limiter, now_ms);
 		if (round_add_reading(
 			    &limiter->count, kills, limiter->gone,
@@ -174,9 +265,8 @@ void limiter_after_reading(struct limiter *limiter,
 		    counts)
 			open_round(limiter, now_ms);
 		if (counts && limiter->watch) {
-			limiter->watch->kill_ms = limiter->watch->busy_ms =
-				now_ms;
-			limiter->watch->scan_ms = 0;
+			add_victims(limiter->watch, reading);
+			note_kill(limiter->watch, now_ms);
 		}
 		limiter->read_ms = now_ms;
 	}
@@ -196,44 +286,104 @@ int64_t limiter_next_look_ms(const struct limiter *limiter, int64_t now_ms)
 		       NEVER_MS;
 }
 
-static void hold_new_processes(struct limiter *limiter, int64_t now_ms)
+/*
+ * Kills in the steps of this step's sruns are no rounds of its own, so they
+ * never end it. They only show which of its attempts have failed.
+ */
+static void take_srun_kills(struct limiter *limiter, int64_t now_ms)
 {
-	struct storm_watch *watch = limiter->watch;
-	scoped_pidlist struct pidlist list = { 0 };
+	const struct step *step = limiter->step;
+	uint32_t step_id;
 
-	if (stepcg_processes(limiter->step->cg, REACH_JOB, &list) < 0)
-		return;
-	pidlist_subtract(&list, &limiter->members);
-	for (size_t i = 0; now_ms < watch->throttled_until_ms && i < list.count;
-	     i++)
-		holder_add(watch->holder, list.pids[i],
-			   watch->throttled_until_ms);
+	while (sruns_next_killed(&limiter->sruns, &step_id)) {
+		scoped_pidlist struct pidlist known = { 0 };
+
+		if (!limiter->watch && !step->ended && limiter->srun_kill_ms &&
+		    now_ms < limiter->srun_kill_ms + limiter->rule.window_ms &&
+		    stepcg_processes(step->cg, REACH_JOB, &known) == 0)
+			start_watch(limiter, &known);
+		limiter->srun_kill_ms = now_ms;
+		if (!limiter->watch)
+			continue;
+		children_add_killed_step(
+			retries_children(limiter->watch->retries), step_id,
+			now_ms);
+		note_kill(limiter->watch, now_ms);
+	}
 }
 
-void limiter_scan(struct limiter *limiter, bool may_allocate)
+/*
+ * The kernel counts a kill before its victim dies, and a step announces its
+ * kill before its srun exits. So both are read after the list of processes:
+ * then no child is judged without the kill that ended it.
+ */
+static void scan_loops(struct limiter *limiter, uint64_t kills, int64_t now_ms)
+{
+	struct retries *retries = limiter->watch->retries;
+	uint64_t kills_now = 0;
+	uint32_t step_id;
+
+	retries_look(retries, now_ms);
+	while (limiter->srun_kill_ms &&
+	       sruns_next_begun(&limiter->sruns, limiter->step, &step_id))
+		children_add_step(retries_children(retries), step_id);
+	take_srun_kills(limiter, now_ms);
+	retries_act(retries,
+		    memory_count_kills(limiter->step->cg, &kills_now) == 0 &&
+			    kills_now <= kills);
+}
+
+static void plan_next_scan(struct limiter *limiter, int64_t cost_us)
 {
 	struct storm_watch *watch = limiter->watch;
-	int64_t began_us = clock_cpu_us();
-	int64_t now_ms = clock_now_ms();
-	struct holder_summary summary;
+	const struct retries_summary loops = summarize_loops(limiter);
+	const bool is_holding = holder_summarize(watch->holder).is_holding;
+	const int64_t now_ms = clock_now_ms();
 
-	if (may_allocate && !limiter->is_suspended)
-		hold_new_processes(limiter, now_ms);
-	summary = holder_summarize(watch->holder);
-	now_ms = clock_now_ms();
-	keep_time(limiter, summary.is_holding, now_ms);
-	if (summary.is_holding || now_ms < watch->throttled_until_ms)
+	keep_time(limiter, is_holding, now_ms);
+	if (is_holding || now_ms < watch->throttle.until_ms)
 		watch->busy_ms = now_ms;
 	watch->scan_ms =
 		now_ms + storm_scan_interval_ms(
-				 now_ms - watch->kill_ms, RETRY_SCAN_MS,
-				 summary.is_holding || limiter->is_suspended,
-				 clock_cpu_us() - began_us);
+				 now_ms - MAX(watch->kill_ms, loops.changed_ms),
+				 loops.all_are_waiting || limiter->is_suspended,
+				 cost_us);
+	if (loops.due_ms > now_ms)
+		watch->scan_ms = MIN(watch->scan_ms, loops.due_ms);
+}
+
+void limiter_scan(struct limiter *limiter, uint64_t kills, bool may_allocate)
+{
+	struct storm_watch *watch = limiter->watch;
+	const int64_t began_us = clock_cpu_us();
+	const int64_t now_ms = clock_now_ms();
+	const bool may_look = may_allocate && !limiter->is_suspended;
+
+	if (watch && watch->retries)
+		retries_take_exits(watch->retries, now_ms);
+	if (watch && watch->retries && may_look)
+		scan_loops(limiter, kills, now_ms);
+	else
+		take_srun_kills(limiter, now_ms);
+	if (!watch)
+		return;
+	if (!watch->retries && may_look)
+		throttle_scan(&watch->throttle, limiter->step, watch->holder,
+			      &limiter->members);
+	plan_next_scan(limiter, clock_cpu_us() - began_us);
+	tell_of_hold(limiter);
+	tell_of_storm(limiter);
 	/* A retry that comes any later has waited for longer than we would. */
 	if (now_ms > watch->busy_ms + STORM_GAP_CAP_MS)
 		limiter_finish(limiter);
-	else
-		tell(limiter, summary.command);
+}
+
+int limiter_exit_fd(const struct limiter *limiter)
+{
+	const struct storm_watch *watch = limiter->watch;
+
+	return watch && watch->retries ? retries_exit_fd(watch->retries) :
+					 -EBADF;
 }
 
 int64_t limiter_next_scan_ms(const struct limiter *limiter)

@@ -6,6 +6,7 @@
 #include "plugins/task/cgroup2x/step.h"
 #include "plugins/task/cgroup2x/storm/round.h"
 #include "plugins/task/cgroup2x/storm/rule.h"
+#include "plugins/task/cgroup2x/storm/sruns.h"
 
 /* The OOM kills of one reading of the counters. */
 struct kill_reading {
@@ -19,6 +20,9 @@ struct limiter {
 	struct storm_rule rule;
 	struct storm history;
 	struct storm_watch *watch; /* NULL unless a storm is on, or near */
+
+	struct sruns sruns;
+	int64_t srun_kill_ms; /* the latest kill in a step of an srun, or 0 */
 
 	struct pidlist members; /* of the open round */
 	struct round_count count;
@@ -50,11 +54,16 @@ void limiter_after_reading(struct limiter *limiter,
 int64_t limiter_next_look_ms(const struct limiter *limiter, int64_t now_ms);
 
 /*
- * Look for retries, and hold them. may_allocate is false while the job is so
- * near its limit that a look could cause a kill.
+ * Look at the step's processes, and hold or let go. Call this at the time that
+ * limiter_next_scan_ms() gives, and when limiter_exit_fd() or the first of
+ * sruns.fds is readable.
+ *
+ * kills is the kernel's counter at the last reading. may_allocate is false
+ * while the job is so near its limit that a look could cause a kill.
  */
-void limiter_scan(struct limiter *limiter, bool may_allocate);
+void limiter_scan(struct limiter *limiter, uint64_t kills, bool may_allocate);
 int64_t limiter_next_scan_ms(const struct limiter *limiter);
+int limiter_exit_fd(const struct limiter *limiter); /* may be negative */
 
 /* Let go of what is held, and say what is left to say. */
 void limiter_finish(struct limiter *limiter);

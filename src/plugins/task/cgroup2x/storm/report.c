@@ -2,79 +2,115 @@
 /* The words for a storm. */
 #include "plugins/task/cgroup2x/storm/report.h"
 
-static void add_hold(struct text *text, const struct storm_rule *rule,
-		     const char *held)
+static void add_count(struct text *text, const struct storm_rule *rule,
+		      const struct storm_news *news)
 {
-	if (rule->action == STORM_THROTTLE)
-		text_add(text,
-			 " To keep to that rate, new processes such as %s now "
-			 "wait for up to %s. The rest of the step runs on.",
-			 held, span_word(rule->window_ms).str);
-	else
-		text_add(
-			text,
-			" %s now starts later each time, by up to %s. The rest "
-			"of the step runs on.",
-			held, span_word(storm_longest_pause_ms(rule)).str);
+	text_add(text, "at least %u within %s.", news->rounds,
+		 span_word(rule->window_ms).str);
 }
 
-/* Returns the action for the record. */
-static const char *add_action(struct text *text, const struct step *step,
-			      const struct storm_rule *rule,
-			      const struct storm_verdict *verdict,
-			      const char *held)
+/* These four end the line, and return the action for the record. */
+
+static const char *add_trial(struct text *text, const struct step *step,
+			     const struct storm_rule *rule,
+			     const struct storm_news *news)
 {
-	if (!step_enforces(step) && verdict->end) {
+	add_count(text, rule, news);
+	if (news->end) {
 		text_add(text, " It would have been ended, but Enforce=no.");
 		return "would_end";
 	}
-	if (!step_enforces(step) && verdict->pause_ms && step_can_hold(step)) {
+	if (*news->slowed ||
+	    (rule->action == STORM_THROTTLE && step_can_hold(step))) {
 		text_add(text,
 			 " A retry would have been held, but Enforce=no.");
 		return "would_pause";
 	}
-	if (verdict->end) {
-		step_add_ending(step, text);
-		return "ended";
-	}
-	if (*held)
-		add_hold(text, rule, held);
-	if (rule->action == STORM_ESCALATE && step_enforces(step))
-		text_add(text, " Past %u in a row the step will be ended.",
+	text_add(text, " It is not being slowed.");
+	return "warned";
+}
+
+static const char *add_ended(struct text *text, const struct step *step,
+			     const struct storm_rule *rule,
+			     const struct storm_news *news)
+{
+	add_count(text, rule, news);
+	step_add_ending(step, text);
+	step_add_opt_out(step, text, SETTING_STORM_ACTION);
+	return "ended";
+}
+
+static const char *add_slowed(struct text *text, const struct step *step,
+			      const struct storm_rule *rule,
+			      const struct storm_news *news)
+{
+	if (rule->action == STORM_THROTTLE)
+		text_add(text, "new processes now wait for up to %s.",
+			 span_word(rule->window_ms).str);
+	else
+		text_add(text, "%s fails each time, so retries wait up to %s.",
+			 news->slowed,
+			 span_word(storm_longest_gap_ms(rule)).str);
+	if (rule->action == STORM_ESCALATE && !news->is_srun)
+		text_add(text, " Past %u the step is ended.", 2 * rule->rounds);
+	step_add_opt_out(step, text, SETTING_STORM_ACTION);
+	return "paused";
+}
+
+/* escalate would not end a step that works between its kills, and kill does. */
+static const char *add_not_slowed(struct text *text, const struct step *step,
+				  const struct storm_rule *rule,
+				  const struct storm_news *news)
+{
+	add_count(text, rule, news);
+	text_add(text, " It is not being slowed.");
+	if (rule->action == STORM_ESCALATE)
+		text_add(text,
+			 " Past %u with little work between them it is ended.",
 			 2 * rule->rounds);
-	return *held ? "paused" : "warned";
+	else if (step->is_extern)
+		return "warned";
+	else if (step->settings.value[SETTING_USER_OVERRIDES])
+		text_add(text,
+			 " To have such a step ended, export %s=kill before "
+			 "you run %s.",
+			 setting_variable(SETTING_STORM_ACTION),
+			 step->launcher);
+	else
+		step_add_opt_out(step, text, SETTING_STORM_ACTION);
+	return "warned";
 }
 
 void storm_report(const struct step *step, const struct storm_rule *rule,
-		  const struct storm_verdict *verdict, const char *held)
+		  const struct storm_news *news)
 {
 	struct json_object *event = event_create("storm", &step->source);
-	bool is_ended = verdict->end && step_enforces(step);
+	const bool is_ended = news->end && step_enforces(step);
 	struct text text = { 0 };
+	const char *action;
 
-	text_add(&text,
-		 "step %s has had repeated OOM kills on %s: %u in a row within "
-		 "%s%s, where %s allowed.",
-		 event_step_word(&step->source).str, step->source.node,
-		 verdict->rounds, span_word(rule->window_ms).str,
-		 storm_heeds_work(rule) ? " with little work between them" : "",
-		 count_word(rule->rounds, "is", "are").str);
-	field_set_text(event, "action",
-		       add_action(&text, step, rule, verdict, held));
-	step_add_advice(step, 0, &text);
-	if (step_enforces(step) &&
-	    (verdict->end || *held || rule->action == STORM_ESCALATE))
-		step_add_opt_out(step, &text, SETTING_STORM_ACTION);
-	field_set_text(event, "command", held);
-	field_set_number(event, "rounds", verdict->rounds);
+	text_add(&text, "step %s has had repeated OOM kills on %s: ",
+		 event_step_word(&step->source).str, step->source.node);
+	if (!step_enforces(step))
+		action = add_trial(&text, step, rule, news);
+	else if (news->end)
+		action = add_ended(&text, step, rule, news);
+	else if (*news->slowed)
+		action = add_slowed(&text, step, rule, news);
+	else
+		action = add_not_slowed(&text, step, rule, news);
+	field_set_text(event, "action", action);
+	field_set_text(event, "command", news->slowed);
+	field_set_number(event, "rounds", news->rounds);
 	field_set_number(event, "window_ms", (uint64_t)rule->window_ms);
 	report_incident(step->reporter, event, text.str);
 	job_comment_offer(step->comment,
 			  is_ended ? COMMENT_STORM_ENDED : COMMENT_STORM,
 			  "%s%u OOM kills in a row within %s; %s",
 			  is_ended ? "ended by OomStormAction after " : "",
-			  verdict->rounds, span_word(rule->window_ms).str,
-			  step->last_kill.str);
+			  news->rounds, span_word(rule->window_ms).str,
+			  news->is_srun ? "each in a step of its own" :
+					  step->last_kill.str);
 }
 
 void storm_report_holds(const struct step *step,
@@ -83,9 +119,11 @@ void storm_report_holds(const struct step *step,
 	struct json_object *event = event_create("storm_holds", &step->source);
 	struct text text = { 0 };
 
-	text_add(&text, "a storm in step %s held %s, such as %s, for %s in all",
+	text_add(&text,
+		 "a storm in step %s had %s, the last for %s, and they took %s "
+		 "in all",
 		 event_step_word(&step->source).str,
-		 count_word(summary->holds, "process", "processes").str,
+		 count_word(summary->holds, "hold", "holds").str,
 		 summary->command, span_word(summary->held_ms).str);
 	field_set_text(event, "command", summary->command);
 	field_set_number(event, "holds", summary->holds);

@@ -6,9 +6,15 @@
 #include "plugins/task/cgroup2x/storm/holder.h"
 #include "plugins/task/cgroup2x/storm/rule.h"
 
-/* held is the command that has been held, or "". */
+struct storm_news {
+	uint32_t rounds;
+	const char *slowed; /* the command that is slowed, or "" */
+	bool is_srun; /* its kills are in other steps, and never end this one */
+	bool end;
+};
+
 void storm_report(const struct step *step, const struct storm_rule *rule,
-		  const struct storm_verdict *verdict, const char *held);
+		  const struct storm_news *news);
 
 /* For the record, once a storm is over. */
 void storm_report_holds(const struct step *step,

@@ -3,49 +3,59 @@
 #include "plugins/task/cgroup2x/storm/rule.h"
 
 #include "common/thresholds.h"
-#include "common/util/backoff.h"
 #include "common/util/base.h"
 
-/* Where the round is kept that came back rounds before the latest. */
-static size_t slot(const struct storm *storm, uint32_t back)
+/* The time of the round that came back rounds before the latest. */
+static int64_t time_ms(const struct round_times *times, uint32_t back)
 {
-	return (storm->total - 1 - back) % STORM_HISTORY;
+	return times->times_ms[(times->total - 1 - back) % STORM_HISTORY];
 }
 
-static uint32_t rounds_since(const struct storm *storm, const int64_t *times_ms,
-			     int64_t since_ms)
+/* Returns how many rounds the window has, with this one. */
+static uint32_t add_time(struct round_times *times, int64_t now_ms,
+			 int64_t window_ms)
 {
 	uint32_t count = 0;
 
-	while (count < MIN(storm->total, STORM_HISTORY) &&
-	       times_ms[slot(storm, count)] > since_ms)
+	times->times_ms[times->total++ % STORM_HISTORY] = now_ms;
+	while (count < MIN(times->total, STORM_HISTORY) &&
+	       time_ms(times, count) > now_ms - window_ms)
 		count++;
 	return count;
 }
 
-bool storm_heeds_work(const struct storm_rule *rule)
+bool storm_slows_loops(const struct storm_rule *rule)
 {
-	return rule->action == STORM_BACKOFF || rule->action == STORM_ESCALATE;
+	return rule->rounds && (rule->action == STORM_BACKOFF ||
+				rule->action == STORM_ESCALATE);
 }
 
-int64_t storm_scan_interval_ms(int64_t since_kill_ms, int64_t slowest_ms,
-			       bool is_holding, int64_t cost_us)
+bool storm_needs_watch(const struct storm_rule *rule, uint32_t rounds)
 {
-	int64_t interval_ms = is_holding && since_kill_ms > STORM_GAP_FIRST_MS ?
-				      RETRY_SCAN_MS :
-				      MAX(MIN(since_kill_ms / 4, slowest_ms),
-					  RETRY_SCAN_MIN_MS);
-
-	return interval_ms * MAX(cost_us, RETRY_SCAN_COST_US) /
-	       RETRY_SCAN_COST_US;
+	if (rule->action == STORM_THROTTLE)
+		return rounds >= rule->rounds;
+	return storm_slows_loops(rule) &&
+	       rounds >= MIN(rule->rounds, ROUNDS_BEFORE_WATCH);
 }
 
-int64_t storm_longest_pause_ms(const struct storm_rule *rule)
+int64_t storm_scan_interval_ms(int64_t since_change_ms, bool all_are_waiting,
+			       int64_t cost_us)
 {
-	if (rule->action == STORM_ESCALATE)
-		return backoff_interval_ms(STORM_GAP_FIRST_MS, STORM_GAP_CAP_MS,
-					   rule->rounds - 1);
-	return rule->has_terminal ? STORM_TERMINAL_PAUSE_MS : STORM_GAP_CAP_MS;
+	const int64_t interval_ms = MAX(MIN(since_change_ms / 2, RETRY_SCAN_MS),
+					RETRY_SCAN_MIN_MS) *
+				    MAX(cost_us, RETRY_SCAN_COST_US) /
+				    RETRY_SCAN_COST_US;
+
+	return all_are_waiting && since_change_ms > HOLD_POLL_MS ?
+		       MAX(interval_ms, HOLD_POLL_MS) :
+		       interval_ms;
+}
+
+int64_t storm_longest_gap_ms(const struct storm_rule *rule)
+{
+	return rule->has_terminal && rule->action == STORM_BACKOFF ?
+		       STORM_TERMINAL_GAP_MS :
+		       STORM_GAP_CAP_MS;
 }
 
 bool storm_may_pause(bool killed, int64_t signalled_ms, int64_t grace_ms,
@@ -57,11 +67,12 @@ bool storm_may_pause(bool killed, int64_t signalled_ms, int64_t grace_ms,
 /* A storm spends most of its time in page faults and exits. */
 static bool pay_with_work(struct storm *storm, const struct cpu_time *now)
 {
-	const struct cpu_time *before = &storm->last.cpu;
+	const struct cpu_time *before = &storm->cpu;
 	uint64_t work_us = growth(growth(before->kernel_us, now->kernel_us) /
 					  STORM_KERNEL_SHARE,
 				  growth(before->user_us, now->user_us));
 
+	storm->cpu = *now;
 	storm->savings_us =
 		MIN(storm->savings_us + work_us, STORM_SAVINGS_MAX_US);
 	if (storm->savings_us < STORM_ROUND_PRICE_US)
@@ -70,15 +81,16 @@ static bool pay_with_work(struct storm *storm, const struct cpu_time *now)
 	return true;
 }
 
-/* The time that the last round took by itself need not be paused. */
-static int64_t pause_ms(const struct storm_rule *rule, uint32_t rounds,
-			int64_t took_ms)
+/* Work pays for a round, unless the round is one of a proved retry loop. */
+static bool escalates(struct storm *storm, const struct storm_rule *rule,
+		      const struct storm_sample *now, uint32_t rounds)
 {
-	int64_t gap_ms =
-		backoff_interval_ms(STORM_GAP_FIRST_MS, STORM_GAP_CAP_MS,
-				    rounds - rule->rounds - 1);
+	const uint32_t allowed = 2 * rule->rounds;
 
-	return MIN(MAX(gap_ms - took_ms, 0), storm_longest_pause_ms(rule));
+	if (!pay_with_work(storm, &now->cpu) &&
+	    add_time(&storm->unpaid, now->active_ms, rule->window_ms) > allowed)
+		return true;
+	return rounds > allowed && now->loop_failures >= allowed;
 }
 
 struct storm_verdict storm_add_round(struct storm *storm,
@@ -86,42 +98,20 @@ struct storm_verdict storm_add_round(struct storm *storm,
 				     const struct storm_sample *now)
 {
 	const bool throttle = rule->action == STORM_THROTTLE;
-	const bool paid =
-		storm_heeds_work(rule) && pay_with_work(storm, &now->cpu);
-	const int64_t took_ms = now->active_ms - storm->last.active_ms;
-	struct storm_verdict verdict = { 0 };
+	struct storm_verdict verdict = {
+		.rounds = add_time(&storm->all,
+				   throttle ? now->real_ms : now->active_ms,
+				   rule->window_ms),
+	};
 
-	storm->last = *now;
-	if (paid)
-		return verdict;
-	storm->total++;
-	storm->real_ms[slot(storm, 0)] = now->real_ms;
-	storm->active_ms[slot(storm, 0)] = now->active_ms;
-	verdict.rounds = rounds_since(
-		storm, throttle ? storm->real_ms : storm->active_ms,
-		(throttle ? now->real_ms : now->active_ms) - rule->window_ms);
 	verdict.is_storm = rule->rounds && verdict.rounds > rule->rounds;
-	if (!verdict.is_storm)
-		return verdict;
-
-	switch (rule->action) {
-	case STORM_BACKOFF:
-	case STORM_ESCALATE:
-		verdict.end = rule->action == STORM_ESCALATE &&
-			      verdict.rounds > 2 * rule->rounds;
-		if (!verdict.end)
-			verdict.pause_ms =
-				pause_ms(rule, verdict.rounds, took_ms);
-		break;
-	case STORM_THROTTLE:
-		verdict.pause_ms = storm->real_ms[slot(storm, rule->rounds)] +
+	if (rule->action == STORM_ESCALATE)
+		verdict.end = escalates(storm, rule, now, verdict.rounds) &&
+			      verdict.is_storm;
+	else if (rule->action == STORM_KILL)
+		verdict.end = verdict.is_storm;
+	else if (throttle && verdict.is_storm)
+		verdict.pause_ms = time_ms(&storm->all, rule->rounds) +
 				   rule->window_ms - now->real_ms;
-		break;
-	case STORM_KILL:
-		verdict.end = true;
-		break;
-	case STORM_WARN:
-		break;
-	}
 	return verdict;
 }

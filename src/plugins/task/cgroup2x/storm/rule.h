@@ -25,41 +25,50 @@ struct cpu_time {
 /* A step's running totals when a round opens. */
 struct storm_sample {
 	int64_t real_ms;
-	/* A clock that stands still while the step is suspended, or holds a
-	 * retry. */
+	/* This clock stands still while the step is suspended, or is held. */
 	int64_t active_ms;
 	struct cpu_time cpu;
+	uint32_t
+		loop_failures; /* of its longest retry loop, before this kill */
+};
+
+/* The times of the latest rounds. */
+struct round_times {
+	uint64_t total;
+	int64_t times_ms[STORM_HISTORY];
 };
 
 /* Start from {0}. */
 struct storm {
-	struct storm_sample last;
+	struct round_times all;
+	/* Only escalate uses the rest. */
+	struct round_times unpaid;
+	struct cpu_time cpu; /* at the last round */
 	uint64_t savings_us; /* work that has not yet paid for a round */
-	/* The times of the latest rounds that count, on both clocks. */
-	uint64_t total;
-	int64_t real_ms[STORM_HISTORY];
-	int64_t active_ms[STORM_HISTORY];
 };
 
 struct storm_verdict {
-	uint32_t rounds; /* that count within the window, this one included */
+	uint32_t rounds; /* within the window, this one included */
 	bool is_storm;
 	bool end;
-	int64_t pause_ms;
+	int64_t pause_ms; /* for throttle to keep its rate */
 };
 
-/* Whether work between kills makes any difference under this rule. */
-bool storm_heeds_work(const struct storm_rule *rule);
+/* Whether this rule slows retry loops. */
+bool storm_slows_loops(const struct storm_rule *rule);
+
+/* Whether so many rounds are reason enough to watch the step's processes. */
+bool storm_needs_watch(const struct storm_rule *rule, uint32_t rounds);
 
 /*
- * A retry most often comes just after the kill, so the scans start close. A
- * hold does not relax them at once, since a pool has another worker to replace.
+ * A retry most often follows a kill or an exit at once, so the scans start
+ * close after such a change. cost_us is the CPU time that the last scan took.
  */
-int64_t storm_scan_interval_ms(int64_t since_kill_ms, int64_t slowest_ms,
-			       bool is_holding, int64_t cost_us);
+int64_t storm_scan_interval_ms(int64_t since_change_ms, bool all_are_waiting,
+			       int64_t cost_us);
 
-/* The longest pause of backoff or escalate. */
-int64_t storm_longest_pause_ms(const struct storm_rule *rule);
+/* The longest gap between the attempts of a retry loop. */
+int64_t storm_longest_gap_ms(const struct storm_rule *rule);
 
 /*
  * Not after SIGKILL, since on v1 what is frozen does not die, nor within the

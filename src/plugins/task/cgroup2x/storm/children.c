@@ -1,0 +1,262 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The processes that a step starts while a storm is watched. */
+#include "plugins/task/cgroup2x/storm/children.h"
+
+#include <string.h>
+
+#include "common/thresholds.h"
+#include "plugins/task/cgroup2x/storm/waiter.h"
+
+void children_clear(struct children *children)
+{
+	while (children->count)
+		children_drop(children, &children->all[children->count - 1]);
+	pidlist_clear(&children->listed);
+}
+
+struct step_child *children_find(struct children *children, pid_t pid)
+{
+	for (size_t i = children->count; i--;)
+		if (children->all[i].pid == pid)
+			return &children->all[i];
+	return NULL;
+}
+
+void children_drop(struct children *children, struct step_child *child)
+{
+	const struct step_child *last = children->all + --children->count;
+
+	release_fd(&child->exit_fd);
+	memmove(child, child + 1, (size_t)(last - child) * sizeof(*child));
+}
+
+/* A parent is older than its child, which keeps a reused pid from looping. */
+static struct step_child *parent_of(struct children *children,
+				    const struct step_child *child)
+{
+	struct step_child *parent = children_find(children, child->parent);
+
+	return parent && parent < child ? parent : NULL;
+}
+
+static bool reads_sibling(const struct children *children,
+			  const struct step_child *child)
+{
+	const uint64_t pipe = child->command.input_pipe;
+
+	for (const struct step_child *older = children->all;
+	     pipe && older < child; older++)
+		if (older->parent == child->parent &&
+		    older->command.output_pipe == pipe)
+			return true;
+	return false;
+}
+
+bool children_is_awaited(struct children *children,
+			 const struct step_child *child, struct pidlist *older)
+{
+	scoped_pidlist struct pidlist siblings = { 0 };
+	size_t at = 0;
+
+	if (!pidlist_has(&children->listed, child->parent) ||
+	    !waiter_is_ready(child->parent, child->own_pid) ||
+	    proc_children(child->parent, &siblings) < 0)
+		return false;
+	for (; at < siblings.count && siblings.pids[at] != child->pid; at++)
+		if (older &&
+		    pidlist_has(&children->listed, siblings.pids[at]) &&
+		    pidlist_add(older, siblings.pids[at]) < 0)
+			return false;
+	if (at == siblings.count)
+		return false;
+	while (++at < siblings.count) {
+		const struct step_child *younger =
+			children_find(children, siblings.pids[at]);
+
+		if (!younger || !younger->attempt.reads_sibling)
+			return false;
+	}
+	return true;
+}
+
+/*
+ * Between fork and exec a child has its parent's command, and later it may
+ * change its folder. So the command is read again after each exec, and whenever
+ * the child's age has doubled. Reading more often would risk a second OOM kill:
+ * see proc_has_memory(). Returns whether it has been read.
+ */
+static bool read_if_due(struct step_child *child, int64_t now_ms)
+{
+	const uint64_t program = command_program(child->pid);
+	struct proc_status status;
+
+	if (!program ||
+	    (program == child->program && now_ms < child->read_due_ms) ||
+	    proc_status_read(child->pid, &status) < 0 ||
+	    command_read(child->pid, &child->command) < 0)
+		return false;
+	child->program = program;
+	child->is_stopped = status.state == 'T';
+	child->read_due_ms = now_ms + (now_ms - child->born_ms);
+	child->attempt.command = child->command.hash;
+	child->attempt.is_sleep = !strcmp(status.name, "sleep");
+	text_copy(child->name, sizeof(child->name), status.name);
+	return true;
+}
+
+/* A wrapper that goes on to other work may be falling back to less memory. */
+static void note_work_after_victim(struct children *children,
+				   const struct step_child *child)
+{
+	const struct attempt *attempt = &child->attempt;
+
+	if (attempt->ran_ms < CHILD_TRIVIAL_MS || attempt->is_sleep ||
+	    attempt->reads_sibling)
+		return;
+	for (struct step_child *above = parent_of(children, child); above;
+	     above = parent_of(children, above))
+		if (above->victim_born_ms &&
+		    child->born_ms > above->victim_born_ms)
+			above->attempt.went_on = true;
+}
+
+/* A birth or an exit is put halfway between the two updates around it. */
+static int64_t between_updates_ms(const struct children *children,
+				  int64_t now_ms)
+{
+	return children->listed_ms ? (children->listed_ms + now_ms) / 2 :
+				     now_ms;
+}
+
+static bool add_new(struct children *children, const struct pidlist *list,
+		    int64_t now_ms)
+{
+	for (size_t i = 0; i < list->count; i++) {
+		struct proc_status status;
+		struct step_child *child;
+
+		if (pidlist_has(&children->listed, list->pids[i]))
+			continue;
+		if (children->count == CHILDREN_MAX)
+			return false;
+		if (proc_status_read(list->pids[i], &status) < 0)
+			continue;
+		child = &children->all[children->count++];
+		*child = (struct step_child){
+			.pid = list->pids[i],
+			.own_pid = status.own_pid,
+			.parent = status.parent,
+			.exit_fd = -EBADF,
+			.born_ms = between_updates_ms(children, now_ms),
+			.attempt.is_sleep = !strcmp(status.name, "sleep"),
+		};
+	}
+	return true;
+}
+
+static void follow(struct children *children, struct step_child *child,
+		   int64_t now_ms)
+{
+	struct attempt *attempt = &child->attempt;
+
+	if (!pidlist_has(&children->listed, child->pid)) {
+		child->has_ended = true;
+		attempt->ran_ms =
+			between_updates_ms(children, now_ms) - child->born_ms;
+		return;
+	}
+	attempt->ran_ms = now_ms - child->born_ms;
+	if (read_if_due(child, now_ms) && !attempt->was_waited_for &&
+	    !attempt->is_sleep)
+		attempt->was_waited_for =
+			children_is_awaited(children, child, NULL);
+	if (reads_sibling(children, child))
+		attempt->reads_sibling = true;
+	note_work_after_victim(children, child);
+}
+
+bool children_update(struct children *children, struct pidlist *list,
+		     int64_t now_ms)
+{
+	const bool has_all = add_new(children, list, now_ms);
+
+	pidlist_clear(&children->listed);
+	children->listed = *list;
+	*list = (struct pidlist){ 0 };
+	/* Youngest first, so that a pipeline's tail is read before its head. */
+	for (size_t i = children->count; i--;)
+		if (!children->all[i].has_ended)
+			follow(children, &children->all[i], now_ms);
+	children->listed_ms = now_ms;
+	return has_all;
+}
+
+static void link_kill(struct step_child *child, enum kill_link link)
+{
+	child->attempt.kill = MAX(child->attempt.kill, link);
+	child->attempt.went_on = false;
+}
+
+static void link_upwards(struct children *children, struct step_child *victim,
+			 enum kill_link link, int64_t victim_born_ms)
+{
+	for (struct step_child *child = victim; child;
+	     child = parent_of(children, child)) {
+		link_kill(child, link);
+		child->victim_born_ms = victim_born_ms;
+		text_copy(child->victim_name, PROC_NAME_SIZE, victim->name);
+	}
+}
+
+void children_add_victim(struct children *children, pid_t pid)
+{
+	struct step_child *victim = pid ? children_find(children, pid) : NULL;
+
+	if (victim) {
+		link_upwards(children, victim, KILL_BELOW, victim->born_ms);
+		link_kill(victim, KILL_SELF);
+	} else if (!pidlist_has(&children->listed, pid)) {
+		/* A victim that lived between two updates could be anyone's. */
+		for (size_t i = 0; i < children->count; i++)
+			if (children->all[i].attempt.kill == KILL_NONE)
+				link_kill(&children->all[i], KILL_UNNAMED);
+	}
+}
+
+/* srun forks a helper of the same name. */
+static bool is_srun(struct children *children, const struct step_child *child)
+{
+	const struct step_child *parent = parent_of(children, child);
+
+	return !strcmp(child->name, "srun") &&
+	       !(parent && !strcmp(parent->name, "srun"));
+}
+
+void children_add_step(struct children *children, uint32_t step_id)
+{
+	size_t without_step = 0;
+
+	for (size_t i = 0; i < children->count; i++)
+		without_step += is_srun(children, &children->all[i]) &&
+				!children->all[i].steps;
+	for (size_t i = 0; i < children->count; i++) {
+		struct step_child *child = &children->all[i];
+
+		if (!is_srun(children, child))
+			continue;
+		/* If it could be another srun's, it proves nothing for either.
+		 */
+		child->steps += without_step > 1 ? 2 : 1;
+		child->step_id = step_id;
+	}
+}
+
+void children_add_killed_step(struct children *children, uint32_t step_id,
+			      int64_t now_ms)
+{
+	for (size_t i = 0; i < children->count; i++)
+		if (children->all[i].steps == 1 &&
+		    children->all[i].step_id == step_id)
+			link_upwards(children, &children->all[i], KILL_OF_STEP,
+				     now_ms);
+}

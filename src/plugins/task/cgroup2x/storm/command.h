@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * What makes two attempts the same: their command line, environment, folder and
+ * standard input. The first two may hold secrets, so only a hash is kept.
+ */
+#ifndef CGROUP2X_TASK_STORM_COMMAND_H
+#define CGROUP2X_TASK_STORM_COMMAND_H
+
+#include "common/util/base.h"
+
+struct command {
+	uint64_t hash;
+	/* The inodes of the pipes on its stdin and its stdout, or 0. */
+	uint64_t input_pipe;
+	uint64_t output_pipe;
+};
+
+/* This can block. It fails in the midst of an exec, and after the exit. */
+int command_read(pid_t pid, struct command *command);
+
+/*
+ * A hash of the path of its program, or 0. Unlike command_read(), this does not
+ * touch the process's memory, so it is safe to call at any time.
+ */
+uint64_t command_program(pid_t pid);
+
+#endif

@@ -1,0 +1,112 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* When a parent may be held. */
+#include "plugins/task/cgroup2x/storm/loop.h"
+
+#include <signal.h>
+#include <sys/wait.h>
+
+#include "common/thresholds.h"
+#include "common/util/backoff.h"
+#include "common/util/base.h"
+
+/* A shell exits with this after a command that died of SIGKILL. */
+#define EXIT_AFTER_SIGKILL (128 + SIGKILL)
+
+enum outcome {
+	OUTCOME_NEITHER,
+	OUTCOME_PROGRESS,
+	OUTCOME_DOUBT,
+	OUTCOME_FAILURE,
+};
+
+static bool shows_sigkill(int status)
+{
+	return WIFSIGNALED(status) ? WTERMSIG(status) == SIGKILL :
+				     WEXITSTATUS(status) == EXIT_AFTER_SIGKILL;
+}
+
+static bool may_have_failed(const struct attempt *attempt)
+{
+	if (attempt->kill == KILL_NONE)
+		return false;
+	if (!attempt->has_status)
+		return attempt->kill == KILL_SELF || !attempt->went_on;
+	return attempt->kill == KILL_UNNAMED ?
+		       shows_sigkill(attempt->wait_status) :
+		       attempt->wait_status != 0;
+}
+
+/* A child that has not failed for lack of memory is taken for a success. */
+static enum outcome outcome_of(const struct attempt *attempt, uint64_t command)
+{
+	if (attempt->is_sleep)
+		return OUTCOME_NEITHER;
+	if (attempt->ran_ms >= ATTEMPT_LONG_MS || attempt->may_follow_success)
+		return OUTCOME_PROGRESS;
+	if (attempt->reads_sibling)
+		return OUTCOME_NEITHER;
+	if (!may_have_failed(attempt)) {
+		if (attempt->command == command)
+			return OUTCOME_PROGRESS;
+	} else if (attempt->command && attempt->was_waited_for) {
+		return attempt->has_status || attempt->kill == KILL_SELF ?
+			       OUTCOME_FAILURE :
+			       OUTCOME_DOUBT;
+	} else if (attempt->kill == KILL_SELF) {
+		return OUTCOME_NEITHER;
+	}
+	return attempt->ran_ms < CHILD_TRIVIAL_MS ? OUTCOME_NEITHER :
+						    OUTCOME_PROGRESS;
+}
+
+void loop_end(struct retry_loop *loop)
+{
+	*loop = (struct retry_loop){ .false_doubts = loop->false_doubts };
+}
+
+bool loop_add_attempt(struct retry_loop *loop, const struct attempt *attempt)
+{
+	const enum outcome outcome = outcome_of(attempt, loop->command);
+
+	if (outcome == OUTCOME_NEITHER)
+		return false;
+	if (outcome == OUTCOME_PROGRESS) {
+		if (attempt->has_status && loop->doubts)
+			loop->false_doubts++;
+		loop_end(loop);
+		return false;
+	}
+	if (attempt->command != loop->command)
+		loop_end(loop);
+	loop->command = attempt->command;
+	if (outcome == OUTCOME_DOUBT)
+		loop->doubts++;
+	else
+		loop->failures++;
+	return outcome == OUTCOME_FAILURE;
+}
+
+bool loop_has_begun(const struct retry_loop *loop)
+{
+	return loop->failures || loop->doubts;
+}
+
+bool loop_wants_freeze(const struct retry_loop *loop, uint32_t rounds,
+		       uint64_t command)
+{
+	/* Each freeze that found no failure doubles the doubts it takes. */
+	const int64_t doubts_needed = backoff_interval_ms(
+		DOUBTS_BEFORE_FREEZE, INT32_MAX, loop->false_doubts);
+
+	return loop_has_begun(loop) && command == loop->command &&
+	       (loop->failures >= rounds || loop->doubts >= doubts_needed);
+}
+
+int64_t loop_take_gap_ms(struct retry_loop *loop, uint32_t rounds,
+			 int64_t longest_ms)
+{
+	if (loop->failures <= rounds)
+		return 0;
+	return backoff_interval_ms(STORM_GAP_FIRST_MS, longest_ms,
+				   loop->waits++);
+}

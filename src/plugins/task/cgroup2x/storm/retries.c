@@ -1,0 +1,389 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Finding a step's retry loops, and slowing them. */
+#include "plugins/task/cgroup2x/storm/retries.h"
+
+#include <string.h>
+#include <sys/epoll.h>
+
+#include "common/thresholds.h"
+#include "common/util/clock.h"
+#include "plugins/task/cgroup2x/storm/waiter.h"
+
+#define PARENTS_MAX 256
+
+enum parent_state {
+	PARENT_FREE,
+	PARENT_FROZEN, /* while its attempt is alive */
+	PARENT_WAITING, /* frozen still, after the attempt has failed */
+};
+
+/* A process that has had a child with an OOM kill. */
+struct parent {
+	pid_t pid;
+	struct retry_loop loop;
+	enum parent_state state;
+	bool runs_srun;
+	int64_t judged_ms; /* when an attempt of its loop last ended */
+	/*
+	 * The page faults that its reaped children add up to, if it has had no
+	 * other child since the attempt that it was last frozen for; or 0.
+	 */
+	uint64_t reaped_faults;
+
+	/* Unless it is free: */
+	pid_t attempt;
+	char command[PROC_NAME_SIZE];
+	struct pidlist other_children;
+	int64_t until_ms; /* the end of its wait */
+};
+
+struct retries {
+	const struct step *step;
+	const struct storm_rule *rule;
+	struct holder *holder;
+	int exit_fd;
+	struct retries_summary summary; /* those fields that outlast a loop */
+	size_t parent_count;
+	struct parent parents[PARENTS_MAX];
+	struct children children;
+};
+
+int retries_create(struct retries **retries, const struct step *step,
+		   const struct storm_rule *rule, struct holder *holder,
+		   const struct pidlist *known)
+{
+	struct retries *made = calloc(1, sizeof(*made));
+
+	if (!made)
+		return -ENOMEM;
+	made->step = step;
+	made->rule = rule;
+	made->holder = holder;
+	/* Without it, an exit is noticed at the next look. */
+	made->exit_fd = epoll_create1(EPOLL_CLOEXEC);
+	for (size_t i = 0; i < known->count; i++)
+		pidlist_add(&made->children.listed, known->pids[i]);
+	*retries = made;
+	return 0;
+}
+
+void retries_destroy(struct retries *retries)
+{
+	if (!retries)
+		return;
+	for (size_t i = 0; i < retries->parent_count; i++)
+		pidlist_clear(&retries->parents[i].other_children);
+	children_clear(&retries->children);
+	release_fd(&retries->exit_fd);
+	free(retries);
+}
+
+struct children *retries_children(struct retries *retries)
+{
+	return &retries->children;
+}
+
+int retries_exit_fd(const struct retries *retries)
+{
+	return retries->exit_fd;
+}
+
+void retries_take_exits(struct retries *retries, int64_t now_ms)
+{
+	struct epoll_event unused;
+
+	while (epoll_wait(retries->exit_fd, &unused, 1, 0) > 0)
+		retries->summary.changed_ms = now_ms;
+}
+
+static struct parent *find_parent(struct retries *retries, pid_t pid)
+{
+	for (size_t i = 0; i < retries->parent_count; i++)
+		if (retries->parents[i].pid == pid)
+			return &retries->parents[i];
+	return NULL;
+}
+
+static void let_go(struct retries *retries, struct parent *parent)
+{
+	if (parent->state == PARENT_FREE)
+		return;
+	holder_release(retries->holder, parent->pid);
+	pidlist_clear(&parent->other_children);
+	parent->state = PARENT_FREE;
+	retries->summary.changed_ms = clock_now_ms();
+}
+
+static void end_loop(struct retries *retries, struct parent *parent)
+{
+	loop_end(&parent->loop);
+	parent->reaped_faults = 0;
+	let_go(retries, parent);
+}
+
+void retries_look(struct retries *retries, int64_t now_ms)
+{
+	scoped_pidlist struct pidlist list = { 0 };
+
+	/* A child that is missed may be a success, so nothing is proved then.
+	 */
+	if (stepcg_processes(retries->step->cg, REACH_JOB, &list) < 0 ||
+	    !children_update(&retries->children, &list, now_ms))
+		for (size_t i = 0; i < retries->parent_count; i++)
+			end_loop(retries, &retries->parents[i]);
+}
+
+/*
+ * Read the status of a frozen parent's attempt. -EAGAIN until it is a zombie.
+ *
+ * A bare fork can succeed so fast that no look sees it. The kernel adds the
+ * page faults of each reaped child to its parent's total, so that total shows
+ * whether there has been such a child.
+ */
+static int read_zombie(struct parent *parent, struct step_child *child)
+{
+	struct attempt *attempt = &child->attempt;
+	struct proc_stat zombie;
+	struct proc_stat stat;
+	int rc = command_program(child->pid) ?
+			 -EAGAIN :
+			 proc_stat_read(child->pid, &zombie);
+
+	if (rc == 0)
+		rc = zombie.is_zombie ? proc_stat_read(parent->pid, &stat) :
+					-EAGAIN;
+	if (rc < 0)
+		return rc;
+	attempt->has_status = true;
+	attempt->wait_status = zombie.wait_status;
+	attempt->may_follow_success =
+		zombie.is_bare_fork && parent->reaped_faults &&
+		parent->reaped_faults != stat.reaped_faults;
+	parent->reaped_faults =
+		stat.reaped_faults + zombie.own_faults + zombie.reaped_faults;
+	return 0;
+}
+
+static void note_slowed(struct retries *retries, const struct parent *parent)
+{
+	struct retries_summary *summary = &retries->summary;
+
+	text_copy(summary->slowed, sizeof(summary->slowed), parent->command);
+	summary->slowed_is_srun = parent->runs_srun;
+	summary->slowed_failures = parent->loop.failures;
+}
+
+static void add_failure(struct retries *retries, struct parent *parent,
+			const struct step_child *child, bool was_frozen)
+{
+	const struct storm_rule *rule = retries->rule;
+
+	parent->runs_srun = child->attempt.kill == KILL_OF_STEP;
+	text_copy(parent->command, sizeof(parent->command),
+		  *child->victim_name ? child->victim_name : child->name);
+	if (!step_enforces(retries->step) && step_can_hold(retries->step) &&
+	    parent->loop.failures > rule->rounds)
+		note_slowed(retries, parent);
+	if (!was_frozen)
+		return;
+	parent->until_ms =
+		child->born_ms + loop_take_gap_ms(&parent->loop, rule->rounds,
+						  storm_longest_gap_ms(rule));
+	if (parent->until_ms <= clock_now_ms())
+		return;
+	parent->state = PARENT_WAITING;
+	holder_count(retries->holder, parent->pid, parent->command);
+}
+
+/* Returns false if it is too early to tell. */
+static bool judge(struct retries *retries, struct step_child *child)
+{
+	struct parent *parent = find_parent(retries, child->parent);
+	const struct attempt *attempt = &child->attempt;
+	bool was_frozen;
+
+	if (!parent && attempt->kill && attempt->was_waited_for &&
+	    retries->parent_count < PARENTS_MAX) {
+		parent = &retries->parents[retries->parent_count++];
+		*parent = (struct parent){ .pid = child->parent };
+	}
+	if (!parent)
+		return true;
+	was_frozen =
+		parent->state == PARENT_FROZEN && parent->attempt == child->pid;
+	if (!was_frozen)
+		parent->reaped_faults = 0;
+	else if (child->has_ended && read_zombie(parent, child) == -EAGAIN &&
+		 clock_now_ms() < child->born_ms + ATTEMPT_LONG_MS)
+		return false;
+	if (attempt->kill)
+		parent->judged_ms = clock_now_ms();
+	if (loop_add_attempt(&parent->loop, attempt))
+		add_failure(retries, parent, child, was_frozen);
+	if (!loop_has_begun(&parent->loop))
+		end_loop(retries, parent);
+	else if (was_frozen && parent->state != PARENT_WAITING)
+		let_go(retries, parent);
+	return true;
+}
+
+static void judge_all(struct retries *retries)
+{
+	struct children *children = &retries->children;
+
+	for (size_t i = 0; i < children->count;) {
+		struct step_child *child = &children->all[i];
+
+		if ((child->has_ended ||
+		     child->attempt.ran_ms >= ATTEMPT_LONG_MS) &&
+		    judge(retries, child))
+			children_drop(children, child);
+		else
+			i++;
+	}
+}
+
+/* Whether the attempt is still the command that it was frozen for, and runs. */
+static bool attempt_goes_on(struct retries *retries,
+			    const struct parent *parent)
+{
+	const struct step_child *child =
+		children_find(&retries->children, parent->attempt);
+
+	return child && child->attempt.command == parent->loop.command &&
+	       !child->is_stopped;
+}
+
+static bool has_lost_other_child(const struct retries *retries,
+				 const struct parent *parent)
+{
+	const struct pidlist *others = &parent->other_children;
+
+	for (size_t i = 0; i < others->count; i++)
+		if (!pidlist_has(&retries->children.listed, others->pids[i]))
+			return true;
+	return false;
+}
+
+/* A hold lasts only while it is renewed here, in case this thread blocks. */
+static void tend(struct retries *retries, struct parent *parent, int64_t now_ms)
+{
+	const bool is_waiting = parent->state == PARENT_WAITING;
+	const int64_t lease_ms = now_ms + HOLD_LEASE_MS;
+
+	if (has_lost_other_child(retries, parent)) {
+		end_loop(retries, parent);
+	} else if (is_waiting && now_ms >= parent->until_ms) {
+		note_slowed(retries, parent);
+		parent->judged_ms = now_ms;
+		let_go(retries, parent);
+	} else if (!(is_waiting || attempt_goes_on(retries, parent)) ||
+		   !holder_extend(retries->holder, parent->pid,
+				  is_waiting ? MIN(parent->until_ms, lease_ms) :
+					       lease_ms)) {
+		let_go(retries, parent);
+	}
+}
+
+static void tend_all(struct retries *retries)
+{
+	const int64_t now_ms = clock_now_ms();
+
+	for (size_t i = retries->parent_count; i--;) {
+		struct parent *parent = &retries->parents[i];
+
+		if (parent->state != PARENT_FREE)
+			tend(retries, parent, now_ms);
+		if (pidlist_has(&retries->children.listed, parent->pid) &&
+		    (parent->state != PARENT_FREE ||
+		     now_ms < parent->judged_ms + LOOP_LIFE_MS))
+			continue;
+		let_go(retries, parent);
+		*parent = retries->parents[--retries->parent_count];
+	}
+}
+
+static void freeze(struct retries *retries, struct parent *parent,
+		   struct step_child *child)
+{
+	struct children *children = &retries->children;
+	int64_t since_ms;
+
+	if (!children_is_awaited(children, child, NULL) ||
+	    !waiter_freeze(retries->step, retries->holder, parent->pid,
+			   child->own_pid, clock_now_ms() + HOLD_LEASE_MS))
+		return;
+	since_ms = clock_now_ms();
+	child->attempt.was_waited_for = true;
+	/* It may be frozen on its way out of the wait, with the child reaped.
+	 */
+	if (children_is_awaited(children, child, &parent->other_children)) {
+		parent->state = PARENT_FROZEN;
+		parent->attempt = child->pid;
+		return;
+	}
+	pidlist_clear(&parent->other_children);
+	waiter_undo_freeze(retries->step, retries->holder, parent->pid,
+			   since_ms);
+}
+
+/* The next attempt follows the exit of a child, such as a sleep, at once. */
+static void watch_exit(struct retries *retries, struct step_child *child)
+{
+	struct epoll_event once = { .events = EPOLLIN | EPOLLONESHOT };
+
+	if (child->exit_fd != -EBADF)
+		return;
+	retries->summary.changed_ms = clock_now_ms();
+	child->exit_fd = pidfd_watch(child->pid);
+	if (child->exit_fd >= 0)
+		epoll_ctl(retries->exit_fd, EPOLL_CTL_ADD, child->exit_fd,
+			  &once);
+}
+
+void retries_act(struct retries *retries, bool has_all_kills)
+{
+	struct children *children = &retries->children;
+
+	if (has_all_kills)
+		judge_all(retries);
+	tend_all(retries);
+	for (size_t i = 0; has_all_kills && i < children->count; i++) {
+		struct step_child *child = &children->all[i];
+		struct parent *parent = find_parent(retries, child->parent);
+
+		if (!parent || child->has_ended ||
+		    !loop_has_begun(&parent->loop))
+			continue;
+		watch_exit(retries, child);
+		if (retries->holder && parent->state == PARENT_FREE &&
+		    !child->is_stopped &&
+		    loop_wants_freeze(&parent->loop, retries->rule->rounds,
+				      child->attempt.command))
+			freeze(retries, parent, child);
+	}
+}
+
+struct retries_summary retries_summarize(const struct retries *retries)
+{
+	struct retries_summary summary = retries->summary;
+	bool any_is_busy = false;
+
+	summary.due_ms = NEVER_MS;
+	for (size_t i = 0; i < retries->parent_count; i++) {
+		const struct parent *parent = &retries->parents[i];
+		const struct retry_loop *loop = &parent->loop;
+
+		if (!parent->runs_srun)
+			summary.most_failures =
+				MAX(summary.most_failures, loop->failures);
+		if (loop->failures + (retries->holder ? loop->doubts : 0) > 1)
+			summary.may_slow_soon = true;
+		if (parent->state == PARENT_WAITING)
+			summary.due_ms = MIN(summary.due_ms, parent->until_ms);
+		else if (loop_has_begun(loop))
+			any_is_busy = true;
+	}
+	summary.all_are_waiting = summary.due_ms != NEVER_MS && !any_is_busy;
+	return summary;
+}
