@@ -24,7 +24,7 @@
 %global __provides_exclude_from ^%{slurm_plugindir}/
 
 Name:           cgroup2x
-Version:        0.3.0
+Version:        0.4.0
 Release:        1.slurm%{slurm_version}%{?dist}
 Summary:        Cgroup plugins for Slurm that explain kills and clean up
 License:        GPL-2.0-or-later
@@ -72,6 +72,9 @@ install -D -m 644 etc/cgroup2x.logrotate \
 %{_mandir}/man8/cgroup2x.8*
 
 %changelog
+* Sat Jan 02 2027 Cgroup2x maintainers <maintainers@users.noreply.cgroup2x.example> - 0.4.0-1
+- See CHANGELOG.md.
+
 * Tue Dec 29 2026 Cgroup2x maintainers <maintainers@users.noreply.cgroup2x.example> - 0.3.0-1
 - See CHANGELOG.md.
 

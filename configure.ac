@@ -1,5 +1,5 @@
 AC_PREREQ([2.69])
-AC_INIT([cgroup2x], [0.3.0])
+AC_INIT([cgroup2x], [0.4.0])
 AC_CONFIG_SRCDIR([src/plugins/proctrack/cgroup2x/entry.c])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIR([m4])

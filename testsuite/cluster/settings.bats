@@ -11,7 +11,7 @@ STORM=(--mem=40M sh -c 'for i in 1 2 3 4; do hog 100; done; echo survived')
 	cluster
 	printf '\xef\xbb\xbf  oomstormrounds = 2 # few\r\n\r\n# Enforce=no\r\n\tOOMSTORMACTION="Kill"' >$CONF
 	run -1 srun "${STORM[@]}"
-	matches "$output" '3 in a row within 300 s, It is not being slowed. It has been ended'
+	matches "$output" 'at least 3 within 300 s. It has been ended'
 }
 
 @test "a bad file stops slurmd from starting, with file, line and cause" {

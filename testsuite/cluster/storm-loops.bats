@@ -41,6 +41,15 @@ are_slowed() {
 	are_slowed forks populate slow-start subprocess perl
 }
 
+# bats test_tags=v1,long
+@test "three loops in one step are all slowed, although kills come faster than they are read" {
+	cluster
+	dmesg -C
+	job=$(start_case "${LOOPS[stress-ng-3]}")
+	within 60 has_long_gap stress-ng 5000
+	between 24 "$(kill_times stress-ng | wc -l)" 70
+}
+
 # start_waiting NAME SCRIPT: SCRIPT runs $LOOP, and this prints the job's id.
 start_waiting() {
 	LOOP="until hog -n $1 100; do :; done" submit --requeue --mem=40M "$2"

@@ -95,23 +95,23 @@ run_kill_step() {
 	judge_words 'The whole step is ended' oom_kill
 }
 
-# With two rounds allowed, the third brings a hold.
+# With two rounds allowed, the fifth attempt brings a hold.
 run_storm() {
-	start 'for try in 1 2 3 4; do hog 100; done; : >$0.success'
+	start 'for try in 1 2 3 4 5 6; do hog 100; done; : >$0.success'
 	finish OOM
 	[[ -e $mark.success ]] || fault state 'the storm did not run to its end'
-	judge_kills 4
+	judge_kills 6
 	judge_words 'was killed on node1' oom_kill
 	allow_record storm
 }
 
 # The holds add up to more than a task's timeout.
 run_storm_beside_work() {
-	start '{ for try in 1 2 3 4 5 6; do hog 100; done; : >$0.success; } &
+	start '{ for try in 1 2 3 4 5 6 7 8; do hog 100; done; : >$0.success; } &
 		until [ -e $0.success ]; do timeout 6 sleep 0.5 || : >$0.lost; done'
 	finish OOM
 	[[ ! -e $mark.lost ]] || fault state 'healthy work ran into its timeout'
-	judge_kills 6
+	judge_kills 8
 	judge_words 'was killed on node1' oom_kill
 	allow_record storm
 }

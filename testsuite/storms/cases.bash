@@ -6,7 +6,7 @@ STORMS=/lab/testsuite/storms
 WORK="python3 $STORMS/honest.py"
 
 # Endless retry loops, which must be slowed.
-declare -A LOOPS=(
+declare -gA LOOPS=(
 	[dash]='until hog 300; do :; done'
 	[bash]='bash -c "until hog 300; do :; done"'
 	[timeout]='until timeout 60 hog 300; do :; done'
@@ -27,7 +27,7 @@ while subprocess.run([\"hog\", \"300\"]).returncode: pass"'
 
 # Honest work among kills, which must never be held. A good task prints "result",
 # and the number before the script is how many there are to be.
-declare -A HONEST=(
+declare -gA HONEST=(
 	[background]='1 (while sleep 2; do hog 1000 & done) & hog -a 30000 40 && echo result; kill $!'
 	[processes]="45 $WORK processes"
 	[join-timeout]="45 $WORK join-timeout"

@@ -160,7 +160,7 @@ static void follow(struct children *children, struct step_child *child,
 	struct attempt *attempt = &child->attempt;
 
 	if (!pidlist_has(&children->listed, child->pid)) {
-		child->has_ended = true;
+		child->gone_ms = now_ms;
 		attempt->ran_ms =
 			between_updates_ms(children, now_ms) - child->born_ms;
 		return;
@@ -185,7 +185,7 @@ bool children_update(struct children *children, struct pidlist *list,
 	*list = (struct pidlist){ 0 };
 	/* Youngest first, so that a pipeline's tail is read before its head. */
 	for (size_t i = children->count; i--;)
-		if (!children->all[i].has_ended)
+		if (!children->all[i].gone_ms)
 			follow(children, &children->all[i], now_ms);
 	children->listed_ms = now_ms;
 	return has_all;

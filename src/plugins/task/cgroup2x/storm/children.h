@@ -18,13 +18,13 @@ struct step_child {
 	pid_t own_pid; /* in its own pid namespace */
 	pid_t parent;
 	int exit_fd; /* a pidfd that the table's user may set, or negative */
-	bool has_ended;
 	bool is_stopped; /* when its command was last read */
 	struct attempt attempt;
 	struct command command;
 	uint64_t program;
 	char name[PROC_NAME_SIZE];
 	int64_t born_ms;
+	int64_t gone_ms; /* when it was first missing from the list, or 0 */
 	int64_t read_due_ms; /* when to read its command again */
 
 	/* The latest victim: itself, one below it, or its srun; or 0 and "". */

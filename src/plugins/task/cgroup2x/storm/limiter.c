@@ -328,9 +328,11 @@ static void scan_loops(struct limiter *limiter, uint64_t kills, int64_t now_ms)
 	       sruns_next_begun(&limiter->sruns, limiter->step, &step_id))
 		children_add_step(retries_children(retries), step_id);
 	take_srun_kills(limiter, now_ms);
-	retries_act(retries,
-		    memory_count_kills(limiter->step->cg, &kills_now) == 0 &&
-			    kills_now <= kills);
+	if (memory_count_kills(limiter->step->cg, &kills_now) == 0 &&
+	    kills_now <= kills)
+		retries_act(retries, NEVER_MS);
+	else
+		retries_act(retries, limiter->read_ms);
 }
 
 static void plan_next_scan(struct limiter *limiter, int64_t cost_us)

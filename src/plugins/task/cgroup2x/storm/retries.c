@@ -195,6 +195,28 @@ static void add_failure(struct retries *retries, struct parent *parent,
 	holder_count(retries->holder, parent->pid, parent->command);
 }
 
+static void log_attempt(const struct retries *retries,
+			const struct parent *parent,
+			const struct step_child *child)
+{
+	static const char *const kills[] = {
+		[KILL_NONE] = "no kill",
+		[KILL_UNNAMED] = "a kill in the step",
+		[KILL_OF_STEP] = "a kill in its step",
+		[KILL_BELOW] = "a kill below it",
+		[KILL_SELF] = "killed",
+	};
+	const struct attempt *attempt = &child->attempt;
+
+	report_log(retries->step->reporter, REPORT_DEBUG,
+		   "%s (pid %d) ran for %s, %s, %s; its parent %d has %u "
+		   "failures and %u doubts",
+		   child->name, child->pid, span_word(attempt->ran_ms).str,
+		   attempt->was_waited_for ? "awaited" : "not seen awaited",
+		   kills[attempt->kill], parent->pid, parent->loop.failures,
+		   parent->loop.doubts);
+}
+
 /* Returns false if it is too early to tell. */
 static bool judge(struct retries *retries, struct step_child *child)
 {
@@ -213,13 +235,14 @@ static bool judge(struct retries *retries, struct step_child *child)
 		parent->state == PARENT_FROZEN && parent->attempt == child->pid;
 	if (!was_frozen)
 		parent->reaped_faults = 0;
-	else if (child->has_ended && read_zombie(parent, child) == -EAGAIN &&
+	else if (child->gone_ms && read_zombie(parent, child) == -EAGAIN &&
 		 clock_now_ms() < child->born_ms + ATTEMPT_LONG_MS)
 		return false;
 	if (attempt->kill)
 		parent->judged_ms = clock_now_ms();
 	if (loop_add_attempt(&parent->loop, attempt))
 		add_failure(retries, parent, child, was_frozen);
+	log_attempt(retries, parent, child);
 	if (!loop_has_begun(&parent->loop))
 		end_loop(retries, parent);
 	else if (was_frozen && parent->state != PARENT_WAITING)
@@ -227,16 +250,18 @@ static bool judge(struct retries *retries, struct step_child *child)
 	return true;
 }
 
-static void judge_all(struct retries *retries)
+static void judge_all(struct retries *retries, int64_t kills_known_ms)
 {
 	struct children *children = &retries->children;
 
 	for (size_t i = 0; i < children->count;) {
 		struct step_child *child = &children->all[i];
+		const bool is_due =
+			child->gone_ms ?
+				child->gone_ms < kills_known_ms :
+				child->attempt.ran_ms >= ATTEMPT_LONG_MS;
 
-		if ((child->has_ended ||
-		     child->attempt.ran_ms >= ATTEMPT_LONG_MS) &&
-		    judge(retries, child))
+		if (is_due && judge(retries, child))
 			children_drop(children, child);
 		else
 			i++;
@@ -341,19 +366,17 @@ static void watch_exit(struct retries *retries, struct step_child *child)
 			  &once);
 }
 
-void retries_act(struct retries *retries, bool has_all_kills)
+void retries_act(struct retries *retries, int64_t kills_known_ms)
 {
 	struct children *children = &retries->children;
 
-	if (has_all_kills)
-		judge_all(retries);
+	judge_all(retries, kills_known_ms);
 	tend_all(retries);
-	for (size_t i = 0; has_all_kills && i < children->count; i++) {
+	for (size_t i = 0; i < children->count; i++) {
 		struct step_child *child = &children->all[i];
 		struct parent *parent = find_parent(retries, child->parent);
 
-		if (!parent || child->has_ended ||
-		    !loop_has_begun(&parent->loop))
+		if (!parent || child->gone_ms || !loop_has_begun(&parent->loop))
 			continue;
 		watch_exit(retries, child);
 		if (retries->holder && parent->state == PARENT_FREE &&

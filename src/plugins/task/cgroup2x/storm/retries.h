@@ -49,10 +49,10 @@ void retries_look(struct retries *retries, int64_t now_ms);
 
 /*
  * Judge the children that have ended, and freeze or let go of their parents.
- * has_all_kills says whether every kill up to the last look has been told to
- * the children. Until it has, no child is judged.
+ * Every kill from before kills_known_ms has been told to the children, so only
+ * a child that had gone by then is judged.
  */
-void retries_act(struct retries *retries, bool has_all_kills);
+void retries_act(struct retries *retries, int64_t kills_known_ms);
 
 struct retries_summary retries_summarize(const struct retries *retries);
 
