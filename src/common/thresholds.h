@@ -223,6 +223,8 @@
 #define RETRY_SCAN_MIN_MS 1
 /* A scan that takes more CPU time than this is made that much more seldom. */
 #define RETRY_SCAN_COST_US 1000
+/* After a scan the monitor rests for at least this many times its CPU time. */
+#define RETRY_SCAN_REST 3
 /* Under throttle, a scan finds the parents of this many new processes. */
 #define THROTTLE_PARENTS_MAX 16
 /* A thread that is not frozen in this time after its move is let go. */

@@ -45,6 +45,7 @@ is_never_held() {
 @test "loops that only look like retry loops are never held" {
 	is_never_held probe summary
 	is_never_held largest-first fallback
+	is_never_held piped-summary instant-forks
 	is_never_held srun-probe
 }
 

@@ -33,7 +33,7 @@ are_slowed() {
 
 # bats test_tags=v1,long
 @test "a shell's loop is slowed, with a wrapper, a sleep or a pipe to tee" {
-	are_slowed bash wrapper sleep tee srun
+	are_slowed bash wrapper sleep tee srun srun-kill-step
 }
 
 # bats test_tags=v1,long

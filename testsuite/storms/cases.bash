@@ -22,6 +22,7 @@ while subprocess.run([\"hog\", \"300\"]).returncode: pass"'
 	[stress-ng]='stress-ng -m 1 --vm-bytes 300M'
 	[stress-ng-3]='stress-ng -m 3 --vm-bytes 900M'
 	[srun]='until srun hog 300; do :; done'
+	[srun-kill-step]='until CGROUP2X_OOM_POLICY=kill-step srun hog 300; do :; done'
 	[srun-small]='until srun --mem=40M hog 300; do :; done'
 )
 
@@ -47,6 +48,8 @@ declare -gA HONEST=(
 		echo "sleep 1; echo result; echo >>tries; test \$(wc -l <tries) = 8" >probe
 		until srun --overlap --mem=10M sh probe; do :; done; kill $!'
 	[summary]='14 for f in $(seq 14); do hog -u 300 $((f % 5 + 1)) && echo result; hog 300; done'
+	[piped-summary]='14 for f in $(seq 14); do hog -a 60 1 | hog -u 300 1 && echo result; hog 300; done'
+	[instant-forks]="20 $WORK instant-forks"
 	[largest-first]='4 for mb in $(seq 312 -1 301) 4 3 2 1; do echo $mb >in.$mb
 		sh -c "read mb; hog \$mb" <in.$mb && echo result; done'
 	[fallback]='14 for try in $(seq 14); do sh -c "hog 300 || hog -u 300 1" && echo result; done'

@@ -60,6 +60,11 @@ def interruptible():
         result(wait(fork(lambda: task(number))) == 0)
 
 
+def instant_forks():
+    for number in range(40):
+        result(wait(fork(lambda: 0 if number % 2 else not take(TOO_BIG))) == 0)
+
+
 def lock():
     """The main process shares a lock with workers, some of which die holding it."""
     def locked(task):
@@ -119,4 +124,4 @@ def thread_timeout():
 
 {"processes": processes, "join-timeout": lambda: processes(10), "pool-timeout": pool_timeout,
  "pool-replaces": pool_replaces, "interruptible": interruptible, "lock": lock, "ranks": ranks,
- "reaper": reaper, "thread-timeout": thread_timeout}[sys.argv[1]]()
+ "instant-forks": instant_forks, "reaper": reaper, "thread-timeout": thread_timeout}[sys.argv[1]]()

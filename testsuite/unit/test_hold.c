@@ -114,6 +114,18 @@ TEST(throttle_holds_a_waiting_parent_before_it_has_another_child)
 	rig_close(&rig);
 }
 
+TEST(the_kill_of_a_held_process_does_not_lift_the_throttle)
+{
+	struct fake_process *held = throttle();
+
+	held->pending = SIGNAL_BIT(SIGKILL);
+	fake_update(held);
+	AWAIT(!held->held);
+	held = run("hog 100");
+	AWAIT(held->held);
+	rig_close(&rig);
+}
+
 TEST(a_signal_to_a_held_process_lets_it_go)
 {
 	struct fake_process *held = throttle();
@@ -239,6 +251,8 @@ int main(void)
 		SCRATCH_TEST(backoff_tells_of_a_pools_storm_and_holds_nothing),
 		SCRATCH_TEST(
 			throttle_holds_a_waiting_parent_before_it_has_another_child),
+		SCRATCH_TEST(
+			the_kill_of_a_held_process_does_not_lift_the_throttle),
 		SCRATCH_TEST(a_signal_to_a_held_process_lets_it_go),
 		SCRATCH_TEST(
 			a_signal_that_its_parent_cannot_take_lets_a_process_go),

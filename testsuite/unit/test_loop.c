@@ -43,7 +43,7 @@ static const struct attempt children[] = {
 	['z'] = { .command = OTHER, .ran_ms = 20000, .is_sleep = true },
 	['d'] = { .command = OTHER, .ran_ms = 99 },
 	['o'] = { .command = OTHER, .ran_ms = 100 },
-	['t'] = { .command = OTHER, .ran_ms = 200, .reads_sibling = true },
+	['t'] = { .command = OTHER, .ran_ms = 200, .is_fed_by_victim = true },
 	['O'] = { .command = OTHER,
 		  .ran_ms = 200,
 		  .was_waited_for = true,

@@ -39,8 +39,8 @@ static struct step_child *parent_of(struct children *children,
 	return parent && parent < child ? parent : NULL;
 }
 
-static bool reads_sibling(const struct children *children,
-			  const struct step_child *child)
+static void find_upstream(const struct children *children,
+			  struct step_child *child)
 {
 	const uint64_t pipe = child->command.input_pipe;
 
@@ -48,8 +48,7 @@ static bool reads_sibling(const struct children *children,
 	     pipe && older < child; older++)
 		if (older->parent == child->parent &&
 		    older->command.output_pipe == pipe)
-			return true;
-	return false;
+			child->upstream = older->pid;
 }
 
 bool children_is_awaited(struct children *children,
@@ -73,7 +72,7 @@ bool children_is_awaited(struct children *children,
 		const struct step_child *younger =
 			children_find(children, siblings.pids[at]);
 
-		if (!younger || !younger->attempt.reads_sibling)
+		if (!younger || !younger->upstream)
 			return false;
 	}
 	return true;
@@ -91,11 +90,13 @@ static bool read_if_due(struct step_child *child, int64_t now_ms)
 	struct proc_status status;
 
 	if (!program ||
-	    (program == child->program && now_ms < child->read_due_ms) ||
-	    proc_status_read(child->pid, &status) < 0 ||
+	    (program == child->program && now_ms < child->read_due_ms))
+		return false;
+	child->read_due_ms = now_ms + (now_ms - child->born_ms);
+	child->program = program;
+	if (proc_status_read(child->pid, &status) < 0 ||
 	    command_read(child->pid, &child->command) < 0)
 		return false;
-	child->program = program;
 	child->is_stopped = status.state == 'T';
 	child->read_due_ms = now_ms + (now_ms - child->born_ms);
 	child->attempt.command = child->command.hash;
@@ -111,7 +112,7 @@ static void note_work_after_victim(struct children *children,
 	const struct attempt *attempt = &child->attempt;
 
 	if (attempt->ran_ms < CHILD_TRIVIAL_MS || attempt->is_sleep ||
-	    attempt->reads_sibling)
+	    child->upstream)
 		return;
 	for (struct step_child *above = parent_of(children, child); above;
 	     above = parent_of(children, above))
@@ -170,8 +171,8 @@ static void follow(struct children *children, struct step_child *child,
 	    !attempt->is_sleep)
 		attempt->was_waited_for =
 			children_is_awaited(children, child, NULL);
-	if (reads_sibling(children, child))
-		attempt->reads_sibling = true;
+	if (!child->upstream)
+		find_upstream(children, child);
 	note_work_after_victim(children, child);
 }
 
@@ -208,6 +209,22 @@ static void link_upwards(struct children *children, struct step_child *victim,
 	}
 }
 
+/* The rest of a victim's pipeline ends with it, and that is no progress. */
+static void mark_downstream(struct children *children)
+{
+	for (size_t i = 0; i < children->count; i++) {
+		struct step_child *child = &children->all[i];
+		const struct step_child *upstream =
+			child->upstream ?
+				children_find(children, child->upstream) :
+				NULL;
+
+		if (upstream && (upstream->attempt.kill != KILL_NONE ||
+				 upstream->attempt.is_fed_by_victim))
+			child->attempt.is_fed_by_victim = true;
+	}
+}
+
 void children_add_victim(struct children *children, pid_t pid)
 {
 	struct step_child *victim = pid ? children_find(children, pid) : NULL;
@@ -221,6 +238,7 @@ void children_add_victim(struct children *children, pid_t pid)
 			if (children->all[i].attempt.kill == KILL_NONE)
 				link_kill(&children->all[i], KILL_UNNAMED);
 	}
+	mark_downstream(children);
 }
 
 /* srun forks a helper of the same name. */
@@ -259,4 +277,5 @@ void children_add_killed_step(struct children *children, uint32_t step_id,
 		    children->all[i].step_id == step_id)
 			link_upwards(children, &children->all[i], KILL_OF_STEP,
 				     now_ms);
+	mark_downstream(children);
 }

@@ -11,12 +11,15 @@
 #include "plugins/task/cgroup2x/storm/command.h"
 #include "plugins/task/cgroup2x/storm/loop.h"
 
-#define CHILDREN_MAX 256
+/* Enough for a loop with wrappers and a pipeline on each core of a large node.
+ */
+#define CHILDREN_MAX 2048
 
 struct step_child {
 	pid_t pid;
 	pid_t own_pid; /* in its own pid namespace */
 	pid_t parent;
+	pid_t upstream; /* the sibling whose output is its stdin, or 0 */
 	int exit_fd; /* a pidfd that the table's user may set, or negative */
 	bool is_stopped; /* when its command was last read */
 	struct attempt attempt;
@@ -27,7 +30,8 @@ struct step_child {
 	int64_t gone_ms; /* when it was first missing from the list, or 0 */
 	int64_t read_due_ms; /* when to read its command again */
 
-	/* The latest victim: itself, one below it, or its srun; or 0 and "". */
+	/* These describe the latest victim at or below it, if it has had one.
+	 */
 	int64_t victim_born_ms;
 	char victim_name[PROC_NAME_SIZE];
 

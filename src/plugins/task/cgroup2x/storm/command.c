@@ -12,6 +12,9 @@
 #define HASH_BASIS UINT64_C(0xcbf29ce484222325)
 #define HASH_PRIME UINT64_C(0x100000001b3)
 
+/* A job can make its environment as large as its address space. */
+#define FILE_BYTES_MAX ((size_t)2 << 20)
+
 static void add_bytes(uint64_t *hash, const void *bytes, size_t length)
 {
 	for (size_t i = 0; i < length; i++)
@@ -28,12 +31,17 @@ static int add_file(uint64_t *hash, int proc_fd, const char *name)
 {
 	scoped_close int fd = file_open(proc_fd, name, O_RDONLY);
 	char bytes[4096];
+	size_t total = 0;
 	ssize_t length;
 
 	if (fd < 0)
 		return fd;
-	while ((length = read(fd, bytes, sizeof(bytes))) > 0)
+	while ((length = read(fd, bytes, sizeof(bytes))) > 0) {
+		total += (size_t)length;
+		if (total > FILE_BYTES_MAX)
+			return -E2BIG;
 		add_bytes(hash, bytes, (size_t)length);
+	}
 	return length < 0 ? last_error() : 0;
 }
 

@@ -59,22 +59,27 @@ static bool may_hold(const struct holder *holder, int64_t now_ms)
  * "scancel --batch" and a terminal go around proctrack, so their signals show
  * only as pending.
  */
-static bool has_signal(const struct holder *holder, pid_t pid)
+static uint64_t pending_signals(const struct holder *holder, pid_t pid)
 {
 	struct proc_status status;
 
-	return pid && proc_status_read(pid, &status) == 0 &&
-	       (status.pending & ~holder->unheeded_signals);
+	return pid && proc_status_read(pid, &status) == 0 ?
+		       status.pending & ~holder->unheeded_signals :
+		       0;
 }
 
-/* A shell in vfork() cannot take a signal until its held child has run. */
-static bool is_any_signalled(const struct holder *holder)
+static void heed_signals(struct holder *holder, struct hold *hold,
+			 int64_t now_ms)
 {
-	for (size_t i = 0; i < MIN(holder->count, HOLD_POLLED_MAX); i++)
-		if (has_signal(holder, holder->holds[i].pid) ||
-		    has_signal(holder, holder->holds[i].parent))
-			return true;
-	return false;
+	const uint64_t own = pending_signals(holder, hold->pid);
+
+	/* An OOM victim has no trap to run, so it ends no hold but its own. */
+	if (own & SIGNAL_BIT(SIGKILL))
+		hold->until_ms = 0;
+	/* A shell in vfork() cannot take a signal until its held child has run.
+	 */
+	else if (own || pending_signals(holder, hold->parent))
+		holder->signalled_ms = now_ms;
 }
 
 static void keep_time(struct holder *holder, int64_t now_ms)
@@ -123,8 +128,8 @@ static int64_t look(struct holder *holder)
 	const int64_t now_ms = clock_now_ms();
 	int64_t next_ms = now_ms + HOLD_POLL_MS;
 
-	if (is_any_signalled(holder))
-		holder->signalled_ms = now_ms;
+	for (size_t i = 0; i < MIN(holder->count, HOLD_POLLED_MAX); i++)
+		heed_signals(holder, &holder->holds[i], now_ms);
 	release_what_is_due(holder, now_ms);
 	for (size_t i = 0; i < holder->count; i++)
 		if (holder->holds[i].until_ms)
@@ -366,8 +371,7 @@ void holder_release(struct holder *holder, pid_t pid)
 	hold = find(holder, pid);
 	if (hold) {
 		/* Once the thread runs, nothing shows that it had a signal. */
-		if (has_signal(holder, pid))
-			holder->signalled_ms = clock_now_ms();
+		heed_signals(holder, hold, clock_now_ms());
 		hold->until_ms = 0;
 		release_what_is_due(holder, clock_now_ms());
 	}

@@ -30,7 +30,8 @@ int holder_create(struct holder **holder, const struct step *step,
 /* Lets everything go. Accepts NULL. */
 void holder_destroy(struct holder *holder);
 
-/* Call hold_prepare(), if anything may be held now. Returns whether it did. */
+/* Do hold_prepare(). Returns false if that fails, or if nothing may be held
+ * now. */
 bool holder_prepare(struct holder *holder, pid_t pid);
 
 /* Hold a main thread, and return whether it is held. It does not count yet. */

@@ -24,6 +24,7 @@ struct storm_watch {
 	int64_t kill_ms; /* the latest */
 	int64_t busy_ms; /* the latest kill or hold */
 	int64_t scan_ms; /* the next */
+	int64_t rested_ms; /* no wake-up brings a scan before this */
 };
 
 void limiter_open(struct limiter *limiter, struct step *step)
@@ -207,12 +208,9 @@ static void open_round(struct limiter *limiter, int64_t now_ms)
 	}
 	members_enrol(&limiter->members, step->cg, limiter->read_ms, now_ms);
 	limiter->count = (struct round_count){ 0 };
-	if (limiter->history.all.total == 1) {
+	if (limiter->history.all.total == 1)
 		limiter->suspend_fd =
 			file_open(step->cg->user_fd, "cgroup.events", O_RDONLY);
-		if (storm_slows_loops(rule))
-			sruns_announce_kill(step);
-	}
 	if (storm_needs_watch(rule, verdict.rounds))
 		start_watch(limiter, &limiter->members);
 	if (limiter->watch)
@@ -252,6 +250,12 @@ void limiter_after_reading(struct limiter *limiter,
 	const struct stepcg *cg = limiter->step->cg;
 	const uint64_t kills = reading->kills;
 
+	/* Also in a step that its first kill has ended. */
+	if (kills && reading->are_own && !limiter->has_announced_kill &&
+	    storm_slows_loops(&limiter->rule)) {
+		limiter->has_announced_kill = true;
+		sruns_announce_kill(limiter->step);
+	}
 	if (limiter->rule.rounds && !limiter->step->ended) {
 		bool counts = kills && reading->are_own &&
 			      !notes_time_ms(cg, NOTE_KILL);
@@ -345,11 +349,13 @@ static void plan_next_scan(struct limiter *limiter, int64_t cost_us)
 	keep_time(limiter, is_holding, now_ms);
 	if (is_holding || now_ms < watch->throttle.until_ms)
 		watch->busy_ms = now_ms;
+	watch->rested_ms = now_ms + RETRY_SCAN_REST * cost_us / 1000;
 	watch->scan_ms =
 		now_ms + storm_scan_interval_ms(
 				 now_ms - MAX(watch->kill_ms, loops.changed_ms),
 				 loops.all_are_waiting || limiter->is_suspended,
 				 cost_us);
+	watch->scan_ms = MAX(watch->scan_ms, watch->rested_ms);
 	if (loops.due_ms > now_ms)
 		watch->scan_ms = MIN(watch->scan_ms, loops.due_ms);
 }
@@ -363,19 +369,25 @@ void limiter_scan(struct limiter *limiter, uint64_t kills, bool may_allocate)
 
 	if (watch && watch->retries)
 		retries_take_exits(watch->retries, now_ms);
-	if (watch && watch->retries && may_look)
-		scan_loops(limiter, kills, now_ms);
-	else
+	if (!watch || now_ms < MIN(watch->rested_ms, watch->scan_ms)) {
+		if (watch)
+			watch->scan_ms = MIN(watch->rested_ms, watch->scan_ms);
 		take_srun_kills(limiter, now_ms);
-	if (!watch)
 		return;
+	}
 	if (!watch->retries && may_look)
 		throttle_scan(&watch->throttle, limiter->step, watch->holder,
 			      &limiter->members);
+	else if (may_look)
+		scan_loops(limiter, kills, now_ms);
+	else if (watch->retries)
+		retries_renew(watch->retries, now_ms);
+	take_srun_kills(limiter, now_ms);
 	plan_next_scan(limiter, clock_cpu_us() - began_us);
 	tell_of_hold(limiter);
 	tell_of_storm(limiter);
-	/* A retry that comes any later has waited for longer than we would. */
+	/* A loop that pauses for longer than the longest gap needs no slowing.
+	 */
 	if (now_ms > watch->busy_ms + STORM_GAP_CAP_MS)
 		limiter_finish(limiter);
 }

@@ -22,6 +22,7 @@ struct limiter {
 	struct storm_watch *watch; /* NULL unless a storm is on, or near */
 
 	struct sruns sruns;
+	bool has_announced_kill;
 	int64_t srun_kill_ms; /* the latest kill in a step of an srun, or 0 */
 
 	struct pidlist members; /* of the open round */

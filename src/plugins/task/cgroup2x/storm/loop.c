@@ -43,7 +43,7 @@ static enum outcome outcome_of(const struct attempt *attempt, uint64_t command)
 		return OUTCOME_NEITHER;
 	if (attempt->ran_ms >= ATTEMPT_LONG_MS || attempt->may_follow_success)
 		return OUTCOME_PROGRESS;
-	if (attempt->reads_sibling)
+	if (attempt->is_fed_by_victim)
 		return OUTCOME_NEITHER;
 	if (!may_have_failed(attempt)) {
 		if (attempt->command == command)

@@ -9,7 +9,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* What ties an OOM kill to a child. Each value proves more than those above. */
+/* What ties an OOM kill to a child. A greater value proves more. */
 enum kill_link {
 	KILL_NONE,
 	KILL_UNNAMED, /* the step had a kill, and nobody knows the victim */
@@ -27,9 +27,11 @@ struct attempt {
 	int wait_status;
 	bool was_waited_for; /* by a parent that may be held */
 	bool is_sleep;
-	bool reads_sibling; /* it is a later part of a pipeline */
+	bool is_fed_by_victim; /* an earlier part of its pipeline had a kill */
 	bool went_on; /* it started other work after its victim */
-	bool may_follow_success; /* of the same command, which nobody saw */
+	/* Its parent has reaped a child that nobody saw, which may have
+	 * succeeded. */
+	bool may_follow_success;
 };
 
 /* One parent's latest attempts. Start from {0}. */

@@ -15,7 +15,10 @@ static const char *add_trial(struct text *text, const struct step *step,
 			     const struct storm_rule *rule,
 			     const struct storm_news *news)
 {
-	add_count(text, rule, news);
+	if (*news->slowed)
+		text_add(text, "%s fails each time.", news->slowed);
+	else
+		add_count(text, rule, news);
 	if (news->end) {
 		text_add(text, " It would have been ended, but Enforce=no.");
 		return "would_end";
@@ -57,7 +60,6 @@ static const char *add_slowed(struct text *text, const struct step *step,
 	return "paused";
 }
 
-/* escalate would not end a step that works between its kills, and kill does. */
 static const char *add_not_slowed(struct text *text, const struct step *step,
 				  const struct storm_rule *rule,
 				  const struct storm_news *news)
@@ -71,6 +73,8 @@ static const char *add_not_slowed(struct text *text, const struct step *step,
 	else if (step->is_extern)
 		return "warned";
 	else if (step->settings.value[SETTING_USER_OVERRIDES])
+		/* Not escalate, which spares a step that works between kills.
+		 */
 		text_add(text,
 			 " To have such a step ended, export %s=kill before "
 			 "you run %s.",
@@ -81,16 +85,37 @@ static const char *add_not_slowed(struct text *text, const struct step *step,
 	return "warned";
 }
 
+/* A loop's attempts are counted without the window. */
+static void comment(const struct step *step, const struct storm_rule *rule,
+		    const struct storm_news *news)
+{
+	const bool is_ended = news->end && step_enforces(step);
+	struct text window = { 0 };
+
+	if (!*news->slowed)
+		text_add(&window, " within %s", span_word(rule->window_ms).str);
+	job_comment_offer(step->comment,
+			  is_ended ? COMMENT_STORM_ENDED : COMMENT_STORM,
+			  "%s%u OOM kills in a row%s; %s",
+			  is_ended ? "ended by OomStormAction after " : "",
+			  news->rounds, window.str,
+			  news->is_srun ? "each in a step of its own" :
+					  step->last_kill.str);
+}
+
 void storm_report(const struct step *step, const struct storm_rule *rule,
 		  const struct storm_news *news)
 {
 	struct json_object *event = event_create("storm", &step->source);
-	const bool is_ended = news->end && step_enforces(step);
 	struct text text = { 0 };
 	const char *action;
 
-	text_add(&text, "step %s has had repeated OOM kills on %s: ",
-		 event_step_word(&step->source).str, step->source.node);
+	text_add(&text, "%s %s has had repeated OOM kills on %s: ",
+		 news->is_srun ? "job" : "step",
+		 (news->is_srun ? event_job_word :
+				  event_step_word)(&step->source)
+			 .str,
+		 step->source.node);
 	if (!step_enforces(step))
 		action = add_trial(&text, step, rule, news);
 	else if (news->end)
@@ -104,13 +129,7 @@ void storm_report(const struct step *step, const struct storm_rule *rule,
 	field_set_number(event, "rounds", news->rounds);
 	field_set_number(event, "window_ms", (uint64_t)rule->window_ms);
 	report_incident(step->reporter, event, text.str);
-	job_comment_offer(step->comment,
-			  is_ended ? COMMENT_STORM_ENDED : COMMENT_STORM,
-			  "%s%u OOM kills in a row within %s; %s",
-			  is_ended ? "ended by OomStormAction after " : "",
-			  news->rounds, span_word(rule->window_ms).str,
-			  news->is_srun ? "each in a step of its own" :
-					  step->last_kill.str);
+	comment(step, rule, news);
 }
 
 void storm_report_holds(const struct step *step,

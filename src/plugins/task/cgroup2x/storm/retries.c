@@ -9,7 +9,7 @@
 #include "common/util/clock.h"
 #include "plugins/task/cgroup2x/storm/waiter.h"
 
-#define PARENTS_MAX 256
+#define PARENTS_MAX (CHILDREN_MAX / 2)
 
 enum parent_state {
 	PARENT_FREE,
@@ -24,14 +24,16 @@ struct parent {
 	enum parent_state state;
 	bool runs_srun;
 	int64_t judged_ms; /* when an attempt of its loop last ended */
-	/*
-	 * The page faults that its reaped children add up to, if it has had no
-	 * other child since the attempt that it was last frozen for; or 0.
-	 */
+	uint32_t statuses_read; /* in this loop */
+	/* What /proc should show for it at the next freeze; 0 if that is
+	 * unknown. */
 	uint64_t reaped_faults;
 
 	/* Unless it is free: */
 	pid_t attempt;
+	bool attempt_is_exiting; /* it has left the step's list, and is no
+				    zombie yet */
+	bool attempt_is_bare_fork;
 	char command[PROC_NAME_SIZE];
 	struct pidlist other_children;
 	int64_t until_ms; /* the end of its wait */
@@ -117,6 +119,7 @@ static void let_go(struct retries *retries, struct parent *parent)
 static void end_loop(struct retries *retries, struct parent *parent)
 {
 	loop_end(&parent->loop);
+	parent->statuses_read = 0;
 	parent->reaped_faults = 0;
 	let_go(retries, parent);
 }
@@ -154,6 +157,8 @@ static int read_zombie(struct parent *parent, struct step_child *child)
 					-EAGAIN;
 	if (rc < 0)
 		return rc;
+	parent->statuses_read++;
+	parent->attempt_is_bare_fork = zombie.is_bare_fork;
 	attempt->has_status = true;
 	attempt->wait_status = zombie.wait_status;
 	attempt->may_follow_success =
@@ -184,7 +189,9 @@ static void add_failure(struct retries *retries, struct parent *parent,
 	if (!step_enforces(retries->step) && step_can_hold(retries->step) &&
 	    parent->loop.failures > rule->rounds)
 		note_slowed(retries, parent);
-	if (!was_frozen)
+	/* An unseen success of a bare fork shows only at the second freeze. */
+	if (!was_frozen ||
+	    (parent->attempt_is_bare_fork && parent->statuses_read < 2))
 		return;
 	parent->until_ms =
 		child->born_ms + loop_take_gap_ms(&parent->loop, rule->rounds,
@@ -217,12 +224,18 @@ static void log_attempt(const struct retries *retries,
 		   parent->loop.doubts);
 }
 
-/* Returns false if it is too early to tell. */
-static bool judge(struct retries *retries, struct step_child *child)
+static bool is_frozen_for(const struct parent *parent,
+			  const struct step_child *child)
+{
+	return parent && parent->state == PARENT_FROZEN &&
+	       parent->attempt == child->pid;
+}
+
+static void judge(struct retries *retries, struct step_child *child)
 {
 	struct parent *parent = find_parent(retries, child->parent);
+	const bool was_frozen = is_frozen_for(parent, child);
 	const struct attempt *attempt = &child->attempt;
-	bool was_frozen;
 
 	if (!parent && attempt->kill && attempt->was_waited_for &&
 	    retries->parent_count < PARENTS_MAX) {
@@ -230,14 +243,9 @@ static bool judge(struct retries *retries, struct step_child *child)
 		*parent = (struct parent){ .pid = child->parent };
 	}
 	if (!parent)
-		return true;
-	was_frozen =
-		parent->state == PARENT_FROZEN && parent->attempt == child->pid;
-	if (!was_frozen)
+		return;
+	if (!was_frozen && (attempt->command || attempt->kill))
 		parent->reaped_faults = 0;
-	else if (child->gone_ms && read_zombie(parent, child) == -EAGAIN &&
-		 clock_now_ms() < child->born_ms + ATTEMPT_LONG_MS)
-		return false;
 	if (attempt->kill)
 		parent->judged_ms = clock_now_ms();
 	if (loop_add_attempt(&parent->loop, attempt))
@@ -247,7 +255,26 @@ static bool judge(struct retries *retries, struct step_child *child)
 		end_loop(retries, parent);
 	else if (was_frozen && parent->state != PARENT_WAITING)
 		let_go(retries, parent);
-	return true;
+}
+
+/* A success needs no count of kills, so its parent is let go at once. */
+static bool can_be_judged(struct retries *retries, struct step_child *child,
+			  int64_t kills_known_ms)
+{
+	const struct attempt *attempt = &child->attempt;
+	struct parent *parent;
+
+	if (!child->gone_ms)
+		return attempt->ran_ms >= ATTEMPT_LONG_MS;
+	parent = find_parent(retries, child->parent);
+	if (is_frozen_for(parent, child) && !attempt->has_status) {
+		parent->attempt_is_exiting =
+			read_zombie(parent, child) == -EAGAIN;
+		if (parent->attempt_is_exiting)
+			return false;
+	}
+	return child->gone_ms < kills_known_ms ||
+	       (attempt->has_status && !attempt->wait_status);
 }
 
 static void judge_all(struct retries *retries, int64_t kills_known_ms)
@@ -256,27 +283,31 @@ static void judge_all(struct retries *retries, int64_t kills_known_ms)
 
 	for (size_t i = 0; i < children->count;) {
 		struct step_child *child = &children->all[i];
-		const bool is_due =
-			child->gone_ms ?
-				child->gone_ms < kills_known_ms :
-				child->attempt.ran_ms >= ATTEMPT_LONG_MS;
 
-		if (is_due && judge(retries, child))
+		if (can_be_judged(retries, child, kills_known_ms)) {
+			judge(retries, child);
 			children_drop(children, child);
-		else
+		} else {
 			i++;
+		}
 	}
 }
 
-/* Whether the attempt is still the command that it was frozen for, and runs. */
+/*
+ * Whether a parent is to stay frozen for its attempt. Newer kernels leave a
+ * process off the list while it frees its memory, which can take seconds.
+ */
 static bool attempt_goes_on(struct retries *retries,
-			    const struct parent *parent)
+			    const struct parent *parent, int64_t now_ms)
 {
 	const struct step_child *child =
 		children_find(&retries->children, parent->attempt);
 
-	return child && child->attempt.command == parent->loop.command &&
-	       !child->is_stopped;
+	if (!child || child->attempt.command != parent->loop.command ||
+	    child->is_stopped || now_ms >= child->born_ms + ATTEMPT_LONG_MS)
+		return false;
+	return !child->gone_ms || parent->attempt_is_exiting ||
+	       now_ms < child->gone_ms + HOLD_LEASE_MS;
 }
 
 static bool has_lost_other_child(const struct retries *retries,
@@ -302,11 +333,24 @@ static void tend(struct retries *retries, struct parent *parent, int64_t now_ms)
 		note_slowed(retries, parent);
 		parent->judged_ms = now_ms;
 		let_go(retries, parent);
-	} else if (!(is_waiting || attempt_goes_on(retries, parent)) ||
+	} else if (!(is_waiting || attempt_goes_on(retries, parent, now_ms)) ||
 		   !holder_extend(retries->holder, parent->pid,
 				  is_waiting ? MIN(parent->until_ms, lease_ms) :
 					       lease_ms)) {
 		let_go(retries, parent);
+	}
+}
+
+void retries_renew(struct retries *retries, int64_t now_ms)
+{
+	for (size_t i = 0; i < retries->parent_count; i++) {
+		struct parent *parent = &retries->parents[i];
+
+		if (parent->state != PARENT_FREE &&
+		    !parent->other_children.count &&
+		    (parent->state == PARENT_WAITING ||
+		     command_program(parent->attempt)))
+			tend(retries, parent, now_ms);
 	}
 }
 
@@ -345,6 +389,8 @@ static void freeze(struct retries *retries, struct parent *parent,
 	if (children_is_awaited(children, child, &parent->other_children)) {
 		parent->state = PARENT_FROZEN;
 		parent->attempt = child->pid;
+		parent->attempt_is_exiting = parent->attempt_is_bare_fork =
+			false;
 		return;
 	}
 	pidlist_clear(&parent->other_children);
@@ -352,7 +398,8 @@ static void freeze(struct retries *retries, struct parent *parent,
 			   since_ms);
 }
 
-/* The next attempt follows the exit of a child, such as a sleep, at once. */
+/* The next attempt follows at once on the exit of the last one, or of a sleep.
+ */
 static void watch_exit(struct retries *retries, struct step_child *child)
 {
 	struct epoll_event once = { .events = EPOLLIN | EPOLLONESHOT };
@@ -378,7 +425,9 @@ void retries_act(struct retries *retries, int64_t kills_known_ms)
 
 		if (!parent || child->gone_ms || !loop_has_begun(&parent->loop))
 			continue;
-		watch_exit(retries, child);
+		if (child->attempt.is_sleep ||
+		    child->attempt.command == parent->loop.command)
+			watch_exit(retries, child);
 		if (retries->holder && parent->state == PARENT_FREE &&
 		    !child->is_stopped &&
 		    loop_wants_freeze(&parent->loop, retries->rule->rounds,

@@ -54,6 +54,13 @@ void retries_look(struct retries *retries, int64_t now_ms);
  */
 void retries_act(struct retries *retries, int64_t kills_known_ms);
 
+/*
+ * In place of those two, while the job is too near its limit for a look. This
+ * keeps the holds that need no look. An attempt that swaps can stay at the
+ * limit for long.
+ */
+void retries_renew(struct retries *retries, int64_t now_ms);
+
 struct retries_summary retries_summarize(const struct retries *retries);
 
 #endif
