@@ -55,7 +55,8 @@ STRESS=${LOOPS[stress-ng]}
 	job=$(submit --mem=40M 'hog -n ballast -r /work/full -a 600000 28 &
 		until [ -e /work/full ]; do sleep 0.1; done; until choom -n 1000 hog 100; do :; done')
 	within 60 has_long_gap hog 7000
-	between 9 "$(kill_times hog | wc -l)" 30
+	# Some attempts are over before their parent is frozen. Stock has 300 by now.
+	between 9 "$(kill_times hog | wc -l)" 60
 	alice_runs ballast
 }
 

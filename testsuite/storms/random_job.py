@@ -43,8 +43,11 @@ def draw_tasks(dice):
     """Runs of bad tasks, long enough at times to be a retry loop, with others between."""
     tasks = []
     while len(tasks) < 12:
-        tasks += [dice.choice(["bad", "bad", "bad-locked"])] * dice.choice([1, 1, 2, 3, 6, 8])
+        run = dice.choice([1, 1, 2, 3, 6, 8])
+        tasks += [dice.choice(["bad", "bad", "bad-locked"])] * run
         tasks += dice.choices(list(TASKS)[2:], k=dice.randint(1, 3))
+        # Without some progress, two long runs would add up to waits of minutes.
+        tasks += ["good"] * (run > 3)
     return tasks
 
 

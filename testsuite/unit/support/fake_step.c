@@ -256,6 +256,7 @@ struct fake_process *fake_spawn(const struct fake_process *traits)
 		 step.v1	 ? STEP_PATH :
 				   STEP_PATH "/user/task_0");
 	put_in_proc(process, "environ", "");
+	put_in_proc(process, "comm", "worker");
 	if (process->command &&
 	    symlink("/bin/worker", exe_link(process).str) < 0)
 		abort();

@@ -53,6 +53,18 @@ static void report(struct oom *oom, struct oom_facts facts, int64_t now_ms)
 	oom->told_policy = true;
 }
 
+static void add_victim(struct kill_reading *reading,
+		       const struct kmsg_kill *kill)
+{
+	struct named_victim *victim;
+
+	if (reading->victim_count == NAMED_VICTIMS_MAX)
+		return;
+	victim = &reading->victims[reading->victim_count++];
+	victim->pid = kill->pid;
+	text_copy(victim->name, sizeof(victim->name), kill->name);
+}
+
 /* The counters are read once the victims have let go of their memory. */
 static size_t report_victims(struct oom *oom, struct kill_reading *reading,
 			     struct oom_facts *facts, int64_t now_ms)
@@ -69,7 +81,7 @@ static size_t report_victims(struct oom *oom, struct kill_reading *reading,
 		struct oom_facts one = *facts;
 
 		if (!oom->victims.has_own_pids)
-			pidlist_add(&reading->victims, victims[i].pid);
+			add_victim(reading, &victims[i]);
 		one.victim = &victims[i];
 		one.other_victims_bytes = sum - victims[i].resident_bytes;
 		report(oom, one, now_ms);
@@ -126,7 +138,6 @@ void oom_after_reading(struct oom *oom, const struct memory_events *before,
 		report_kills(oom, &reading, blame, now_ms);
 	}
 	limiter_after_reading(&oom->limiter, &reading, now_ms);
-	pidlist_clear(&reading.victims);
 	if (oom->unlisted && !oom->step->ended && !kills &&
 	    ratelimit_take(&oom->limit, now_ms))
 		list_the_rest(oom);

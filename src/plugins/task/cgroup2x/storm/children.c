@@ -80,9 +80,9 @@ bool children_is_awaited(struct children *children,
 
 /*
  * Between fork and exec a child has its parent's command, and later it may
- * change its folder. So the command is read again after each exec, and whenever
- * the child's age has doubled. Reading more often would risk a second OOM kill:
- * see proc_has_memory(). Returns whether it has been read.
+ * change its folder. So the command is read again after each exec or change of
+ * name, and whenever the child's age has doubled. Reading more often would risk
+ * a second OOM kill: see proc_has_memory(). Returns whether it has been read.
  */
 static bool read_if_due(struct step_child *child, int64_t now_ms)
 {
@@ -225,11 +225,16 @@ static void mark_downstream(struct children *children)
 	}
 }
 
-void children_add_victim(struct children *children, pid_t pid)
+void children_add_victim(struct children *children, pid_t pid, const char *name)
 {
 	struct step_child *victim = pid ? children_find(children, pid) : NULL;
 
 	if (victim) {
+		/* It has run another program since its command was last read.
+		 */
+		if (strcmp(victim->name, name) != 0)
+			victim->attempt.command = 0;
+		text_copy(victim->name, sizeof(victim->name), name);
 		link_upwards(children, victim, KILL_BELOW, victim->born_ms);
 		link_kill(victim, KILL_SELF);
 	} else if (!pidlist_has(&children->listed, pid)) {

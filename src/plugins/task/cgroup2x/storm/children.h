@@ -74,7 +74,8 @@ bool children_is_awaited(struct children *children,
 			 const struct step_child *child, struct pidlist *older);
 
 /* pid is 0 for a victim that the kernel log has not named. */
-void children_add_victim(struct children *children, pid_t pid);
+void children_add_victim(struct children *children, pid_t pid,
+			 const char *name);
 
 /* Another step of the job has begun on this node, or has had an OOM kill. */
 void children_add_step(struct children *children, uint32_t step_id);

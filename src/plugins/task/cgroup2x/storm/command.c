@@ -3,6 +3,7 @@
 #include "plugins/task/cgroup2x/storm/command.h"
 
 #include <fcntl.h>
+#include <string.h>
 #include <sys/stat.h>
 
 #include "common/proc/proc.h"
@@ -100,8 +101,12 @@ int command_read(pid_t pid, struct command *command)
 uint64_t command_program(pid_t pid)
 {
 	const struct text program = proc_link(pid, "exe");
+	scoped_free char *name = NULL;
 	uint64_t hash = HASH_BASIS;
 
+	if (!program.length || proc_read(pid, "comm", &name) < 0)
+		return 0;
 	add_text(&hash, &program);
-	return program.length ? hash : 0;
+	add_bytes(&hash, name, strlen(name));
+	return hash;
 }

@@ -19,8 +19,9 @@ struct command {
 int command_read(pid_t pid, struct command *command);
 
 /*
- * A hash of the path of its program, or 0. Unlike command_read(), this does not
- * touch the process's memory, so it is safe to call at any time.
+ * A hash of its name and of the path of its program; 0 once it is exiting.
+ * Unlike command_read(), this does not touch the process's memory, so it is
+ * safe to call at any time.
  */
 uint64_t command_program(pid_t pid);
 

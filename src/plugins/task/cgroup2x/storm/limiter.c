@@ -227,15 +227,14 @@ static void note_kill(struct storm_watch *watch, int64_t now_ms)
 static void add_victims(struct storm_watch *watch,
 			const struct kill_reading *reading)
 {
-	const struct pidlist *named = &reading->victims;
-
 	if (!watch->retries)
 		return;
-	for (size_t i = 0; i < named->count; i++)
+	for (size_t i = 0; i < reading->victim_count; i++)
 		children_add_victim(retries_children(watch->retries),
-				    named->pids[i]);
-	if (named->count < reading->kills)
-		children_add_victim(retries_children(watch->retries), 0);
+				    reading->victims[i].pid,
+				    reading->victims[i].name);
+	if (reading->victim_count < reading->kills)
+		children_add_victim(retries_children(watch->retries), 0, "");
 }
 
 void limiter_before_reading(struct limiter *limiter)

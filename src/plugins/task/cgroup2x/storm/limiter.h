@@ -3,15 +3,23 @@
 #ifndef CGROUP2X_TASK_STORM_LIMITER_H
 #define CGROUP2X_TASK_STORM_LIMITER_H
 
+#include "common/proc/proc.h"
 #include "plugins/task/cgroup2x/step.h"
 #include "plugins/task/cgroup2x/storm/round.h"
 #include "plugins/task/cgroup2x/storm/rule.h"
 #include "plugins/task/cgroup2x/storm/sruns.h"
 
+#define NAMED_VICTIMS_MAX 64
+
 /* The OOM kills of one reading of the counters. */
 struct kill_reading {
 	uint64_t kills;
-	struct pidlist victims; /* those that the kernel log has named */
+	/* The first of those that the kernel log has named. */
+	struct named_victim {
+		pid_t pid;
+		char name[PROC_NAME_SIZE];
+	} victims[NAMED_VICTIMS_MAX];
+	size_t victim_count;
 	bool are_own; /* they were the step's own doing */
 };
 
