@@ -104,6 +104,8 @@ def beside_thread(tasks):
     verdicts, done = [], threading.Event()
 
     def work():
+        # The main thread blocks SIGCHLD while it forks, and that would bring it here.
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGCHLD])
         while not done.is_set():
             verdicts.append(recv_times_out(0.1))
 
@@ -194,7 +196,7 @@ def main():
         pids = [pid for pid in pids if not os.waitpid(pid, os.WNOHANG)[0]]
     for number in range(len(names)):
         with open(f"seen.{number}", encoding="ascii") as seen:
-            print(seen.read(), end="")
+            print(seen.read() or sys.exit("a launcher has died"), end="")
     print("the main process", "ran on" if longest < PATIENCE else "stalled")
 
 
