@@ -29,6 +29,20 @@ load common
 	matches "$(cgroup2x check)" 'ok +remove_ipc'
 }
 
+@test "check and metrics find slurmd however it was started" {
+	cluster 2x:OomStormRounds=7
+	for start in slurmd_start 'slurmd_start -D' slurmd_start_daemonized; do
+		slurmd_stop
+		: >"$SLURMD_LOG"
+		$start
+		within 10 has_janitor
+		matches "$(cgroup2x check)" 'ok +running'
+		equal "$(cgroup2x metrics | grep -c '^cgroup2x_active.* 1$')" 3
+		matches "$(log)" 'cgroup2x: version [0-9.]+ is loaded, with OomStormRounds=7'
+	done
+	cluster_spoil
+}
+
 @test "check fails a TaskPlugin list that Slurm drops, and its fix works" {
 	cluster TaskPlugin=task/cgroup2x,task/none
 	if ! since 23.11; then

@@ -24,6 +24,16 @@ has_one_in_all() {
 	has_janitor && (($(pgrep -c -x cg2x-janitor) == 1))
 }
 
+@test "a slurmd that stops starts no further janitor" {
+	cluster
+	within 10 has_janitor
+	strace -f -qq -e trace=execve -o trace -p "$(slurmd_pid)" 3>&- &
+	within 10 grep -q 'TracerPid:.[1-9]' "/proc/$(slurmd_pid)/status"
+	slurmd_stop
+	wait $!
+	lacks "$(<trace)" cgroup2x-janitor
+}
+
 # bats test_tags=core,v1
 @test "a janitor that crashes is started again, and loses no kill, drain or record" {
 	cluster 2x:AutoResume=yes

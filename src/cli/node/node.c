@@ -7,6 +7,7 @@
 
 #include "cli/output.h"
 #include "common/cgroup/privileges.h"
+#include "common/proc/proc.h"
 #include "common/settings/settings_file.h"
 #include "common/thresholds.h"
 #include "common/util/async_call.h"
@@ -73,7 +74,7 @@ struct text node_spool_dir(const struct node *node)
 	return expand(node, spool_pattern(node));
 }
 
-bool node_find_slurmd(const struct node *node, pid_t *pid)
+static bool has_locked_pid_file(const struct node *node, pid_t *pid)
 {
 	struct text path =
 		expand(node, conf_get(&node->conf, CONF_SLURMD_PID_FILE,
@@ -85,6 +86,50 @@ bool node_find_slurmd(const struct node *node, pid_t *pid)
 
 	*pid = runs ? lock.l_pid : 0;
 	return runs;
+}
+
+/* Several slurmds on one host are told apart by "-N NAME". */
+static bool serves(const struct node *node, pid_t pid)
+{
+	scoped_close int proc_fd = proc_open(pid);
+	scoped_close int fd = file_open(proc_fd, "cmdline", O_RDONLY);
+	char line[TEXT_SIZE] = "";
+	const ssize_t length = read(fd, line, sizeof(line) - 2);
+
+	for (ssize_t at = 0; at < length;
+	     at += (ssize_t)strlen(line + at) + 1) {
+		const char *name = text_after(line + at, "-N");
+
+		if (name)
+			return !strcmp(*name ? name : name + 1, node->name);
+	}
+	return true;
+}
+
+/* Any user can name a process so, and a container may have a slurmd of its own.
+ */
+static bool is_slurmd(pid_t pid, struct proc_status *status)
+{
+	return proc_status_read(pid, status) == 0 &&
+	       !strcmp(status->name, "slurmd") && status->uid == 0 &&
+	       status->own_pid == pid && !proc_is_dying(status);
+}
+
+/* Under its systemd unit, slurmd writes no pid file. */
+bool node_find_slurmd(const struct node *node, pid_t *pid)
+{
+	scoped_pidlist struct pidlist all = { 0 };
+	struct proc_status status;
+
+	if (has_locked_pid_file(node, pid))
+		return true;
+	proc_all(&all);
+	for (size_t i = 0; !*pid && i < all.count; i++)
+		if (is_slurmd(all.pids[i], &status) &&
+		    !is_slurmd(status.parent, &status) &&
+		    serves(node, all.pids[i]))
+			*pid = all.pids[i];
+	return *pid != 0;
 }
 
 struct layout node_layout(const struct node *node)

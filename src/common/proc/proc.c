@@ -91,6 +91,32 @@ int proc_children(pid_t pid, struct pidlist *list)
 	return rc < 0 ? rc : pidlist_parse(list, content);
 }
 
+static int add_numbered(const char *path, struct pidlist *list)
+{
+	scoped_close int fd = dir_open(AT_FDCWD, path);
+	scoped_closedir DIR *dir = fd < 0 ? NULL : dir_list(fd);
+	const char *name;
+	pid_t pid;
+
+	while ((name = dir_next(dir)))
+		if (text_pid(name, &pid) && pidlist_add(list, pid) < 0)
+			return -ENOMEM;
+	return fd < 0 ? fd : -errno;
+}
+
+int proc_all(struct pidlist *list)
+{
+	return add_numbered(proc_root, list);
+}
+
+int proc_threads(pid_t pid, struct pidlist *list)
+{
+	char path[PATH_MAX];
+
+	snprintf(path, sizeof(path), "%s/%d/task", proc_root, pid);
+	return add_numbered(path, list);
+}
+
 /* The kernel has escaped newlines and backslashes in its own way. */
 static void parse_name(const char *text, char *name)
 {

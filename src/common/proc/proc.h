@@ -72,6 +72,10 @@ struct text proc_link(pid_t pid, const char *name);
 /* Add the children of its main thread, zombies too, oldest first. */
 int proc_children(pid_t pid, struct pidlist *list);
 
+/* Add every process of the node, or every thread of one process. */
+int proc_all(struct pidlist *list);
+int proc_threads(pid_t pid, struct pidlist *list);
+
 int proc_status_parse(const char *content, struct proc_status *status);
 int proc_status_at(int proc_fd, struct proc_status *status);
 int proc_status_read(pid_t pid, struct proc_status *status);

@@ -190,6 +190,23 @@ void settings_show(const struct settings *settings, enum setting setting,
 		text_add(text, "%u", settings->value[setting]);
 }
 
+void settings_show_changed(const struct settings *settings, struct text *text)
+{
+	struct settings defaults;
+
+	settings_init(&defaults);
+	for (enum setting setting = 0; setting < SETTING_COUNT; setting++) {
+		struct text initial = { 0 };
+		struct text value = { 0 };
+
+		settings_show(&defaults, setting, &initial);
+		settings_show(settings, setting, &value);
+		if (strcmp(value.str, initial.str) != 0)
+			text_add(text, "%s%s=%s", text->length ? " " : "",
+				 keys[setting].name, value.str);
+	}
+}
+
 void settings_override(struct settings *settings, char *const *environment,
 		       struct text *warning)
 {

@@ -79,6 +79,10 @@ int settings_set(struct settings *settings, enum setting setting,
 void settings_show(const struct settings *settings, enum setting setting,
 		   struct text *text);
 
+/* Add those that are not at their default, as "Name=value" with spaces between.
+ */
+void settings_show_changed(const struct settings *settings, struct text *text);
+
 /*
  * Apply a job's CGROUP2X_* variables, if the site allows them. A bad one is
  * left out, and described in warning.

@@ -130,7 +130,9 @@ static void supervise(void *unused)
 		enum relay_end outcome = run_once(&failure);
 
 		delay_ms = 0;
-		if (outcome != HAS_ENDED)
+		if (outcome == MUST_STOP)
+			return;
+		if (outcome == MUST_RELOAD)
 			continue;
 		if (clock_now_ms() >= began_ms + JANITOR_STEADY_MS)
 			failures = 0;
@@ -191,8 +193,18 @@ const struct node_config *janitor_prepare(enum feature first, enum feature end)
 	return config;
 }
 
+static void log_start(const struct settings *settings)
+{
+	struct text changed = { 0 };
+
+	settings_show_changed(settings, &changed);
+	info("cgroup2x: version " CGROUP2X_VERSION " is loaded, with %s",
+	     changed.length ? changed.str : "the default settings");
+}
+
 void janitor_start(void)
 {
+	log_start(&slurmd.config.settings);
 	/* Reap the janitor of a slurmd that has exec'd itself. */
 	while (waitpid(-1, NULL, WNOHANG) > 0)
 		continue;

@@ -68,13 +68,18 @@ slurmd_answers() {
 	scontrol show slurmd >/dev/null 2>&1
 }
 
-# slurmd_start [ARGUMENT...]: in the foreground of its unit by default.
-# SLURMD_UNIT has more arguments for systemd-run.
+# slurmd_start [ARGUMENT...]: by default as Slurm's own unit does it. SLURMD_UNIT
+# has more arguments for systemd-run.
 slurmd_start() {
 	local unit
 	read -ra unit <<<"${SLURMD_UNIT:-}"
-	(($#)) || set -- -D
-	start_unit slurmd "${unit[@]}" "$LAB_PREFIX/sbin/slurmd" "$@"
+	if (($# == 0)) && since 23.11 && [[ -z $LAB_CONTAINER ]]; then
+		unit+=(-p Type=notify)
+		set -- --systemd
+	fi
+	(($#)) || set -- -D -s
+	start_unit slurmd -p LimitNOFILE=131072 -p LimitMEMLOCK=infinity -p LimitSTACK=infinity \
+		"${unit[@]}" "$LAB_PREFIX/sbin/slurmd" "$@"
 	within 30 slurmd_answers
 }
 
@@ -93,8 +98,10 @@ slurmd_stop() {
 	kill "$pid" && within 30 is_gone "$pid"
 }
 
+# With --systemd it writes no pid file.
 slurmd_pid() {
-	pgrep -F "$SLURMD_PIDFILE" -x slurmd
+	pgrep -F "$SLURMD_PIDFILE" -x slurmd 2>/dev/null ||
+		{ unit_runs slurmd && unit_pid slurmd; }
 }
 
 controller_answers() {
