@@ -107,10 +107,15 @@ static void print_causes(struct snapshot *snapshot)
 		sample("stuck_steps", "cause", cause_name(cause), steps[cause]);
 }
 
-static int print_drain(const struct node *node)
+static int print_drain(const struct node *node, const struct snapshot *snapshot)
 {
-	int rc = running_has_our_drain(node);
+	bool has_stuck_step = false;
+	int rc;
 
+	for (size_t i = 0; i < snapshot->count; i++)
+		has_stuck_step = has_stuck_step ||
+				 snapshot->steps[i].state == STATE_STUCK;
+	rc = running_has_our_drain(node, has_stuck_step);
 	if (rc >= 0)
 		single("drained", "gauge",
 		       "Whether the node is drained for a step that resisted "
@@ -263,13 +268,13 @@ enum outcome metrics_run(const struct options *options)
 		    "\",slurm=\"" BUILT_FOR_SLURM "\"} 1");
 	print_checks(node);
 	print_running(node);
-	keep_first_error(&rc, print_drain(node));
 	if (snapshot_take(&snapshot, node, options->node) == 0) {
 		print_steps(&snapshot);
 		print_causes(&snapshot);
 	} else {
 		rc = -EIO;
 	}
+	keep_first_error(&rc, print_drain(node, &snapshot));
 	snapshot_clear(&snapshot);
 	print_left_behind(node, options->node);
 	if (node->has_settings && node->event_log.length)

@@ -17,7 +17,12 @@
 #define BUILD_NAME \
 	"cgroup2x " CGROUP2X_VERSION " (built for Slurm " BUILT_FOR_SLURM ")"
 
-/* In SlurmdSpoolDir. The command reads from it whose drain the node has. */
+/* In SlurmdSpoolDir. The command sees from its time whether the node may be
+ * drained. */
 #define STATE_FILE "cgroup2x.state"
+
+/* How Slurm's kill timer begins its reasons. Ours begin with the first. */
+#define DRAIN_PREFIX "Kill task failed"
+#define HUNG_LAUNCH_PREFIX "Job step not running"
 
 #endif

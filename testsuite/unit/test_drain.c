@@ -204,9 +204,28 @@ TEST(a_missing_damaged_or_newer_state_resumes_nothing)
 	}
 }
 
+TEST(slurms_reason_for_a_launch_that_hangs_is_known_as_slurms)
+{
+	static const char *const reasons[] = {
+		"Job step not running",
+		"Job step not running (JobId=17 StepId=0)"
+	};
+
+	for (size_t i = 0; i < COUNT_OF(reasons); i++) {
+		struct drain_view view = { .drained = true };
+
+		text_copy(view.reason, sizeof(view.reason), reasons[i]);
+		assert_true(drain_is_slurms(&view));
+	}
+	assert_false(drain_is_slurms(&(struct drain_view){
+		.drained = true, .reason = "Job step not running, ask Bob" }));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(
+			slurms_reason_for_a_launch_that_hangs_is_known_as_slurms),
 		SCRATCH_TEST(
 			our_drain_is_written_once_and_lifted_when_nothing_is_stuck),
 		SCRATCH_TEST(

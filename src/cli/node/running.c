@@ -4,16 +4,17 @@
 
 #include <fcntl.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "cli/filter.h"
 #include "common/cgroup/job_lock.h"
 #include "common/janitor_protocol.h"
 #include "common/proc/proc.h"
 #include "common/util/file.h"
-#include "common/util/json.h"
 #include "cli/output.h"
 
 #define SINFO_LIMIT "5"
+#define ASKED_FILE "cgroup2x.asked"
 
 struct running running_inspect(const struct node *node)
 {
@@ -31,26 +32,47 @@ struct running running_inspect(const struct node *node)
 	return running;
 }
 
-/* The janitor does not hear of it when an administrator resumes the node. */
-int running_has_our_drain(const struct node *node)
+static struct timespec changed_at(int spool_fd, const char *name)
 {
-	struct text path = node_spool_dir(node);
-	scoped_json struct json_object *state = NULL;
-	scoped_free char *content = NULL;
-	scoped_free char *answer = NULL;
+	struct stat status;
 
-	text_add(&path, "/" STATE_FILE);
-	if (file_read(AT_FDCWD, path.str, &content) == 0)
-		state = json_tokener_parse(content);
-	if (!*field_text(state, "ours"))
+	return fstatat(spool_fd, name, &status, 0) < 0 ?
+		       (struct timespec){ 0 } :
+		       status.st_mtim;
+}
+
+/*
+ * The janitor saves its state whenever it reads the node's, which it does
+ * around every drain for a stuck step. It does not hear of a resume by hand. So
+ * once sinfo has shown no such drain, ASKED_FILE gets the time of that state,
+ * and sinfo is not asked again until there is a newer one.
+ */
+int running_has_our_drain(const struct node *node, bool has_stuck_step)
+{
+	scoped_close int spool_fd = file_open(
+		AT_FDCWD, node_spool_dir(node).str, O_RDONLY | O_DIRECTORY);
+	const struct timespec saved = changed_at(spool_fd, STATE_FILE);
+	const struct timespec known = changed_at(spool_fd, ASKED_FILE);
+	scoped_free char *answer = NULL;
+	bool is_drained;
+
+	if (!has_stuck_step && saved.tv_sec == known.tv_sec &&
+	    saved.tv_nsec == known.tv_nsec)
 		return 0;
 	setenv("SLURM_CONF", node->conf_path.str, 1);
 	answer = filter_output((const char *const[]){
 		"timeout", SINFO_LIMIT, "sinfo", "--noheader", "--all",
 		"--Node", "--states=drain", "--nodes", node->name,
 		"--format=%E", NULL });
-	if (answer)
-		return text_starts(answer, "Kill task failed");
-	complain("sinfo has not said whether %s is drained", node->name);
-	return -EIO;
+	if (!answer) {
+		complain("sinfo has not said whether %s is drained",
+			 node->name);
+		return -EIO;
+	}
+	is_drained = text_starts(answer, DRAIN_PREFIX) ||
+		     text_starts(answer, HUNG_LAUNCH_PREFIX);
+	if (file_replace(spool_fd, ASKED_FILE, "", 0644) == 0 && !is_drained)
+		utimensat(spool_fd, ASKED_FILE,
+			  (struct timespec[]){ saved, saved }, 0);
+	return is_drained;
 }

@@ -18,9 +18,9 @@ struct running {
 struct running running_inspect(const struct node *node);
 
 /*
- * 1 or 0. Asks the controller, but only if the janitor last knew of such a
- * drain, and complains if that fails.
+ * 1 or 0. This asks the controller only if there may be such a drain, and
+ * complains if that fails.
  */
-int running_has_our_drain(const struct node *node);
+int running_has_our_drain(const struct node *node, bool has_stuck_step);
 
 #endif

@@ -7,11 +7,14 @@
 #include "common/thresholds.h"
 #include "common/util/text.h"
 
-/* Slurm adds the job and step from 25.05. */
+/* Slurm's timer has another reason for a launch that hangs. From 25.05 it adds
+ * the job and step to both. */
 bool drain_is_slurms(const struct drain_view *view)
 {
 	const char *rest = text_after(view->reason, DRAIN_PREFIX);
 
+	if (!rest)
+		rest = text_after(view->reason, HUNG_LAUNCH_PREFIX);
 	return view->drained && rest &&
 	       (!*rest || text_starts(rest, " (JobId="));
 }

@@ -6,7 +6,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#define DRAIN_PREFIX "Kill task failed"
+#include "common/janitor_protocol.h"
+
 #define DRAIN_REASON_SIZE 1024
 
 /* The node, as the controller has it. */
