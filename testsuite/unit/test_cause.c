@@ -49,6 +49,23 @@ TEST(asynchronous_io_and_a_memory_limit_are_known)
 	       IN(mem_cgroup_handle_over_high));
 }
 
+TEST(a_migration_for_a_gpu_and_a_read_of_an_image_are_known)
+{
+	expect("gpu",
+	       IN(migration_entry_wait_on_locked) IN(migration_entry_wait)
+	       IN(do_swap_page) IN(handle_mm_fault) IN(hmm_range_fault)
+	       IN_MODULE(drm_gpusvm_get_pages, drm_gpusvm_helper) ENTRY);
+	expect("gpu",
+	       IN(folio_wait_bit_common) IN(migrate_device_unmap)
+	       IN(migrate_vma_setup) IN_MODULE(xe_svm_alloc_vram, xe) ENTRY);
+	expect("unknown",
+	       IN(folio_wait_bit_common) IN(migrate_pages) IN(compact_zone)
+	       IN(__alloc_pages) IN_MODULE(ttm_pool_alloc, ttm) ENTRY);
+	expect("block_io",
+	       IN_MODULE(squashfs_cache_get, squashfs) IN(read_pages) ENTRY);
+	expect("block_io", IN(squashfs_read_data) IN(filemap_fault));
+}
+
 TEST(fuse_is_known_built_in_or_as_a_module)
 {
 	expect("fuse", IN(request_wait_answer) IN(fuse_flush) ENTRY);
@@ -252,6 +269,8 @@ TEST(a_module_of_no_known_kind_is_named_and_hides_its_callers)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(
+			a_migration_for_a_gpu_and_a_read_of_an_image_are_known),
 		cmocka_unit_test(
 			a_network_file_system_shows_through_the_page_cache),
 		cmocka_unit_test(asynchronous_io_and_a_memory_limit_are_known),

@@ -60,6 +60,9 @@ TEST(the_layout_of_a_newer_slurm_is_not_guessed_at)
 
 	assert_int_equal(cred_state_read("spool", &list), -ENOENT);
 	put_bytes(CRED_FILE, (uint8_t[10]){ 46 }, 10);
+	assert_int_equal(cred_state_read("spool", &list), 0);
+	free(list);
+	put_bytes(CRED_FILE, (uint8_t[10]){ 47 }, 10);
 	assert_int_equal(cred_state_read("spool", &list), -EPROTONOSUPPORT);
 }
 

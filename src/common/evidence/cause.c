@@ -56,14 +56,14 @@ static const struct sign {
 	  "dma_resv_* amd_sched_*" },
 	{ CAUSE_BLOCK_IO, NULL,
 	  "ext4 jbd2 xfs btrfs f2fs bcachefs zfs spl dm_* md_mod raid* bcache "
-	  "nvme* scsi_mod sd_mod loop nbd drbd",
+	  "nvme* scsi_mod sd_mod loop nbd drbd squashfs erofs",
 	  "ext4_* __ext4_* jbd2_* wait_transaction_locked xfs_* _xfs_* xlog_* "
 	  "btrfs_* __btrfs_* wait_current_trans bch2_* __bch2_* f2fs_* "
 	  "zfs_* zil_* txg_wait_* blk_* __blk_* blkdev_* "
 	  "__blkdev_* submit_bio* rq_qos_wait wbt_wait get_request "
 	  "__wait_on_buffer __lock_buffer sleep_on_buffer __iomap_dio_rw "
 	  "iomap_dio_rw do_blockdev_direct_IO __blockdev_direct_IO md_* dm_* "
-	  "nvme_* scsi_* exit_aio" },
+	  "nvme_* scsi_* exit_aio squashfs_* erofs_* z_erofs_*" },
 	/* Not do_swap_page(), which also waits for migrations and for GPUs. */
 	{ CAUSE_BLOCK_IO, NULL, "",
 	  "swap_readpage* swap_read_folio* shmem_swapin_*" },
@@ -134,6 +134,10 @@ static const struct sign {
 	"migration_entry_wait* do_swap_page __mem_cgroup_* "                  \
 	"lru_add_drain_all* __lru_add_drain_all lru_cache_disable"
 
+/* A GPU driver moves pages to and from its device, and then waits in these. */
+#define MIGRATION \
+	"migrat* __migrat* softleaf_entry_wait* pmd_migration_entry_wait"
+
 #define AT_LIMIT                                                     \
 	"mem_cgroup_handle_over_high __mem_cgroup_handle_over_high " \
 	"mem_cgroup_out_of_memory mem_cgroup_oom*"
@@ -141,7 +145,8 @@ static const struct sign {
 #define NETWORK_TYPES                                              \
 	"nfs nfs4 lustre gpfs beegfs ceph cifs smb3 9p afs panfs " \
 	"wekafs pvfs2 gfs2 ocfs2 dvs"
-#define DISK_TYPES "ext2 ext3 ext4 xfs btrfs f2fs bcachefs zfs vfat exfat"
+#define DISK_TYPES \
+	"ext2 ext3 ext4 xfs btrfs f2fs bcachefs zfs vfat exfat squashfs erofs"
 
 #define MODULE_LETTERS \
 	"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
@@ -269,6 +274,28 @@ static void read_frames(const char *stack, struct stack_reading *reading)
 	}
 }
 
+/* Reclaim that a driver has merely set off is no wait for the driver. */
+static void find_migrating_gpu(const char *stack, struct stack_reading *reading)
+{
+	bool is_migrating = false;
+	struct frame frame;
+
+	while (next_frame(&stack, &frame)) {
+		const struct sign *sign = sign_of(&frame);
+
+		if (is_in(frame.function,
+			  "compact_zone* shrink_* __alloc_pages*"))
+			return;
+		is_migrating = is_migrating || is_in(frame.function, MIGRATION);
+		if (is_migrating && sign && sign->cause == CAUSE_GPU) {
+			reading->cause = CAUSE_GPU;
+			memcpy(reading->module, frame.module,
+			       sizeof(reading->module));
+			return;
+		}
+	}
+}
+
 struct stack_reading cause_read_stack(const char *wchan, const char *stack)
 {
 	const char *frames = *stack ? stack : wchan;
@@ -278,6 +305,8 @@ struct stack_reading cause_read_stack(const char *wchan, const char *stack)
 
 	if (reading.cause == CAUSE_UNKNOWN)
 		read_frames(frames, &reading);
+	if (reading.cause == CAUSE_UNKNOWN && !*reading.module)
+		find_migrating_gpu(frames, &reading);
 	if (reading.cause == CAUSE_UNKNOWN && !*reading.module &&
 	    shows(frames, AT_LIMIT))
 		reading.cause = CAUSE_MEMORY_LIMIT;

@@ -12,6 +12,7 @@
 #define VERSION_24_11 (42 << 8)
 #define VERSION_25_11 (44 << 8)
 #define VERSION_26_05 (45 << 8)
+#define VERSION_26_11 (46 << 8)
 
 /* A job's id and three times, at least. */
 #define ENTRY_BYTES_MIN 28
@@ -93,7 +94,7 @@ static int parse(struct cursor cursor, struct job_list **list)
 	uint64_t version = take(&cursor, 2);
 	uint64_t count = take(&cursor, version ? 4 : 2);
 
-	if (version > VERSION_26_05)
+	if (version > VERSION_26_11)
 		return -EPROTONOSUPPORT;
 	if ((version && version < VERSION_24_11) ||
 	    count > cursor.left / ENTRY_BYTES_MIN)
