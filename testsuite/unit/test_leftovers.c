@@ -87,22 +87,6 @@ TEST(a_job_is_blamed_once_and_not_while_it_runs)
 	expect_holders("2:100 1:80 ");
 }
 
-static void add_up_at_the_root(const char *name)
-{
-	if (strcmp(name, "cgroup/./memory.stat") != 0)
-		return;
-	set_shmem(".", 80);
-	set_shmem("job_1", 80);
-}
-
-TEST(memory_counts_although_the_kernel_has_yet_to_add_it_up)
-{
-	calls_on_open(add_up_at_the_root);
-	end_step(1, 0, 0, true);
-	calls_on_open(NULL);
-	assert_int_equal(settle(1), 80 * MIB);
-}
-
 TEST(a_job_whose_epilog_cleans_up_is_not_blamed_for_older_memory)
 {
 	end_step(1, 80, 80, true);
@@ -172,8 +156,6 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		SCRATCH_TEST(a_job_is_blamed_once_and_not_while_it_runs),
-		SCRATCH_TEST(
-			memory_counts_although_the_kernel_has_yet_to_add_it_up),
 		SCRATCH_TEST(no_fault_has_a_job_blamed_for_more_than_it_left),
 		SCRATCH_TEST(
 			a_job_whose_epilog_cleans_up_is_not_blamed_for_older_memory),

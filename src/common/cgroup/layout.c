@@ -5,11 +5,14 @@
 #include <linux/magic.h>
 #include <stddef.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/vfs.h>
 
 #include "common/proc/mountinfo.h"
 #include "common/proc/proc.h"
 #include "common/util/text.h"
+
+#define ROOT_CGROUP_INODE 1
 
 /* On v1, Docker mounts the container's own cgroup of each controller. */
 static void find_root(struct layout *layout)
@@ -17,9 +20,15 @@ static void find_root(struct layout *layout)
 	scoped_free char *content = NULL;
 	struct mount_entry entry;
 	struct text point = { 0 };
+	struct stat top;
 
 	text_add(&point, "%s/%s", layout->mount,
 		 backend_for(layout->hierarchy)->controllers[0]);
+	/* A bare node mounts the true root, and may have thousands of other
+	 * mounts. */
+	if (stat(point.str, &top) == 0 && top.st_ino == ROOT_CGROUP_INODE &&
+	    !proc_has_own_cgroup_paths())
+		return;
 	if (proc_read(getpid(), "mountinfo", &content) == 0 &&
 	    mountinfo_find(content, 0, point.str, &entry) &&
 	    text_starts(entry.type, "cgroup") && strcmp(entry.root, "/") != 0)

@@ -177,6 +177,29 @@ uint64_t memory_held_bytes(const struct stepcg *cg, int dir_fd)
 	return bytes;
 }
 
+bool memory_job_is_above_high(const struct stepcg *cg)
+{
+	return high_passed(cg->job_memory_fd) != 0;
+}
+
+int memory_lift_job_high(const struct stepcg *cg)
+{
+	return file_write(cg->job_memory_fd, "memory.high", "max");
+}
+
+bool memory_task_had_kill(const struct stepcg *cg, uint32_t task_id)
+{
+	scoped_close int fd = -EBADF;
+	struct text name = { 0 };
+	uint64_t kills = 0;
+
+	text_add(&name, "task_%u", task_id);
+	fd = dir_open(cg->memory_fd, name.str);
+	return fd < 0 ||
+	       tree_sum(fd, cg->backend->kills_file, "oom_kill", &kills) < 0 ||
+	       kills;
+}
+
 uint64_t memory_task_peak(const struct stepcg *cg, uint32_t task_id)
 {
 	struct text file = { 0 };

@@ -50,6 +50,12 @@ uint64_t memory_step_binding_limit(const struct stepcg *cg);
  */
 uint64_t memory_throttled_at(const struct stepcg *cg, int stall_percent);
 
+bool memory_job_is_above_high(const struct stepcg *cg);
+int memory_lift_job_high(const struct stepcg *cg);
+
+/* Whether a task's cgroup has had an OOM kill. True if that cannot be read. */
+bool memory_task_had_kill(const struct stepcg *cg, uint32_t task_id);
+
 /* The peak of a cgroup below the step's, or 0. */
 uint64_t memory_task_peak(const struct stepcg *cg, uint32_t task_id);
 

@@ -96,17 +96,6 @@ uint64_t shared_memory_total(const struct shared_memory *left)
 	return total_bounds(left).most;
 }
 
-/*
- * A read of memory.stat adds up a subtree only if the kernel has counted enough
- * changes in it. From Linux 6.16 a job's count can stay just short of that,
- * whatever it writes. The root's count has the whole node's changes as well.
- */
-static void refresh_figures(const struct layout *layout)
-{
-	if (layout->hierarchy == HIERARCHY_V2)
-		shmem_of(layout, "", ".");
-}
-
 /* A job that has no step here for a time has several cgroups in turn. */
 void shared_memory_enter(const struct shared_memory *left,
 			 const struct stepcg *cg,
@@ -120,7 +109,6 @@ void shared_memory_enter(const struct shared_memory *left,
 	struct stat status;
 	uint64_t bytes = 0;
 
-	refresh_figures(left->layout);
 	if (fstat(cg->job_memory_fd, &status) < 0 ||
 	    file_read_key(cg->job_memory_fd, "memory.stat",
 			  cg->backend->shmem_key, &bytes) < 0)

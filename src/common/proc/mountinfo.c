@@ -9,6 +9,8 @@
 #include "common/util/text.h"
 
 #define MINOR_BITS 20
+/* So many fields come before the mount point. */
+#define POINT_FIELD 4
 /* After "xprt:" and the protocol, for TCP and RDMA. */
 #define XPRT_IDLE_FIELD 5
 
@@ -86,19 +88,36 @@ bool mountinfo_next(const char **at, struct mount_entry *entry)
 	return false;
 }
 
+/* Far quicker than parse_line(), and true at least for each line that matches.
+ */
+static bool may_match(const char *line, uint64_t id, const char *path)
+{
+	uint64_t own_id = 0;
+	size_t length;
+
+	if (id)
+		return text_number(line, 10, &own_id) && own_id == id;
+	for (int i = 0; i < POINT_FIELD; i++)
+		line += strcspn(line, " \n") +
+			(line[strcspn(line, " \n")] == ' ');
+	length = strcspn(line, " \\\n");
+	return length == 1 || !strncmp(line, path, length);
+}
+
 /* Of mounts on one directory, the last hides the others. */
 bool mountinfo_find(const char *content, uint64_t id, const char *path,
 		    struct mount_entry *entry)
 {
 	const char *found = NULL;
-	const char *at = content;
 	size_t longest = 0;
 
-	for (const char *line = at; mountinfo_next(&at, entry); line = at) {
-		if (id ? entry->id != id :
-			 strlen(entry->point) < longest ||
-				    !(path_is_within(path, entry->point) ||
-				      !strcmp(entry->point, "/")))
+	for (const char *line = content; line;
+	     line = text_after(strchr(line, '\n'), "\n")) {
+		if (!may_match(line, id, path) ||
+		    !parse_line(line, strchrnul(line, '\n'), entry) ||
+		    (!id && (strlen(entry->point) < longest ||
+			     !(path_is_within(path, entry->point) ||
+			       !strcmp(entry->point, "/")))))
 			continue;
 		longest = strlen(entry->point);
 		found = line;

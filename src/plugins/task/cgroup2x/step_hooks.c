@@ -236,24 +236,37 @@ static bool conclude(struct step *step, stepd_step_rec_t *record)
 bool step_hook_task_ended(struct step *step, stepd_step_rec_t *record,
 			  const stepd_step_task_info_t *task)
 {
+	const uint32_t cgroup_id =
+		compat_task_cgroup_id(record, (uint32_t)task->id);
+	bool counts_kills;
+
 	if (!step->monitor)
 		return false;
-	monitor_catch_up(step->monitor);
+	/*
+	 * Where counters do not add up, a count visits every task's cgroup. So
+	 * it is made here only for the first task, and for one that had a kill.
+	 * conclude() counts once more.
+	 */
+	counts_kills = !step->cg->local_events || !step->tasks_ended ||
+		       step->is_extern || (step->ended && !step->is_oom) ||
+		       memory_task_had_kill(step->cg, cgroup_id);
+	if (counts_kills)
+		monitor_catch_up(step->monitor);
 	if (!step->is_extern)
 		sigkill_report_task(
 			step,
 			&(struct task_exit){
 				.pid = task->pid,
 				.rank = task->gtid,
-				.cgroup_id = compat_task_cgroup_id(
-					record, (uint32_t)task->id),
+				.cgroup_id = cgroup_id,
 				.by_sigkill =
 					WIFSIGNALED(task->estatus) &&
 					WTERMSIG(task->estatus) == SIGKILL,
 				.by_slurm = task->killed_by_cmd ||
 					    task->aborted || record->aborted,
 			});
-	counts_as_oom(step);
+	if (counts_kills)
+		counts_as_oom(step);
 	return ++step->tasks_ended >= record->node_tasks ?
 		       conclude(step, record) :
 		       step->is_oom;
