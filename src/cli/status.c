@@ -89,7 +89,8 @@ static struct json_object *answer(const struct node *node,
 	for (size_t i = 0; i < snapshot->count; i++)
 		array_append(steps, step_to_json(&snapshot->steps[i]));
 	output_set_text(document, "node", node->name);
-	field_set_number(document, "cgroup_version", snapshot->hierarchy);
+	field_set_number(document, "cgroup_version",
+			 snapshot->layout.hierarchy);
 	field_set(document, "steps", steps);
 	child_run(hung_mounts_list, &silent, sizeof(silent),
 		  COMMAND_STEP_STACKS_MS);

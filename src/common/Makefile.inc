@@ -2,6 +2,8 @@
 noinst_LTLIBRARIES += libcommon.la
 libcommon_la_LIBADD = $(JSON_C_LIBS)
 libcommon_la_SOURCES = \
+	src/common/cgroup/empty.c \
+	src/common/cgroup/empty.h \
 	src/common/cgroup/features.c \
 	src/common/cgroup/features.h \
 	src/common/cgroup/freezer.c \
@@ -40,6 +42,8 @@ libcommon_la_SOURCES = \
 	src/common/evidence/fuse_daemon.h \
 	src/common/evidence/hung_mounts.c \
 	src/common/evidence/hung_mounts.h \
+	src/common/evidence/look_cache.c \
+	src/common/evidence/look_cache.h \
 	src/common/evidence/record.c \
 	src/common/evidence/record.h \
 	src/common/evidence/syscalls.c \

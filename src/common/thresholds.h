@@ -62,6 +62,9 @@
 
 /* How often the janitor looks where the kernel gives no wake-up. */
 #define JANITOR_POLL_MS 10000
+/* After this much work on steps, the janitor attends to its other timers first.
+ */
+#define JANITOR_TURN_MS 100
 /* In init(), slurmd has yet to load its plugins and end its forerunner. */
 #define JANITOR_START_DELAY_MS 1000
 /* slurmd's exit waits no longer for the janitor, which may be blocked. */
@@ -92,12 +95,28 @@
 #define FIRST_EVIDENCE_MS 5000
 /* Evidence that is due and has not been had must still precede the drain. */
 #define EVIDENCE_RETRY_MS 400
-/* The janitor waits no longer for a step's stacks: other steps have timers. */
+/* Evidence is taken again this long before the timeout, to be ready at it. */
+#define EVIDENCE_LEAD_MS 3000
+/* Evidence that will be no older than this at the timeout is not taken again.
+ */
+#define EVIDENCE_FRESH_MS 10000
+/* A record waits this long for evidence that is missing, and then goes without
+ * stacks. */
+#define EVIDENCE_WAIT_MS 2000
+/* A child that has read a step's stacks for this long is blocked on one. */
 #define STACKS_BUDGET_MS 1500
+/* It gets this much more for each thread, whose state it reads first. */
+#define THREAD_STATE_MS 3
+/* That is capped, so that a few huge steps cannot keep the others waiting. */
+#define THREAD_STATES_MAX_MS 5000
+/* It gets this much more to search /proc for threads that are not listed. */
+#define UNLISTED_SEARCH_MS 5000
+/* A cgroup stays populated for far less than this after an ordinary exit. */
+#define UNLISTED_SETTLE_MS 100
 /* A healthy server or daemon is seldom found with requests waiting this often,
  */
 #define CONNECTION_LOOKS 4
-/* this far apart. The janitor waits for these looks. */
+/* this far apart. */
 #define CONNECTION_LOOK_MS 20
 /* An NFS server that has ended no request for so long does not answer. */
 #define NFS_SILENT_S 1

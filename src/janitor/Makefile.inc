@@ -46,6 +46,8 @@ libjanitor_la_SOURCES = \
 	src/janitor/steps/cred_state.h \
 	src/janitor/steps/ending.c \
 	src/janitor/steps/ending.h \
+	src/janitor/steps/evidence_calls.c \
+	src/janitor/steps/evidence_calls.h \
 	src/janitor/steps/job_end.c \
 	src/janitor/steps/job_end.h \
 	src/janitor/steps/job_query.c \

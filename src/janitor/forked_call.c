@@ -36,6 +36,14 @@ int forked_call_collect(struct forked_call *call, const struct context *context,
 	return child_finish(child, data);
 }
 
+void forked_call_cut_short(struct forked_call *call,
+			   const struct context *context, void *data)
+{
+	child_stop(call->child);
+	call->due_ms = 0;
+	forked_call_collect(call, context, data);
+}
+
 void forked_call_abandon(struct forked_call *call,
 			 const struct context *context)
 {

@@ -23,6 +23,10 @@ int forked_call_start(struct forked_call *call, const struct context *context,
 int forked_call_collect(struct forked_call *call, const struct context *context,
 			void *data);
 
+/* Kill a call that is under way, and copy out its data as it is now. */
+void forked_call_cut_short(struct forked_call *call,
+			   const struct context *context, void *data);
+
 /* A call that is under way is left to end by itself. */
 void forked_call_abandon(struct forked_call *call,
 			 const struct context *context);

@@ -10,6 +10,7 @@
 #include "janitor/drain/node_state.h"
 #include "janitor/event_program/event_program.h"
 #include "janitor/leftovers/search.h"
+#include "janitor/steps/evidence_calls.h"
 #include "janitor/steps/job_query.h"
 #include "janitor/steps/job_watch.h"
 #include "janitor/steps/tree_watch.h"
@@ -22,7 +23,10 @@ struct janitor {
 	struct job_watch jobs;
 	struct tracked_steps steps; /* oldest first */
 	void *current; /* the paths of those with ROLE_CURRENT, for tsearch */
+	int64_t pass_ms; /* when an unfinished pass over the steps began, or 0
+			  */
 	struct forked_call query;
+	struct evidence_calls evidence;
 	struct node_state *node;
 	struct read_schedule schedule;
 	struct leftover_search leftovers;
@@ -111,24 +115,39 @@ static bool is_closed(const struct janitor *janitor,
 	       stuck_step_is_settled(step, &janitor->schedule);
 }
 
+/*
+ * A pass over hundreds of steps takes several turns, so that the reads of the
+ * node's state are not held up. A step whose timer runs out meanwhile waits for
+ * the next pass, or the first steps would starve the last. A new step never
+ * waits: see follow_job_list().
+ */
 static void update_steps(struct janitor *janitor)
 {
 	const struct context *context = &janitor->context;
-	int64_t now_ms = clock_now_ms();
+	const int64_t now_ms = clock_now_ms();
+	const int64_t pass_ms = janitor->pass_ms ? janitor->pass_ms : now_ms;
 	struct tracked_step *next;
 
+	janitor->pass_ms = 0;
 	for (struct tracked_step *step = TAILQ_FIRST(&janitor->steps); step;
 	     step = next) {
 		bool keep = true;
 
-		if (now_ms >= step->due_ms ||
-		    tracked_step_is_drained_for(step, context))
-			keep = update(janitor, step);
+		if (tracked_step_is_drained_for(step, context))
+			step->due_ms = 0;
+		if (step->due_ms <= pass_ms) {
+			if (step->found_ms &&
+			    clock_now_ms() >= now_ms + JANITOR_TURN_MS)
+				janitor->pass_ms = pass_ms;
+			else
+				keep = update(janitor, step);
+		}
 		next = TAILQ_NEXT(step, link);
 		if (keep && !is_closed(janitor, step))
 			continue;
 		leftovers_note_step(&janitor->leftovers, step, context);
 		TAILQ_REMOVE(&janitor->steps, step, link);
+		evidence_calls_forget(&janitor->evidence, step, context);
 		tracked_step_destroy(step, context);
 	}
 }
@@ -187,6 +206,9 @@ int64_t janitor_run_due(struct janitor *janitor)
 		due_by(&due_ms, janitor->jobs.read_ms);
 		due_by(&due_ms, run_controller_calls(janitor));
 		due_by(&due_ms,
+		       evidence_calls_run_due(&janitor->evidence,
+					      &janitor->steps, context));
+		due_by(&due_ms,
 		       leftovers_run_due(&janitor->leftovers, &janitor->steps,
 					 janitor->jobs.list, context));
 	}
@@ -243,6 +265,7 @@ void janitor_destroy(struct janitor *janitor)
 	     step = next) {
 		next = TAILQ_NEXT(step, link);
 		tdelete(step->path, &janitor->current, by_path);
+		evidence_calls_forget(&janitor->evidence, step, context);
 		tracked_step_destroy(step, context);
 	}
 	forked_call_abandon(&janitor->query, context);

@@ -2,8 +2,8 @@
 # What every test file loads. Tags choose where a test runs besides 24.11:
 # "v1" on cgroup v1, and "core" in a container, on other kernels, and on Slurm
 # 22.05 with v2 and no PSI. Plain scripts/check runs all but the "long" ones on
-# 24.11, and those that are both "core" and "v1" on v1. scripts/check --long runs
-# the rest.
+# 24.11, those that are both "core" and "v1" on v1, and the "stuck" ones on the
+# newest kernel. scripts/check --long runs the rest.
 
 # shellcheck source=testsuite/lab/guest/cluster.bash
 . /lab/testsuite/lab/guest/cluster.bash

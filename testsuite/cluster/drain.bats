@@ -12,7 +12,7 @@ waits_for_fuse() {
 	[[ $(ps -L -u alice -o wchan:32=) == *request_wait_answer* ]]
 }
 
-# bats test_tags=core,v1
+# bats test_tags=core,v1,stuck
 @test "a stuck leftover drains the node on time, with evidence, and is cleared when it exits" {
 	cluster "$PROGRAM"
 	freeze
@@ -103,4 +103,40 @@ waits_for_fuse() {
 	# If the controller's request has timed out, it asks again in a minute.
 	within 150 all_is_clean
 	equal "$(<program)" "$job 4294967291"
+}
+
+# bats test_tags=long
+@test "under PrivateData=jobs a reason names no command and no FUSE daemon" {
+	cluster PrivateData=jobs
+	hang_fuse
+	job=$(submit --no-requeue 'spawn -n secret -f /hung/x 1')
+	within 25 reason_is_ours
+	matches "$(node_reason)" 'pid [0-9]+, state D in request_wait_answer; looks like a FUSE file system; waiting on fuse$'
+	logged '\(secret\).* from hangfs'
+}
+
+sinfo_calls() {
+	controller_calls PARTITION_INFO
+}
+
+drained_metric() {
+	cgroup2x metrics | sed -n 's/^cgroup2x_drained //p'
+}
+
+# bats test_tags=long
+@test "the metrics see a bare drain, and stop asking once the node has been resumed by hand" {
+	cluster
+	stick_leftover
+	within 20 reason_is_ours
+	equal "$(drained_metric)" 1
+	thaw
+	within 20 all_is_clean
+	within 30 janitor_is_idle
+	scontrol update NodeName=node1 State=DRAIN Reason='Kill task failed'
+	equal "$(drained_metric)" 1
+	scontrol update NodeName=node1 State=RESUME
+	equal "$(drained_metric)" 0
+	calls=$(sinfo_calls)
+	equal "$(drained_metric)" 0
+	equal "$(sinfo_calls)" "$calls"
 }

@@ -70,6 +70,10 @@ drop_caches() {
 	alice_runs churn
 }
 
+is_above_request() {
+	(($(cgroup2x status --json "$1" | jq '.steps[0].memory_bytes // 0') > 33 << 20))
+}
+
 # bats test_tags=core
 @test "a step that is throttled above its request is told so, shows in status, and can be cancelled" {
 	without_swap
@@ -84,6 +88,25 @@ drop_caches() {
 	scancel "$job"
 	within 20 all_is_clean
 	node_was_spared
+}
+
+@test "a job that its files keep above its request ends when it is cancelled" {
+	without_swap
+	cluster cgroup:AllowedRAMSpace=150
+	job=$(submit --mem=32M 'head -c 48M /dev/zero >/dev/shm/over')
+	within 20 is_above_request "$job"
+	scancel "$job"
+	within 15 all_is_clean
+	node_was_spared
+	rm /dev/shm/over
+}
+
+# bats test_tags=long
+@test "a step that is throttled is told so with huge pages too" {
+	without_swap
+	cluster cgroup:AllowedRAMSpace=150 2x:ThrashWindow=10
+	job=$(submit --mem=60M 'hog -H -a 99000 75')
+	within 60 said "$job" 'is throttled on node1'
 }
 
 # bats test_tags=long

@@ -22,6 +22,7 @@ static struct {
 void checks_reset(void)
 {
 	memset(&seen, 0, sizeof(seen));
+	deadlines_reset();
 }
 
 void check_signal(const struct process *process, int signal)
@@ -46,7 +47,7 @@ void check_signal(const struct process *process, int signal)
 }
 
 /* These are the limits that doc/kill-timeline.md gives. */
-static bool may_be_left(const struct step *step)
+bool step_may_be_left(const struct step *step)
 {
 	const struct run *later = controller_running(step->run->job_id);
 
@@ -61,11 +62,26 @@ static bool may_be_left(const struct step *step)
 		strcmp(step->name, "batch") != 0);
 }
 
+static bool is_in_use(const struct step *step)
+{
+	FOR_EACH_STEP (other) {
+		if (strcmp(other->path, step->path) != 0)
+			continue;
+		if (stepd_is_alive(other) || !other->run->ended_ms ||
+		    step_may_be_left(other))
+			return true;
+	}
+	return !cgroup_is_empty(step);
+}
+
 void check_nothing_is_left(void)
 {
 	FOR_EACH_STEP (step) {
-		if (!step->run->ended_ms || may_be_left(step))
+		if (!step->run->ended_ms || step_may_be_left(step))
 			continue;
+		if (cgroup_exists(step) && !is_in_use(step))
+			violate("the cgroup of step %u.%s is left",
+				step->run->job_id, step->name);
 		for (enum process_role role = TASK; role < ROLES; role++) {
 			const struct process *process = &step->processes[role];
 
@@ -84,12 +100,18 @@ void check_nothing_is_left(void)
 void check_admin_drain(bool is_set)
 {
 	seen.admin_ms = is_set ? world.now_ms : 0;
+	deadlines_note_admin();
 	/* An administrator may return a node with what is stuck on it. */
 	FOR_EACH_STEP (step)
 		step->was_drained_for |= !is_set &&
 					 controller_node_is_drained() &&
 					 (step->processes[TASK].is_killed ||
 					  step->processes[CHILD].is_killed);
+}
+
+bool admin_drain_must_stay(void)
+{
+	return seen.admin_ms != 0;
 }
 
 void check_node_read(void)

@@ -237,16 +237,17 @@ static void set_drain(const char *reason)
 static void lift_drain(void)
 {
 	controller.node = (struct drain_view){ 0 };
+	deadlines_note_admin();
 	is_due(world.now_ms + 1);
 }
 
-bool controller_hear_unkillable(void)
+void controller_hear_unkillable(void)
 {
 	if (!is_up())
-		return false;
+		return;
 	check_overwrite(false);
+	deadlines_note_drain(true, !controller.node.drained);
 	set_drain(DRAIN_PREFIX);
-	return true;
 }
 
 void controller_admin(bool drains)
@@ -255,7 +256,7 @@ void controller_admin(bool drains)
 		return;
 	check_admin_drain(drains);
 	if (drains)
-		set_drain("bad dimm");
+		set_drain(ADMIN_REASON);
 	else
 		lift_drain();
 }
@@ -263,6 +264,11 @@ void controller_admin(bool drains)
 bool controller_node_is_drained(void)
 {
 	return controller.node.drained;
+}
+
+const char *controller_node_reason(void)
+{
+	return controller.node.reason;
 }
 
 void controller_reset(void)
@@ -320,6 +326,9 @@ int controller_change_node(const char *node, enum node_change change,
 		lift_drain();
 	} else if (is_heard) {
 		check_overwrite(true);
+		if (!controller.node.drained)
+			check_janitors_drain();
+		deadlines_note_drain(false, !controller.node.drained);
 		set_drain(reason);
 	}
 	world.now_ms = answered_ms;

@@ -61,7 +61,9 @@ static unsigned int draw_traits(uint64_t *seed)
 
 struct history history_draw(uint64_t seed)
 {
-	struct history made = { .seed = seed };
+	struct history made = { .seed = seed,
+				.is_calm = seed % 5 == 0,
+				.hides_exits = seed % 3 == 0 };
 	uint32_t allowed = 1 << SUBMIT;
 	int64_t at_ms = 0;
 	int64_t jobs;
@@ -71,14 +73,16 @@ struct history history_draw(uint64_t seed)
 	made.timeouts.kill_wait_ms = draw(&seed, 0, 30) * SECOND_MS;
 	made.timeouts.timeout_ms = draw(&seed, 1, 60) * SECOND_MS;
 	made.cred_expire_ms = draw(&seed, 0, 1) ? 10000 : 120000;
-	made.has_old_notes = !draw(&seed, 0, 7);
-	made.preempts = !draw(&seed, 0, 3);
+	made.has_old_notes = !draw(&seed, 0, 7) && !made.is_calm;
+	made.preempts = !draw(&seed, 0, 3) && !made.is_calm;
 	made.count = (size_t)draw(&seed, 4, ACTIONS_MAX);
 	jobs = draw(&seed, 1, JOBS);
 	for (int kind = 0; kind < ACTION_KINDS; kind++)
 		allowed |= (uint32_t)(draw(&seed, 0,
 					   kind < KILL_STEPD ? 4 : 1) > 0)
 			   << kind;
+	if (made.is_calm)
+		allowed &= (1U << RESTART_SLURMD) - 1;
 	for (size_t i = 0; i < made.count; i++) {
 		struct action *action = &made.actions[i];
 
@@ -99,13 +103,14 @@ void history_print(const struct history *history)
 						"26.05" };
 
 	printf("Slurm %s, KillWait=%" PRId64 ", UnkillableStepTimeout=%" PRId64
-	       ", cred_expire=%" PRId64 "%s%s\n",
+	       ", cred_expire=%" PRId64 "%s%s%s\n",
 	       releases[history->release],
 	       history->timeouts.kill_wait_ms / SECOND_MS,
 	       history->timeouts.timeout_ms / SECOND_MS,
 	       history->cred_expire_ms / SECOND_MS,
 	       history->has_old_notes ? ", notes of 0.2.0" : "",
-	       history->preempts ? ", a janitor that is preempted" : "");
+	       history->preempts ? ", a janitor that is preempted" : "",
+	       history->hides_exits ? ", a kernel that hides exits" : "");
 }
 
 /* One of the job's steps that still has this process, or NULL. */

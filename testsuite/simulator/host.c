@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "common/evidence/evidence.h"
 #include "janitor/forked_call.h"
 #include "janitor/janitor.h"
 #include "unit/support/wrapper.h"
@@ -12,6 +13,11 @@
 
 /* More turns than this at one instant mean that the janitor spins. */
 #define TURNS_MAX 100
+/* What the evidence for one step takes, with NFS and thousands of mounts. */
+#define EVIDENCE_LEAST_MS 80
+#define EVIDENCE_MOST_MS 1500
+/* The models catch up with a busy janitor in steps of this. */
+#define BUSY_STEP_US 20000
 
 /* A child of the janitor's. It goes on when the janitor is gone. */
 struct child {
@@ -27,6 +33,8 @@ static struct {
 	struct janitor *janitor;
 	int64_t due_ms;
 	bool is_attending;
+	int64_t busy_us; /* the janitor's work that the clock does not show yet
+			  */
 	size_t inotifies; /* that this janitor has made */
 	struct child calls[CALLS_MAX];
 } host;
@@ -138,17 +146,29 @@ void host_attend(void)
 	is_due(host.due_ms);
 }
 
+static void pass_time(int64_t span_ms)
+{
+	host.is_attending = false;
+	world_run(world.now_ms + span_ms, false);
+	world.next_ms = world.now_ms + 1;
+	host.is_attending = true;
+}
+
 /* With a broken spool there is no lock, and nothing keeps a launch away. */
 void host_maybe_preempt(void)
 {
-	if (!host.is_attending || !world.history->preempts ||
+	if (!host.is_attending)
+		return;
+	host.busy_us += world.history->open_cost_us;
+	if (host.busy_us >= BUSY_STEP_US) {
+		host.busy_us = 0;
+		pass_time(BUSY_STEP_US / 1000);
+	}
+	if (!world.history->preempts ||
 	    world.now_ms < world.until.spool_broken_ms || pick(0, 200))
 		return;
-	host.is_attending = false;
 	trace("the janitor is preempted");
-	world_run(world.now_ms + pick(1, 3000), false);
-	world.next_ms = world.now_ms + 1;
-	host.is_attending = true;
+	pass_time(pick(1, 3000));
 }
 
 /* To close one takes longer than a whole history, so they are used again. */
@@ -179,7 +199,11 @@ WRAPPER(int, forked_call_start,
 				 .work = work,
 				 .data = malloc(size),
 				 .size = size,
-				 .due_ms = world.now_ms + draw_latency_ms() };
+				 .due_ms = world.now_ms +
+					   (work == evidence_read ?
+						    pick(EVIDENCE_LEAST_MS,
+							 EVIDENCE_MOST_MS) :
+						    draw_latency_ms()) };
 	if (!child->data)
 		abort();
 	memcpy(child->data, data, size);
@@ -201,6 +225,15 @@ WRAPPER(int, forked_call_collect,
 	free_call(child);
 	call->child = NULL;
 	return rc;
+}
+
+WRAPPER(void, forked_call_cut_short,
+	(struct forked_call * call, const struct context *context, void *data))
+{
+	(void)context;
+	memcpy(data, call->child->data, call->child->size);
+	free_call(call->child);
+	call->child = NULL;
 }
 
 WRAPPER(void, forked_call_abandon,

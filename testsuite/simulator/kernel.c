@@ -13,7 +13,7 @@
 #include <sys/stat.h>
 #include <time.h>
 
-#include "common/evidence/evidence.h"
+#include "common/proc/proc.h"
 #include "common/util/file.h"
 #include "unit/support/scratch.h"
 #include "unit/support/wrapper.h"
@@ -44,8 +44,15 @@ static struct text dir_of(const struct step *step, const char *below)
 	return dir;
 }
 
+/* A process that outlives a fatal signal is stuck in its exit. */
+static bool is_hidden(const struct process *process)
+{
+	return world.history->hides_exits && process->is_killed;
+}
+
 /* An earlier run's processes are in the same cgroup as a later one's. */
-static struct text list_members(const struct step *step, bool stepds)
+static struct text list_members(const struct step *step, bool stepds,
+				bool hidden_too)
 {
 	struct text pids = { 0 };
 
@@ -53,6 +60,8 @@ static struct text list_members(const struct step *step, bool stepds)
 		for (enum process_role role = 0; role < ROLES; role++)
 			if (other->processes[role].is_alive &&
 			    (role == STEPD) == stepds &&
+			    (hidden_too ||
+			     !is_hidden(&other->processes[role])) &&
 			    !strcmp(other->path, step->path))
 				text_add(&pids, "%d\n",
 					 other->processes[role].pid);
@@ -61,11 +70,18 @@ static struct text list_members(const struct step *step, bool stepds)
 
 static void write_members(const struct step *step, bool stepds)
 {
-	struct text list = list_members(step, stepds);
+	struct text list = list_members(step, stepds, false);
 	struct text dir = dir_of(step, stepds ? "/slurm" : "/user");
 
 	put_live(dir.str, "cgroup.procs", "%s", list.str);
 	put_live(dir.str, "cgroup.threads", "%s", list.str);
+	put_live(dir.str, "cgroup.events", "populated %d\n",
+		 list_members(step, stepds, true).length != 0);
+}
+
+bool cgroup_exists(const struct step *step)
+{
+	return access(dir_of(step, "").str, F_OK) == 0;
 }
 
 void cgroup_make(const struct step *step)
@@ -77,14 +93,14 @@ void cgroup_make(const struct step *step)
 
 bool cgroup_is_empty(const struct step *step)
 {
-	return !list_members(step, false).length;
+	return !list_members(step, false, true).length;
 }
 
 void cgroup_remove(const struct step *step)
 {
 	struct text dir = dir_of(step, "");
 
-	if (!cgroup_is_empty(step) || list_members(step, true).length)
+	if (!cgroup_is_empty(step) || list_members(step, true, true).length)
 		return;
 	remove_all(dir.str);
 	path_cut_last(dir.str);
@@ -134,11 +150,11 @@ void process_start(struct step *step, enum process_role role)
 	process_update(process);
 	put_live(dir.str, "cgroup", "0::%s\n", step->path);
 	write_members(step, role == STEPD);
-	if (role != STEPD)
-		return;
-	put_live(dir.str, "stat",
-		 "%d (x) S 1 1 1 0 -1 0 0 0 0 0 0 0 0 0 20 0 1 0 %d 0\n",
-		 process->pid, process->pid);
+	if (role == STEPD)
+		put_live(
+			dir.str, "stat",
+			"%d (x) S 1 1 1 0 -1 0 0 0 0 0 0 0 0 0 20 0 1 0 %d 0\n",
+			process->pid, process->pid);
 	text_add(&thread, "%s/task/%d/status", dir.str, process->pid);
 	put(thread.str, "");
 }
@@ -180,6 +196,8 @@ void process_signal(struct process *process, int signal)
 		process_exit(process);
 	else
 		process_update(process);
+	if (process->is_alive && is_hidden(process))
+		write_members(step, false);
 }
 
 void kernel_act(void)
@@ -236,11 +254,21 @@ WRAPPER(int, openat, (int fd, const char *name, int flags, ...))
 
 int __real_unlinkat(int fd, const char *name, int flags);
 
-/* A cgroup goes with its files, once it has no child and no process. */
+static bool is_populated(int cgroup_fd)
+{
+	scoped_close int fd =
+		__real_openat(cgroup_fd, "cgroup.events", O_RDONLY | O_CLOEXEC);
+	char content[sizeof("populated 1")] = "";
+
+	return fd >= 0 && read(fd, content, sizeof(content) - 1) > 0 &&
+	       !strcmp(content, "populated 1");
+}
+
+/* A cgroup goes with its files, once it has no child and lists no process. */
 static int remove_cgroup(int parent_fd, const char *name)
 {
 	static const char *const files[] = { "cgroup.procs", "cgroup.threads",
-					     "cgroup.freeze" };
+					     "cgroup.freeze", "cgroup.events" };
 	scoped_close int fd =
 		__real_openat(parent_fd, name, O_PATH | O_CLOEXEC);
 	scoped_close int procs =
@@ -249,6 +277,8 @@ static int remove_cgroup(int parent_fd, const char *name)
 
 	if (procs >= 0 && read(procs, pids, 1) < 0)
 		abort();
+	if (*pids == '\n' && is_populated(fd))
+		violate("the janitor removed a cgroup that has a process");
 	for (size_t i = 0; *pids == '\n' && i < COUNT_OF(files); i++)
 		__real_unlinkat(fd, files[i], 0);
 	if (__real_unlinkat(parent_fd, name, AT_REMOVEDIR) == 0)
@@ -287,12 +317,18 @@ WRAPPER(int, file_write, (int dir_fd, const char *name, const char *value))
 {
 	if (strcmp(name, "cgroup.kill") != 0)
 		return __real_file_write(dir_fd, name, value);
-	FOR_EACH_STEP (step)
+	FOR_EACH_STEP (step) {
+		if (!is_in(step, dir_fd))
+			continue;
+		if (!step->sigkill_ms)
+			step->sigkill_ms = world.now_ms;
+		step->janitor_kill_ms = world.now_ms;
+		step->janitor_kills++;
 		for (enum process_role role = TASK; role < ROLES; role++)
-			if (step->processes[role].is_alive &&
-			    is_in(step, dir_fd))
+			if (step->processes[role].is_alive)
 				signal_for_janitor(&step->processes[role],
 						   SIGKILL);
+	}
 	return 0;
 }
 
@@ -325,21 +361,4 @@ WRAPPER(int, close, (int fd))
 	if ((size_t)fd < COUNT_OF(watched))
 		watched[fd] = NULL;
 	return __real_close(fd);
-}
-
-/* The real one reads stacks on a thread, which would make a run depend on luck.
- */
-WRAPPER(int, evidence_collect,
-	(const struct pidlist *tids, int64_t budget_ms,
-	 struct evidence *evidence))
-{
-	struct evidence_group *group = evidence->groups;
-
-	(void)budget_ms;
-	*evidence = (struct evidence){ .processes = tids->count,
-				       .threads = tids->count };
-	group->threads = group->pid_count = 1;
-	group->tid = group->pids[0] = tids->pids[0];
-	evidence->group_count = !proc_status_read(group->tid, &group->status);
-	return 0;
 }

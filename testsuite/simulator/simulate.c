@@ -10,7 +10,7 @@
 #define HISTORIES 4000
 
 /* Later seeds that have each found a fault. */
-static const uint64_t finders[] = { 9251, 9829, 100542, 1008119 };
+static const uint64_t finders[] = { 9251, 9829, 100542, 438284, 1008119 };
 
 /* Leave out each action that the failure does not need. */
 static void shorten(struct history *history)

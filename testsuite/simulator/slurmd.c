@@ -97,6 +97,9 @@ static void save(void)
 				step->run->ended_ms &&
 				list->revoked_ms[i] >= MAX(step->created_ms,
 							   step->run->ended_ms);
+	FOR_EACH_STEP (step)
+		if (step->end_was_saved && !step->end_saved_ms)
+			step->end_saved_ms = world.now_ms;
 }
 
 static bool takes_credential(const struct message *message)

@@ -36,6 +36,8 @@ static void kill_cgroup(const struct step *step)
 		if (strcmp(other->path, step->path) != 0)
 			continue;
 		other->slurm_has_killed = true;
+		if (!other->sigkill_ms)
+			other->sigkill_ms = world.now_ms;
 		process_signal(&other->processes[TASK], SIGKILL);
 		process_signal(&other->processes[CHILD], SIGKILL);
 	}
@@ -164,9 +166,11 @@ static void take_requests(struct step *step)
 /* It stays until it has told the controller. */
 static void finish(struct step *step, bool is_empty)
 {
-	if ((!is_empty && !controller_hear_unkillable()) ||
-	    (!strcmp(step->name, "batch") &&
-	     !controller_hear_script_end(step->run))) {
+	if (!is_empty && !step->has_sent_drain)
+		controller_hear_unkillable();
+	step->has_sent_drain |= !is_empty;
+	if (!strcmp(step->name, "batch") &&
+	    !controller_hear_script_end(step->run)) {
 		is_due(world.now_ms + 5 * SECOND_MS);
 		return;
 	}

@@ -84,6 +84,7 @@ void world_run(int64_t until_ms, bool with_janitor)
 		host_act();
 		if (with_janitor)
 			host_attend();
+		check_deadlines();
 		world.now_ms = MAX(world.now_ms, world.next_ms);
 	}
 }

@@ -16,9 +16,12 @@
 #define RUNS_MAX 64
 #define STEPS_MAX 128
 #endif
-#define FIRST_JOB_ID 17
+#ifndef ACTIONS_MAX
 #define ACTIONS_MAX 32
 #define MESSAGES_MAX 256
+#endif
+#define FIRST_JOB_ID 17
+#define ADMIN_REASON "bad dimm"
 #define CALLS_MAX 64
 #define SCOPE "/system.slice/slurmstepd.scope"
 
@@ -78,6 +81,11 @@ struct history {
 	int64_t cred_expire_ms;
 	bool has_old_notes; /* those of release 0.2.0 */
 	bool preempts; /* the janitor, between any two files that it opens */
+	bool is_calm; /* no fault hinders the janitor, so its times are checked
+		       */
+	bool hides_exits; /* the kernel does not list a process that is stuck in
+			     its exit */
+	int64_t open_cost_us; /* of each file that the janitor opens */
 	size_t count;
 	struct action actions[ACTIONS_MAX];
 };
@@ -129,6 +137,13 @@ struct step {
 	int64_t term_ms; /* the SIGTERM that was delivered for its end, or 0 */
 	bool slurm_has_killed;
 	bool end_was_saved; /* cred_state has shown a revocation that ends it */
+	int64_t end_saved_ms; /* and since when */
+	int64_t sigkill_ms; /* the first, from anybody */
+	int64_t janitor_kill_ms; /* the janitor's latest */
+	int janitor_kills;
+	bool has_seen_drain; /* while it had a survivor */
+	bool was_stuck; /* at the last check */
+	bool has_sent_drain;
 	bool was_drained_for;
 	bool was_stopped;
 };
@@ -208,6 +223,7 @@ void history_act(const struct action *action);
 void kernel_boot(void);
 void kernel_halt(void);
 void kernel_act(void);
+bool cgroup_exists(const struct step *step);
 void cgroup_make(const struct step *step);
 void cgroup_remove(const struct step *step);
 bool cgroup_is_empty(const struct step *step); /* but for slurmstepds */
@@ -239,12 +255,15 @@ void controller_admin(bool drains);
 void controller_act(void);
 struct run *controller_running(uint32_t job_id);
 bool controller_node_is_drained(void);
+const char *controller_node_reason(void);
 
 /* What the node tells it. False if it has to be told again. */
 bool controller_hear_script_end(const struct run *run);
 bool controller_hear_epilog(const struct run *run);
-bool controller_hear_unkillable(void);
 bool controller_hear_registration(void);
+
+/* Slurm's timer sends its drain just once. */
+void controller_hear_unkillable(void);
 
 /* host.c */
 void host_reset(void);
@@ -269,5 +288,14 @@ void check_overwrite(bool by_janitor);
 void check_undrain(void);
 void check_nothing_is_left(void);
 void check_calls(void);
+bool step_may_be_left(const struct step *step);
+bool admin_drain_must_stay(void);
+
+/* deadlines.c */
+void deadlines_reset(void);
+void deadlines_note_drain(bool by_slurm, bool was_in_service);
+void deadlines_note_admin(void);
+void check_janitors_drain(void);
+void check_deadlines(void);
 
 #endif

@@ -38,7 +38,8 @@ static void add_thread(struct pidlist *tids, pid_t tgid, char state,
 
 static void collect(const struct pidlist *tids)
 {
-	assert_int_equal(evidence_collect(tids, PATIENCE_MS, &evidence), 0);
+	assert_int_equal(evidence_collect(NULL, tids, PATIENCE_MS, &evidence),
+			 0);
 	AWAIT(calls_threads() == 0);
 }
 
@@ -53,7 +54,7 @@ static void describe(struct text *summary, struct text *details)
 	scoped_json struct json_object *object = json_object_new_object();
 
 	evidence_to_json(&evidence, object);
-	evidence_add_summary(summary, field_item(object, "stuck", 0));
+	evidence_add_reason(summary, &evidence, false);
 	evidence_describe(object, keep_first, details);
 }
 
@@ -116,9 +117,10 @@ TEST(only_the_details_name_the_file_and_its_mount)
 	describe(&summary, &details);
 	assert_string_equal(
 		summary.str,
-		"pid 100 (dd\\x1b), state D in request_wait_answer");
+		"pid 100 (dd\\x1b), state D in request_wait_answer; looks like "
+		"a FUSE file system; waiting on fuse");
 	assert_string_equal(
-		details.str + summary.length,
+		strstr(details.str, ", uid"),
 		", uid 1000, system call write on "
 		"\"/mnt/a\\x22\\x0ab\", waiting on mount \"/mnt\" (fuse.sshfs)"
 		"; looks like a FUSE file system");
@@ -137,7 +139,8 @@ TEST(a_read_that_blocks_holds_up_no_caller)
 	calls_on_kill(signal_child);
 	calls_hold("stack");
 	for (int i = 0; i < 20; i++) {
-		assert_int_equal(evidence_collect(&tids, 10, &evidence), 0);
+		assert_int_equal(evidence_collect(NULL, &tids, 10, &evidence),
+				 0);
 		assert_string_equal(evidence.groups[0].point.stack, "");
 		assert_int_equal(evidence.groups[0].cause, CAUSE_FUSE);
 	}
@@ -217,8 +220,8 @@ TEST(a_thread_that_holds_a_lock_comes_before_those_that_want_it)
 	add_thread(&tids, 100, 'D', "0", "[<0>] vm_mmap_pgoff+0x1/0x2\n");
 	add_thread(&tids, 100, 'D', "0", "[<0>] odd_mmap+0x1/0x2 [odd]\n");
 	collect(&tids);
-	evidence_add_verdict(&verdict, &evidence);
-	assert_string_equal(verdict.str, "; in module odd");
+	evidence_add_reason(&verdict, &evidence, false);
+	assert_string_equal(strchr(verdict.str, ';'), "; in module odd");
 	assert_int_equal(evidence.groups[1].cause, CAUSE_MMAP_LOCK);
 }
 

@@ -289,7 +289,7 @@ TEST(a_list_that_is_not_understood_is_logged_once_and_costs_no_timer)
 	slurmd_open(&defaults);
 	for (int saves = 0; saves < 3; saves++) {
 		unlink(CRED_FILE);
-		put_bytes(CRED_FILE, (uint8_t[10]){ 46 }, 10);
+		put_bytes(CRED_FILE, (uint8_t[10]){ 47 }, 10);
 		slurmd_run_for(SETTLE_MS);
 		assert_int_equal(slurmd.due_ms, NEVER_MS);
 	}
@@ -569,6 +569,26 @@ TEST(a_helper_is_timed_from_one_kill_whatever_janitor_follows)
 	assert_int_equal(count_in("events", "sent SIGKILL to 1 helper"), 1);
 }
 
+TEST(a_process_that_the_kernel_does_not_list_is_named_and_keeps_its_drain)
+{
+	struct fake_process *exiting;
+
+	slurmd_open(&defaults);
+	exiting = fake_spawn(&(struct fake_process){
+		.unlisted = true, .exiting = true, .stubborn = true });
+	notes_mark(slurmd.cg, NOTE_KILL);
+	notes_mark(slurmd.cg, NOTE_WAIT);
+	let_slurm_drain(60500);
+	assert_contains(slurmd.controller->node.reason,
+			OURS ": pid 5000001 (worker)");
+	slurmd_run_for(HOUR_MS);
+	expect_drain_whatever_fails(await_next_look);
+	fake_exit(exiting);
+	slurmd_run_for(HOUR_MS);
+	assert_int_equal(slurmd.controller->resumes, 1);
+	slurmd_close();
+}
+
 TEST(a_new_janitors_kill_of_a_helper_keeps_the_drain_for_a_leftover)
 {
 	slurmd_open(&defaults);
@@ -727,6 +747,8 @@ TEST(a_tree_that_cannot_be_seen_is_an_error_and_no_ground_for_a_resume)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		SCRATCH_TEST(
+			a_process_that_the_kernel_does_not_list_is_named_and_keeps_its_drain),
 		SCRATCH_TEST(
 			a_running_job_costs_no_timer_and_no_call_while_its_slurmstepd_lives),
 		SCRATCH_TEST(

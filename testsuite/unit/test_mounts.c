@@ -89,10 +89,11 @@ static void expect(const char *expected)
 	struct pidlist tids = { .pids = &(pid_t){ 100 }, .count = 1 };
 	struct text verdict = { 0 };
 
-	assert_int_equal(evidence_collect(&tids, PATIENCE_MS, &evidence), 0);
+	assert_int_equal(evidence_collect(NULL, &tids, PATIENCE_MS, &evidence),
+			 0);
 	AWAIT(calls_threads() == 0);
-	evidence_add_verdict(&verdict, &evidence);
-	assert_string_equal(verdict.str, expected);
+	evidence_add_reason(&verdict, &evidence, false);
+	assert_string_equal(strchrnul(verdict.str, ';'), expected);
 }
 
 TEST(the_only_server_with_requests_waiting_is_the_one)

@@ -6,6 +6,7 @@
  *
  *   -b MS    sleep before that
  *   -s MS    compute before that, like a program that starts slowly
+ *   -H       allow huge pages, as an ordinary program does
  *   -p       take all of it in one system call, with MAP_POPULATE
  *   -v       take it as a System V segment, which stays
  *   -f       take it in a bare fork, again and again until one survives
@@ -65,6 +66,11 @@ static void take_in_forks(size_t size)
 	}
 }
 
+static void take_huge(size_t size)
+{
+	take_pages(size, MADV_NORMAL);
+}
+
 static void take_by_page(size_t size)
 {
 	take_memory(size);
@@ -81,7 +87,7 @@ int main(int argc, char **argv)
 	void (*take)(size_t size) = take_by_page;
 	int option;
 
-	while ((option = getopt(argc, argv, "a:b:cfn:pr:s:u:v")) != -1) {
+	while ((option = getopt(argc, argv, "a:b:cfHn:pr:s:u:v")) != -1) {
 		if (option == 'a')
 			after_ms = number(optarg);
 		else if (option == 'b')
@@ -96,6 +102,8 @@ int main(int argc, char **argv)
 			work_ms = number(optarg);
 		else if (option == 'v')
 			take = take_segment;
+		else if (option == 'H')
+			take = take_huge;
 		else if (option == 'p')
 			take = take_at_once;
 		else if (option == 'f')

@@ -114,8 +114,10 @@ static void read_state(const struct stepcg *cg, struct step_view *step)
 		survivors_list(cg, SURVIVORS_JOB, &step->survivors);
 	else if (killed_ms && !step->stepd)
 		survivors_list(cg, SURVIVORS_TASKS, &step->survivors);
+	else if (earlier_ms)
+		survivors_list(cg, SURVIVORS_EARLIER_RUN, &step->survivors);
 	/* Only a pending SIGKILL shows which processes have had one. */
-	else if (killed_ms || earlier_ms || !step->has_notes)
+	else if (killed_ms || !step->has_notes)
 		survivors_list(cg, SURVIVORS_DYING, &step->survivors);
 	if (earlier_ms && step->survivors.count)
 		step->killed_ms = earlier_ms;
@@ -187,7 +189,7 @@ static int look(struct snapshot *snapshot, const struct layout *layout,
 {
 	int rc;
 
-	*snapshot = (struct snapshot){ .hierarchy = layout->hierarchy };
+	*snapshot = (struct snapshot){ .layout = *layout };
 	rc = scan_all(&(struct scan){
 		.layout = layout,
 		.node = name,
@@ -267,14 +269,19 @@ void snapshot_add_evidence(struct snapshot *snapshot)
 
 	for (size_t i = 0; i < snapshot->count; i++) {
 		struct step_view *step = &snapshot->steps[i];
+		scoped_stepcg struct stepcg *cg = NULL;
 		int64_t left_ms = until_ms - clock_now_ms();
 
 		if (!step_is_troubled(step))
 			continue;
-		step->evidence = must(malloc(sizeof(*step->evidence)));
-		evidence_collect(&step->survivors,
+		step->evidence = must(calloc(1, sizeof(*step->evidence)));
+		if (stepcg_open(&cg, &snapshot->layout, step->path) < 0)
+			continue;
+		evidence_collect(cg, &step->survivors,
 				 MIN(left_ms, COMMAND_STEP_STACKS_MS),
 				 step->evidence);
+		if (pidlist_has(&step->survivors, UNLISTED_THREADS))
+			step->processes += step->evidence->processes;
 	}
 }
 

@@ -44,7 +44,7 @@ struct step_view {
 };
 
 struct snapshot {
-	enum hierarchy hierarchy;
+	struct layout layout;
 	struct step_view *steps; /* by job and step */
 	size_t count;
 };

@@ -8,6 +8,7 @@
 #include <string.h>
 #include <sys/wait.h>
 
+#include "common/cgroup/empty.h"
 #include "common/cgroup/freezer.h"
 #include "common/cgroup/tree.h"
 #include "common/proc/proc.h"
@@ -226,15 +227,18 @@ static void sleep_on(int fd, short events, int64_t until_ms)
 }
 
 /* Whoever is listed has to go before the step is empty: any one will do. */
-static void sleep_on_list(const struct pidlist *list, uint32_t attempt,
-			  int64_t until_ms)
+static void sleep_on_list(const struct stepcg *cg, enum stepcg_reach reach,
+			  uint32_t attempt, int64_t until_ms)
 {
 	int64_t sleep_ms = backoff_interval_ms(1, WAIT_POLL_CAP_MS, attempt);
+	scoped_pidlist struct pidlist list = { 0 };
 	int64_t now_ms = clock_now_ms();
 	scoped_close int pidfd = -EBADF;
 
-	if (sleep_ms == WAIT_POLL_CAP_MS && list->count)
-		pidfd = pidfd_watch(list->pids[list->count - 1]);
+	if (sleep_ms == WAIT_POLL_CAP_MS)
+		stepcg_processes(cg, reach, &list);
+	if (list.count)
+		pidfd = pidfd_watch(list.pids[list.count - 1]);
 	if (pidfd >= 0) {
 		sleep_on(pidfd, POLLIN, MIN(now_ms + WAIT_PIDFD_MS, until_ms));
 		clock_sleep_ms(1);
@@ -246,24 +250,22 @@ static void sleep_on_list(const struct pidlist *list, uint32_t attempt,
 bool stepcg_await_empty(const struct stepcg *cg, enum stepcg_reach reach,
 			int64_t until_ms)
 {
-	scoped_close int events =
-		file_open(cg->user_fd, "cgroup.events", O_RDONLY);
+	scoped_close int events = -EBADF;
 
 	for (uint32_t attempt = 0;;) {
-		scoped_pidlist struct pidlist list = { 0 };
-		bool last_look = clock_now_ms() >= until_ms;
-		int populated = events < 0 ? events : is_populated(events);
-		int rc = populated > 0 ? 0 : stepcg_processes(cg, reach, &list);
+		const bool last_look = clock_now_ms() >= until_ms;
 
-		/* Where the kernel says so, a failed listing proves nothing. */
-		if (!list.count && (populated == 0 || (populated < 0 && !rc)))
+		if (stepcg_is_empty(cg, reach))
 			return true;
 		if (last_look)
 			return false;
-		if (populated > 0)
+		if (events < 0)
+			events = file_open(cg->user_fd, "cgroup.events",
+					   O_RDONLY);
+		if (events >= 0 && is_populated(events) > 0)
 			sleep_on(events, POLLPRI, until_ms);
-		else
-			sleep_on_list(&list, attempt++, until_ms);
+		else if (!stepcg_is_empty(cg, reach))
+			sleep_on_list(cg, reach, attempt++, until_ms);
 	}
 }
 
@@ -297,12 +299,20 @@ int survivors_list(const struct stepcg *cg, enum survivors which,
 		bool was_killed =
 			which == SURVIVORS_ALL || pidlist_has(&killed, tid);
 
-		if ((was_killed && which != SURVIVORS_DYING) ||
+		if ((was_killed && which >= SURVIVORS_TASKS) ||
 		    is_dying(tid, was_killed, &rc))
 			threads->pids[kept++] = tid;
 	}
 	threads->count = kept;
-	return rc;
+	if (kept || rc < 0)
+		return rc;
+	if (which == SURVIVORS_EARLIER_RUN && cg->hierarchy == HIERARCHY_V2) {
+		const struct step_address address = stepcg_address(cg);
+
+		return unlisted_threads_find(&address, threads);
+	}
+	rc = stepcg_has_unlisted(cg);
+	return rc > 0 ? pidlist_add(threads, UNLISTED_THREADS) : rc;
 }
 
 int64_t kill_next_ms(int64_t now_ms, int64_t deadline_ms, uint32_t attempt)

@@ -45,11 +45,15 @@ bool stepcg_await_empty(const struct stepcg *cg, enum stepcg_reach reach,
  */
 enum survivors {
 	SURVIVORS_DYING, /* and no other */
+	/* No other either, but unlisted ones are searched for even beside a
+	 * later run's tasks. That is slow. */
+	SURVIVORS_EARLIER_RUN,
 	SURVIVORS_TASKS, /* so does every thread of the tasks */
 	SURVIVORS_JOB, /* and of the task epilog */
 	SURVIVORS_ALL, /* and every helper's */
 };
 
+/* If the kernel lists none but has some, the list has just UNLISTED_THREADS. */
 int survivors_list(const struct stepcg *cg, enum survivors which,
 		   struct pidlist *threads);
 

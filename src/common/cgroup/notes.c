@@ -284,6 +284,21 @@ bool notes_is_renewed(const struct stepcg *cg, enum note note)
 	return read_numbers(cg, note_names[note], times_ms, 2) == 2;
 }
 
+bool notes_all_steps_have(const struct stepcg *cg, enum note note)
+{
+	scoped_close int job_fd = dir_open(cg->step_fd, "..");
+	scoped_closedir DIR *job = dir_list(job_fd);
+	const char *name;
+
+	while ((name = dir_next(job))) {
+		scoped_close int fd = dir_open(job_fd, name);
+
+		if (fgetxattr(fd, note_names[note], NULL, 0) < 0)
+			return false;
+	}
+	return job && !errno;
+}
+
 void notes_write_hold(const struct stepcg *cg, const struct hold_time *time)
 {
 	struct text value = { 0 };

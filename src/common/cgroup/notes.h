@@ -107,6 +107,9 @@ int64_t notes_time_ms(const struct stepcg *cg, enum note note);
 int64_t notes_latest_ms(const struct stepcg *cg, enum note note);
 bool notes_is_renewed(const struct stepcg *cg, enum note note);
 
+/* Whether every step of its job on this node has the note. */
+bool notes_all_steps_have(const struct stepcg *cg, enum note note);
+
 void notes_write_hold(const struct stepcg *cg, const struct hold_time *time);
 struct hold_time notes_read_hold(const struct stepcg *cg);
 

@@ -9,7 +9,7 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 
-#include "common/cgroup/kill.h"
+#include "common/cgroup/empty.h"
 #include "common/cgroup/tree.h"
 #include "common/proc/proc.h"
 #include "common/thresholds.h"
@@ -49,11 +49,12 @@ static int prune_once(const struct stepcg *cg)
 
 int stepcg_prune(const struct stepcg *cg)
 {
-	int rc = prune_once(cg);
+	int rc;
 
-	for (int i = 0; rc == -EBUSY && i < REMOVE_RETRIES &&
-			stepcg_await_empty(cg, REACH_JOB, 0);
-	     i++) {
+	if (!stepcg_is_empty(cg, REACH_TASKS))
+		return -ENOTEMPTY;
+	rc = prune_once(cg);
+	for (int i = 0; rc == -EBUSY && i < REMOVE_RETRIES; i++) {
 		clock_sleep_ms(INT64_C(1) << i);
 		rc = prune_once(cg);
 	}
@@ -197,6 +198,8 @@ int stepcg_remove(const struct stepcg *cg)
 	char job[PATH_MAX];
 	int rc = 0;
 
+	if (!stepcg_is_empty(cg, REACH_HELPERS_TOO))
+		return -EBUSY;
 	/* The first tree goes last: it is how the janitor finds a step. */
 	for (const char *const *name = cg->backend->controllers + 1; *name;
 	     name++)

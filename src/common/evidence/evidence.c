@@ -12,16 +12,18 @@
 /* Different wait points that are told apart. */
 #define POINTS_MAX 32
 #define NO_POINT (-1)
+/* Room for the threads that only a search finds. */
+#define UNLISTED_MAX 256
 
 struct thread_view {
 	pid_t tid;
-	int point; /* an index into collection.points */
+	int point; /* an index into evidence_look.points */
 	struct proc_status status;
 	char wchan[64];
 };
 
 /* The reader may be stopped anywhere. The atomics say how far it has come. */
-struct collection {
+struct evidence_look {
 	atomic_size_t done;
 	struct waitpoint points[POINTS_MAX];
 	int point_count;
@@ -29,6 +31,10 @@ struct collection {
 	struct mount_finding findings[POINTS_MAX];
 	atomic_bool surveyed;
 	struct mount_survey survey;
+	struct step_address step;
+	bool searches;
+	atomic_bool has_states;
+	size_t room;
 	size_t count;
 	struct thread_view views[];
 };
@@ -48,48 +54,71 @@ static bool read_view(pid_t tid, struct thread_view *view)
 }
 
 /* Files may differ: a thousand ranks each write one of their own. */
-static int file_point(struct collection *collection,
-		      const struct waitpoint *point)
+static int file_point(struct evidence_look *look, const struct waitpoint *point)
 {
-	for (int i = 0; i < collection->point_count; i++)
-		if (!strcmp(collection->points[i].stack, point->stack) &&
-		    !strcmp(collection->points[i].syscall, point->syscall) &&
-		    !strcmp(collection->points[i].mount, point->mount))
+	for (int i = 0; i < look->point_count; i++)
+		if (!strcmp(look->points[i].stack, point->stack) &&
+		    !strcmp(look->points[i].syscall, point->syscall) &&
+		    !strcmp(look->points[i].mount, point->mount))
 			return i;
-	if (collection->point_count == POINTS_MAX)
+	if (look->point_count == POINTS_MAX)
 		return NO_POINT;
-	collection->points[collection->point_count] = *point;
-	return collection->point_count++;
+	look->points[look->point_count] = *point;
+	return look->point_count++;
 }
 
 /* The first thread at a wait point speaks for all that are there. */
-static void find_mounts(struct collection *collection,
+static void find_mounts(struct evidence_look *look, struct look_cache *cache,
 			const struct thread_view *view)
 {
-	const struct waitpoint *point = &collection->points[view->point];
+	const struct waitpoint *point = &look->points[view->point];
 	struct stack_reading reading =
 		cause_read_stack(view->wchan, point->stack);
 
-	hung_mounts_find(&collection->survey, view->tid, &reading, point,
-			 &collection->findings[view->point]);
-	collection->surveyed = collection->survey.done;
-	collection->findings_done++;
+	hung_mounts_find(&look->survey, cache, view->tid, &reading, point,
+			 &look->findings[view->point]);
+	look->surveyed = look->survey.done;
+	look->findings_done++;
 }
 
 static int read_points(void *data)
 {
-	struct collection *collection = data;
+	scoped_look_cache struct look_cache cache = { 0 };
+	struct evidence_look *look = data;
 
-	for (size_t i = 0; i < collection->count; i++) {
+	for (size_t i = 0; i < look->count; i++) {
 		struct waitpoint point;
 
-		waitpoint_read(collection->views[i].tid, &point);
-		collection->views[i].point = file_point(collection, &point);
-		collection->done = i + 1;
-		if (collection->views[i].point == collection->findings_done)
-			find_mounts(collection, &collection->views[i]);
+		waitpoint_read(look->views[i].tid, &cache, &point);
+		look->views[i].point = file_point(look, &point);
+		look->done = i + 1;
+		if (look->views[i].point == look->findings_done)
+			find_mounts(look, &cache, &look->views[i]);
 	}
 	return 0;
+}
+
+int evidence_read_states(void *data)
+{
+	scoped_pidlist struct pidlist unlisted = { 0 };
+	struct evidence_look *look = data;
+	size_t kept = 0;
+
+	if (look->searches)
+		unlisted_threads_find(&look->step, &unlisted);
+	for (size_t i = 0; i < unlisted.count && look->count < look->room; i++)
+		look->views[look->count++].tid = unlisted.pids[i];
+	for (size_t i = 0; i < look->count; i++)
+		kept += read_view(look->views[i].tid, &look->views[kept]);
+	look->count = kept;
+	look->has_states = true;
+	return 0;
+}
+
+int evidence_read(void *look)
+{
+	evidence_read_states(look);
+	return read_points(look);
 }
 
 static bool is_alike(const struct evidence_group *group,
@@ -189,26 +218,29 @@ static int by_interest(const void *left, const void *right)
 	return a->tid - b->tid;
 }
 
-static void summarize(const struct collection *collection,
-		      struct evidence *evidence)
+void evidence_summarize(const struct evidence_look *look,
+			struct evidence *evidence)
 {
 	static const struct waitpoint unread;
 	static const struct mount_finding unsought;
 	scoped_pidlist struct pidlist processes = { 0 };
-	size_t done = collection->done;
-	int findings_done = collection->findings_done;
+	size_t done = look->done;
+	int findings_done = look->findings_done;
 
-	for (size_t i = 0; i < collection->count; i++) {
-		const struct thread_view *shared = &collection->views[i];
+	memset(evidence, 0, sizeof(*evidence));
+	if (!look->has_states)
+		return;
+	for (size_t i = 0; i < look->count; i++) {
+		const struct thread_view *shared = &look->views[i];
 		struct thread_view view = { .tid = shared->tid,
 					    .status = shared->status };
 		const struct waitpoint *point =
 			i < done && shared->point != NO_POINT ?
-				&collection->points[shared->point] :
+				&look->points[shared->point] :
 				&unread;
 		const struct mount_finding *finding =
 			point != &unread && shared->point < findings_done ?
-				&collection->findings[shared->point] :
+				&look->findings[shared->point] :
 				&unsought;
 
 		memcpy(view.wchan, shared->wchan, sizeof(view.wchan));
@@ -216,32 +248,66 @@ static void summarize(const struct collection *collection,
 		add_to_group(evidence, &view, point, finding);
 		pidlist_add(&processes, view.status.tgid);
 	}
-	if (collection->surveyed)
-		evidence->silent = collection->survey.silent;
+	if (look->surveyed)
+		evidence->silent = look->survey.silent;
 	pidlist_sort(&processes, 0);
 	evidence->processes = processes.count;
-	evidence->threads = collection->count;
+	evidence->threads = look->count;
 	qsort(evidence->groups, evidence->group_count,
 	      sizeof(evidence->groups[0]), by_interest);
 }
 
-int evidence_collect(const struct pidlist *tids, int64_t budget_ms,
-		     struct evidence *evidence)
+static size_t size_for(size_t views)
 {
-	size_t size = sizeof(struct collection) +
-		      tids->count * sizeof(struct thread_view);
-	struct collection *collection = calloc(1, size);
+	return sizeof(struct evidence_look) +
+	       views * sizeof(struct thread_view);
+}
+
+struct evidence_look *evidence_look_create(const struct stepcg *cg,
+					   const struct pidlist *tids)
+{
+	const bool searches = tids->count && tids->pids[0] == UNLISTED_THREADS;
+	const size_t room = tids->count + (searches ? UNLISTED_MAX : 0);
+	struct evidence_look *look = calloc(1, size_for(room));
+
+	if (!look)
+		return NULL;
+	if (searches)
+		look->step = stepcg_address(cg);
+	look->searches = searches;
+	look->room = room;
+	for (; look->count < tids->count; look->count++)
+		look->views[look->count].tid = tids->pids[look->count];
+	return look;
+}
+
+size_t evidence_look_size(const struct evidence_look *look)
+{
+	return size_for(look->room);
+}
+
+int64_t evidence_look_limit_ms(const struct evidence_look *look)
+{
+	return STACKS_BUDGET_MS +
+	       MIN((int64_t)look->count * THREAD_STATE_MS,
+		   THREAD_STATES_MAX_MS) +
+	       (look->searches ? UNLISTED_SEARCH_MS : 0);
+}
+
+int evidence_collect(const struct stepcg *cg, const struct pidlist *tids,
+		     int64_t budget_ms, struct evidence *evidence)
+{
+	scoped_free struct evidence_look *look = evidence_look_create(cg, tids);
 
 	memset(evidence, 0, sizeof(*evidence));
-	if (!collection)
+	if (!look)
 		return -ENOMEM;
-	for (size_t i = 0; i < tids->count; i++)
-		collection->count += read_view(
-			tids->pids[i], &collection->views[collection->count]);
+	look->searches = look->searches && budget_ms > 0;
+	evidence_read_states(look);
 	if (budget_ms > 0 && !child_has_many_stuck(read_points))
-		child_run(read_points, collection, size, budget_ms);
-	summarize(collection, evidence);
-	free(collection);
+		child_run(read_points, look, evidence_look_size(look),
+			  budget_ms);
+	evidence_summarize(look, evidence);
 	return 0;
 }
 

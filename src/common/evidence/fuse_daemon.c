@@ -13,7 +13,7 @@
 
 /* What ties a holder of the device to a mount, from the weakest up. */
 enum tie {
-	ORIGIN_NOT_KNOWN,
+	TIE_NONE,
 	TIE_NO_OTHER, /* no other mount, or no other user, that it could serve
 		       */
 	TIE_ARGUMENT, /* its command line has the mount point */
@@ -39,59 +39,92 @@ static enum tie tie_of_holder(int proc_fd, const struct mount_entry *mount,
 	struct proc_status status;
 
 	if (proc_status_at(proc_fd, &status) < 0)
-		return ORIGIN_NOT_KNOWN;
+		return TIE_NONE;
 	if (!only && status.uid && mount->owner && status.uid != mount->owner)
-		return ORIGIN_NOT_KNOWN;
+		return TIE_NONE;
 	if (has_argument(proc_fd, mount->point))
 		return TIE_ARGUMENT;
 	return only || (mount->owner && status.uid == mount->owner) ?
 		       TIE_NO_OTHER :
-		       ORIGIN_NOT_KNOWN;
+		       TIE_NONE;
 }
 
-/* Links are only read: to follow one would touch the file system behind it. */
-static enum tie tie_of(int proc_fd, const struct mount_entry *mount, bool only)
+/*
+ * The name of the next descriptor that is the device, or NULL. Links are only
+ * read: to follow one would touch the file system behind it.
+ */
+static const char *next_device(DIR *fds)
 {
-	scoped_close int fds_fd = dir_open(proc_fd, "fd");
-	scoped_closedir DIR *fds = dir_list(fds_fd);
 	const struct dirent *entry;
 
 	/* cppcheck-suppress readdirCalled ; no stream is shared */
 	while (fds && (entry = readdir(fds))) {
 		char target[sizeof(FUSE_DEVICE) + 1] = "";
+
+		if (readlinkat(dirfd(fds), entry->d_name, target,
+			       sizeof(target) - 1) >= 0 &&
+		    !strcmp(target, FUSE_DEVICE))
+			return entry->d_name;
+	}
+	return NULL;
+}
+
+static DIR *list_descriptors(int proc_fd)
+{
+	scoped_close int fd = dir_open(proc_fd, "fd");
+
+	return dir_list(fd);
+}
+
+static enum tie tie_of(pid_t pid, const struct mount_entry *mount, bool only)
+{
+	scoped_close int proc_fd = proc_open(pid);
+	scoped_closedir DIR *fds = list_descriptors(proc_fd);
+	const char *name;
+
+	while ((name = next_device(fds))) {
 		struct text info = { 0 };
 		uint64_t number = 0;
 
-		if (readlinkat(fds_fd, entry->d_name, target,
-			       sizeof(target) - 1) < 0 ||
-		    strcmp(target, FUSE_DEVICE) != 0)
-			continue;
-		text_add(&info, "fdinfo/%s", entry->d_name);
+		text_add(&info, "fdinfo/%s", name);
 		if (file_read_key(proc_fd, info.str,
 				  "fuse_connection:", &number) < 0)
 			return tie_of_holder(proc_fd, mount, only);
 		if (mountinfo_device(number) == mount->device)
 			return TIE_KERNEL;
 	}
-	return ORIGIN_NOT_KNOWN;
+	return TIE_NONE;
 }
 
-pid_t fuse_daemon_find(int top_fd, const struct mount_entry *mount, bool only)
+static void list_holders(struct pidlist *holders)
 {
-	scoped_closedir DIR *top = dir_list(top_fd);
-	enum tie best = ORIGIN_NOT_KNOWN;
-	pid_t daemon = 0;
-	const char *name;
+	scoped_pidlist struct pidlist all = { 0 };
 
-	while ((name = dir_next(top))) {
-		pid_t pid = 0;
-		scoped_close int proc_fd =
-			text_pid(name, &pid) ? dir_open(top_fd, name) : -EBADF;
-		enum tie tie = proc_fd < 0 ? ORIGIN_NOT_KNOWN :
-					     tie_of(proc_fd, mount, only);
+	proc_all(&all);
+	for (size_t i = 0; i < all.count; i++) {
+		scoped_close int proc_fd = proc_open(all.pids[i]);
+		scoped_closedir DIR *fds = list_descriptors(proc_fd);
+
+		if (next_device(fds))
+			pidlist_add(holders, all.pids[i]);
+	}
+}
+
+pid_t fuse_daemon_find(struct look_cache *cache,
+		       const struct mount_entry *mount, bool only)
+{
+	const struct pidlist *holders = &cache->fuse_holders;
+	enum tie best = TIE_NONE;
+	pid_t daemon = 0;
+
+	if (!cache->has_fuse_holders)
+		list_holders(&cache->fuse_holders);
+	cache->has_fuse_holders = true;
+	for (size_t i = 0; i < holders->count; i++) {
+		const enum tie tie = tie_of(holders->pids[i], mount, only);
 
 		if (tie >= best)
-			daemon = tie > best ? pid : 0;
+			daemon = tie > best ? holders->pids[i] : 0;
 		best = MAX(best, tie);
 	}
 	return daemon;

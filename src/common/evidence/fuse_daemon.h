@@ -6,12 +6,14 @@
 #ifndef CGROUP2X_EVIDENCE_FUSE_DAEMON_H
 #define CGROUP2X_EVIDENCE_FUSE_DAEMON_H
 
+#include "common/evidence/look_cache.h"
 #include "common/proc/mountinfo.h"
 
 /*
  * The one process that has /dev/fuse open and can be tied to the mount, or 0.
- * top_fd is /proc, and only says that the node has no other FUSE connection.
+ * The argument "only" says that the node has no other FUSE connection.
  */
-pid_t fuse_daemon_find(int top_fd, const struct mount_entry *mount, bool only);
+pid_t fuse_daemon_find(struct look_cache *cache,
+		       const struct mount_entry *mount, bool only);
 
 #endif

@@ -16,29 +16,32 @@
 struct view {
 	int top_fd; /* /proc */
 	int proc_fd; /* the thread's, or that of a stand-in */
-	char *mounts;
+	const char *mounts;
 	struct mount_survey *survey;
+	struct look_cache *cache;
 };
 
 /*
  * A thread that is far into its exit has left its mount namespace. Its nearest
  * ancestor is the likeliest to be in the same.
  */
-static int open_view(int top_fd, pid_t tid, char **mounts)
+static int open_view(struct view *view, pid_t tid)
 {
 	struct proc_status status = { .parent = tid };
+	int fd;
 
 	for (int i = 0; i < ANCESTORS_MAX && status.parent; i++) {
-		int fd = proc_open(status.parent);
-
-		if (file_read(fd, "mountinfo", mounts) == 0)
+		fd = proc_open(status.parent);
+		view->mounts = look_cache_mounts(view->cache, fd);
+		if (view->mounts)
 			return fd;
 		if (proc_status_at(fd, &status) < 0)
 			status.parent = 0;
 		release_fd(&fd);
 	}
-	file_read(top_fd, "self/mountinfo", mounts);
-	return dir_open(top_fd, "self/.");
+	fd = dir_open(view->top_fd, "self/.");
+	view->mounts = look_cache_mounts(view->cache, fd);
+	return fd;
 }
 
 static void describe(const struct view *view, const struct mount_entry *entry,
@@ -54,7 +57,7 @@ static void describe(const struct view *view, const struct mount_entry *entry,
 		   strlen(entry->type));
 	cause_server(entry, mount->server, sizeof(mount->server));
 	if (text_starts(entry->type, "fuse"))
-		pid = fuse_daemon_find(view->top_fd, entry,
+		pid = fuse_daemon_find(view->cache, entry,
 				       view->survey->connections.fuse_total ==
 					       1);
 	if (!pid || proc_status_read(pid, &status) < 0)
@@ -257,25 +260,25 @@ static void find(const struct view *view, pid_t tid,
 	}
 }
 
-void hung_mounts_find(struct mount_survey *survey, pid_t tid,
-		      const struct stack_reading *reading,
+void hung_mounts_find(struct mount_survey *survey, struct look_cache *cache,
+		      pid_t tid, const struct stack_reading *reading,
 		      const struct waitpoint *point,
 		      struct mount_finding *finding)
 {
 	scoped_close int thread_fd = proc_open(tid);
 	scoped_close int top_fd = dir_open(thread_fd, "..");
 	scoped_close int proc_fd = -EBADF;
-	scoped_free char *mounts = NULL;
-	struct view view = { .top_fd = top_fd, .survey = survey };
+	struct view view = { .top_fd = top_fd,
+			     .survey = survey,
+			     .cache = cache };
 
 	if (reading->cause != CAUSE_UNKNOWN && reading->cause != CAUSE_FUSE &&
 	    reading->cause != CAUSE_NETWORK_FS)
 		return;
-	proc_fd = open_view(top_fd, tid, &mounts);
-	if (!mounts)
+	proc_fd = open_view(&view, tid);
+	if (!view.mounts)
 		return;
 	view.proc_fd = proc_fd;
-	view.mounts = mounts;
 	if (!survey->done)
 		make_survey(&view);
 	find(&view, tid, reading, point, finding);
@@ -283,10 +286,11 @@ void hung_mounts_find(struct mount_survey *survey, pid_t tid,
 
 int hung_mounts_list(void *silent)
 {
+	scoped_look_cache struct look_cache cache = { 0 };
 	struct mount_survey survey = { 0 };
 
-	hung_mounts_find(&survey, getpid(), &(struct stack_reading){ 0 },
-			 &(struct waitpoint){ 0 },
+	hung_mounts_find(&survey, &cache, getpid(),
+			 &(struct stack_reading){ 0 }, &(struct waitpoint){ 0 },
 			 &(struct mount_finding){ 0 });
 	*(struct silent_mounts *)silent = survey.silent;
 	return 0;

@@ -42,8 +42,8 @@ struct mount_finding {
  * Does nothing for a thread whose stack rules a mount out. Otherwise the first
  * call makes the survey, which later ones leave as it is.
  */
-void hung_mounts_find(struct mount_survey *survey, pid_t tid,
-		      const struct stack_reading *reading,
+void hung_mounts_find(struct mount_survey *survey, struct look_cache *cache,
+		      pid_t tid, const struct stack_reading *reading,
 		      const struct waitpoint *point,
 		      struct mount_finding *finding);
 

@@ -131,10 +131,11 @@ static void describe_path(int proc_fd, int dir_fd, uint64_t address,
 }
 
 /* "syscall" holds the call's number and then its arguments, in hex. */
-static void read_syscall(int proc_fd, struct waitpoint *point)
+static void read_syscall(int proc_fd, struct look_cache *cache,
+			 struct waitpoint *point)
 {
 	scoped_free char *content = NULL;
-	scoped_free char *mounts = NULL;
+	const char *mounts;
 	const struct syscall_shape *shape;
 	struct text path = { 0 };
 	uint64_t mount_id = 0;
@@ -161,7 +162,7 @@ static void read_syscall(int proc_fd, struct waitpoint *point)
 		describe_path(proc_fd, (int)args[0], args[1], &path);
 	point->mount_is_sure = mount_id && shape->target == TARGET_FD;
 	text_clean(point->file, sizeof(point->file), path.str, path.length);
-	if (path.str[0] == '/' && file_read(proc_fd, "mountinfo", &mounts) == 0)
+	if (path.str[0] == '/' && (mounts = look_cache_mounts(cache, proc_fd)))
 		waitpoint_parse_mounts(mounts, mount_id, path.str, point);
 }
 
@@ -170,7 +171,8 @@ static bool has_frame(const char *stack, const char *frame)
 	return stack && strstr(stack, frame);
 }
 
-void waitpoint_read(pid_t tid, struct waitpoint *point)
+void waitpoint_read(pid_t tid, struct look_cache *cache,
+		    struct waitpoint *point)
 {
 	scoped_close int proc_fd = proc_open(tid);
 	scoped_free char *stack = NULL;
@@ -181,5 +183,5 @@ void waitpoint_read(pid_t tid, struct waitpoint *point)
 	point->exiting = has_frame(stack, "] do_exit+");
 	/* While a signal is acted on, the kernel shows the last call made. */
 	if (!point->exiting && !has_frame(stack, "] get_signal"))
-		read_syscall(proc_fd, point);
+		read_syscall(proc_fd, cache, point);
 }

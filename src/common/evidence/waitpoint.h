@@ -7,7 +7,7 @@
 #ifndef CGROUP2X_EVIDENCE_WAITPOINT_H
 #define CGROUP2X_EVIDENCE_WAITPOINT_H
 
-#include "common/util/base.h"
+#include "common/evidence/look_cache.h"
 
 /* Each is "" where the kernel does not show it. Paths are cleaned text. */
 struct waitpoint {
@@ -21,7 +21,8 @@ struct waitpoint {
 	bool exiting; /* and so in no system call */
 };
 
-void waitpoint_read(pid_t tid, struct waitpoint *point);
+void waitpoint_read(pid_t tid, struct look_cache *cache,
+		    struct waitpoint *point);
 
 /* Replace a wchan that is no function of the stack with the innermost one. */
 void waitpoint_correct_wchan(const struct waitpoint *point, char *wchan,

@@ -8,18 +8,23 @@
 /* A node's reason has to stay readable. */
 #define VERDICT_SERVERS_MAX 3
 
-/* What follows the dot in a FUSE mount's type is its user's text. */
-static void add_source(struct text *text, const struct hung_mount *mount)
+/*
+ * What follows the dot in a FUSE mount's type is its user's text. Its server is
+ * a process, which may be any user's.
+ */
+static void add_source(struct text *text, const struct hung_mount *mount,
+		       bool is_private)
 {
 	text_add(text, "%.*s", (int)strcspn(mount->fs_type, "."),
 		 mount->fs_type);
-	if (*mount->server)
+	if (*mount->server &&
+	    !(is_private && text_starts(mount->fs_type, "fuse")))
 		text_add(text, " from %s", mount->server);
 }
 
 /* Once for each server, leaving out the types that the stack rules out. */
 static void add_silent(struct text *text, const struct silent_mounts *silent,
-		       const char *type)
+		       const char *type, bool is_private)
 {
 	size_t named = 0;
 
@@ -35,25 +40,33 @@ static void add_silent(struct text *text, const struct silent_mounts *silent,
 			text_add(text, "...");
 			return;
 		}
-		add_source(text, mount);
+		add_source(text, mount, is_private);
 	}
 }
 
-void evidence_add_verdict(struct text *text, const struct evidence *evidence)
+void evidence_add_reason(struct text *text, const struct evidence *evidence,
+			 bool is_private)
 {
 	const struct evidence_group *first = &evidence->groups[0];
 	const struct stack_reading *reading = &first->reading;
 
+	text_add(text, "pid %d", first->status.tgid);
+	if (!is_private)
+		text_add(text, " (%s)", first->status.name);
+	text_add(text, ", state %c", first->status.state);
+	if (*first->wchan)
+		text_add(text, " in %s", first->wchan);
 	if (first->cause != CAUSE_UNKNOWN)
 		text_add(text, "; looks like %s", cause_words(first->cause));
 	else if (*reading->module)
 		text_add(text, "; in module %s", reading->module);
 	if (*first->finding.waiting_on.fs_type) {
 		text_add(text, "; waiting on ");
-		add_source(text, &first->finding.waiting_on);
+		add_source(text, &first->finding.waiting_on, is_private);
 	} else if (reading->fs_type || reading->page_wait || reading->syncing ||
 		   (first->cause == CAUSE_UNKNOWN && !*reading->module)) {
-		add_silent(text, &evidence->silent, reading->fs_type);
+		add_silent(text, &evidence->silent, reading->fs_type,
+			   is_private);
 	}
 }
 
@@ -62,7 +75,7 @@ static int64_t pid_at(struct json_object *group, size_t index)
 	return json_object_get_int64(field_item(group, "pids", index));
 }
 
-void evidence_add_summary(struct text *text, struct json_object *group)
+static void add_summary(struct text *text, struct json_object *group)
 {
 	if (pid_at(group, 0))
 		text_add(text, "pid %" PRId64, pid_at(group, 0));
@@ -101,7 +114,7 @@ static struct text describe_group(struct json_object *group)
 	enum cause cause = cause_named(field_text(group, "cause"));
 	struct text text = { 0 };
 
-	evidence_add_summary(&text, group);
+	add_summary(&text, group);
 	if (pid_at(group, 0) &&
 	    (uint64_t)pid_at(group, 0) != field_number(group, "tid"))
 		field_add_to(&text, group, "tid", ", thread ", "");

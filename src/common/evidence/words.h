@@ -8,14 +8,12 @@
 #include "common/util/json.h"
 
 /*
- * What the first group seems to wait for, each part after "; ". It has types,
- * servers and daemons, but no paths.
+ * The first group, and what it seems to wait for, for a node's reason: "pid 42
+ * (dd), state D in fuse_flush; looks like ...". It has no paths. With
+ * is_private, it names no command either.
  */
-void evidence_add_verdict(struct text *text, const struct evidence *evidence);
-
-/* "pid 42 (dd), state D in fuse_flush", of an item of "stuck". It has no paths.
- */
-void evidence_add_summary(struct text *text, struct json_object *group);
+void evidence_add_reason(struct text *text, const struct evidence *evidence,
+			 bool is_private);
 
 /* All that evidence_to_json() has added to an object, for the log or a
  * terminal. */

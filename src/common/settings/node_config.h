@@ -25,6 +25,7 @@ struct node_config {
 	bool reloads_in_place; /* slurmd, before 23.11 */
 	bool logs_debug;
 	bool has_our_proctrack;
+	bool has_private_jobs; /* PrivateData=jobs */
 	bool signals_children; /* SignalChildrenProcesses */
 	struct settings settings;
 };

@@ -59,6 +59,7 @@ static void load_changeable(struct node_config *config)
 		.has_program = *config->unkillable_program,
 		.epilog_in_job = slurm->prolog_flags & SLURM_EPILOG_IN_JOB,
 	};
+	config->has_private_jobs = slurm->private_data & PRIVATE_DATA_JOBS;
 	config->logs_debug = get_log_level() >= LOG_LEVEL_DEBUG;
 	config->loaded_at = slurm->last_update;
 	slurm_conf_unlock();

@@ -154,6 +154,12 @@ int child_finish(struct child *child, void *data)
 	return rc;
 }
 
+void child_stop(const struct child *child)
+{
+	if (!child_wait(child, 0))
+		kill(child->pid, SIGKILL);
+}
+
 int child_run(int (*work)(void *data), void *data, size_t size, int64_t span_ms)
 {
 	struct child *child = NULL;
@@ -162,7 +168,7 @@ int child_run(int (*work)(void *data), void *data, size_t size, int64_t span_ms)
 	if (!child)
 		return rc;
 	if (!child_wait(child, span_ms))
-		kill(child->pid, SIGKILL);
+		child_stop(child);
 	return child_finish(child, data);
 }
 

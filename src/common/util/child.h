@@ -34,6 +34,9 @@ bool child_wait(const struct child *child, int64_t span_ms);
  */
 int child_finish(struct child *child, void *data);
 
+/* Kill it, unless its work is over. */
+void child_stop(const struct child *child);
+
 /* All of those in one, for work that is killed if it takes over span_ms. */
 int child_run(int (*work)(void *data), void *data, size_t size,
 	      int64_t span_ms);

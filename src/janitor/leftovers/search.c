@@ -330,8 +330,12 @@ int64_t leftovers_run_due(struct leftover_search *leftovers,
 			forget(leftovers, job, &context->config);
 		else if (job->due_ms > now_ms)
 			due_ms = MIN(due_ms, job->due_ms);
-		else if (!leftovers->searched)
+		else if (leftovers->searched)
+			continue;
+		else if (clock_now_ms() < now_ms + JANITOR_TURN_MS)
 			begin(leftovers, job, context);
+		else
+			due_ms = 0;
 	}
 	return due_ms;
 }

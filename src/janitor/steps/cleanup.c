@@ -8,6 +8,7 @@
 #include "common/cgroup/hold.h"
 #include "common/cgroup/job_lock.h"
 #include "common/cgroup/kill.h"
+#include "common/cgroup/memory.h"
 #include "common/cgroup/remove.h"
 #include "common/proc/proc.h"
 #include "common/thresholds.h"
@@ -38,6 +39,22 @@ void cleanup_note_job_over(const struct tracked_step *step,
 				    step->source.job_id);
 	if (lock >= 0 && is_still_ours(step, cg, lock))
 		notes_mark_at(cg, NOTE_JOB_OVER, step->history.job_over_ms);
+}
+
+void cleanup_lift_throttle(const struct tracked_step *step,
+			   const struct stepcg *cg,
+			   const struct context *context)
+{
+	scoped_close int lock = -EBADF;
+
+	if (!step->history.job_over_ms || !step->identity.stepd ||
+	    !memory_job_is_above_high(cg))
+		return;
+	/* A later run of the job may have a step in the same job cgroup. */
+	lock = job_lock_for_cleanup(context->config.spool_dir,
+				    step->source.job_id);
+	if (lock >= 0 && notes_all_steps_have(cg, NOTE_JOB_OVER))
+		memory_lift_job_high(cg);
 }
 
 static bool stepd_is_blocked(const struct tracked_step *step)

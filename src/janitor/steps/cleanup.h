@@ -24,4 +24,14 @@ void cleanup_kill(struct tracked_step *step, const struct stepcg *cg,
 int cleanup_remove(struct tracked_step *step, const struct stepcg *cg,
 		   const struct context *context);
 
+/*
+ * slurmstepd shares its job's memory.high. Files in /dev/shm can keep a job
+ * above that after its tasks have gone, and the kernel then slows slurmstepd so
+ * much that it cannot end the step. So memory.high goes once the job is over.
+ * memory.max stays.
+ */
+void cleanup_lift_throttle(const struct tracked_step *step,
+			   const struct stepcg *cg,
+			   const struct context *context);
+
 #endif

@@ -31,6 +31,7 @@ void tracked_step_destroy(struct tracked_step *step,
 {
 	wakeup_clear(context, &step->stepd_fd);
 	wakeup_clear(context, &step->exit_fd);
+	stuck_report_drop_evidence(&step->report);
 	free(step);
 }
 

@@ -50,6 +50,8 @@ struct tracked_step {
 	bool spares_dump; /* the last kill found a core dump */
 	bool is_clear; /* the last look proved that it has no survivor */
 	bool lacks_earlier_run; /* there was no memory to track one */
+	int64_t unlisted_ms; /* since when it has had only unlisted threads, or
+				0 */
 	struct blocked_thread stepd_thread;
 	struct stuck_report report;
 	bool must_drain;

@@ -56,7 +56,7 @@ static int list_survivors(const struct tracked_step *step,
 	const struct step_history *history = &step->history;
 
 	if (step->role == ROLE_EARLIER_RUN)
-		return survivors_list(cg, SURVIVORS_DYING, survivors);
+		return survivors_list(cg, SURVIVORS_EARLIER_RUN, survivors);
 	if (history->stepd_gone_ms && step->killed_helpers)
 		return survivors_list(cg, SURVIVORS_ALL, survivors);
 	if (history->emptied && !history->stepd_gone_ms &&
@@ -97,6 +97,29 @@ static int add_blocked_stepd(struct tracked_step *step,
 	return pidlist_add(survivors, thread->tid);
 }
 
+/*
+ * A cgroup stays populated for a moment after any exit, so unlisted threads
+ * count only at a second look. Until then this fails, and empties the list.
+ */
+static int confirm_unlisted(struct tracked_step *step,
+			    struct pidlist *survivors)
+{
+	const int64_t now_ms = clock_now_ms();
+
+	if (!pidlist_has(survivors, UNLISTED_THREADS)) {
+		step->unlisted_ms = 0;
+		return 0;
+	}
+	if (!step->unlisted_ms)
+		step->unlisted_ms = now_ms;
+	if (step->report.resisting ||
+	    now_ms >= step->unlisted_ms + UNLISTED_SETTLE_MS)
+		return 0;
+	due_by(step, step->unlisted_ms + UNLISTED_SETTLE_MS);
+	survivors->count = 0;
+	return -EAGAIN;
+}
+
 /* All that are left have to go before the step is empty, so any one will do. */
 static void await_exit(struct tracked_step *step, const struct stepcg *cg,
 		       const struct pidlist *left,
@@ -111,6 +134,10 @@ static void await_exit(struct tracked_step *step, const struct stepcg *cg,
 	     wakeup_set(context, &step->exit_fd, stepcg_watch_empty(cg),
 			EPOLLPRI, &step->due_ms)))
 		return;
+	if (pidlist_has(left, UNLISTED_THREADS)) {
+		due_by(step, clock_now_ms() + JANITOR_POLL_MS);
+		return;
+	}
 	rc = proc_status_read(left->pids[left->count - 1], &status);
 	if (rc == 0)
 		rc = pidfd_watch(status.tgid);
@@ -129,6 +156,7 @@ static void check(struct tracked_step *step, const struct stepcg *cg,
 	struct step_history *history = &step->history;
 	int rc = list_survivors(step, cg, &survivors);
 
+	keep_first_error(&rc, confirm_unlisted(step, &survivors));
 	if (!survivors.count && history->stepd_gone_ms &&
 	    step->role == ROLE_CURRENT)
 		keep_first_error(
@@ -144,7 +172,7 @@ static void check(struct tracked_step *step, const struct stepcg *cg,
 	if (survivors.count)
 		due_by(step, stuck_report_observe(&step->report, cg, history,
 						  &survivors, &step->source,
-						  context->reporter));
+						  context));
 	else if (step->is_clear)
 		stuck_report_conclude(&step->report,
 				      step->role == ROLE_CURRENT ?
@@ -282,6 +310,7 @@ static enum update_result update_current(struct tracked_step *step,
 	if (!context->config.has_our_proctrack)
 		return STEP_STAYS;
 	cleanup_note_job_over(step, cg, context);
+	cleanup_lift_throttle(step, cg, context);
 	act(step, cg, context);
 	return earlier_ms && earlier_ms <= identity.created_ms ? STEP_INHERITS :
 								 STEP_STAYS;

@@ -24,11 +24,12 @@ static struct fake_step {
 	uint64_t kills;
 } step;
 
-/* Returns whether there is anybody in the list. */
+/* Returns whether there is anybody in the cgroup. */
 static bool list_in(const char *dir, bool helpers, bool in_epilog)
 {
 	struct text leaders = { 0 };
 	struct text threads = { 0 };
+	bool is_populated = false;
 
 	for (size_t i = 0; i < step.count; i++) {
 		const struct fake_process *process = &step.processes[i];
@@ -36,6 +37,9 @@ static bool list_in(const char *dir, bool helpers, bool in_epilog)
 		if (process->gone || process->is_zombie ||
 		    process->helper != helpers ||
 		    process->in_epilog != in_epilog)
+			continue;
+		is_populated = true;
+		if (process->unlisted)
 			continue;
 		if (!process->leader)
 			text_add(&leaders, "%d\n", process->pid);
@@ -45,7 +49,7 @@ static bool list_in(const char *dir, bool helpers, bool in_epilog)
 	}
 	put_live(dir, "cgroup.procs", "%s", leaders.str);
 	put_live(dir, step.v1 ? "tasks" : "cgroup.threads", "%s", threads.str);
-	return threads.length;
+	return is_populated;
 }
 
 static void list_processes(void)

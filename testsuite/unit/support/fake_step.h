@@ -37,6 +37,7 @@ struct fake_process {
 	bool dumping;
 	bool waits; /* it is in a plain wait for any child */
 	atomic_bool leaves_wait; /* just as it is frozen; that clears this */
+	bool unlisted; /* stuck in its exit, on a kernel that hides that */
 	bool stubborn; /* outlives SIGKILL */
 
 	pid_t pid;

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <signal.h>
 
+#include "common/cgroup/empty.h"
 #include "common/cgroup/freezer.h"
 #include "common/cgroup/hold.h"
 #include "common/cgroup/job_lock.h"
@@ -26,7 +27,7 @@
 /* A requeued job gets the cgroups of its last run, with whatever is in them. */
 static void clear_earlier_run(const struct stepcg *cg)
 {
-	if (stepcg_await_empty(cg, REACH_JOB, 0))
+	if (stepcg_is_empty(cg, REACH_JOB))
 		return;
 	info("cgroup2x: clearing what an earlier run left in %s", cg->path);
 	stepcg_kill(cg, REACH_JOB, KILL_SPARE_DUMPING | KILL_BY_THREAD);
@@ -242,7 +243,11 @@ int container_destroy(struct container *container)
 	if (cg) {
 		config_enter_shared_memory(config, cg, &container->source);
 		leave_for_search(container);
-		stepcg_prune(cg);
+		/* Slurm would remove a cgroup whose last process is unlisted.
+		 * So a step that is not empty is left to the janitor. */
+		if (stepcg_prune(cg) == -ENOTEMPTY &&
+		    cg->hierarchy == HIERARCHY_V2)
+			return SLURM_SUCCESS;
 	}
 	return cgroup_g_step_destroy(CG_TRACK);
 }

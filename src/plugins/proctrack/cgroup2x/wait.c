@@ -2,12 +2,25 @@
 /* The wait at the end of a step. */
 #include "plugins/proctrack/cgroup2x/wait.h"
 
+#include "common/cgroup/empty.h"
 #include "common/cgroup/kill.h"
 #include "common/cgroup/notes.h"
 #include "common/proc/proc.h"
 #include "common/thresholds.h"
 #include "common/util/backoff.h"
 #include "common/util/clock.h"
+
+static void list_exiting(const struct stepcg *cg, struct pidlist *processes)
+{
+	const struct step_address address = stepcg_address(cg);
+	struct proc_status status;
+
+	unlisted_threads_find(&address, processes);
+	for (size_t i = 0; i < processes->count; i++)
+		if (proc_status_read(processes->pids[i], &status) == 0)
+			processes->pids[i] = status.tgid;
+	pidlist_sort(processes, 0);
+}
 
 /* How many are left, and one of them. Reads nothing that can block. */
 static void describe_survivors(const struct stepcg *cg, struct text *text)
@@ -17,6 +30,8 @@ static void describe_survivors(const struct stepcg *cg, struct text *text)
 
 	/* A helper may be the UnkillableStepProgram, and no survivor. */
 	stepcg_processes(cg, REACH_JOB, &list);
+	if (!list.count && stepcg_has_unlisted(cg) > 0)
+		list_exiting(cg, &list);
 	if (!list.count)
 		stepcg_processes(cg, REACH_HELPERS_TOO, &list);
 	text_add(text, "%s left",

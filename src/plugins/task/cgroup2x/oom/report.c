@@ -8,36 +8,44 @@
 
 #define HOLDERS_NAMED 4
 
+/* Under PrivateData=jobs, other jobs are named only in the log and the record.
+ */
 static void add_left_memory(struct text *text, struct json_object *event,
-			    const struct node_config *config)
+			    const struct step *step)
 {
-	const struct shared_memory left = config_shared_memory(config);
+	const struct shared_memory left = config_shared_memory(step->config);
 	uint64_t total = shared_memory_total(&left);
 	scoped_json struct json_object *holders =
 		shared_memory_holders(&left, total);
 	struct json_object *named = NULL;
 	struct json_object *holder;
 	struct event_source job;
+	struct text jobs = { 0 };
 
 	for (size_t i = 0; holders && i < HOLDERS_NAMED &&
 			   (holder = json_object_array_get_idx(holders, i));
 	     i++) {
-		if (!named) {
+		if (!named)
 			named = json_object_new_array();
-			text_add(text,
-				 " Earlier jobs have left up to %s of shared "
-				 "memory "
-				 "or tmpfs files there; see",
-				 size_word(total).str);
-		}
 		event_get_source(holder, &job);
-		text_add(text, "%s job %s", i ? "," : "",
+		text_add(&jobs, "%s job %s", i ? "," : "",
 			 event_job_word(&job).str);
 		array_append(named, json_object_get(holder));
 	}
-	if (named)
-		text_add(text, ".");
 	field_set(event, "left_by", named);
+	if (!jobs.length)
+		return;
+	text_add(text,
+		 " Earlier jobs have left up to %s of shared memory or tmpfs "
+		 "files there",
+		 size_word(total).str);
+	if (step->config->has_private_jobs)
+		report_log(step->reporter, REPORT_INFO,
+			   "for the memory that earlier jobs have left, see%s",
+			   jobs.str);
+	else
+		text_add(text, "; see%s", jobs.str);
+	text_add(text, ".");
 }
 
 /* The log gives the victim's cgroup, but not during a burst of kills. */
@@ -124,7 +132,7 @@ void oom_report_kill(struct step *step, struct oom_facts facts, bool is_first)
 	if (task)
 		field_set_number(event, "task", task->rank);
 	if (facts.blame == BLAME_NODE || facts.blame == BLAME_ABOVE)
-		add_left_memory(&left_by, event, step->config);
+		add_left_memory(&left_by, event, step);
 	facts.source = &step->source;
 	facts.request = &step->request;
 	facts.rank = task ? &task->rank : NULL;

@@ -1,0 +1,108 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Whether a step is empty, and what is in it if no list says so. */
+#include "common/cgroup/empty.h"
+
+#include <fcntl.h>
+
+#include "common/cgroup/tree.h"
+#include "common/proc/proc.h"
+#include "common/util/file.h"
+
+/* 1 if it is, 0 if not. A part that does not exist is not, and v1 has none. */
+static int is_populated(const struct stepcg *cg, const char *part)
+{
+	struct text file = { 0 };
+	uint64_t populated = 0;
+	int rc;
+
+	if (cg->hierarchy != HIERARCHY_V2)
+		return 0;
+	text_add(&file, "%s/cgroup.events", part);
+	rc = file_read_key(cg->step_fd, file.str, "populated", &populated);
+	if (rc < 0)
+		return tree_vanished(rc) ? 0 : rc;
+	return populated != 0;
+}
+
+bool stepcg_is_empty(const struct stepcg *cg, enum stepcg_reach reach)
+{
+	scoped_pidlist struct pidlist list = { 0 };
+
+	if (is_populated(cg, "user") || is_populated(cg, EPILOG_DIR))
+		return false;
+	if (reach == REACH_HELPERS_TOO && !cg->stepd &&
+	    is_populated(cg, cg->backend->helpers_dir))
+		return false;
+	return stepcg_processes(cg, reach, &list) == 0 && !list.count;
+}
+
+/* The list is read first, so that an exit between the two reads is no find. */
+static int hides_threads(const struct stepcg *cg, const char *part)
+{
+	scoped_close int fd = dir_open(cg->step_fd, part);
+	scoped_pidlist struct pidlist threads = { 0 };
+	int rc = fd < 0 ? fd : tree_list(fd, "cgroup.threads", NULL, &threads);
+
+	if (threads.count || tree_vanished(rc))
+		return 0;
+	return rc < 0 ? rc : is_populated(cg, part);
+}
+
+int stepcg_has_unlisted(const struct stepcg *cg)
+{
+	const char *const parts[] = { "user", EPILOG_DIR,
+				      cg->backend->helpers_dir };
+	int rc = 0;
+
+	for (size_t i = 0;
+	     cg->hierarchy == HIERARCHY_V2 && !rc && i < COUNT_OF(parts); i++)
+		rc = hides_threads(cg, parts[i]);
+	return rc;
+}
+
+struct step_address stepcg_address(const struct stepcg *cg)
+{
+	struct step_address address = { 0 };
+
+	text_add(&address.dir, "%s%s", cg->mount, cg->path);
+	text_add(&address.proc_path, "%s", cg->proc_path);
+	return address;
+}
+
+int unlisted_threads_find(const struct step_address *step,
+			  struct pidlist *threads)
+{
+	scoped_close int step_fd = dir_open(AT_FDCWD, step->dir.str);
+	scoped_pidlist struct pidlist processes = { 0 };
+	scoped_pidlist struct pidlist listed = { 0 };
+	scoped_pidlist struct pidlist found = { 0 };
+	int rc = step_fd < 0 ? step_fd : proc_all(&processes);
+
+	for (size_t i = 0; i < processes.count; i++) {
+		const pid_t pid = processes.pids[i];
+		char path[PATH_MAX];
+		int read_rc = proc_cgroup_read(pid, "", path, sizeof(path));
+
+		if (read_rc == 0 && path_is_within(path, step->proc_path.str))
+			read_rc = proc_threads(pid, &found);
+		/* A job can make a cgroup so deep that the kernel cannot name
+		 * it. */
+		if (read_rc != -ENAMETOOLONG)
+			proc_note_error(&rc, read_rc);
+	}
+	if (rc == 0)
+		rc = tree_list(step_fd, "cgroup.threads", NULL, &listed);
+	pidlist_sort(&listed, 0);
+	/* A zombie is not listed either, nor is a thread that has just gone. */
+	for (size_t i = 0; rc == 0 && i < found.count; i++) {
+		struct proc_status status;
+		int read_rc = pidlist_has(&listed, found.pids[i]) ?
+				      -ESRCH :
+				      proc_status_read(found.pids[i], &status);
+
+		if (read_rc == 0 && status.state != 'Z' && status.state != 'X')
+			read_rc = pidlist_add(threads, found.pids[i]);
+		proc_note_error(&rc, read_rc);
+	}
+	return rc;
+}
