@@ -9,7 +9,7 @@ import sys
 import threading
 import time
 
-from tasks import TOO_BIG, fork, recv_times_out, semop_times_out, take, wait
+from tasks import TOO_BIG, fork, reap_in_handler, recv_times_out, semop_times_out, take, wait
 
 FORKING = multiprocessing.get_context("fork")
 
@@ -101,14 +101,7 @@ def ranks():
 
 
 def reaper():
-    """After a hold, this handler would take the status, and the wait would give 0."""
-    def reap(*_):
-        try:
-            os.waitpid(-1, os.WNOHANG)
-        except ChildProcessError:
-            pass
-
-    signal.signal(signal.SIGCHLD, reap)
+    reap_in_handler()
     for _ in range(14):
         result(subprocess.run(["hog", str(TOO_BIG)], check=False).returncode == -signal.SIGKILL)
 

@@ -3,6 +3,7 @@
 import ctypes
 import errno
 import os
+import signal
 import socket
 import struct
 
@@ -45,3 +46,14 @@ def fork(task):
 
 def wait(pid):
     return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+
+
+def reap_in_handler():
+    """After a hold, this handler would run before the wait and take the status away."""
+    def reap(*_):
+        try:
+            os.waitpid(-1, os.WNOHANG)
+        except ChildProcessError:
+            pass
+
+    signal.signal(signal.SIGCHLD, reap)
