@@ -232,8 +232,9 @@
 #define STORM_ROUND_PRICE_US UINT64_C(1000000)
 /* Enough for a run of bad inputs, and little head start for a retry loop. */
 #define STORM_SAVINGS_MAX_US (32 * STORM_ROUND_PRICE_US)
-/* A storm is told of as not slowed once it has had this many rounds. */
-#define STORM_UNHELD_ROUNDS 3
+/* A retry loop shows within this many rounds, so only then is a storm told of
+ * as not slowed. */
+#define STORM_UNHELD_ROUNDS 8
 /* The line waits for up to this many rounds while a loop is being proved. */
 #define STORM_PROVING_ROUNDS 30
 /* A watched step's processes are listed this often. */

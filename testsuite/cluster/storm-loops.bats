@@ -117,6 +117,7 @@ is_out_of_held() {
 	cluster 2x:OomStormRounds=1
 	type_in() {
 		echo "${LOOPS[stress-ng]}"
+		within 40 has_event '.action == "paused"'
 		within 40 is_holding
 		printf '\003'
 		within 20 not pgrep -u alice stress-ng >/dev/null

@@ -140,7 +140,10 @@ static bool add_new(struct children *children, const struct pidlist *list,
 			continue;
 		if (children->count == CHILDREN_MAX)
 			return false;
-		if (proc_status_read(list->pids[i], &status) < 0)
+		/* The kill of one that is first seen dying has been counted
+		 * already. */
+		if (proc_status_read(list->pids[i], &status) < 0 ||
+		    proc_is_dying(&status))
 			continue;
 		child = &children->all[children->count++];
 		*child = (struct step_child){
@@ -238,6 +241,7 @@ void children_add_victim(struct children *children, pid_t pid, const char *name)
 		link_upwards(children, victim, KILL_BELOW, victim->born_ms);
 		link_kill(victim, KILL_SELF);
 	} else if (!pidlist_has(&children->listed, pid)) {
+		children->missed_victims += pid != 0;
 		/* A victim that lived between two updates could be anyone's. */
 		for (size_t i = 0; i < children->count; i++)
 			if (children->all[i].attempt.kill == KILL_NONE)

@@ -44,6 +44,8 @@ struct step_child {
 struct children {
 	struct pidlist listed; /* the step's processes at the last update */
 	int64_t listed_ms;
+	uint64_t missed_victims; /* that the kernel log named, and no update saw
+				  */
 	size_t count;
 	struct step_child all[CHILDREN_MAX]; /* oldest first */
 };

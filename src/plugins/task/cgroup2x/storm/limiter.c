@@ -84,9 +84,9 @@ static bool hold_may_be_near(const struct limiter *limiter)
 {
 	if (!limiter->watch || !step_can_hold(limiter->step))
 		return false;
-	return limiter->storm_rounds < (summarize_loops(limiter).may_slow_soon ?
-						STORM_PROVING_ROUNDS :
-						STORM_UNHELD_ROUNDS);
+	return limiter->history.all.total < STORM_UNHELD_ROUNDS ||
+	       (summarize_loops(limiter).may_slow_soon &&
+		limiter->storm_rounds < STORM_PROVING_ROUNDS);
 }
 
 /* Once for a step's first storm, and once if a storm ends the step. */

@@ -28,6 +28,7 @@ struct parent {
 	/* What /proc should show for it at the next freeze; 0 if that is
 	 * unknown. */
 	uint64_t reaped_faults;
+	uint64_t missed_victims; /* in the step, when that was worked out */
 
 	/* Unless it is free: */
 	pid_t attempt;
@@ -141,9 +142,11 @@ void retries_look(struct retries *retries, int64_t now_ms)
  *
  * A bare fork can succeed so fast that no look sees it. The kernel adds the
  * page faults of each reaped child to its parent's total, so that total shows
- * whether there has been such a child.
+ * whether there has been such a child. It shows nothing if a victim has been
+ * missed too.
  */
-static int read_zombie(struct parent *parent, struct step_child *child)
+static int read_zombie(const struct retries *retries, struct parent *parent,
+		       struct step_child *child)
 {
 	struct attempt *attempt = &child->attempt;
 	struct proc_stat zombie;
@@ -163,7 +166,9 @@ static int read_zombie(struct parent *parent, struct step_child *child)
 	attempt->wait_status = zombie.wait_status;
 	attempt->may_follow_success =
 		zombie.is_bare_fork && parent->reaped_faults &&
+		parent->missed_victims == retries->children.missed_victims &&
 		parent->reaped_faults != stat.reaped_faults;
+	parent->missed_victims = retries->children.missed_victims;
 	parent->reaped_faults =
 		stat.reaped_faults + zombie.own_faults + zombie.reaped_faults;
 	return 0;
@@ -269,7 +274,7 @@ static bool can_be_judged(struct retries *retries, struct step_child *child,
 	parent = find_parent(retries, child->parent);
 	if (is_frozen_for(parent, child) && !attempt->has_status) {
 		parent->attempt_is_exiting =
-			read_zombie(parent, child) == -EAGAIN;
+			read_zombie(retries, parent, child) == -EAGAIN;
 		if (parent->attempt_is_exiting)
 			return false;
 	}

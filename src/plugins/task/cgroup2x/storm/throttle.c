@@ -6,49 +6,63 @@
 #include "common/util/clock.h"
 #include "plugins/task/cgroup2x/storm/waiter.h"
 
-static void hold_parent(const struct throttle *throttle,
+/* Returns whether it has frozen the parent just now. */
+static bool hold_parent(const struct throttle *throttle,
 			const struct step *step, struct holder *holder,
-			const struct pidlist *members)
+			pid_t pid)
 {
-	const pid_t pid = throttle->last_parent;
 	struct proc_status status;
 
 	/* The short first hold ends by itself if a look at the thread blocks.
 	 */
-	if (!pidlist_has(members, pid) ||
-	    holder_extend(holder, pid, throttle->until_ms) ||
+	if (holder_extend(holder, pid, throttle->until_ms) ||
 	    !waiter_is_ready(pid, 0) || proc_status_read(pid, &status) < 0 ||
 	    !waiter_freeze(step, holder, pid, 0,
 			   clock_now_ms() + HOLD_LEASE_MS))
-		return;
+		return false;
 	holder_extend(holder, pid, throttle->until_ms);
 	holder_count(holder, pid, status.name);
+	return true;
 }
 
-void throttle_scan(struct throttle *throttle, const struct step *step,
-		   struct holder *holder, const struct pidlist *members)
+/* The new processes come first, since they are the ones about to be killed. */
+static bool scan_once(struct throttle *throttle, const struct step *step,
+		      struct holder *holder, const struct pidlist *members)
 {
 	const bool is_over_rate = clock_now_ms() < throttle->until_ms;
+	scoped_pidlist struct pidlist parents = { 0 };
 	scoped_pidlist struct pidlist list = { 0 };
+	bool has_frozen_parent = false;
 
 	if (stepcg_processes(step->cg, REACH_JOB, &list) < 0)
-		return;
+		return false;
 	pidlist_subtract(&list, members);
-	if (is_over_rate)
-		hold_parent(throttle, step, holder, members);
+	if (pidlist_has(members, throttle->last_parent))
+		pidlist_add(&parents, throttle->last_parent);
 	for (size_t i = 0; i < list.count; i++) {
 		const pid_t pid = list.pids[list.count - 1 - i];
 		struct proc_status status;
 
 		if (i < THROTTLE_PARENTS_MAX &&
 		    proc_status_read(pid, &status) == 0 &&
-		    status.parent != throttle->last_parent &&
 		    pidlist_has(members, status.parent)) {
 			throttle->last_parent = status.parent;
-			if (is_over_rate)
-				hold_parent(throttle, step, holder, members);
+			pidlist_add(&parents, status.parent);
 		}
 		if (is_over_rate)
 			holder_add_process(holder, pid, throttle->until_ms);
 	}
+	pidlist_sort(&parents, 0);
+	for (size_t i = 0; is_over_rate && i < parents.count; i++)
+		if (hold_parent(throttle, step, holder, parents.pids[i]))
+			has_frozen_parent = true;
+	return has_frozen_parent;
+}
+
+void throttle_scan(struct throttle *throttle, const struct step *step,
+		   struct holder *holder, const struct pidlist *members)
+{
+	/* A parent may have forked again between the list and its freeze. */
+	if (scan_once(throttle, step, holder, members))
+		scan_once(throttle, step, holder, members);
 }
