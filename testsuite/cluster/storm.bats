@@ -231,6 +231,11 @@ STRESS=${LOOPS[stress-ng]}
 	said "$job" 'at least 2 within 6 s'
 }
 
+# It stays a zombie while its parent is held.
+has_died() {
+	[[ $(ps -o s= -p "$1") =~ ^Z?$ ]]
+}
+
 # Sets job. Its handler opens one more round, which must not be held.
 start_held_job() {
 	local handler='hog 100; sleep 0.5; echo got it; exit'
@@ -256,7 +261,7 @@ start_held_job() {
 		start_held_job "$RETRY"
 		pid=$(held_threads | sort -n | tail -n 1)
 		kill -KILL "$pid"
-		within 5 is_gone "$pid"
+		within 5 has_died "$pid"
 		scancel "$job"
 		within 20 all_is_clean
 		start_held_job "$RETRY"

@@ -82,7 +82,7 @@ int main(void)
 	for (enum trouble trouble = 0; trouble < TROUBLES; trouble++) {
 		const char *failure = play(trouble);
 
-		printf("outage %u of %d jobs: %s\n", trouble, JOBS,
+		printf("outage %d of %d jobs: %s\n", (int)trouble, JOBS,
 		       failure ? failure : "passed");
 		has_failed = has_failed || failure;
 	}

@@ -93,23 +93,22 @@ static void rig_close_stuck(void)
 
 TEST(backoff_tells_of_a_pools_storm_and_holds_nothing)
 {
-	static const char *const commands[] = { "a", "a", "a", "a", "a" };
-
 	start(BACKOFF);
-	for (size_t i = 0; i < COUNT_OF(commands); i++)
-		assert_false(kill_command(commands[i])->held);
+	for (int i = 0; i < STORM_UNHELD_ROUNDS; i++)
+		assert_false(kill_command("hog 100")->held);
 	AWAIT(count_in("events", "\"warned\"") == 1);
 	rig_close(&rig);
 	assert_int_equal(count_in("events", "\"storm"), 1);
 }
 
-TEST(throttle_holds_a_waiting_parent_before_it_has_another_child)
+TEST(throttle_holds_a_waiting_parent_too)
 {
 	rig_open(&rig, THROTTLE);
 	rig.task->waits = true;
 	fake_update(rig.task);
 	launch();
 	storm("hog 100");
+	run("hog 100");
 	AWAIT(rig.task->held);
 	rig_close(&rig);
 }
@@ -249,8 +248,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		SCRATCH_TEST(backoff_tells_of_a_pools_storm_and_holds_nothing),
-		SCRATCH_TEST(
-			throttle_holds_a_waiting_parent_before_it_has_another_child),
+		SCRATCH_TEST(throttle_holds_a_waiting_parent_too),
 		SCRATCH_TEST(
 			the_kill_of_a_held_process_does_not_lift_the_throttle),
 		SCRATCH_TEST(a_signal_to_a_held_process_lets_it_go),

@@ -571,10 +571,10 @@ TEST(a_helper_is_timed_from_one_kill_whatever_janitor_follows)
 
 TEST(a_process_that_the_kernel_does_not_list_is_named_and_keeps_its_drain)
 {
-	struct fake_process *exiting;
+	struct fake_process *stuck;
 
 	slurmd_open(&defaults);
-	exiting = fake_spawn(&(struct fake_process){
+	stuck = fake_spawn(&(struct fake_process){
 		.unlisted = true, .exiting = true, .stubborn = true });
 	notes_mark(slurmd.cg, NOTE_KILL);
 	notes_mark(slurmd.cg, NOTE_WAIT);
@@ -583,7 +583,7 @@ TEST(a_process_that_the_kernel_does_not_list_is_named_and_keeps_its_drain)
 			OURS ": pid 5000001 (worker)");
 	slurmd_run_for(HOUR_MS);
 	expect_drain_whatever_fails(await_next_look);
-	fake_exit(exiting);
+	fake_exit(stuck);
 	slurmd_run_for(HOUR_MS);
 	assert_int_equal(slurmd.controller->resumes, 1);
 	slurmd_close();

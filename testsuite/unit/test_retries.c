@@ -1,172 +1,192 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The parent of a retry loop, with the monitor on a fake step. */
+/* The parent of a retry loop, on a fake step and a made-up clock. */
 #include <signal.h>
 
-#include "common/cgroup/notes.h"
 #include "common/thresholds.h"
+#include "plugins/task/cgroup2x/storm/retries.h"
 #include "support/calls.h"
-#include "support/capture.h"
 #include "support/rig.h"
 #include "support/scratch.h"
 #include "support/unit.h"
 
-/* Time for many scans. */
-#define SCANS_MS 200
-
+static const struct storm_rule rule = { .action = STORM_BACKOFF, .rounds = 2 };
 static struct rig rig;
+static struct holder *holder;
+static struct retries *retries;
+
+static void open_step(void)
+{
+	rig_open(&rig, NULL);
+	rig.step.reporter->debug = true;
+	rig.task->waits = true;
+	fake_update(rig.task);
+	assert_int_equal(holder_create(&holder, &rig.step, false), 0);
+}
+
+/* The holder's thread has the real clock, and so does nothing in these tests.
+ */
+static void start_watch(void)
+{
+	open_step();
+	calls_simulate_time(0, NULL);
+	clock_sleep_ms(3600 * SECOND_MS);
+	assert_int_equal(
+		retries_create(&retries, &rig.step, &rule, holder,
+			       &(struct pidlist){ .pids = &rig.task->pid,
+						  .count = 1 }),
+		0);
+}
+
+static void close_step(void)
+{
+	retries_destroy(retries);
+	retries = NULL;
+	holder_destroy(holder);
+	rig_close(&rig);
+}
+
+static void scan_after(int64_t span_ms)
+{
+	clock_sleep_ms(span_ms);
+	retries_look(retries, clock_now_ms());
+	retries_act(retries, NEVER_MS);
+}
 
 static struct fake_process *run(const char *command)
 {
-	return fake_spawn(&(struct fake_process){ .command = command,
-						  .parent = rig.task->pid });
+	struct fake_process *child = fake_spawn(&(struct fake_process){
+		.command = command, .parent = rig.task->pid });
+
+	scan_after(2);
+	return child;
 }
 
 static void kill_attempt(struct fake_process *attempt)
 {
-	uint64_t recorded = capture_sum("kills");
-
-	fake_oom(LEVEL_STEP, 1);
-	monitor_catch_up(rig.monitor);
-	AWAIT(capture_sum("kills") > recorded);
+	children_add_victim(retries_children(retries), attempt->pid, "worker");
 	fake_become_zombie(attempt, SIGKILL);
+	scan_after(2);
 }
 
-/* There is no kernel log, so the proof needs a status from a frozen parent. */
-static struct fake_process *start_until_frozen(void)
+static void prove_loop(void)
 {
-	for (;;) {
+	for (uint32_t i = 0; i < rule.rounds; i++) {
 		struct fake_process *attempt = run("hog 100");
 
-		clock_sleep_ms(SCANS_MS);
-		if (rig.task->held)
-			return attempt;
+		assert_false(rig.task->held);
 		kill_attempt(attempt);
 		fake_exit(attempt);
 	}
-}
-
-static void launch(void)
-{
-	rig_open(&rig, "cgroup2x.OomStormRounds=1");
-	rig.step.reporter->debug = true;
-	rig.task->waits = true;
-	fake_update(rig.task);
-	assert_int_equal(monitor_create(&rig.monitor, &rig.step), 0);
-	assert_int_equal(monitor_start(rig.monitor), 0);
-}
-
-/* Returns an attempt of the proved loop, whose parent is frozen. */
-static struct fake_process *prove_loop(void)
-{
-	struct fake_process *attempt = start_until_frozen();
-
-	kill_attempt(attempt);
-	AWAIT(!rig.task->held);
-	fake_exit(attempt);
-	assert_int_equal(notes_read_hold(rig.cg).past_ms, 0);
-	return start_until_frozen();
 }
 
 TEST(the_parent_hears_of_a_failure_after_the_gap)
 {
 	struct fake_process *attempt;
 
-	launch();
-	attempt = prove_loop();
+	start_watch();
+	prove_loop();
+	attempt = run("hog 100");
+	assert_true(rig.task->held && !attempt->held);
 	kill_attempt(attempt);
-	assert_false(attempt->held);
-	AWAIT(count_in("events", "\"paused\"") == 1);
-	AWAIT(!rig.task->held);
-	rig_close(&rig);
-	assert_contains(get("log"), "worker fails each time");
-	assert_int_equal(capture_sum("holds"), 1);
-	assert_in_range(capture_sum("held_ms"), 1, 10000);
+	scan_after(990);
+	assert_true(rig.task->held);
+	scan_after(10);
+	assert_false(rig.task->held);
+	assert_string_equal(retries_summarize(retries).slowed, "worker");
+	assert_int_equal(holder_summarize(holder).holds, 1);
+	close_step();
 }
 
-TEST(the_parent_hears_of_a_success_with_no_wait)
+TEST(the_parent_hears_of_a_success_at_once_whatever_kills_are_unread)
 {
-	launch();
-	fake_become_zombie(prove_loop(), 0);
-	AWAIT(!rig.task->held);
-	rig_close(&rig);
-	assert_int_equal(capture_sum("holds"), 0);
+	start_watch();
+	prove_loop();
+	fake_become_zombie(run("hog 100"), 0);
+	assert_true(rig.task->held);
+	retries_look(retries, clock_now_ms());
+	retries_act(retries, 0);
+	assert_false(rig.task->held);
+	assert_int_equal(holder_summarize(holder).holds, 0);
+	close_step();
 }
 
 TEST(the_exit_of_another_child_lets_the_parent_go)
 {
 	struct fake_process *other;
-	int64_t exited_ms;
 
-	launch();
+	start_watch();
 	other = run("server");
-	clock_sleep_ms(SCANS_MS);
 	prove_loop();
-	exited_ms = clock_now_ms();
+	kill_attempt(run("hog 100"));
+	assert_true(rig.task->held);
 	fake_become_zombie(other, 0);
-	AWAIT(!rig.task->held);
-	assert_true(clock_now_ms() < exited_ms + ATTEMPT_LONG_MS / 2);
-	rig_close(&rig);
-}
-
-TEST(a_signal_lets_the_parent_go_and_keeps_holds_off)
-{
-	struct fake_process *attempt;
-
-	launch();
-	attempt = prove_loop();
-	rig.task->pending = SIGNAL_BIT(SIGINT);
-	fake_update(rig.task);
-	AWAIT(!rig.task->held);
-	rig.task->pending = 0;
-	fake_update(rig.task);
-	kill_attempt(attempt);
-	fake_exit(attempt);
-	run("hog 100");
-	clock_sleep_ms(SCANS_MS);
+	scan_after(2);
 	assert_false(rig.task->held);
-	rig_close(&rig);
+	close_step();
 }
 
-TEST(a_hold_ends_although_the_monitor_is_stuck_on_a_process)
+TEST(an_attempt_that_is_first_seen_dying_leaves_the_proof_as_it_is)
 {
-	launch();
+	struct fake_process *unseen;
+
+	start_watch();
 	prove_loop();
-	calls_hold("cmdline");
-	fake_spawn(&(struct fake_process){ .command = "stuck" });
-	AWAIT(calls_are_held());
-	AWAIT(!rig.task->held);
-	calls_hold(NULL);
-	rig_close(&rig);
+	unseen = fake_spawn(&(struct fake_process){
+		.parent = rig.task->pid, .pending = SIGNAL_BIT(SIGKILL) });
+	scan_after(300);
+	fake_exit(unseen);
+	scan_after(300);
+	run("hog 100");
+	assert_true(rig.task->held);
+	close_step();
 }
 
 TEST(a_parent_that_was_caught_outside_its_wait_is_let_go)
 {
-	struct fake_process *attempt;
-
-	launch();
-	attempt = start_until_frozen();
-	kill_attempt(attempt);
-	AWAIT(!rig.task->held);
-	fake_exit(attempt);
+	start_watch();
+	prove_loop();
 	rig.task->leaves_wait = true;
 	run("hog 100");
-	AWAIT(!rig.task->leaves_wait);
-	AWAIT(!rig.task->held);
-	rig_close(&rig);
+	assert_false(rig.task->leaves_wait || rig.task->held);
+	close_step();
 	assert_contains(get("log"), "was caught outside its wait");
+}
+
+TEST(a_signal_lets_the_parent_go_and_keeps_holds_off)
+{
+	open_step();
+	assert_true(holder_add_thread(holder, rig.task->pid, NEVER_MS));
+	rig.task->pending = SIGNAL_BIT(SIGINT);
+	fake_update(rig.task);
+	AWAIT(!rig.task->held);
+	assert_false(holder_prepare(holder, rig.task->pid));
+	close_step();
+}
+
+TEST(a_hold_ends_although_the_monitor_is_stuck_on_a_process)
+{
+	open_step();
+	assert_true(holder_add_thread(holder, rig.task->pid,
+				      clock_now_ms() + HOLD_LEASE_MS));
+	AWAIT(!rig.task->held);
+	assert_false(holder_extend(holder, rig.task->pid, NEVER_MS));
+	close_step();
 }
 
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		SCRATCH_TEST(the_parent_hears_of_a_failure_after_the_gap),
-		SCRATCH_TEST(the_parent_hears_of_a_success_with_no_wait),
+		SCRATCH_TEST(
+			the_parent_hears_of_a_success_at_once_whatever_kills_are_unread),
 		SCRATCH_TEST(the_exit_of_another_child_lets_the_parent_go),
+		SCRATCH_TEST(
+			an_attempt_that_is_first_seen_dying_leaves_the_proof_as_it_is),
+		SCRATCH_TEST(
+			a_parent_that_was_caught_outside_its_wait_is_let_go),
 		SCRATCH_TEST(a_signal_lets_the_parent_go_and_keeps_holds_off),
 		SCRATCH_TEST(
 			a_hold_ends_although_the_monitor_is_stuck_on_a_process),
-		SCRATCH_TEST(
-			a_parent_that_was_caught_outside_its_wait_is_let_go),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -34,11 +34,10 @@ struct running running_inspect(const struct node *node)
 
 static struct timespec changed_at(int spool_fd, const char *name)
 {
-	struct stat status;
+	struct stat status = { 0 };
 
-	return fstatat(spool_fd, name, &status, 0) < 0 ?
-		       (struct timespec){ 0 } :
-		       status.st_mtim;
+	fstatat(spool_fd, name, &status, 0);
+	return status.st_mtim;
 }
 
 /*

@@ -115,10 +115,10 @@ int evidence_read_states(void *data)
 	return 0;
 }
 
-int evidence_read(void *look)
+int evidence_read(void *data)
 {
-	evidence_read_states(look);
-	return read_points(look);
+	evidence_read_states(data);
+	return read_points(data);
 }
 
 static bool is_alike(const struct evidence_group *group,
@@ -297,7 +297,7 @@ int64_t evidence_look_limit_ms(const struct evidence_look *look)
 int evidence_collect(const struct stepcg *cg, const struct pidlist *tids,
 		     int64_t budget_ms, struct evidence *evidence)
 {
-	scoped_free struct evidence_look *look = evidence_look_create(cg, tids);
+	struct evidence_look *look = evidence_look_create(cg, tids);
 
 	memset(evidence, 0, sizeof(*evidence));
 	if (!look)
@@ -308,6 +308,7 @@ int evidence_collect(const struct stepcg *cg, const struct pidlist *tids,
 		child_run(read_points, look, evidence_look_size(look),
 			  budget_ms);
 	evidence_summarize(look, evidence);
+	free(look);
 	return 0;
 }
 

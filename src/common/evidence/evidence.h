@@ -58,9 +58,9 @@ size_t evidence_look_size(const struct evidence_look *look);
 /* After this long, the child is stuck and may be stopped. */
 int64_t evidence_look_limit_ms(const struct evidence_look *look);
 
-/* The child's work. The second one reads nothing that can block. */
-int evidence_read(void *look);
-int evidence_read_states(void *look);
+/* The child's work on a look. The second one reads nothing that can block. */
+int evidence_read(void *data);
+int evidence_read_states(void *data);
 
 /* Of a look that was stopped too early, the evidence has no group. */
 void evidence_summarize(const struct evidence_look *look,

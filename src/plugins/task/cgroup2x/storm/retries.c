@@ -149,8 +149,8 @@ static int read_zombie(const struct retries *retries, struct parent *parent,
 		       struct step_child *child)
 {
 	struct attempt *attempt = &child->attempt;
-	struct proc_stat zombie;
-	struct proc_stat stat;
+	struct proc_stat zombie = { 0 };
+	struct proc_stat stat = { 0 };
 	int rc = command_program(child->pid) ?
 			 -EAGAIN :
 			 proc_stat_read(child->pid, &zombie);
