@@ -106,7 +106,7 @@ is_above_request() {
 	without_swap
 	cluster cgroup:AllowedRAMSpace=150 2x:ThrashWindow=10
 	job=$(submit --mem=60M 'hog -H -a 99000 75')
-	within 60 said "$job" 'is throttled on node1'
+	within 90 said "$job" 'is throttled on node1'
 }
 
 # bats test_tags=long

@@ -175,9 +175,27 @@ TEST(a_short_lull_delays_the_report_and_a_long_one_starts_it_again)
 	assert_int_equal(reported_at(&thrash, &thrashing, 99), 30);
 }
 
+TEST(a_gap_counts_only_if_the_step_was_throttled_throughout)
+{
+	for (uint64_t stall_s = 1; stall_s <= 15; stall_s += 14) {
+		struct thrash_sample sample = { .time_ms = 1000,
+						.has_stall = true,
+						.throttled_at_bytes = GIB };
+		struct thrash thrash = { 0 };
+
+		assert_false(thrash_add_sample(&thrash, &sample, 10000));
+		sample.time_ms += 16000;
+		sample.stall_us = stall_s * 1000000;
+		assert_int_equal(thrash_add_sample(&thrash, &sample, 10000),
+				 stall_s == 15);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(
+			a_gap_counts_only_if_the_step_was_throttled_throughout),
 		cmocka_unit_test(
 			a_request_is_the_limit_between_the_floor_and_the_node),
 		cmocka_unit_test(

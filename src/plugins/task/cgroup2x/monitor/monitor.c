@@ -253,6 +253,9 @@ static void run(void *data)
 	thread_name("cg2x-monitor");
 	for (;;) {
 		bool fork_refused = await_event(monitor);
+		/* Above memory.high, the look below can itself take many
+		 * seconds. */
+		const int64_t woken_ms = clock_now_ms();
 
 		await_headroom(monitor);
 		if (monitor->stopping)
@@ -261,7 +264,7 @@ static void run(void *data)
 		memory_watch_check(&monitor->watch, monitor->step);
 		if (fork_refused)
 			pids_watch_check(&monitor->pids, monitor->step);
-		if (pace_is_short(&monitor->pace, clock_now_ms()))
+		if (pace_is_short(&monitor->pace, woken_ms))
 			thrash_detector_check(&monitor->thrash, monitor->step);
 		step_kill_when_due(monitor->step, clock_now_ms());
 	}

@@ -51,9 +51,15 @@ bool thrash_add_sample(struct thrash *thrash,
 		       const struct thrash_sample *sample, int64_t window_ms)
 {
 	struct thrash_figures figures = thrash_measure(&thrash->last, sample);
+	/* The monitor shares the job's memory.high, so throttling itself makes
+	 * gaps. */
+	const bool was_throttled_throughout =
+		thrash->last.throttled_at_bytes && sample->throttled_at_bytes &&
+		figures.stall_percent >= THROTTLE_STALL_PERCENT;
 
-	/* After a gap, nobody knows when the faults happened. */
-	if (!thrash->last.time_ms || figures.span_ms > THRASH_GAP_MS)
+	/* After any other gap, nobody knows when the faults happened. */
+	if (!thrash->last.time_ms ||
+	    (figures.span_ms > THRASH_GAP_MS && !was_throttled_throughout))
 		thrash->score_ms = 0;
 	else if (is_thrashing(&figures) || sample->throttled_at_bytes)
 		thrash->score_ms += figures.span_ms;
