@@ -16,7 +16,7 @@
 /* Several times what a read of a file in /proc or of a cgroup takes on a busy
  * node.
  */
-#define OPEN_COST_US 100
+#define OPEN_COST_US 200
 
 enum trouble {
 	JUST_THE_OUTAGE,
