@@ -97,9 +97,10 @@ static bool may_match(const char *line, uint64_t id, const char *path)
 
 	if (id)
 		return text_number(line, 10, &own_id) && own_id == id;
-	for (int i = 0; i < POINT_FIELD; i++)
-		line += strcspn(line, " \n") +
-			(line[strcspn(line, " \n")] == ' ');
+	for (int i = 0; i < POINT_FIELD; i++) {
+		line += strcspn(line, " \n");
+		line += *line == ' ';
+	}
 	length = strcspn(line, " \\\n");
 	return length == 1 || !strncmp(line, path, length);
 }

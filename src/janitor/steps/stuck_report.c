@@ -10,15 +10,18 @@
 #include "common/thresholds.h"
 #include "common/util/clock.h"
 
+static bool is_unlisted(const struct pidlist *survivors)
+{
+	return survivors->pids[0] == UNLISTED_THREADS;
+}
+
 static struct progress take_progress(const struct stepcg *cg,
 				     const struct pidlist *survivors)
 {
 	struct memory_usage usage;
 
 	memory_read_sizes(cg, &usage);
-	return (struct progress){ survivors->pids[0] == UNLISTED_THREADS ?
-					  0 :
-					  survivors->count,
+	return (struct progress){ is_unlisted(survivors) ? 0 : survivors->count,
 				  usage.step_bytes };
 }
 
@@ -108,11 +111,6 @@ struct observation {
 	const struct context *context;
 };
 
-static bool is_unlisted(const struct observation *seen)
-{
-	return seen->survivors->pids[0] == UNLISTED_THREADS;
-}
-
 /* Whether the evidence still names a survivor, and counts them as they were
  * just now. */
 static bool has_true_evidence(const struct stuck_report *report,
@@ -126,7 +124,7 @@ static bool has_true_evidence(const struct stuck_report *report,
 	     clock_now_ms() >
 		     report->evidence_ms + EVIDENCE_LEAD_MS + EVIDENCE_WAIT_MS))
 		return false;
-	if (is_unlisted(seen))
+	if (is_unlisted(survivors))
 		return proc_status_read(report->evidence->groups[0].tid,
 					&status) == 0 &&
 		       status.state != 'Z';
@@ -171,7 +169,7 @@ static struct evidence *glance(const struct observation *seen)
 
 	if (evidence &&
 	    evidence_collect(seen->cg, seen->survivors, 0, evidence) == 0 &&
-	    (evidence->group_count || is_unlisted(seen)))
+	    (evidence->group_count || is_unlisted(seen->survivors)))
 		return evidence;
 	free(evidence);
 	return NULL;
@@ -338,7 +336,8 @@ int64_t stuck_report_observe(struct stuck_report *report,
 	report->seen_ms = now_ms;
 	report->deadline_ms = since_ms + timeout_ms;
 	/* To examine thousands that are going would only hold them up. */
-	if (is_unlisted(&seen) || survivors->count >= report->progress.threads)
+	if (is_unlisted(survivors) ||
+	    survivors->count >= report->progress.threads)
 		early_ms = MIN(early_ms, since_ms + FIRST_EVIDENCE_MS);
 	/* Progress takes two looks, so the first one says nothing. */
 	if (!report->resisting) {

@@ -98,7 +98,6 @@ static bool read_if_due(struct step_child *child, int64_t now_ms)
 	    command_read(child->pid, &child->command) < 0)
 		return false;
 	child->is_stopped = status.state == 'T';
-	child->read_due_ms = now_ms + (now_ms - child->born_ms);
 	child->attempt.command = child->command.hash;
 	child->attempt.is_sleep = !strcmp(status.name, "sleep");
 	text_copy(child->name, sizeof(child->name), status.name);
