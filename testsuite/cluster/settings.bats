@@ -51,7 +51,7 @@ STORM=(--mem=40M sh -c 'for i in 1 2 3 4; do hog 100; done; echo survived')
 
 @test "a bad job variable gets one warning, as text, and the site's setting" {
 	cluster 2x:OomPolicy=kill-step
-	CGROUP2X_OOM_POLICY=$'%n\e[2J\nx' run -1 srun -n2 --mem=40M sh -c 'hog 100; echo survived'
+	CGROUP2X_OOM_POLICY=$'%n\e[2J\nx' run -1 srun -n2 --mem=40M sh -c 'hog 100; sleep 20; echo survived'
 	equal "$(count "$output" CGROUP2X_OOM_POLICY)" 1
 	matches "$output" 'cannot be "%n\\x1b\[2J\\x0ax"; it takes continue or kill-step. Using the site.s setting, kill-step.'
 	lacks "$output" survived

@@ -28,6 +28,7 @@ static struct {
 			      or 0 */
 	int64_t stuck_ms; /* when something was last stuck */
 	bool was_in_service; /* before the present drain */
+	bool reason_is_lost; /* to a timer that nobody could foresee */
 } node;
 
 void deadlines_reset(void)
@@ -94,6 +95,17 @@ void deadlines_note_admin(void)
 {
 	node.was_in_service = false;
 	node.slurms_ms = 0;
+	node.reason_is_lost = false;
+}
+
+/*
+ * The janitor cannot know what such a timer has overwritten, so it may neither
+ * resume the node nor put a reason back. See doc/runbook.md.
+ */
+void deadlines_note_late_timer(void)
+{
+	node.was_in_service = false;
+	node.reason_is_lost = true;
 }
 
 static void check_kills(const struct step *step)
@@ -138,7 +150,7 @@ static void check_node(bool has_survivors)
 		violate("Slurm's reason has not been replaced");
 	if (!text_starts(reason, DRAIN_PREFIX ":"))
 		return;
-	if (admin_drain_must_stay())
+	if (admin_drain_must_stay() && !node.reason_is_lost)
 		violate("the janitor has not put an administrator's reason "
 			"back");
 	if (node.was_in_service && is_due(node.stuck_ms + RESUME_MS))

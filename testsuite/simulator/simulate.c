@@ -10,7 +10,27 @@
 #define HISTORIES 4000
 
 /* Later seeds that have each found a fault. */
-static const uint64_t finders[] = { 9251, 9829, 100542, 438284, 1008119 };
+static const uint64_t finders[] = { 9251,   9829,   12225,  17649,
+				    100542, 208715, 438284, 1008119 };
+
+/*
+ * Too rare for the default seeds: a stopped slurmstepd's late timer overwrites
+ * an administrator's drain, and the stuck process exits a second later.
+ */
+static const struct history late_timer = {
+	.release = LAYOUT_24_11,
+	.timeouts = { .kill_wait_ms = 10000, .timeout_ms = 30000 },
+	.cred_expire_ms = 120000,
+	.is_calm = true,
+	.count = 4,
+	.actions = {
+		{ .at_ms = 1000, .kind = SUBMIT,
+		  .traits = HAS_CHILD | CHILD_IS_UNKILLABLE, .span_ms = 45000 },
+		{ .at_ms = 10000, .kind = CANCEL },
+		{ .at_ms = 30000, .kind = STOP_STEPD, .span_ms = 60000 },
+		{ .at_ms = 75000, .kind = ADMIN_DRAINS },
+	},
+};
 
 /* Leave out each action that the failure does not need. */
 static void shorten(struct history *history)
@@ -28,18 +48,27 @@ static void shorten(struct history *history)
 	}
 }
 
-static bool passes(uint64_t seed)
+static bool passes(struct history history)
 {
-	struct history history = history_draw(seed);
-
 	if (!world_play(&history, false))
 		return true;
 	shorten(&history);
-	printf("Seed %" PRIu64 " fails. To replay it: simulate %" PRIu64 " 1\n",
-	       seed, seed);
+	if (history.seed)
+		printf("Seed %" PRIu64 " fails. To replay it: simulate %" PRIu64
+		       " 1\n",
+		       history.seed, history.seed);
 	history_print(&history);
 	printf("FAILED: %s\n", world_play(&history, true));
 	return false;
+}
+
+static bool known_histories_pass(void)
+{
+	bool all_pass = passes(late_timer);
+
+	for (size_t i = 0; i < COUNT_OF(finders); i++)
+		all_pass = passes(history_draw(finders[i])) && all_pass;
+	return all_pass;
 }
 
 static bool read_number(const char *word, uint64_t *number)
@@ -54,7 +83,7 @@ int main(int argc, char **argv)
 	uint64_t first = 1;
 	uint64_t count = HISTORIES;
 	uint64_t played = 0;
-	bool has_failed = false;
+	bool has_failed;
 
 	if (argc > 3 || (argc > 1 && !read_number(argv[1], &first)) ||
 	    (argc > 2 && !read_number(argv[2], &count))) {
@@ -62,9 +91,8 @@ int main(int argc, char **argv)
 		return 2;
 	}
 	scratch_enter(NULL);
-	for (size_t i = 0; argc == 1 && i < COUNT_OF(finders); i++)
-		has_failed = !passes(finders[i]) || has_failed;
-	while (played < count && passes(first + played))
+	has_failed = argc == 1 && !known_histories_pass();
+	while (played < count && passes(history_draw(first + played)))
 		played++;
 	scratch_leave(NULL);
 	printf("%" PRIu64 " histories passed, from seed %" PRIu64 "\n", played,

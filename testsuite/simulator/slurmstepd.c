@@ -166,8 +166,11 @@ static void take_requests(struct step *step)
 /* It stays until it has told the controller. */
 static void finish(struct step *step, bool is_empty)
 {
-	if (!is_empty && !step->has_sent_drain)
+	if (!is_empty && !step->has_sent_drain) {
 		controller_hear_unkillable();
+		if (step->timer_is_late)
+			deadlines_note_late_timer();
+	}
 	step->has_sent_drain |= !is_empty;
 	if (!strcmp(step->name, "batch") &&
 	    !controller_hear_script_end(step->run)) {
@@ -188,6 +191,8 @@ void stepd_act(struct step *step)
 		return;
 	if (step->stopped_until_ms) {
 		step->stopped_until_ms = 0;
+		step->timer_is_late =
+			step->timer_ms && step->timer_ms < world.now_ms;
 		process_update(&step->processes[STEPD]);
 	}
 	take_requests(step);

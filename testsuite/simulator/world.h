@@ -146,6 +146,7 @@ struct step {
 	bool has_sent_drain;
 	bool was_drained_for;
 	bool was_stopped;
+	bool timer_is_late; /* slurmstepd was stopped when it was due */
 };
 
 enum message_kind {
@@ -295,6 +296,7 @@ bool admin_drain_must_stay(void);
 void deadlines_reset(void);
 void deadlines_note_drain(bool by_slurm, bool was_in_service);
 void deadlines_note_admin(void);
+void deadlines_note_late_timer(void);
 void check_janitors_drain(void);
 void check_deadlines(void);
 

@@ -126,17 +126,11 @@ TEST(only_the_details_name_the_file_and_its_mount)
 		"; looks like a FUSE file system");
 }
 
-static int signal_child(pid_t pid, int signal)
-{
-	return sigqueue(pid, signal, (union sigval){ 0 });
-}
-
 TEST(a_read_that_blocks_holds_up_no_caller)
 {
 	scoped_pidlist struct pidlist tids = { 0 };
 
 	add_thread(&tids, 0, 'D', "fuse_flush", FUSE_STACK);
-	calls_on_kill(signal_child);
 	calls_hold("stack");
 	for (int i = 0; i < 20; i++) {
 		assert_int_equal(evidence_collect(NULL, &tids, 10, &evidence),

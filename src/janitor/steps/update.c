@@ -270,6 +270,17 @@ static enum update_result update_inherited(struct tracked_step *step,
 		step->drained = step->ran_program = step->report.recorded =
 			notes_is_renewed(cg, NOTE_EARLIER_RUN);
 	}
+	/*
+	 * Once the later run has been killed too, nothing tells whose a dying
+	 * process is. All of them then count as the later run's, so that none
+	 * drains the node before its own timeout is over.
+	 */
+	if (!step->report.recorded && notes_time_ms(cg, NOTE_KILL)) {
+		step->report.resisting = false;
+		stuck_report_drop_evidence(&step->report);
+		notes_clear(cg, NOTE_EARLIER_RUN);
+		return update_past(step, context);
+	}
 	if (!history->job_over_ms)
 		history->job_over_ms = killed_ms;
 	tracked_step_learn_of_stepd(step, context);

@@ -35,7 +35,7 @@ bool calls_are_held(void);
 /* Threads that have been started and have not ended. */
 int calls_threads(void);
 
-/* What happens in place of kill(2). */
+/* What happens in place of kill(2), except for a real child of the test. */
 void calls_on_kill(int (*handler)(pid_t pid, int signal));
 
 /* What happens in place of pidfd_open(2). */
