@@ -205,22 +205,21 @@ void cleanup_kill(struct tracked_step *step, const struct stepcg *cg,
 	scoped_pidlist struct pidlist found = { 0 };
 	struct step_history *history = &step->history;
 	unsigned int flags = 0;
+	bool only_helpers;
+	bool is_first;
 	int rc;
 
 	if (!is_still_ours(step, cg, lock))
 		return;
-	if (is_first_kill(step, cg)) {
+	is_first = is_first_kill(step, cg);
+	/* Without this note, slurmstepd would report a stranger's SIGKILL. */
+	if (is_first) {
 		stepcg_processes(cg, REACH_JOB, &found);
-		history->killed_ms = clock_now_ms();
-		/* The second time tells a later janitor whose kill it was. */
 		notes_mark(cg, NOTE_KILL);
-		notes_renew(cg, NOTE_KILL);
 	}
-	if (helpers && !step->killed_helpers &&
-	    record_helpers(step, cg, context) && !is_resisting(step, cg)) {
-		history->helpers_killed_ms = clock_now_ms();
-		notes_mark_at(cg, NOTE_HELPERS, history->helpers_killed_ms);
-	}
+	only_helpers = helpers && !step->killed_helpers &&
+		       record_helpers(step, cg, context) &&
+		       !is_resisting(step, cg);
 	step->killed_helpers = step->killed_helpers || helpers;
 	/* A killed process starts no dump, so the slow search can end. */
 	step->spares_dump = (!step->kills || step->spares_dump) &&
@@ -231,6 +230,15 @@ void cleanup_kill(struct tracked_step *step, const struct stepcg *cg,
 		flags |= KILL_BY_THREAD;
 	rc = stepcg_kill(cg, helpers ? REACH_HELPERS_TOO : REACH_JOB, flags);
 	step->kills++;
+	/* A timeout counts from now, however long the work above has taken. */
+	if (is_first) {
+		history->killed_ms = clock_now_ms();
+		notes_renew(cg, NOTE_KILL);
+	}
+	if (only_helpers) {
+		history->helpers_killed_ms = clock_now_ms();
+		notes_mark_at(cg, NOTE_HELPERS, history->helpers_killed_ms);
+	}
 	log_first_error(step, context, "kill all of", rc);
 	if (found.count)
 		record_signal(step, context, SIGKILL, found.count);
