@@ -1,12 +1,8 @@
 # shellcheck shell=bash
-# The benchmark's parts with up to 100 jobs on the node.
+# The benchmark's parts with many jobs on the node.
 
 CROWDED=('PartitionName=lab Nodes=ALL Default=YES OverSubscribe=FORCE:200'
 	UnkillableStepTimeout=60)
-
-has_processes() {
-	(($(pgrep -c -u alice -x "$1") == $2))
-}
 
 # cpu_us THREAD_DIRECTORY...
 cpu_us() {
@@ -57,7 +53,7 @@ crowd_script() {
 # Builtins only, so as to take little from what is measured.
 has_steps_at_most() {
 	local sockets=("$SPOOL"/node1_*)
-	((${#sockets[@]} <= $1))
+	[[ ! -e ${sockets[0]} ]] || ((${#sockets[@]} <= $1))
 }
 
 drains_are_more_than() {
@@ -112,15 +108,6 @@ janitor_calls() {
 		$(grep -cE '"event":"(drain|resume)"' "$EVENTS" || true)))
 }
 
-# launch COUNT COMMAND...: in turn, or the emulated slurmd would answer too late.
-launch() {
-	local started
-	for ((started = 1; started <= $1; started++)); do
-		submit --mem=20M "exec ${*:2}" >/dev/null
-		((started % 5 && started < $1)) || within 60 has_processes "$2" "$started"
-	done
-}
-
 # sinfo would add to the calls that are counted, so it is not run meanwhile.
 count_calls_when_stuck() {
 	local before
@@ -158,3 +145,32 @@ part_calls() {
 	count_calls_when_stuck 1
 }
 
+# 256 steps are stuck at once, beside 5,000 mounts. Times count from the cancel.
+part_outage() {
+	local start drains
+	end_job
+	job=''
+	for pair in "${PAIRS[@]}"; do
+		large_node pair="$pair" KillWait=30 UnkillableStepTimeout=60 2x:AutoResume=yes
+		rm -f "$EVENTS"
+		begin_outage 256
+		drains=$(count_drains || true) start=$(now_us)
+		scancel -u alice
+		within 300 drains_are_more_than "$drains"
+		sample outage-drained "$pair" $(($(now_us) - start))
+		if [[ $pair == cgroup2x ]]; then
+			within 300 grep -qs '"event":"drain".*FUSE' "$EVENTS"
+			sample outage-explained "$pair" $(($(now_us) - start))
+		fi
+		within 300 has_steps_at_most 0
+		start=$(now_us)
+		end_outage
+		if [[ $pair == cgroup2x ]]; then
+			within 300 not node_is_drained
+			sample outage-resumed "$pair" $(($(now_us) - start))
+		fi
+		within 300 queue_is_empty
+		remove_job_cgroups
+		node_is_up || scontrol update NodeName=node1 State=RESUME
+	done
+}

@@ -17,8 +17,9 @@ accounting_start() {
 	install -d -o mysql /run/mysqld
 	start_unit mariadb /usr/sbin/mariadbd --user=mysql --innodb-buffer-pool-size=32M \
 		--innodb-flush-log-at-trx-commit=0 --innodb-use-native-aio=0
-	(umask 077 && printf '%s\n' DbdHost=node1 SlurmUser=root LogFile=/var/log/slurm/slurmdbd.log \
+	(umask 077 && printf '%s\n' DbdHost=node1 SlurmUser=slurm LogFile=/var/log/slurm/slurmdbd.log \
 		StorageType=accounting_storage/mysql StorageUser=slurm >/etc/slurm/slurmdbd.conf)
+	chown slurm /etc/slurm/slurmdbd.conf
 	within 90 database_answers
 	start_unit slurmdbd "$LAB_PREFIX/sbin/slurmdbd" -D
 	within 90 grep -qs 'slurmdbd version .* started' /var/log/slurm/slurmdbd.log ||

@@ -167,6 +167,11 @@ replace() {
 	[[ $before != "$2" || ! -e $1 ]] && printf %s "$2" >"$1"
 }
 
+# The defaults differ from a fresh install's where tests need it: short timeouts
+# and a prompt scheduler, room for many small jobs, a node that returns after a
+# restart of slurmd, and ended jobs that can still be asked about. A change of
+# plugins restarts only slurmd, so the daemons do not compare their files.
+#
 # configure [SETTING...]: write the files, and set STALE to the daemons that
 # have to start again. A setting is KEY=VALUE for slurm.conf, cgroup:KEY=VALUE
 # for cgroup.conf, 2x:KEY=VALUE for cgroup2x.conf, or one of pair=, proctrack=
@@ -178,15 +183,14 @@ configure() {
 		ConstrainSwapSpace=yes ConstrainDevices=yes)
 	[[ -z $LAB_CONTAINER || $HIERARCHY == v1 ]] || cgroup+=(IgnoreSystemd=yes)
 	[[ -z $LAB_CONTAINER ]] || ! since 23.02 || cgroup+=(EnableControllers=yes)
-	local slurm=(ClusterName=lab SlurmctldHost=node1 SlurmUser=root
+	local slurm=(ClusterName=lab SlurmctldHost=node1 SlurmUser=slurm
 		StateSaveLocation=/var/spool/slurmctld "SlurmdSpoolDir=$SPOOL"
 		"SlurmdPidFile=$SLURMD_PIDFILE" SlurmctldPidFile=/run/slurmctld.pid
 		"SlurmdLogFile=$SLURMD_LOG" "SlurmctldLogFile=$SLURMCTLD_LOG"
-		SlurmdSyslogDebug=quiet SlurmctldSyslogDebug=quiet MpiDefault=none
 		DebugFlags=NO_CONF_HASH SelectType=select/cons_tres
 		SelectTypeParameters=CR_Core_Memory DefMemPerNode=100
 		'SchedulerParameters=batch_sched_delay=0,sched_interval=1,requeue_delay=1'
-		ReturnToService=2 MailProg=/bin/true KillWait=2
+		ReturnToService=2 KillWait=2
 		UnkillableStepTimeout=6 MinJobAge=3600 GresTypes=nic
 		"NodeName=$nodes CPUs=2 RealMemory=2200 Gres=nic:2"
 		'PartitionName=lab Nodes=ALL Default=YES OverSubscribe=FORCE:32')
@@ -202,7 +206,8 @@ configure() {
 	done
 	STALE=''
 	if [[ ! -e /dev/widget0 ]]; then
-		mkdir -p /var/spool/slurmctld "$SPOOL" /var/log/slurm /etc/slurm
+		mkdir -p "$SPOOL" /etc/slurm
+		install -d -o slurm /var/spool/slurmctld /var/log/slurm
 		mknod -m 666 /dev/widget0 c 1 8
 		mknod -m 666 /dev/widget1 c 1 7
 		echo 'Name=nic File=/dev/widget[0-1]' >/etc/slurm/gres.conf

@@ -47,7 +47,7 @@ else
 		echo "$unit" >"/run/lab-unit-$1"
 		shift
 		systemd-run --quiet --collect --unit="$unit" -p Delegate=yes \
-			-p KillMode=process -p TasksMax=infinity -p LimitCORE=infinity \
+			-p KillMode=process -p TasksMax=infinity \
 			-E SLURM_CONF="$SLURM_CONF" "$@"
 	}
 

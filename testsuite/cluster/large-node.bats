@@ -1,0 +1,47 @@
+#!/usr/bin/env bats
+# An outage catches many steps at once, on a node with 5,000 mounts. The benchmark
+# has the same with 256 steps.
+
+load common
+load ../lab/guest/outage
+
+STEPS=64
+
+all_are_on_record() {
+	(($(grep -c '"event":"unkillable"' "$EVENTS") == STEPS))
+}
+
+# Returns when Slurm's timer has fired for every step.
+cancel_in_outage() {
+	local start=$SECONDS
+	scancel -u alice
+	within 90 grep -q 'TERMINATED AT .* NOT ENDING WITH SIGNALS' "$SLURMD_LOG"
+	within 10 node_is_drained
+	between 25 $((SECONDS - start)) 45
+	within 60 all_are_on_record
+	within 60 not stepd_of '[0-9]+\.batch' >/dev/null
+}
+
+# bats test_tags=long
+@test "a large node drains on time in an outage, names the cause, and is resumed" {
+	large_node KillWait=5 UnkillableStepTimeout=20 2x:AutoResume=yes
+	begin_outage $STEPS
+	cancel_in_outage
+	within 30 reason_has 'looks like a FUSE file system; waiting on fuse from hangfs'
+	end_outage
+	within 60 not node_is_drained
+	within 120 all_is_clean
+}
+
+# bats test_tags=long
+@test "a large node keeps an administrator's reason through an outage" {
+	large_node KillWait=5 UnkillableStepTimeout=20 2x:AutoResume=yes
+	begin_outage $STEPS
+	scontrol update NodeName=node1 State=DRAIN Reason='bad dimm'
+	cancel_in_outage
+	within 30 reason_has 'bad dimm'
+	end_outage
+	within 120 all_is_clean
+	within 60 janitor_is_idle
+	equal "$(node_reason)" 'bad dimm'
+}
