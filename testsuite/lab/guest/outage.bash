@@ -25,6 +25,7 @@ large_node() {
 	# shellcheck disable=SC2016 # for the shell in the namespace
 	nsenter --mount --target "$(slurmd_pid)" bash -ec '
 		mount -t tmpfs many /many
+		mount --make-private /many
 		mkdir /many/{1..14}
 		for i in {1..4}; do mount -t tmpfs many /many/$i; done
 		for i in {5..14}; do mount --rbind /many /many/$i; done'
