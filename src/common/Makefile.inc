@@ -92,6 +92,8 @@ libcommon_la_SOURCES = \
 	src/common/settings/settings_file.c \
 	src/common/settings/settings_file.h \
 	src/common/thresholds.h \
+	src/common/util/allocation_gate.c \
+	src/common/util/allocation_gate.h \
 	src/common/util/async_call.c \
 	src/common/util/async_call.h \
 	src/common/util/backoff.c \

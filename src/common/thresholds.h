@@ -192,6 +192,8 @@
 #define HEADROOM_WAIT_MS 600
 /* A retry loop fills its memory again in a few times this. */
 #define HEADROOM_POLL_CAP_MS 8
+/* A victim that is already dying frees that margin within about this. */
+#define HEADROOM_GATE_POLL_MS 2
 /* On a serial console, the kernel's report delays its kill by seconds. */
 #define SHORTAGE_LIFE_MS 10000
 /* The kernel log, and a victim's exit, lag behind the counter by less. */

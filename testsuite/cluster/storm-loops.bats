@@ -38,7 +38,7 @@ are_slowed() {
 
 # bats test_tags=v1,long
 @test "a program's loop is slowed, however its attempts take their memory" {
-	are_slowed forks populate slow-start subprocess perl
+	are_slowed forks populate huge-pages slow-start subprocess perl
 }
 
 # bats test_tags=v1,long

@@ -105,7 +105,7 @@ is_above_request() {
 @test "a step that is throttled is told so with huge pages too" {
 	without_swap
 	cluster cgroup:AllowedRAMSpace=150 2x:ThrashWindow=10
-	job=$(submit --mem=60M 'hog -a 99000 75')
+	job=$(submit --mem=60M 'hog -H -a 99000 75')
 	within 90 said "$job" 'is throttled on node1'
 }
 

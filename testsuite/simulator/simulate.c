@@ -10,8 +10,8 @@
 #define HISTORIES 4000
 
 /* Later seeds that have each found a fault. */
-static const uint64_t finders[] = { 9251,   9829,   12225,   17649,  100542,
-				    208715, 438284, 1008119, 2008783 };
+static const uint64_t finders[] = { 9251,   9829,   12225,   17649,   100542,
+				    208715, 438284, 1008119, 2008783, 2219815 };
 
 /*
  * Too rare for the default seeds: a stopped slurmstepd's late timer overwrites

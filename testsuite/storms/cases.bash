@@ -15,6 +15,7 @@ declare -gA LOOPS=(
 	[tee]='bash -o pipefail -c "until hog 300 2>&1 | tee -a log; do :; done"'
 	[forks]='hog -f 300'
 	[populate]='until hog -p 300; do :; done'
+	[huge-pages]='until hog -H 300; do :; done'
 	[slow-start]='until hog -s 1600 300; do :; done'
 	[subprocess]='python3 -c "import subprocess
 while subprocess.run([\"hog\", \"300\"]).returncode: pass"'

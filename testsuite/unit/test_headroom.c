@@ -1,6 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* When slurmstepd can allocate beside a job that is near its limit. */
+#include <fcntl.h>
+
+#include "common/thresholds.h"
+#include "common/util/file.h"
 #include "plugins/task/cgroup2x/monitor/headroom.h"
+#include "support/calls.h"
 #include "support/fake_step.h"
 #include "support/scratch.h"
 #include "support/unit.h"
@@ -49,11 +54,54 @@ TEST(on_v1_the_step_needs_room_as_well_as_the_job)
 	expect(HIERARCHY_V1, false, true);
 }
 
+static void fill_job(void)
+{
+	put_live(JOB_DIR, "memory.current", "4294967296\n");
+}
+
+static void empty_job(void)
+{
+	put_live(JOB_DIR, "memory.current", "0\n");
+}
+
+static int64_t time_to_read_ms(void)
+{
+	const int64_t start_ms = clock_now_ms();
+	uint64_t unused;
+
+	assert_int_equal(
+		file_read_number(AT_FDCWD, JOB_DIR "/memory.max", &unused), 0);
+	return clock_now_ms() - start_ms;
+}
+
+TEST(no_file_is_used_while_a_retry_has_taken_the_margin)
+{
+	struct stepcg *cg = fake_step_create(HIERARCHY_V2);
+	struct headroom headroom = { 0 };
+
+	headroom_open(&headroom, cg);
+	calls_simulate_time(100, empty_job);
+	headroom_keep(&headroom);
+	fill_job();
+	assert_in_range(time_to_read_ms(), 100, 100 + HEADROOM_GATE_POLL_MS);
+	/* A job that stays full holds nothing up for long, and only once. */
+	headroom_keep(&headroom);
+	fill_job();
+	assert_in_range(time_to_read_ms(), HEADROOM_WAIT_MS,
+			HEADROOM_WAIT_MS + HEADROOM_GATE_POLL_MS);
+	headroom_keep(&headroom);
+	assert_int_equal(time_to_read_ms(), 0);
+	headroom_close(&headroom);
+	fake_step_destroy(cg);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		SCRATCH_TEST(page_cache_makes_room_and_shared_memory_does_not),
 		SCRATCH_TEST(on_v1_the_step_needs_room_as_well_as_the_job),
+		SCRATCH_TEST(
+			no_file_is_used_while_a_retry_has_taken_the_margin),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

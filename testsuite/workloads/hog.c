@@ -2,11 +2,12 @@
 /*
  * hog [OPTION...] MB
  *
- * Touch MB megabytes, and exit.
+ * Touch MB megabytes, and exit. It takes small pages: with huge ones, a test's
+ * limit is full in less time than the emulated CPU needs to start a program.
  *
  *   -b MS    sleep before that
  *   -s MS    compute before that, like a program that starts slowly
- *   -S       take it in small pages only
+ *   -H       allow huge pages, as an ordinary program does
  *   -p       take all of it in one system call, with MAP_POPULATE
  *   -v       take it as a System V segment, which stays
  *   -f       take it in a bare fork, again and again until one survives
@@ -35,16 +36,6 @@ static void compute(size_t span_ms)
 			;
 }
 
-static void take_plainly(size_t size)
-{
-	take_pages(size, MADV_NORMAL);
-}
-
-static void take_small_pages(size_t size)
-{
-	take_memory(size);
-}
-
 static void take_segment(size_t size)
 {
 	void *memory = shmat(shmget(IPC_PRIVATE, size, 0600), NULL, 0);
@@ -68,12 +59,22 @@ static void take_in_forks(size_t size)
 		pid_t child = fork();
 
 		if (!child) {
-			take_plainly(size);
+			take_memory(size);
 			_exit(0);
 		}
 		if (child < 0 || waitpid(child, &status, 0) < 0)
 			err(1, "fork or wait");
 	}
+}
+
+static void take_huge(size_t size)
+{
+	take_pages(size, MADV_NORMAL);
+}
+
+static void take_by_page(size_t size)
+{
+	take_memory(size);
 }
 
 int main(int argc, char **argv)
@@ -84,10 +85,10 @@ int main(int argc, char **argv)
 	size_t work_ms = 0;
 	int crash = 0;
 	size_t start_ms = 0;
-	void (*take)(size_t size) = take_plainly;
+	void (*take)(size_t size) = take_by_page;
 	int option;
 
-	while ((option = getopt(argc, argv, "a:b:cfn:pr:s:Su:v")) != -1) {
+	while ((option = getopt(argc, argv, "a:b:cfHn:pr:s:u:v")) != -1) {
 		if (option == 'a')
 			after_ms = number(optarg);
 		else if (option == 'b')
@@ -102,8 +103,8 @@ int main(int argc, char **argv)
 			work_ms = number(optarg);
 		else if (option == 'v')
 			take = take_segment;
-		else if (option == 'S')
-			take = take_small_pages;
+		else if (option == 'H')
+			take = take_huge;
 		else if (option == 'p')
 			take = take_at_once;
 		else if (option == 'f')

@@ -6,6 +6,7 @@
 
 #include "common/report/event_log.h"
 #include "common/report/line_queue.h"
+#include "common/util/allocation_gate.h"
 #include "common/util/file.h"
 
 struct outbox {
@@ -41,6 +42,7 @@ static void deliver(void *context, int level, const char *line, uint64_t lost)
 	struct destination *to = context;
 	struct text losses = { 0 };
 
+	allocation_gate_pass();
 	if (to->target == TO_EVENT_LOG)
 		record_to_log(&to->file, line);
 	else if (to->target == TO_EVENT_PROGRAM)

@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 
+#include "common/util/allocation_gate.h"
 #include "common/util/text.h"
 
 /* More than the longest list of pids that a kernel can give. */
@@ -16,8 +17,10 @@
 
 int file_open(int dir_fd, const char *name, int flags)
 {
-	int fd = openat(dir_fd, name, flags | O_CLOEXEC | O_NOCTTY, 0600);
+	int fd;
 
+	allocation_gate_pass();
+	fd = openat(dir_fd, name, flags | O_CLOEXEC | O_NOCTTY, 0600);
 	return fd < 0 ? last_error() : fd;
 }
 
@@ -64,6 +67,7 @@ int file_reread(int fd, char **content)
 	size_t length = 0;
 	size_t size = 0;
 
+	allocation_gate_pass();
 	for (;;) {
 		ssize_t got;
 
@@ -138,6 +142,7 @@ int file_write(int dir_fd, const char *name, const char *value)
 
 int fd_write_all(int fd, const char *data, size_t length)
 {
+	allocation_gate_pass();
 	while (length) {
 		struct pollfd writable = { .fd = fd, .events = POLLOUT };
 		ssize_t written = write(fd, data, length);

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 
 #include "common/thresholds.h"
+#include "common/util/clock.h"
 #include "common/util/file.h"
 #include "common/util/text.h"
 
@@ -28,6 +29,7 @@ void headroom_open(struct headroom *headroom, const struct stepcg *cg)
 
 void headroom_close(struct headroom *headroom)
 {
+	allocation_gate_set(NULL);
 	for (size_t i = 0; i < HEADROOM_LIMITS; i++) {
 		release_fd(&headroom->limits[i].usage_fd);
 		release_fd(&headroom->limits[i].limit_fd);
@@ -85,4 +87,24 @@ bool headroom_without_cache(struct headroom *headroom)
 		      can;
 	}
 	return can;
+}
+
+static void await_margin(struct allocation_gate *gate)
+{
+	const struct headroom *headroom =
+		CONTAINER_OF(gate, struct headroom, gate);
+	const int64_t until_ms = headroom->keep_until_ms;
+
+	while (clock_now_ms() < until_ms && !headroom_is_left(headroom))
+		clock_sleep_ms(HEADROOM_GATE_POLL_MS);
+}
+
+void headroom_keep(struct headroom *headroom)
+{
+	if (!headroom_is_left(headroom))
+		return;
+	if (!headroom->gate.wait)
+		headroom->gate.wait = await_margin;
+	headroom->keep_until_ms = clock_now_ms() + HEADROOM_WAIT_MS;
+	allocation_gate_set(&headroom->gate);
 }

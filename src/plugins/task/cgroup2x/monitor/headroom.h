@@ -7,6 +7,7 @@
 #define CGROUP2X_TASK_MONITOR_HEADROOM_H
 
 #include "common/cgroup/stepcg.h"
+#include "common/util/allocation_gate.h"
 
 /* The job's limit, and on v1 the step's. */
 #define HEADROOM_LIMITS 2
@@ -19,6 +20,8 @@ struct headroom {
 	} limits[HEADROOM_LIMITS];
 	const char *const *cache_keys;
 	/* Not on the stack, where its first use would take new pages. */
+	struct allocation_gate gate;
+	_Atomic int64_t keep_until_ms;
 	char stat[4096];
 };
 
@@ -30,5 +33,14 @@ bool headroom_is_left(const struct headroom *headroom);
 
 /* Whether there is headroom once the kernel has dropped the page cache. */
 bool headroom_without_cache(struct headroom *headroom);
+
+/*
+ * A retry can use up the margin while we are still reading /proc, or writing
+ * the line for the last kill. On some kernels, whoever allocates while a victim
+ * is exiting has a second process killed: see doc/support.md. So if the margin
+ * is there now, all threads of this plugin check it again before each file that
+ * they use in the next HEADROOM_WAIT_MS, and wait while it is not.
+ */
+void headroom_keep(struct headroom *headroom);
 
 #endif

@@ -155,6 +155,13 @@ static int64_t next_look_ms(const struct monitor *monitor)
 		   memory_watch_next_ms(&monitor->watch, step));
 }
 
+/* Only a step that has had a kill is likely to be in the midst of another. */
+static void guard_allocations(struct monitor *monitor)
+{
+	if (monitor->events.kills > monitor->baseline && !monitor->step->ended)
+		headroom_keep(&monitor->headroom);
+}
+
 /* A storm's scans come between the looks, and have wake-ups of their own. */
 static void scan_until_event(struct monitor *monitor, struct pollfd *fds,
 			     nfds_t count)
@@ -166,6 +173,7 @@ static void scan_until_event(struct monitor *monitor, struct pollfd *fds,
 	int ready;
 
 	do {
+		guard_allocations(monitor);
 		if (for_scan || clock_now_ms() >= limiter_next_scan_ms(limiter))
 			limiter_scan(limiter, monitor->events.kills,
 				     headroom_is_left(headroom) ||
@@ -260,6 +268,7 @@ static void run(void *data)
 		await_headroom(monitor);
 		if (monitor->stopping)
 			break;
+		guard_allocations(monitor);
 		look(monitor);
 		memory_watch_check(&monitor->watch, monitor->step);
 		if (fork_refused)
