@@ -192,7 +192,12 @@
 #define HEADROOM_WAIT_MS 600
 /* A retry loop fills its memory again in a few times this. */
 #define HEADROOM_POLL_CAP_MS 8
-/* A victim that is already dying frees that margin within about this. */
+/*
+ * A victim frees that margin within this. It may be page cache that has taken
+ * it, and a parent may be waiting to be let go, so the wait is short.
+ */
+#define HEADROOM_GATE_MS 100
+/* The margin is looked at this often meanwhile. */
 #define HEADROOM_GATE_POLL_MS 2
 /* On a serial console, the kernel's report delays its kill by seconds. */
 #define SHORTAGE_LIFE_MS 10000

@@ -56,10 +56,6 @@ has_steps_at_most() {
 	[[ ! -e ${sockets[0]} ]] || ((${#sockets[@]} <= $1))
 }
 
-drains_are_more_than() {
-	(($(count_drains) > $1))
-}
-
 cancel_crowd() {
 	local start drains
 	drains=$(count_drains || true) start=$(now_us)
@@ -159,7 +155,7 @@ part_outage() {
 		within 300 drains_are_more_than "$drains"
 		sample outage-drained "$pair" $(($(now_us) - start))
 		if [[ $pair == cgroup2x ]]; then
-			within 300 grep -qs '"event":"drain".*FUSE' "$EVENTS"
+			within 300 grep -qs '"event":"drain".*from hangfs' "$EVENTS"
 			sample outage-explained "$pair" $(($(now_us) - start))
 		fi
 		within 300 has_steps_at_most 0

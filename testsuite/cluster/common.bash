@@ -257,7 +257,7 @@ teardown() {
 	set +T
 	if [[ -z ${BATS_TEST_COMPLETED:-}${BATS_TEST_SKIPPED:-} ]]; then
 		grep -vE 'task/(affinity|cgroup:)|subset of cpus|lacks|mpi|MPI|CPU' "$SLURMD_LOG" | tail -n 20 | cut -c1-400
-		tail -n 15 /work/*.out 2>/dev/null | cut -c1-400
+		tail -n 15 /work/*.out 2>/dev/null | tail -n 60 | cut -c1-400
 		timeout 5 sinfo -h -o '%T %E'
 	fi
 	[[ $(type -t tidy_up) != function ]] || tidy_up

@@ -11,12 +11,11 @@ all_are_on_record() {
 	(($(grep -c '"event":"unkillable"' "$EVENTS") == STEPS))
 }
 
-# Returns when Slurm's timer has fired for every step.
+# cancel_in_outage DRAINS_SO_FAR: returns when Slurm's timer has fired for every step.
 cancel_in_outage() {
-	local start=$SECONDS
+	local start=$SECONDS drains=$1
 	scancel -u alice
-	within 90 grep -q 'TERMINATED AT .* NOT ENDING WITH SIGNALS' "$SLURMD_LOG"
-	within 10 node_is_drained
+	within 90 drains_are_more_than "$drains"
 	between 25 $((SECONDS - start)) 45
 	within 60 all_are_on_record
 	within 60 not stepd_of '[0-9]+\.batch' >/dev/null
@@ -26,8 +25,8 @@ cancel_in_outage() {
 @test "a large node drains on time in an outage, names the cause, and is resumed" {
 	large_node KillWait=5 UnkillableStepTimeout=20 2x:AutoResume=yes
 	begin_outage $STEPS
-	cancel_in_outage
-	within 30 reason_has 'looks like a FUSE file system; waiting on fuse from hangfs'
+	cancel_in_outage "$(count_drains)"
+	within 30 reason_has 'on fuse from hangfs'
 	end_outage
 	within 60 not node_is_drained
 	within 120 all_is_clean
@@ -38,7 +37,7 @@ cancel_in_outage() {
 	large_node KillWait=5 UnkillableStepTimeout=20 2x:AutoResume=yes
 	begin_outage $STEPS
 	scontrol update NodeName=node1 State=DRAIN Reason='bad dimm'
-	cancel_in_outage
+	cancel_in_outage "$(count_drains)"
 	within 30 reason_has 'bad dimm'
 	end_outage
 	within 120 all_is_clean

@@ -58,7 +58,8 @@ kill_task_as_alice() {
 @test "an OOM kill of a child does not hide a later SIGKILL of the task" {
 	cluster
 	run -1 srun --mem=40M sh -c 'hog 100; kill -KILL $$'
-	matches "$output" 'hog .* was killed.*task 0 .* No memory limit'
+	matches "$output" 'hog .* was killed.*task 0 .* did not choose this process.*A wrapper such as'
+	lacks "$output" 'No memory limit'
 }
 
 # bats test_tags=v1,long

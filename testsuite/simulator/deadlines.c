@@ -117,7 +117,8 @@ static void check_kills(const struct step *step)
 	if (!step->janitor_kills) {
 		/* The janitor cannot tell if that end was this run's, and the
 		 * wait has killed all. */
-		if (step->is_waiting && step->end_saved_ms <= step->launched_ms)
+		if (step->is_waiting &&
+		    step->end_saved_ms <= step->created_ms + LAUNCH_MS)
 			return;
 		if (is_due(latest_kill_ms(step)))
 			violate("step %u.%s has not had the janitor's SIGKILL "

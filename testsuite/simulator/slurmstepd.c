@@ -107,8 +107,8 @@ void stepd_launch(const struct message *message)
 		.run = message->run,
 		.traits = traits,
 		.created_ms = world.now_ms,
-		.launched_ms =
-			traits & LAUNCH_HANGS ? later_ms : world.now_ms + 50,
+		.launched_ms = traits & LAUNCH_HANGS ? later_ms :
+						       world.now_ms + LAUNCH_MS,
 		.stopped_until_ms = traits & STEPD_HANGS ? NEVER_MS : 0,
 	};
 	name_step(step, message->srun);

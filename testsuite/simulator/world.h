@@ -22,6 +22,7 @@
 #endif
 #define FIRST_JOB_ID 17
 #define ADMIN_REASON "bad dimm"
+#define LAUNCH_MS 50
 #define CALLS_MAX 64
 #define SCOPE "/system.slice/slurmstepd.scope"
 

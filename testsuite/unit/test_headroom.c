@@ -80,15 +80,15 @@ TEST(no_file_is_used_while_a_retry_has_taken_the_margin)
 	struct headroom headroom = { 0 };
 
 	headroom_open(&headroom, cg);
-	calls_simulate_time(100, empty_job);
+	calls_simulate_time(50, empty_job);
 	headroom_keep(&headroom);
 	fill_job();
-	assert_in_range(time_to_read_ms(), 100, 100 + HEADROOM_GATE_POLL_MS);
+	assert_in_range(time_to_read_ms(), 50, 50 + HEADROOM_GATE_POLL_MS);
 	/* A job that stays full holds nothing up for long, and only once. */
 	headroom_keep(&headroom);
 	fill_job();
-	assert_in_range(time_to_read_ms(), HEADROOM_WAIT_MS,
-			HEADROOM_WAIT_MS + HEADROOM_GATE_POLL_MS);
+	assert_in_range(time_to_read_ms(), HEADROOM_GATE_MS,
+			HEADROOM_GATE_MS + HEADROOM_GATE_POLL_MS);
 	headroom_keep(&headroom);
 	assert_int_equal(time_to_read_ms(), 0);
 	headroom_close(&headroom);

@@ -220,6 +220,8 @@ void cleanup_kill(struct tracked_step *step, const struct stepcg *cg,
 	only_helpers = helpers && !step->killed_helpers &&
 		       record_helpers(step, cg, context) &&
 		       !is_resisting(step, cg);
+	if (only_helpers)
+		notes_mark(cg, NOTE_HELPERS);
 	step->killed_helpers = step->killed_helpers || helpers;
 	/* A killed process starts no dump, so the slow search can end. */
 	step->spares_dump = (!step->kills || step->spares_dump) &&
@@ -231,14 +233,14 @@ void cleanup_kill(struct tracked_step *step, const struct stepcg *cg,
 	rc = stepcg_kill(cg, helpers ? REACH_HELPERS_TOO : REACH_JOB, flags);
 	step->kills++;
 	/* A timeout counts from now, however long the work above has taken. */
-	if (is_first) {
+	if (is_first)
 		history->killed_ms = clock_now_ms();
-		notes_renew(cg, NOTE_KILL);
-	}
-	if (only_helpers) {
+	if (only_helpers)
 		history->helpers_killed_ms = clock_now_ms();
-		notes_mark_at(cg, NOTE_HELPERS, history->helpers_killed_ms);
-	}
+	if (is_first && is_still_ours(step, cg, lock))
+		notes_renew(cg, NOTE_KILL);
+	if (only_helpers && is_still_ours(step, cg, lock))
+		notes_renew(cg, NOTE_HELPERS);
 	log_first_error(step, context, "kill all of", rc);
 	if (found.count)
 		record_signal(step, context, SIGKILL, found.count);

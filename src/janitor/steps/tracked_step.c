@@ -191,7 +191,8 @@ static void read_notes(struct tracked_step *step, const struct stepcg *cg)
 		history->emptied = notes_time_ms(cg, NOTE_EMPTY) != 0;
 	if (!ending_since_ms(history))
 		return;
-	read_time(&history->helpers_killed_ms, cg, NOTE_HELPERS);
+	if (!history->helpers_killed_ms)
+		history->helpers_killed_ms = notes_latest_ms(cg, NOTE_HELPERS);
 	step->killed_helpers =
 		step->killed_helpers || history->helpers_killed_ms;
 	read_time(&step->program_ms, cg, NOTE_PROGRAM);

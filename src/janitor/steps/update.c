@@ -270,12 +270,15 @@ static enum update_result update_inherited(struct tracked_step *step,
 		step->drained = step->ran_program = step->report.recorded =
 			notes_is_renewed(cg, NOTE_EARLIER_RUN);
 	}
+	tracked_step_learn_of_stepd(step, context);
 	/*
 	 * Once the later run has been killed too, nothing tells whose a dying
 	 * process is. All of them then count as the later run's, so that none
-	 * drains the node before its own timeout is over.
+	 * drains the node before its own timeout is over. But while the earlier
+	 * slurmstepd lives, its timer still has to be expected.
 	 */
-	if (!step->report.recorded && notes_time_ms(cg, NOTE_KILL)) {
+	if (!step->report.recorded && !step->identity.stepd &&
+	    notes_time_ms(cg, NOTE_KILL)) {
 		step->report.resisting = false;
 		stuck_report_drop_evidence(&step->report);
 		notes_clear(cg, NOTE_EARLIER_RUN);
@@ -283,7 +286,6 @@ static enum update_result update_inherited(struct tracked_step *step,
 	}
 	if (!history->job_over_ms)
 		history->job_over_ms = killed_ms;
-	tracked_step_learn_of_stepd(step, context);
 	act(step, cg, context);
 	if (!step->is_clear)
 		return STEP_STAYS;

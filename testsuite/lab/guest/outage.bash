@@ -5,6 +5,10 @@ has_processes() {
 	(($(pgrep -c -u alice -x "$1") == $2))
 }
 
+drains_are_more_than() {
+	(($(count_drains) > $1))
+}
+
 # launch COUNT COMMAND...: in turn, or the emulated slurmd would answer too late.
 launch() {
 	local started

@@ -16,6 +16,7 @@ void headroom_open(struct headroom *headroom, const struct stepcg *cg)
 		cg->hierarchy == HIERARCHY_V1 ? cg->memory_fd : -EBADF,
 	};
 
+	headroom->gate.wait = NULL;
 	headroom->cache_keys = cg->backend->cache_keys;
 	for (size_t i = 0; i < HEADROOM_LIMITS; i++)
 		headroom->limits[i] = (struct limit_files){
@@ -29,7 +30,8 @@ void headroom_open(struct headroom *headroom, const struct stepcg *cg)
 
 void headroom_close(struct headroom *headroom)
 {
-	allocation_gate_set(NULL);
+	if (headroom->gate.wait)
+		allocation_gate_set(NULL);
 	for (size_t i = 0; i < HEADROOM_LIMITS; i++) {
 		release_fd(&headroom->limits[i].usage_fd);
 		release_fd(&headroom->limits[i].limit_fd);
@@ -91,12 +93,12 @@ bool headroom_without_cache(struct headroom *headroom)
 
 static void await_margin(struct allocation_gate *gate)
 {
-	const struct headroom *headroom =
-		CONTAINER_OF(gate, struct headroom, gate);
-	const int64_t until_ms = headroom->keep_until_ms;
+	struct headroom *headroom = CONTAINER_OF(gate, struct headroom, gate);
 
-	while (clock_now_ms() < until_ms && !headroom_is_left(headroom))
+	while (headroom->gate_left_ms > 0 && !headroom_is_left(headroom)) {
 		clock_sleep_ms(HEADROOM_GATE_POLL_MS);
+		headroom->gate_left_ms -= HEADROOM_GATE_POLL_MS;
+	}
 }
 
 void headroom_keep(struct headroom *headroom)
@@ -105,6 +107,6 @@ void headroom_keep(struct headroom *headroom)
 		return;
 	if (!headroom->gate.wait)
 		headroom->gate.wait = await_margin;
-	headroom->keep_until_ms = clock_now_ms() + HEADROOM_WAIT_MS;
+	headroom->gate_left_ms = HEADROOM_GATE_MS;
 	allocation_gate_set(&headroom->gate);
 }

@@ -21,7 +21,7 @@ struct headroom {
 	const char *const *cache_keys;
 	/* Not on the stack, where its first use would take new pages. */
 	struct allocation_gate gate;
-	_Atomic int64_t keep_until_ms;
+	_Atomic int64_t gate_left_ms;
 	char stat[4096];
 };
 
@@ -39,7 +39,8 @@ bool headroom_without_cache(struct headroom *headroom);
  * the line for the last kill. On some kernels, whoever allocates while a victim
  * is exiting has a second process killed: see doc/support.md. So if the margin
  * is there now, all threads of this plugin check it again before each file that
- * they use in the next HEADROOM_WAIT_MS, and wait while it is not.
+ * they use. They wait while it is gone, for HEADROOM_GATE_MS in all until the
+ * next call.
  */
 void headroom_keep(struct headroom *headroom);
 

@@ -78,16 +78,21 @@ static void add_cpu_limit(struct text *message, struct json_object *event,
 static void explain(const struct step *step, const struct task_exit *task,
 		    const struct trace_kill *sender, int64_t cpu_ms)
 {
+	const bool follows_kill = monitor_kills(step->monitor) > 0;
 	struct json_object *event = event_create("sigkill", &step->source);
 	uint64_t peak = memory_task_peak(step->cg, task->cgroup_id);
 	struct text message = { 0 };
 
 	text_add(&message,
-		 "task %u (pid %d) of step %s died of SIGKILL on %s. No memory "
-		 "limit caused that, and Slurm did not send it. The task had "
+		 "task %u (pid %d) of step %s died of SIGKILL on %s. %s, and "
+		 "Slurm did not send it. The task had "
 		 "used %s of CPU time",
 		 task->rank, task->pid, event_step_word(&step->source).str,
-		 step->source.node, span_word(cpu_ms).str);
+		 step->source.node,
+		 follows_kill ? "The kernel did not choose this process for "
+				"its memory" :
+				"No memory limit caused that",
+		 span_word(cpu_ms).str);
 	if (peak) {
 		text_add(&message, " and at most %s of memory",
 			 size_word(peak).str);
@@ -99,6 +104,9 @@ static void explain(const struct step *step, const struct task_exit *task,
 	field_set_number(event, "cpu_ms", (uint64_t)cpu_ms);
 	if (sender)
 		add_sender(&message, event, sender);
+	else if (follows_kill)
+		text_add(&message, " A wrapper such as Apptainer dies of the "
+				   "signal that has killed its child.");
 	else
 		text_add(&message, " The job itself may have sent it, as "
 				   "timeout -s KILL and kill -9 do. If not, "
@@ -106,6 +114,8 @@ static void explain(const struct step *step, const struct task_exit *task,
 	if (!sender || sender->from_kernel)
 		add_cpu_limit(&message, event, cpu_ms, step->cpu_limit_ms);
 	report_incident(step->reporter, event, message.str);
+	if (follows_kill)
+		return;
 	job_comment_offer(step->comment, COMMENT_SIGKILL,
 			  "task %u died of a SIGKILL from %s, and not of Slurm "
 			  "or a memory limit",
