@@ -193,10 +193,10 @@
 /* A retry loop fills its memory again in a few times this. */
 #define HEADROOM_POLL_CAP_MS 8
 /*
- * A victim frees that margin within this. It may be page cache that has taken
- * it, and a parent may be waiting to be let go, so the wait is short.
+ * How long a look then waits if a retry takes that margin away again. The two
+ * waits together stay below MONITOR_WAIT_MS.
  */
-#define HEADROOM_GATE_MS 100
+#define HEADROOM_GATE_MS 300
 /* The margin is looked at this often meanwhile. */
 #define HEADROOM_GATE_POLL_MS 2
 /* On a serial console, the kernel's report delays its kill by seconds. */

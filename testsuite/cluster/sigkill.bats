@@ -27,8 +27,10 @@ kill_task_as_alice() {
 @test "with TraceKills the sender is named, and nobody else's tracing is touched" {
 	cluster 2x:TraceKills=yes
 	kill_task_as_alice
-	said "$job" "It was sent by the killer \(pid $(<sender), uid 1000\)\."
-	equal "$(events '[.sender_command, .sender_uid] | @csv')" '"the killer",1000'
+	uid=1000
+	! grep -q ' info=0 ' /sys/kernel/tracing/instances/cgroup2x/trace || uid=unknown
+	said "$job" "It was sent by the killer \(pid $(<sender), uid $uid\)\."
+	equal "$(events '"\(.sender_command) \(.sender_uid // "unknown")"')" "the killer $uid"
 	grep -q "pid=$pid grp" /sys/kernel/tracing/instances/cgroup2x/trace
 	equal "$(</sys/kernel/tracing/set_event)" ''
 	run -137 srun sh -c 'printf "a\nb" >/proc/self/comm; kill -KILL $$'

@@ -17,6 +17,7 @@ void headroom_open(struct headroom *headroom, const struct stepcg *cg)
 	};
 
 	headroom->gate.wait = NULL;
+	pthread_mutex_init(&headroom->stat_lock, NULL);
 	headroom->cache_keys = cg->backend->cache_keys;
 	for (size_t i = 0; i < HEADROOM_LIMITS; i++)
 		headroom->limits[i] = (struct limit_files){
@@ -80,6 +81,7 @@ bool headroom_without_cache(struct headroom *headroom)
 {
 	bool can = true;
 
+	pthread_mutex_lock(&headroom->stat_lock);
 	/* Every file is read, for the sake of headroom_open(). */
 	for (size_t i = 0; i < HEADROOM_LIMITS; i++) {
 		const struct limit_files *limit = &headroom->limits[i];
@@ -88,6 +90,7 @@ bool headroom_without_cache(struct headroom *headroom)
 				 read_cache_bytes(headroom, limit->stat_fd)) &&
 		      can;
 	}
+	pthread_mutex_unlock(&headroom->stat_lock);
 	return can;
 }
 
@@ -95,7 +98,11 @@ static void await_margin(struct allocation_gate *gate)
 {
 	struct headroom *headroom = CONTAINER_OF(gate, struct headroom, gate);
 
-	while (headroom->gate_left_ms > 0 && !headroom_is_left(headroom)) {
+	/* A forked child may have a copy of the lock that is never let go. */
+	if (getpid() != headroom->process)
+		return;
+	while (headroom->gate_left_ms > 0 && !headroom_is_left(headroom) &&
+	       !headroom_without_cache(headroom)) {
 		clock_sleep_ms(HEADROOM_GATE_POLL_MS);
 		headroom->gate_left_ms -= HEADROOM_GATE_POLL_MS;
 	}
@@ -105,8 +112,10 @@ void headroom_keep(struct headroom *headroom)
 {
 	if (!headroom_is_left(headroom))
 		return;
-	if (!headroom->gate.wait)
+	if (!headroom->gate.wait) {
 		headroom->gate.wait = await_margin;
+		headroom->process = getpid();
+	}
 	headroom->gate_left_ms = HEADROOM_GATE_MS;
 	allocation_gate_set(&headroom->gate);
 }

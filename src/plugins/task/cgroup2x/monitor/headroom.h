@@ -6,6 +6,8 @@
 #ifndef CGROUP2X_TASK_MONITOR_HEADROOM_H
 #define CGROUP2X_TASK_MONITOR_HEADROOM_H
 
+#include <pthread.h>
+
 #include "common/cgroup/stepcg.h"
 #include "common/util/allocation_gate.h"
 
@@ -19,9 +21,11 @@ struct headroom {
 		int stat_fd;
 	} limits[HEADROOM_LIMITS];
 	const char *const *cache_keys;
-	/* Not on the stack, where its first use would take new pages. */
 	struct allocation_gate gate;
 	_Atomic int64_t gate_left_ms;
+	pid_t process; /* whose threads wait at the gate */
+	pthread_mutex_t stat_lock;
+	/* Not on the stack, where its first use would take new pages. */
 	char stat[4096];
 };
 
@@ -39,8 +43,8 @@ bool headroom_without_cache(struct headroom *headroom);
  * the line for the last kill. On some kernels, whoever allocates while a victim
  * is exiting has a second process killed: see doc/support.md. So if the margin
  * is there now, all threads of this plugin check it again before each file that
- * they use. They wait while it is gone, for HEADROOM_GATE_MS in all until the
- * next call.
+ * they use. They wait while only a kill can bring it back, for HEADROOM_GATE_MS
+ * in all until the next call.
  */
 void headroom_keep(struct headroom *headroom);
 

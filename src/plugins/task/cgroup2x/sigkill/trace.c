@@ -16,10 +16,13 @@
 /*
  * signal_generate does not give the sender's uid, and the sender is usually
  * gone when we ask. si_uid has it, at this place in every 64-bit siginfo.
+ * Linux 7.3 passes no siginfo for kill(2), and the trace then shows stray bytes
+ * for the uid. So the probe also shows the pointer.
  */
 #define PROBE "cgroup2x/cgroup2x_sender"
 #define PROBE_DEFINITION \
-	"p:" PROBE " do_send_sig_info sig=$arg1:s32 uid=+20($arg2):u32\n"
+	"p:" PROBE       \
+	" do_send_sig_info sig=$arg1:s32 info=$arg2:u64 uid=+20($arg2):u32\n"
 
 /* Without O_APPEND, opening this file removes everybody's probes. */
 static int edit_probes(const char *line, size_t length)
@@ -169,7 +172,7 @@ static void take_sender(const struct line *line, const struct line *probe,
 	/* With any other code, the sender filled in the siginfo itself. */
 	kill->has_uid =
 		(origin == SI_USER || origin == SI_TKILL) && probe->event &&
-		probe->pid == line->pid &&
+		probe->pid == line->pid && !strstr(probe->event, " info=0 ") &&
 		text_number(text_after(strstr(probe->event, " uid="), " uid="),
 			    10, &uid);
 	kill->uid = (uid_t)uid;

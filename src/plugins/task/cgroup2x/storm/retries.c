@@ -346,6 +346,17 @@ static void tend(struct retries *retries, struct parent *parent, int64_t now_ms)
 	}
 }
 
+/* The job is at its limit, and a pidfd answers without any allocation. */
+static bool attempt_lives(struct retries *retries, const struct parent *parent)
+{
+	const struct step_child *child =
+		children_find(&retries->children, parent->attempt);
+
+	return child && child->exit_fd >= 0 ?
+		       !pidfd_has_exited(child->exit_fd) :
+		       command_program(parent->attempt) != 0;
+}
+
 void retries_renew(struct retries *retries, int64_t now_ms)
 {
 	for (size_t i = 0; i < retries->parent_count; i++) {
@@ -354,7 +365,7 @@ void retries_renew(struct retries *retries, int64_t now_ms)
 		if (parent->state != PARENT_FREE &&
 		    !parent->other_children.count &&
 		    (parent->state == PARENT_WAITING ||
-		     command_program(parent->attempt)))
+		     attempt_lives(retries, parent)))
 			tend(retries, parent, now_ms);
 	}
 }
