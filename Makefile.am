@@ -6,7 +6,8 @@ AM_DISTCHECK_CONFIGURE_FLAGS = --with-slurm-source=$(SLURM_SOURCE) \
 DEFS = -D_GNU_SOURCE=1 -DCGROUP2X_VERSION='"$(PACKAGE_VERSION)"' \
 	-DBUILT_FOR_SLURM='"$(SLURM_VERSION)"' -DPLUGINDIR='"$(plugindir)"' \
 	-DSYSCONFDIR='"$(sysconfdir)"' \
-	-DJANITOR_PATH='"$(libexecdir)/cgroup2x-janitor"'
+	-DJANITOR_PATH='"$(libexecdir)/cgroup2x-janitor"' \
+	-DSELFTEST_DIR='"$(selftestdir)"'
 
 # Our headers are "common/..." and Slurm's are "src/common/...". Only what is
 # built with slurm_cppflags can see Slurm's.

@@ -67,6 +67,7 @@ install -D -m 644 etc/cgroup2x.logrotate \
 %config %{slurm_sysconfdir}/cgroup2x.conf.example
 %config(noreplace) %{_sysconfdir}/logrotate.d/cgroup2x
 %{_datadir}/bash-completion/completions/cgroup2x
+%{_datadir}/%{name}/
 %{_docdir}/%{name}/
 %{_mandir}/man5/cgroup2x.conf.5*
 %{_mandir}/man8/cgroup2x.8*

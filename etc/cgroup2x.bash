@@ -6,15 +6,16 @@ _cgroup2x() {
 	COMPREPLY=()
 	[[ $previous != = ]] || previous=${COMP_WORDS[COMP_CWORD - 2]}
 	for word in "${COMP_WORDS[@]:1:COMP_CWORD-1}"; do
-		[[ ! $word =~ ^(check|status|why|report|drains|metrics)$ ]] || : "${command:=$word}"
+		[[ ! $word =~ ^(check|selftest|status|why|report|drains|metrics)$ ]] || : "${command:=$word}"
 	done
 	case $command in
-	check) words+=' --json --strict' ;;
-	status) words+=' --json' ;;
+	check) words+=' --json --strict --verbose' ;;
+	selftest) words+=' --json --nodelist --partition --account --reservation --drain' ;;
+	status) words+=' --json --verbose' ;;
 	why | drains) words+=' --json --since --until --user --nodelist' ;;
 	report) words+=' --json --since --until --user --nodelist --top' ;;
 	metrics) words+=' --output' ;;
-	*) words='check status why report drains metrics --help --version' ;;
+	*) words='check selftest status why report drains metrics --help --version' ;;
 	esac
 	# With no reply, bash offers file names.
 	case $previous in

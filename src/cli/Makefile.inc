@@ -14,6 +14,8 @@ libcli_la_SOURCES = \
 	src/cli/drains.c \
 	src/cli/filter.c \
 	src/cli/filter.h \
+	src/cli/help.c \
+	src/cli/help.h \
 	src/cli/log/drain_finder.c \
 	src/cli/log/drain_finder.h \
 	src/cli/log/exits.c \
@@ -48,7 +50,11 @@ libcli_la_SOURCES = \
 	src/cli/log/tally.h \
 	src/cli/log/timeline.c \
 	src/cli/log/timeline.h \
+	src/cli/log/trial.c \
+	src/cli/log/trial.h \
 	src/cli/metrics.c \
+	src/cli/next_step.c \
+	src/cli/next_step.h \
 	src/cli/node/check_events.c \
 	src/cli/node/check_install.c \
 	src/cli/node/check_kernel.c \
@@ -65,6 +71,8 @@ libcli_la_SOURCES = \
 	src/cli/node/node.h \
 	src/cli/node/running.c \
 	src/cli/node/running.h \
+	src/cli/node/sinfo.c \
+	src/cli/node/sinfo.h \
 	src/cli/node/slurm_conf.c \
 	src/cli/node/slurm_conf.h \
 	src/cli/node/snapshot.c \
@@ -76,6 +84,7 @@ libcli_la_SOURCES = \
 	src/cli/parse_time.c \
 	src/cli/parse_time.h \
 	src/cli/report.c \
+	src/cli/selftest.c \
 	src/cli/status.c \
 	src/cli/status_text.c \
 	src/cli/status_text.h \
@@ -84,9 +93,20 @@ libcli_la_SOURCES = \
 	src/cli/summary_text.c \
 	src/cli/table.c \
 	src/cli/table.h \
+	src/cli/terminal.c \
+	src/cli/terminal.h \
 	src/cli/time_limit.c \
 	src/cli/time_limit.h \
 	src/cli/why.c
+
+selftestdir = $(pkgdatadir)/selftest
+dist_selftest_DATA = \
+	src/selftest/drain.bash \
+	src/selftest/jobs.bash \
+	src/selftest/main.bash \
+	src/selftest/on_node.bash \
+	src/selftest/results.bash \
+	src/selftest/tests.bash
 
 dist_man8_MANS = doc/cgroup2x.8
 alerts_exampledir = $(docdir)/examples
@@ -110,6 +130,7 @@ EXTRA_DIST += \
 	testsuite/cli/ids.bats \
 	testsuite/cli/kinds.bats \
 	testsuite/cli/run \
+	testsuite/cli/terminal.bats \
 	testsuite/cli/seeds
 
 # Built as those of testsuite/fuzz are.

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* cgroup2x check: is this node ready? */
 #include <stdio.h>
+#include <string.h>
 
 #include "cli/commands.h"
 #include "cli/node/checks.h"
@@ -40,48 +41,96 @@ static struct text setting_text(const struct node *node, enum setting setting)
 	return text;
 }
 
-static void print_settings(struct json_object *settings)
+static void print_settings(const struct node *node)
 {
 	struct table table;
 
+	putchar('\n');
 	table_start(&table, "ll", "SETTING VALUE");
 	for (enum setting setting = 0; setting < SETTING_COUNT; setting++) {
 		table_add(&table, "%s", setting_name(setting));
-		table_add(&table, "%s",
-			  field_text(settings, setting_name(setting)));
+		table_add(&table, "%s", setting_text(node, setting).str);
 	}
 	table_finish(&table);
-	putchar('\n');
 }
 
-static void print_text(struct json_object *answer)
+static bool has_passed(const struct findings *findings, const char *check)
 {
-	struct json_object *item;
+	for (size_t i = 0; i < findings->count; i++)
+		if (!strcmp(findings->list[i].check, check))
+			return findings->list[i].severity == SEVERITY_OK;
+	return false;
+}
+
+static const char *verdict(const struct findings *findings)
+{
+	const int lines = has_passed(findings, "proctrack") +
+			  has_passed(findings, "task");
+
+	if (findings->totals[SEVERITY_ERROR])
+		return "cannot run cgroup2x yet";
+	if (lines < 2)
+		return lines ? "has only one of the two plugins switched" :
+			       "can run cgroup2x, but is not switched";
+	return has_passed(findings, "running") ?
+		       "runs cgroup2x" :
+		       "is switched in slurm.conf, but is not known to run "
+		       "cgroup2x";
+}
+
+static void add_finding(struct table *table, const struct finding *finding)
+{
+	static const enum colour colours[SEVERITY_COUNT] = {
+		[SEVERITY_WARNING] = COLOUR_WARNING,
+		[SEVERITY_ERROR] = COLOUR_ERROR,
+	};
+
+	table_add(table, "%s", severity_name(finding->severity));
+	table_colour(table, colours[finding->severity]);
+	table_add(table, "%s", finding->check);
+	table_add(table, "%s", finding->message.str);
+	if (!finding->fix.length)
+		return;
+	table_add(table, " ");
+	table_add(table, " ");
+	table_add(table, "Fix: %s.", finding->fix.str);
+}
+
+/* The worst come first. */
+static void print_findings(const struct findings *findings, bool is_verbose)
+{
+	const int least = is_verbose ? SEVERITY_OK : SEVERITY_NOTE;
 	struct table table;
 
-	table_start(&table, "lll", "RESULT CHECK DETAIL");
-	for (size_t i = 0; (item = field_item(answer, "checks", i)); i++) {
-		table_add(&table, "%s", field_text(item, "result"));
-		table_add(&table, "%s", field_text(item, "check"));
-		table_add(&table, "%s", field_text(item, "message"));
-		if (!*field_text(item, "fix"))
-			continue;
-		table_add(&table, " ");
-		table_add(&table, " ");
-		table_add(&table, "Fix: %s.", field_text(item, "fix"));
-	}
-	table_finish(&table);
+	if (!is_verbose && findings->totals[SEVERITY_OK] == findings->count)
+		return;
 	putchar('\n');
-	if ((item = json_object_object_get(answer, "settings")))
-		print_settings(item);
-	output_line(
-		"%s is %s: %s, %s.", field_text(answer, "node"),
-		field_flag(answer, "ready") ? "ready" : "not ready",
-		count_word(field_number(answer, "errors"), "error", "errors")
-			.str,
-		count_word(field_number(answer, "warnings"), "warning",
-			   "warnings")
-			.str);
+	table_start(&table, "lll", "RESULT CHECK DETAIL");
+	for (int severity = SEVERITY_ERROR; severity >= least; severity--)
+		for (size_t i = 0; i < findings->count; i++)
+			if ((int)findings->list[i].severity == severity)
+				add_finding(&table, &findings->list[i]);
+	table_finish(&table);
+}
+
+static void print_text(const struct node *node, const struct findings *findings,
+		       bool is_verbose)
+{
+	const size_t *totals = findings->totals;
+
+	output_line("%s %s: %s, %s.", node->name, verdict(findings),
+		    count_word(totals[SEVERITY_ERROR], "error", "errors").str,
+		    count_word(totals[SEVERITY_WARNING], "warning", "warnings")
+			    .str);
+	print_findings(findings, is_verbose);
+	if (is_verbose && node->has_settings)
+		print_settings(node);
+	if (is_verbose)
+		return;
+	putchar('\n');
+	output_line("%s passed. --verbose lists those, and the settings.",
+		    count_word(totals[SEVERITY_OK], "check has", "checks have")
+			    .str);
 }
 
 static struct json_object *settings_to_json(const struct node *node)
@@ -131,8 +180,10 @@ enum outcome check_run(const struct options *options)
 	if (node_read_conf(node) == 0)
 		node_read_settings(node);
 	check_node(node, findings);
-	output_answer(answer(node, findings),
-		      options->json ? NULL : print_text);
+	if (options->json)
+		output_json(answer(node, findings));
+	else
+		print_text(node, findings, options->verbose);
 	if (findings->totals[SEVERITY_ERROR] ||
 	    (options->strict && findings->totals[SEVERITY_WARNING]))
 		return OUTCOME_FINDING;

@@ -10,6 +10,7 @@
 typedef enum outcome command_t(const struct options *options);
 
 enum outcome check_run(const struct options *options);
+enum outcome selftest_run(const struct options *options);
 enum outcome status_run(const struct options *options);
 enum outcome why_run(const struct options *options);
 enum outcome report_run(const struct options *options);

@@ -68,7 +68,7 @@ struct json_object *drain_add_dates(struct json_object *drain)
 void drain_table_start(struct table *table)
 {
 	table_start(table, "lllllll",
-		    "NODE START LENGTH UNTIL STEPID USER CAUSE");
+		    "NODE START LENGTH ENDED_BY STEPID USER CAUSE");
 }
 
 /* As squeue prints a time. */
@@ -96,10 +96,10 @@ void drain_table_add(struct table *table, struct json_object *drain)
 	else
 		add_length(table, field_number(drain, "duration_ms"));
 	table_add(table, "%s",
-		  drain_is_open(drain)	? "no end on record" :
-		  !strcmp(by, "resume") ? "resumed" :
+		  drain_is_open(drain)	? "nothing yet" :
+		  !strcmp(by, "resume") ? "AutoResume" :
 		  !strcmp(by, "exit")	? "last exit" :
-					  "before its next drain");
+					  "a later drain");
 	table_add(table, "%s.%s", field_text(drain, "job_id"),
 		  field_text(drain, "step"));
 	table_add(

@@ -3,7 +3,7 @@
  * cgroup2x drains: which nodes drained, why, and whether they are back. The
  * answer can be long, so it is printed as it comes out of its sorters.
  */
-#include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "cli/commands.h"
@@ -11,10 +11,40 @@
 #include "cli/log/hostlist.h"
 #include "cli/log/incidents.h"
 #include "cli/log/sources.h"
+#include "cli/node/sinfo.h"
 
-#define TIME_LINE_WIDTH 32
 /* A table is as wide as its rows, so it starts again after so many. */
 #define TABLE_ROWS 1000
+
+/* Where a node that has drained stands now. */
+enum standing {
+	STILL_STUCK,
+	AWAITS_RESUME,
+	OUT_FOR_OTHER_REASON,
+	UNKNOWN_AND_OPEN,
+	UNKNOWN,
+	BACK,
+	STANDING_COUNT,
+};
+
+static const struct {
+	const char *key; /* in JSON */
+	const char *words;
+	enum colour colour; /* none if it is no finding */
+} standings[STANDING_COUNT] = {
+	{ "stuck_nodes",
+	  "Still out, and no exit of the stuck processes is on record",
+	  COLOUR_ERROR },
+	{ "resumable_nodes", "Still out, though the stuck processes have gone",
+	  COLOUR_ERROR },
+	{ "other_reason_nodes",
+	  "Down, or out for another reason, as sinfo -R shows",
+	  COLOUR_WARNING },
+	{ "unknown_open_nodes", "No end of the drain is on record",
+	  COLOUR_WARNING },
+	{ "unknown_nodes", "The stuck processes have gone", COLOUR_NONE },
+	{ "back_nodes", "Back in service", COLOUR_NONE },
+};
 
 struct answer {
 	const struct selection *selection;
@@ -22,11 +52,16 @@ struct answer {
 	struct sorter open; /* these three by start */
 	struct sorter ended;
 	struct sorter incidents;
-	struct json_object *open_nodes;
-	bool has_open;
 	uint64_t count;
-	int64_t first_ms;
-	int64_t last_ms;
+	uint64_t incident_count;
+	bool has_finding;
+	bool has_sinfo;
+	/* Sets of nodes. */
+	struct json_object *nodes;
+	struct json_object *open_nodes;
+	struct json_object
+		*any_open_nodes; /* of drains that are not selected too */
+	struct json_object *by_standing[STANDING_COUNT];
 };
 
 static void add_by_start(struct sorter *sorter, struct json_object *object)
@@ -39,25 +74,71 @@ static void add_by_start(struct sorter *sorter, struct json_object *object)
 
 static void take_drain(struct json_object *drain, void *data)
 {
-	const int64_t start_ms = (int64_t)field_number(drain, "start_ms");
 	struct answer *answer = data;
 
+	if (drain_is_open(drain))
+		hostlist_add(answer->any_open_nodes, field_text(drain, "node"));
 	if (!drain_is_selected(drain, answer->selection))
 		return;
 	answer->count++;
-	answer->has_open |= drain_is_open(drain);
-	answer->first_ms = MIN(answer->first_ms, start_ms);
-	answer->last_ms = MAX(answer->last_ms, drain_last_ms(drain));
+	hostlist_add(answer->nodes, field_text(drain, "node"));
 	if (drain_is_open(drain))
 		hostlist_add(answer->open_nodes, field_text(drain, "node"));
+	/* hostlist_add() leaves out a name that cannot be a node's. */
+	answer->has_finding |=
+		drain_is_open(drain) &&
+		!json_object_object_get_ex(answer->nodes,
+					   field_text(drain, "node"), NULL);
 	incident_finder_add(&answer->finder, drain);
 	add_by_start(drain_is_open(drain) ? &answer->open : &answer->ended,
 		     json_object_get(drain_add_dates(drain)));
 }
 
-static void take_incident(struct json_object *incident, void *answer)
+static void take_incident(struct json_object *incident, void *data)
 {
-	add_by_start(&((struct answer *)answer)->incidents, incident);
+	struct answer *answer = data;
+
+	answer->incident_count++;
+	add_by_start(&answer->incidents, incident);
+}
+
+static enum standing standing_of(enum service service, bool is_open)
+{
+	switch (service) {
+	case SERVICE_IN:
+		return BACK;
+	case SERVICE_OUT_STUCK:
+		return is_open ? STILL_STUCK : AWAITS_RESUME;
+	case SERVICE_OUT_STUCK_AND_DOWN:
+	case SERVICE_OUT_OTHER:
+		return OUT_FOR_OTHER_REASON;
+	default:
+		return is_open ? UNKNOWN_AND_OPEN : UNKNOWN;
+	}
+}
+
+static void find_standings(struct answer *answer, const char *conf_path)
+{
+	scoped_json struct json_object *sinfo =
+		answer->count ? sinfo_ask(conf_path, NULL) : NULL;
+	struct json_object_iter at;
+
+	answer->has_sinfo = sinfo != NULL;
+	for (enum standing i = 0; i < STANDING_COUNT; i++)
+		answer->by_standing[i] = must(json_object_new_object());
+	json_object_object_foreachC (answer->nodes, at) {
+		const enum service service = sinfo_service(sinfo, at.key);
+		/* A node may be out now for a drain that is not selected. */
+		struct json_object *open = service == SERVICE_UNKNOWN ?
+						   answer->open_nodes :
+						   answer->any_open_nodes;
+		const enum standing standing = standing_of(
+			service, json_object_object_get_ex(open, at.key, NULL));
+
+		hostlist_add(answer->by_standing[standing], at.key);
+		answer->has_finding |=
+			standings[standing].colour != COLOUR_NONE;
+	}
 }
 
 static void print_items(struct sorter *sorter, const char **separator)
@@ -80,6 +161,13 @@ static void print_json(struct answer *answer, const struct reader *reader)
 
 	field_set_number(head, "skipped_lines", reader->skipped);
 	field_set_text(head, "open_nodes", open_nodes);
+	field_set_flag(head, "sinfo_answered", answer->has_sinfo);
+	for (enum standing i = 0; i < STANDING_COUNT; i++) {
+		scoped_free char *list =
+			hostlist_format(answer->by_standing[i]);
+
+		field_set_text(head, standings[i].key, list);
+	}
 	puts("{");
 	json_object_object_foreachC (head, at)
 		printf("  \"%s\": %s,\n", at.key, must_format(at.val, 0));
@@ -92,9 +180,17 @@ static void print_json(struct answer *answer, const struct reader *reader)
 	puts("\n  ]\n}");
 }
 
-static void print_drains(struct sorter *sorter)
+/* Those with no end on record come first. */
+static struct json_object *next_drain(struct answer *answer)
 {
-	struct json_object *drain = sorter_next(sorter);
+	struct json_object *drain = sorter_next(&answer->open);
+
+	return drain ? drain : sorter_next(&answer->ended);
+}
+
+static void print_drains(struct answer *answer)
+{
+	struct json_object *drain = next_drain(answer);
 
 	while (drain) {
 		struct table table;
@@ -103,100 +199,88 @@ static void print_drains(struct sorter *sorter)
 		for (size_t i = 0; drain && i < TABLE_ROWS; i++) {
 			drain_table_add(&table, drain);
 			json_object_put(drain);
-			drain = sorter_next(sorter);
+			drain = next_drain(answer);
 		}
 		putchar('\n');
 		table_finish(&table);
 	}
 }
 
-static int column_of(const struct answer *answer, struct json_object *incident,
-		     const char *key)
+/* An incident of one drain would only repeat its row in the table. */
+static void print_incidents(struct answer *answer)
 {
-	const int64_t time_ms = (int64_t)field_number(incident, key);
+	struct json_object *incident;
 
-	return (int)((time_ms - answer->first_ms) * (TIME_LINE_WIDTH - 1) /
-		     MAX(answer->last_ms - answer->first_ms, 1));
+	if (answer->incident_count < answer->count)
+		puts("\nThese drained together:");
+	for (; (incident = sorter_next(&answer->incidents));
+	     json_object_put(incident))
+		if (field_number(incident, "drains") > 1)
+			output_line(
+				"  %s to %s, %s (%s), %s",
+				local_time_word((int64_t)field_number(
+							incident, "start_ms"))
+					.str,
+				local_time_word((int64_t)field_number(incident,
+								      "end_ms"))
+					.str,
+				count_word(field_number(incident, "node_count"),
+					   "node", "nodes")
+					.str,
+				field_text(incident, "nodes"),
+				drain_cause(incident).str);
 }
 
-static void print_bar(const struct answer *answer, struct json_object *incident)
+static void print_standing(const struct answer *answer, enum standing standing)
 {
-	const int from = column_of(answer, incident, "start_ms");
-	const int to = column_of(answer, incident, "end_ms");
-	const char rest = field_number(incident, "open_count") ? '>' : '.';
+	scoped_free char *list = hostlist_format(answer->by_standing[standing]);
+	scoped_free char *resume =
+		must_print("scontrol update NodeName='%s' State=UNDRAIN", list);
 
-	putchar('|');
-	for (int i = 0; i < TIME_LINE_WIDTH; i++)
-		putchar(i < from ? '.' : i <= to ? '#' : rest);
-	printf("| ");
-}
-
-/* "2026-03-02 02:00 to 02:07", with the second day only if it is another. */
-static void print_period(int64_t from_ms, int64_t to_ms)
-{
-	const struct word from = local_time_word(from_ms);
-	const struct word to = local_time_word(to_ms);
-	const int day = (int)strcspn(from.str, "T");
-
-	printf("%.*s %.5s to ", day, from.str, from.str + day + 1);
-	if (strncmp(from.str, to.str, (size_t)day) != 0)
-		printf("%.*s ", day, to.str);
-	printf("%.5s", to.str + day + 1);
-}
-
-/* Its text has been scrubbed, and a node list may be too long for a line of
- * ours. */
-static void print_incident(const struct answer *answer,
-			   struct json_object *incident)
-{
-	const uint64_t open = field_number(incident, "open_count");
-
-	print_bar(answer, incident);
-	print_period((int64_t)field_number(incident, "start_ms"),
-		     (int64_t)field_number(incident, "end_ms"));
-	printf(", %s (%s), %s",
-	       count_word(field_number(incident, "node_count"), "node", "nodes")
-		       .str,
-	       field_text(incident, "nodes"), drain_cause(incident).str);
-	if (open)
-		printf("; %s no end on record",
-		       count_word(open, "has", "have").str);
-	putchar('\n');
+	if (!*list)
+		return;
+	output_coloured(standings[standing].colour, "%s%s: %s",
+			standings[standing].words,
+			answer->has_sinfo && (standing == UNKNOWN_AND_OPEN ||
+					      standing == UNKNOWN) ?
+				", and sinfo has no such node" :
+				"",
+			list);
+	if (standing == AWAITS_RESUME) {
+		output_line("  If cgroup2x status there shows nothing stuck, "
+			    "return them with:");
+		output_command(resume);
+	}
 }
 
 static void print_text(struct answer *answer)
 {
-	scoped_free char *open_nodes = hostlist_format(answer->open_nodes);
-	struct json_object *incident;
-
 	if (!answer->count) {
 		puts("No drain is on record.");
 		return;
 	}
-	printf("%s on record.",
-	       count_word(answer->count, "drain is", "drains are").str);
-	if (json_object_object_length(answer->open_nodes))
-		printf(" These nodes have one with no end on record: %s",
-		       open_nodes);
-	putchar('\n');
-	print_drains(&answer->open);
-	printf("\nIncidents, from ");
-	print_period(answer->first_ms, answer->last_ms);
-	puts(":");
-	while ((incident = sorter_next(&answer->incidents))) {
-		print_incident(answer, incident);
-		json_object_put(incident);
-	}
-	print_drains(&answer->ended);
+	output_line("%s on record.%s",
+		    count_word(answer->count, "drain is", "drains are").str,
+		    answer->has_sinfo ? "" :
+					" sinfo does not answer here, so it is "
+					"not known which nodes are still out.");
+	for (enum standing i = 0; i < STANDING_COUNT; i++)
+		print_standing(answer, i);
+	print_incidents(answer);
+	print_drains(answer);
 }
 
 enum outcome drains_run(const struct options *options)
 {
+	scoped_json struct json_object *nodes = must(json_object_new_object());
 	scoped_json struct json_object *open_nodes =
 		must(json_object_new_object());
+	scoped_json struct json_object *any_open_nodes =
+		must(json_object_new_object());
 	struct answer answer = { .selection = &options->selection,
+				 .nodes = nodes,
 				 .open_nodes = open_nodes,
-				 .first_ms = INT64_MAX };
+				 .any_open_nodes = any_open_nodes };
 	struct drain_finder finder = { .visit = take_drain, .data = &answer };
 	struct reader reader = { .drains = &finder };
 	int rc = sources_read(&reader, options, options->operands);
@@ -205,11 +289,14 @@ enum outcome drains_run(const struct options *options)
 		return OUTCOME_TROUBLE;
 	drain_finder_finish(&finder);
 	incident_finder_finish(&answer.finder, take_incident, &answer);
+	find_standings(&answer, options->config);
 	if (options->json)
 		print_json(&answer, &reader);
 	else
 		print_text(&answer);
+	for (enum standing i = 0; i < STANDING_COUNT; i++)
+		json_object_put(answer.by_standing[i]);
 	if (rc < 0)
 		return OUTCOME_TROUBLE;
-	return answer.has_open ? OUTCOME_FINDING : OUTCOME_FINE;
+	return answer.has_finding ? OUTCOME_FINDING : OUTCOME_FINE;
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "cli/commands.h"
+#include "cli/help.h"
 #include "cli/output.h"
 #include "cli/time_limit.h"
 #include "common/janitor_protocol.h"
@@ -15,8 +16,9 @@ static const struct command {
 	bool looks_at_node; /* and so has a deadline */
 	size_t operands; /* how many such a command takes at most */
 } commands[] = {
-	{ "check", check_run, "fNjs", true, 0 },
-	{ "status", status_run, "fNj", true, 1 },
+	{ "check", check_run, "fNjsv", true, 0 },
+	{ "selftest", selftest_run, "fNjwpArd", false, 0 },
+	{ "status", status_run, "fNjv", true, 1 },
 	{ "why", why_run, "fNjSEuw", false, 0 },
 	{ "report", report_run, "fNjSEuwt", false, 0 },
 	{ "drains", drains_run, "fNjSEuw", false, 0 },
@@ -43,7 +45,8 @@ static enum outcome dispatch(struct options *options)
 	const char *name = *options->operands;
 
 	if (!name) {
-		complain("name a command: check, status, why, report, drains "
+		complain("name a command: check, selftest, status, why, "
+			 "report, drains "
 			 "or metrics; try --help");
 		return OUTCOME_TROUBLE;
 	}
@@ -60,11 +63,12 @@ int main(int argc, char **argv)
 	enum outcome outcome = OUTCOME_FINE;
 	struct options options;
 
+	terminal_detect();
 	json_on_no_memory = exit_for_memory;
 	if (options_parse(&options, argc, argv) < 0)
 		return OUTCOME_TROUBLE;
 	if (options.help)
-		options_print_help();
+		help_print(*options.operands);
 	else if (options.version)
 		puts(BUILD_NAME);
 	else

@@ -21,10 +21,10 @@
 #define PREFIX "cgroup2x_"
 
 static const char *const kinds[] = {
-	"oom_kill",   "memory_signal", "storm",	    "thrash",
-	"pids_limit", "sigkill",       "slow_exit", "unkillable",
-	"drain",      "still_drained", "resume",    "sweep",
-	"leftover",   "storm_holds",   "other",
+	"oom_kill",   "memory_signal", "storm",	     "thrash",
+	"pids_limit", "sigkill",       "slow_exit",  "unkillable",
+	"drain",      "still_drained", "resume",     "sweep",
+	"leftover",   "storm_holds",   "resume_due", "other",
 };
 
 static const char *const limits[] = { "step",  "job",  "sibling", "inner",

@@ -3,7 +3,6 @@
 #include "cli/options.h"
 
 #include <getopt.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "cli/output.h"
@@ -12,66 +11,28 @@
 #include "cli/log/hostlist.h"
 
 #define TOP_ROWS 10
-#define SHORT_OPTIONS ":E:f:hN:o:S:u:Vw:"
+#define SHORT_OPTIONS ":A:E:f:hN:o:p:S:u:vVw:"
 
 static const struct option known[] = {
+	{ "account", required_argument, NULL, 'A' },
 	{ "config", required_argument, NULL, 'f' },
+	{ "drain", no_argument, NULL, 'd' },
 	{ "help", no_argument, NULL, 'h' },
 	{ "json", no_argument, NULL, 'j' },
 	{ "node", required_argument, NULL, 'N' },
 	{ "nodelist", required_argument, NULL, 'w' },
 	{ "output", required_argument, NULL, 'o' },
+	{ "partition", required_argument, NULL, 'p' },
+	{ "reservation", required_argument, NULL, 'r' },
 	{ "since", required_argument, NULL, 'S' },
 	{ "strict", no_argument, NULL, 's' },
 	{ "top", required_argument, NULL, 't' },
 	{ "until", required_argument, NULL, 'E' },
 	{ "user", required_argument, NULL, 'u' },
+	{ "verbose", no_argument, NULL, 'v' },
 	{ "version", no_argument, NULL, 'V' },
 	{ 0 },
 };
-
-void options_print_help(void)
-{
-	puts("Usage: cgroup2x COMMAND [OPTION...] [OPERAND...]\n"
-	     "Check a node for the cgroup2x plugins, and see what they did.\n"
-	     "\n"
-	     "Commands:\n"
-	     "  check                     is this node ready?\n"
-	     "  status [JOB]              the steps here, and what is stuck\n"
-	     "  why JOB[.STEP] [FILE...]  what happened to job 17, 1005_2 or "
-	     "123+1\n"
-	     "  report [FILE...]          incidents by kind, user and wait "
-	     "point\n"
-	     "  drains [FILE...]          which nodes drained, why, and for "
-	     "how long\n"
-	     "  metrics                   Prometheus text for node_exporter\n"
-	     "\n"
-	     "A FILE holds event records and may be compressed; - is standard "
-	     "input.\n"
-	     "Without one, this node's log is read, with its rotated files.\n"
-	     "\n"
-	     "Options:\n"
-	     "  -f, --config=FILE  the path of slurm.conf\n"
-	     "  -N, --node=NAME    this node's NodeName, if not its host name\n"
-	     "      --json         print JSON (not metrics)\n"
-	     "      --strict       check: fail on warnings too\n"
-	     "  -S, --since=TIME   leave out earlier records\n"
-	     "  -E, --until=TIME   leave out later records\n"
-	     "  -u, --user=LIST    only the records of these users\n"
-	     "  -w, --nodelist=LIST  only the records of these nodes\n"
-	     "      --top=COUNT    report: rows a table; 0 is all [10]\n"
-	     "  -o, --output=FILE  metrics: replace FILE in one step\n"
-	     "  -h, --help         print this help\n"
-	     "  -V, --version      print the version\n"
-	     "\n"
-	     "TIME is " TIME_FORMS ".\n"
-	     "\n"
-	     "Exit status: 0 all is well; 1 check found an error, status a "
-	     "stuck or left-over\n"
-	     "step, drains one with no end, or why no record; 2 bad usage, or "
-	     "something could\n"
-	     "not be read.");
-}
 
 static const char *name_of(int letter)
 {
@@ -136,6 +97,14 @@ static int take(struct options *options, int letter, const char *value)
 		options->node = value;
 	else if (letter == 'o')
 		options->output = value;
+	else if (letter == 'A')
+		options->account = value;
+	else if (letter == 'p')
+		options->partition = value;
+	else if (letter == 'r')
+		options->reservation = value;
+	options->drain |= letter == 'd';
+	options->verbose |= letter == 'v';
 	options->json |= letter == 'j';
 	options->strict |= letter == 's';
 	options->help |= letter == 'h';

@@ -7,16 +7,21 @@
 #include "common/util/base.h"
 
 struct options {
-	const char *config; /* NULL unless given, like the next two */
+	const char *config; /* NULL unless given, like the next five */
 	const char *node;
 	const char *output;
+	const char *account;
+	const char *partition;
+	const char *reservation;
+	bool drain;
+	bool verbose;
 	bool json;
 	bool strict;
 	bool help;
 	bool version;
 	struct selection selection;
 	size_t top; /* rows a table; SIZE_MAX for all */
-	char given[16]; /* a letter for each kind of option that was used */
+	char given[32]; /* a letter for each kind of option that was used */
 	char *const *operands; /* ends with NULL */
 };
 
@@ -24,7 +29,5 @@ struct options {
 int options_parse(struct options *options, int argc, char **argv);
 int options_restrict(const struct options *options, const char *command,
 		     const char *letters);
-
-void options_print_help(void);
 
 #endif

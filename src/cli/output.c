@@ -102,36 +102,50 @@ void output_set_text(struct json_object *object, const char *key,
 	field_set_text(object, key, clean);
 }
 
-static void print_line(FILE *stream, const char *prefix, const char *format,
-		       va_list args) PRINTF_LIKE(3, 0);
+/* A list of nodes can be of any length. */
+static char *scrubbed(const char *format, va_list args) PRINTF_LIKE(1, 0);
 
-static void print_line(FILE *stream, const char *prefix, const char *format,
-		       va_list args)
+static char *scrubbed(const char *format, va_list args)
 {
-	char line[2 * TEXT_SIZE] = "";
-	char clean[4 * TEXT_SIZE];
+	scoped_free char *line = NULL;
+	const int length = vasprintf(&line, format, args);
+	const size_t size = 4 * ((size_t)length + 2);
+	char *clean = must(length < 0 ? NULL : malloc(size));
 
-	vsnprintf(line, sizeof(line), format, args);
-	scrub(clean, sizeof(clean), line, strlen(line));
-	fprintf(stream, "%s%s\n", prefix, clean);
+	scrub(clean, size, line, (size_t)length);
+	return clean;
 }
 
 void complain(const char *format, ...)
 {
+	char *line;
 	va_list args;
 
 	va_start(args, format);
-	print_line(stderr, "cgroup2x: ", format, args);
+	line = scrubbed(format, args);
 	va_end(args);
+	fprintf(stderr, "cgroup2x: %s\n", line);
+	free(line);
 }
 
-void output_line(const char *format, ...)
+void output_coloured(enum colour colour, const char *format, ...)
 {
+	char *line;
 	va_list args;
+	int indent;
 
 	va_start(args, format);
-	print_line(stdout, "", format, args);
+	line = scrubbed(format, args);
 	va_end(args);
+	indent = (int)strspn(line, " ");
+	terminal_print(line, colour, 0, indent ? indent + 2 : 0);
+	putchar('\n');
+	free(line);
+}
+
+void output_command(const char *command)
+{
+	printf("    %s\n", command);
 }
 
 struct json_object *output_document(void)

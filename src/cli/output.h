@@ -3,6 +3,7 @@
 #ifndef CGROUP2X_CLI_OUTPUT_H
 #define CGROUP2X_CLI_OUTPUT_H
 
+#include "cli/terminal.h"
 #include "common/report/event.h"
 #include "common/util/text.h"
 
@@ -38,7 +39,12 @@ void output_set_text(struct json_object *object, const char *key,
 
 /* One scrubbed line, on stderr and on stdout. */
 void complain(const char *format, ...) PRINTF_LIKE(1, 2);
-void output_line(const char *format, ...) PRINTF_LIKE(1, 2);
+void output_coloured(enum colour colour, const char *format, ...)
+	PRINTF_LIKE(2, 3);
+#define output_line(...) output_coloured(COLOUR_NONE, __VA_ARGS__)
+
+/* A line for the reader to paste, so it is never wrapped. It must be clean. */
+void output_command(const char *command);
 
 /* The top of a JSON answer, which output_json() prints and takes over. */
 struct json_object *output_document(void);

@@ -104,6 +104,7 @@ static void count_record(const struct record *record, void *data)
 		hostlist_add(summary->site_kill_nodes, record->node);
 	add_to_tables(summary, record, entry);
 	leftover_sums_add(&summary->leftovers, record);
+	trial_add(&summary->trial, record, &summary->jobs, GROUPING_COUNT + 1);
 	exits_add(&summary->exits, record);
 }
 
@@ -126,11 +127,14 @@ static void count_drain(struct json_object *drain, void *data)
 
 static void print(struct summary *summary, const struct options *options)
 {
+	struct json_object *answer;
+
 	for (enum grouping by = 0; by < GROUPING_COUNT; by++)
 		tally_trim(&summary->tallies[by], options->top);
 	exits_advise(&summary->exits, &summary->advice);
-	output_answer(summary_to_json(summary),
-		      options->json ? NULL : summary_print);
+	answer = summary_to_json(summary);
+	field_set(answer, "trial", trial_finish(&summary->trial, options->top));
+	output_answer(answer, options->json ? NULL : summary_print);
 }
 
 enum outcome report_run(const struct options *options)

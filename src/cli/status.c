@@ -140,7 +140,9 @@ enum outcome status_run(const struct options *options)
 	left = node_leftovers_find(node, options->node);
 	node_leftovers_keep(&left, wanted);
 	output_answer(answer(node, &snapshot, &left),
-		      options->json ? NULL : status_print);
+		      options->json    ? NULL :
+		      options->verbose ? status_print_verbosely :
+					 status_print);
 	json_object_put(left.jobs);
 	for (size_t i = 0; i < snapshot.count; i++)
 		if (step_is_troubled(&snapshot.steps[i]))

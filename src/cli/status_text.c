@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "cli/next_step.h"
 #include "cli/output.h"
 #include "cli/table.h"
 #include "common/evidence/words.h"
@@ -39,35 +40,61 @@ static void add_size(struct table *table, bool is_known, uint64_t bytes)
 	table_add(table, "%s", is_known ? size_word(bytes).str : "");
 }
 
+/* The kernel cannot drop what it has yet to write. */
+static uint64_t cache_of(struct json_object *step)
+{
+	return growth(field_number(step, "unwritten_bytes"),
+		      field_number(step, "cache_bytes"));
+}
+
 static void add_row(struct table *table, struct json_object *step)
 {
-	/* The kernel cannot drop what it has yet to write. */
-	uint64_t cache = growth(field_number(step, "unwritten_bytes"),
-				field_number(step, "cache_bytes"));
-	uint64_t bytes = growth(cache, field_number(step, "memory_bytes"));
+	uint64_t bytes =
+		growth(cache_of(step), field_number(step, "memory_bytes"));
 	uint64_t limit = field_number(step, "limit_bytes");
-	uint64_t peak = field_number(step, "peak_bytes");
-	struct json_object *pressure =
-		json_object_object_get(step, "pressure_percent");
 
 	table_add(table, "%s", label_of(step).str);
 	table_add(table, "%s",
 		  field_text(step, has(step, "user") ? "user" : "uid"));
 	table_add(table, "%s", field_text(step, "state"));
+	table_colour(table, has(step, "evidence") ? COLOUR_ERROR : COLOUR_NONE);
 	table_add(table, "%s", field_text(step, "processes"));
 	add_size(table, has(step, "memory_bytes"), bytes);
-	add_size(table, has(step, "cache_bytes"), cache);
 	add_size(table, limit, limit);
 	if (limit)
 		table_add(table, "%.0f%%", 100 * (double)bytes / (double)limit);
 	else
 		table_add(table, "-");
+	table_add(table, "%s", field_text(step, "oom_kills"));
+}
+
+static void add_memory_row(struct table *table, struct json_object *step)
+{
+	uint64_t peak = field_number(step, "peak_bytes");
+	struct json_object *pressure =
+		json_object_object_get(step, "pressure_percent");
+
+	table_add(table, "%s", label_of(step).str);
+	add_size(table, has(step, "cache_bytes"), cache_of(step));
 	add_size(table, peak, peak);
 	if (pressure)
 		table_add(table, "%.1f%%", json_object_get_double(pressure));
 	else
 		table_add(table, "-");
-	table_add(table, "%s", field_text(step, "oom_kills"));
+}
+
+static void print_table(struct json_object *answer, const char *layout,
+			const char *headings,
+			void (*add)(struct table *table,
+				    struct json_object *step))
+{
+	struct json_object *step;
+	struct table table;
+
+	table_start(&table, layout, headings);
+	for (size_t i = 0; (step = field_item(answer, "steps", i)); i++)
+		add(&table, step);
+	table_finish(&table);
 }
 
 static void print_detail(const char *line, void *unused)
@@ -82,9 +109,9 @@ static void print_trouble(struct json_object *step)
 	struct word left = count_word(field_number(evidence, "processes"),
 				      "process is", "processes are");
 
-	putchar('\n');
 	if (has(step, "stuck_ms"))
-		output_line(
+		output_coloured(
+			COLOUR_ERROR,
 			"Step %s is stuck: %s still there %s%s after "
 			"SIGKILL%s.",
 			label_of(step).str, left.str,
@@ -94,29 +121,34 @@ static void print_trouble(struct json_object *step)
 				"" :
 				", and its slurmstepd is gone");
 	else
-		output_line("Step %s is left over: its slurmstepd is gone, and "
-			    "%s still in %s.",
-			    label_of(step).str, left.str,
-			    field_text(step, "cgroup"));
+		output_coloured(
+			COLOUR_ERROR,
+			"Step %s is left over: its slurmstepd is gone, and "
+			"%s still in %s.",
+			label_of(step).str, left.str,
+			field_text(step, "cgroup"));
 	evidence_describe(evidence, print_detail, NULL);
+	if (has(step, "stuck_ms") && field_item(evidence, "stuck", 0))
+		next_step_print(field_item(evidence, "stuck", 0));
+	putchar('\n');
 }
 
 static void print_hold(struct json_object *step)
 {
-	putchar('\n');
 	output_line(
 		"Step %s has had a storm of OOM kills, and its retries have "
 		"been held for %s in all.",
 		label_of(step).str,
 		span_word((int64_t)field_number(step, "held_ms")).str);
+	putchar('\n');
 }
 
 static void print_throttling(struct json_object *step)
 {
-	putchar('\n');
 	output_line("Step %s is throttled: it or its job is over its request, "
 		    "so the kernel makes it wait for memory.",
 		    label_of(step).str);
+	putchar('\n');
 }
 
 static void print_leftovers(struct json_object *job)
@@ -124,41 +156,57 @@ static void print_leftovers(struct json_object *job)
 	struct event_source source;
 
 	event_get_source(job, &source);
-	putchar('\n');
 	output_line("Job %s%s%s has left behind:", event_job_word(&source).str,
 		    *source.user ? " of " : "", source.user);
 	if (has(job, "shmem_bytes"))
 		output_line("  up to %s of shared memory or tmpfs files",
 			    size_word(field_number(job, "shmem_bytes")).str);
 	leftover_describe(job, print_detail, NULL);
+	putchar('\n');
 }
 
-void status_print(struct json_object *answer)
+static void print_problems(struct json_object *answer)
 {
 	struct json_object *item;
-	struct table table;
 
-	table_start(
-		&table, "lllrrrrrrrr",
-		"STEPID USER STATE PROCS MEMORY CACHE LIMIT USED PEAK PRESSURE "
-		"OOM_KILLS");
 	for (size_t i = 0; (item = field_item(answer, "steps", i)); i++)
-		add_row(&table, item);
-	table_finish(&table);
+		if (has(item, "evidence"))
+			print_trouble(item);
+	if (field_item(answer, "silent_mounts", 0)) {
+		output_line("A process that waits on one of these may resist "
+			    "SIGKILL:");
+		evidence_describe(answer, print_detail, NULL);
+		putchar('\n');
+	}
 	for (size_t i = 0; (item = field_item(answer, "steps", i)); i++) {
 		if (has(item, "held_ms"))
 			print_hold(item);
 		if (has(item, "throttled"))
 			print_throttling(item);
-		if (has(item, "evidence"))
-			print_trouble(item);
-	}
-	if (field_item(answer, "silent_mounts", 0)) {
-		putchar('\n');
-		output_line("A process that waits on one of these may resist "
-			    "SIGKILL:");
-		evidence_describe(answer, print_detail, NULL);
 	}
 	for (size_t i = 0; (item = field_item(answer, "leftovers", i)); i++)
 		print_leftovers(item);
+}
+
+void status_print(struct json_object *answer)
+{
+	print_problems(answer);
+	if (field_item(answer, "steps", 0))
+		print_table(
+			answer, "lllrrrrr",
+			"STEPID USER STATE PROCS MEMORY LIMIT USED OOM_KILLS",
+			add_row);
+	else
+		output_line("Found no step on %s.", field_text(answer, "node"));
+}
+
+void status_print_verbosely(struct json_object *answer)
+{
+	status_print(answer);
+	if (!field_item(answer, "steps", 0))
+		return;
+	putchar('\n');
+	print_table(answer, "lrrr",
+		    "STEPID PAGE_CACHE PEAK_WITH_CACHE WAITING_FOR_MEMORY",
+		    add_memory_row);
 }

@@ -6,5 +6,6 @@
 #include "common/util/json.h"
 
 void status_print(struct json_object *answer);
+void status_print_verbosely(struct json_object *answer);
 
 #endif

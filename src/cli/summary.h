@@ -6,7 +6,7 @@
 #include "cli/log/exits.h"
 #include "cli/log/leftover_sums.h"
 #include "cli/log/tally.h"
-#include "cli/log/job_counter.h"
+#include "cli/log/trial.h"
 #include "cli/log/selection.h"
 
 enum grouping {
@@ -35,6 +35,7 @@ struct summary {
 	struct json_object *site_kill_nodes; /* a set */
 	struct tally tallies[GROUPING_COUNT];
 	struct leftover_sums leftovers;
+	struct trial trial;
 	struct exits exits;
 	struct exit_advice advice;
 };

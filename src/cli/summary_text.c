@@ -2,12 +2,13 @@
 /* The report's answer, as text. */
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
-#include "cli/drain_words.h"
 #include "cli/log/hostlist.h"
 #include "cli/output.h"
 #include "cli/parse_time.h"
 #include "cli/summary.h"
+#include "cli/table.h"
 
 #define FULL_BAR "########################################"
 
@@ -17,40 +18,73 @@ static struct word count_of(struct json_object *object, const char *key,
 	return count_word(field_number(object, key), one, many);
 }
 
+static void print_outcome(struct json_object *outcome)
+{
+	uint64_t others = field_number(outcome, "jobs");
+	struct text users = { 0 };
+	struct json_object *user;
+
+	/* A name is left out whole if the line is getting full. */
+	for (size_t i = 0; users.length < TEXT_SIZE / 2 &&
+			   (user = field_item(outcome, "users", i));
+	     i++) {
+		text_add(&users, "%s%s (%s)", i ? ", " : "",
+			 field_text(user, "name"), field_text(user, "jobs"));
+		others -= field_number(user, "jobs");
+	}
+	if (others)
+		text_add(&users, ", others (%" PRIu64 ")", others);
+	output_line("  %s would have %s: %s.",
+		    count_of(outcome, "jobs", "job", "jobs").str,
+		    trial_words(outcome), users.str);
+}
+
+static void print_verdict(struct json_object *answer)
+{
+	struct json_object *outcome;
+
+	if (!field_item(answer, "trial", 0))
+		return;
+	output_line("The verdict on the trial. With Enforce=yes:");
+	for (size_t i = 0; (outcome = field_item(answer, "trial", i)); i++)
+		print_outcome(outcome);
+	putchar('\n');
+}
+
 static void print_open_drains(struct json_object *answer)
 {
 	scoped_json struct json_object *nodes = must(json_object_new_object());
 	scoped_free char *list = NULL;
 	struct json_object *drain;
-	struct table table;
 
-	drain_table_start(&table);
-	for (size_t i = 0; (drain = field_item(answer, "open_drains", i));
-	     i++) {
+	for (size_t i = 0; (drain = field_item(answer, "open_drains", i)); i++)
 		hostlist_add(nodes, field_text(drain, "node"));
-		drain_table_add(&table, drain);
-	}
 	list = hostlist_format(nodes);
-	printf("%s a drain with no end on record: %s\n\n",
-	       count_word((uint64_t)json_object_object_length(nodes),
-			  "node has", "nodes have")
-		       .str,
-	       list);
-	table_finish(&table);
+	output_coloured(
+		COLOUR_WARNING,
+		"%s a drain with no end on record: %s. See cgroup2x drains.",
+		count_word((uint64_t)json_object_object_length(nodes),
+			   "node has", "nodes have")
+			.str,
+		list);
 	putchar('\n');
 }
 
 static void print_attention(struct json_object *answer)
 {
+	print_verdict(answer);
 	if (field_item(answer, "open_drains", 0))
 		print_open_drains(answer);
-	if (field_number(answer, "site_kills"))
-		printf("%s the site's to mend, at a node's limit or one above "
-		       "the job: %s\n\n",
-		       count_of(answer, "site_kills", "OOM kill is",
-				"OOM kills are")
-			       .str,
-		       field_text(answer, "site_kill_nodes"));
+	if (!field_number(answer, "site_kills"))
+		return;
+	output_coloured(
+		COLOUR_WARNING,
+		"%s the site's to mend, at a node's limit or one above "
+		"the job: %s",
+		count_of(answer, "site_kills", "OOM kill is", "OOM kills are")
+			.str,
+		field_text(answer, "site_kill_nodes"));
+	putchar('\n');
 }
 
 static struct word date_of(struct json_object *answer, const char *key)
@@ -112,8 +146,7 @@ static bool has_column(struct json_object *tally, enum grouping by,
 	struct json_object *row;
 
 	/* A kind's other figures would only repeat its name. */
-	if ((by == BY_KIND && figure > FIGURE_RECORDS) ||
-	    (by == BY_WAIT_POINT && figure == FIGURE_RECORDS))
+	if (by == BY_KIND ? figure > FIGURE_RECORDS : figure == FIGURE_RECORDS)
 		return false;
 	for (size_t i = 0; (row = row_at(tally, i)); i++)
 		if (figure_of(row, figure))
@@ -130,6 +163,33 @@ static void add_figure(struct table *table, enum figure figure, uint64_t value)
 			  value ? span_word((int64_t)value).str : "");
 }
 
+static const char *name_of(struct json_object *row, enum grouping by)
+{
+	static const char *const kinds[][2] = {
+		{ "oom_kill", "OOM kill" },
+		{ "storm", "repeated OOM kills" },
+		{ "storm_holds", "retries were slowed" },
+		{ "thrash", "thrashing or throttled" },
+		{ "pids_limit", "too many processes" },
+		{ "sigkill", "SIGKILL from outside Slurm" },
+		{ "memory_signal", "memory signal" },
+		{ "leftover", "a job left things behind" },
+		{ "slow_exit", "slow exit after SIGKILL" },
+		{ "unkillable", "stuck past the timeout" },
+		{ "drain", "drain reason written" },
+		{ "still_drained", "reminder of a drain" },
+		{ "resume", "node resumed" },
+		{ "resume_due", "node could be resumed" },
+		{ "sweep", "clean-up by the janitor" },
+	};
+	const char *name = field_text(row, "name");
+
+	for (size_t i = 0; by == BY_KIND && i < COUNT_OF(kinds); i++)
+		if (!strcmp(kinds[i][0], name))
+			return kinds[i][1];
+	return *name ? name : "(others)";
+}
+
 static void print_tally(struct json_object *tally, enum grouping by)
 {
 	static const char *const names[GROUPING_COUNT] = {
@@ -137,8 +197,8 @@ static void print_tally(struct json_object *tally, enum grouping by)
 		"HET_JOB", "NODE", "WAIT_POINT", "DRAINED_FOR",
 	};
 	static const char *const columns[FIGURE_COUNT] = {
-		"JOBS",	      "RECORDS",    "OOM_KILLS", "SITE_KILLS",
-		"SLOW_EXITS", "UNKILLABLE", "DRAINS",	 "LONGEST",
+		"JOBS",	      "RECORDS", "JOB_OOMS", "NODE_OOMS",
+		"SLOW_EXITS", "STUCK",	 "DRAINS",   "SLOWEST_EXIT",
 	};
 	struct text headings = { 0 };
 	struct text layout = { 0 };
@@ -158,9 +218,7 @@ static void print_tally(struct json_object *tally, enum grouping by)
 	putchar('\n');
 	table_start(&table, layout.str, headings.str);
 	for (size_t at = 0; (row = row_at(tally, at)); at++) {
-		table_add(&table, "%s",
-			  *field_text(row, "name") ? field_text(row, "name") :
-						     "(others)");
+		table_add(&table, "%s", name_of(row, by));
 		for (enum figure i = 0; i < FIGURE_COUNT; i++)
 			if (is_shown[i])
 				add_figure(&table, i, figure_of(row, i));

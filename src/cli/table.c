@@ -3,12 +3,21 @@
 #include "cli/table.h"
 
 #include <inttypes.h>
-#include <locale.h>
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
-#include <wchar.h>
 
 #include "cli/output.h"
+
+#define GAP 2
+/* With less room than this, a last column of text gets lines of its own. */
+#define WRAP_ROOM_MIN 40
+#define APART_INDENT 4
+
+struct cell {
+	char *text;
+	enum colour colour;
+};
 
 void table_start(struct table *table, const char *layout, const char *headings)
 {
@@ -31,8 +40,10 @@ void table_add(struct table *table, const char *format, ...)
 	text_vadd(&text, format, args);
 	va_end(args);
 	scrub(clean, sizeof(clean), text.str, text.length);
-	table->cells = must_grow(table->cells, table->count, sizeof(char *));
-	table->cells[table->count++] = must(strdup(*clean ? clean : "-"));
+	table->cells =
+		must_grow(table->cells, table->count, sizeof(struct cell));
+	table->cells[table->count++] =
+		(struct cell){ .text = must(strdup(*clean ? clean : "-")) };
 }
 
 void table_add_count(struct table *table, uint64_t count)
@@ -40,50 +51,58 @@ void table_add_count(struct table *table, uint64_t count)
 	table_add(table, "%" PRIu64, count);
 }
 
-/* On a terminal. Without a UTF-8 locale, a byte counts as one. */
-static int width_of(const char *cell)
+void table_colour(struct table *table, enum colour colour)
 {
-	wchar_t wide[TEXT_SIZE];
-	size_t length = mbstowcs(wide, cell, COUNT_OF(wide));
-	int width = length == (size_t)-1 ? -1 : wcswidth(wide, length);
-
-	return width < 0 ? (int)strlen(cell) : width;
+	table->cells[table->count - 1].colour = colour;
 }
 
-static void print_cells(const struct table *table)
+static void print_row(const char *layout, const struct cell *cell,
+		      const int *width, bool last_is_apart)
 {
-	size_t columns = strlen(table->layout);
-	int widths[TABLE_COLUMNS_MAX] = { 0 };
+	int column = 0; /* where the cursor is */
+	int start = 0; /* where the cell's column starts */
 
-	for (size_t i = 0; i < table->count; i++) {
-		int width = width_of(table->cells[i]);
+	for (; *layout; layout++, cell++, start += *width++ + GAP) {
+		const bool is_last = !layout[1];
+		int from = start;
 
-		widths[i % columns] = MAX(widths[i % columns], width);
+		if (!strcmp(cell->text, " "))
+			continue;
+		if (*layout == 'r')
+			from += *width - terminal_width(cell->text);
+		if (is_last && last_is_apart) {
+			printf("%s", column ? "\n" : "");
+			column = 0;
+			from = APART_INDENT;
+		}
+		printf("%*s", from - column, "");
+		/* Only the last column wraps. */
+		terminal_print(cell->text, cell->colour,
+			       is_last ? from : INT_MIN,
+			       from + (int)strspn(cell->text, " "));
+		column = from + terminal_width(cell->text);
 	}
-	for (size_t i = 0; i < table->count; i++) {
-		size_t column = i % columns;
-		int gap = widths[column] - width_of(table->cells[i]);
-		bool right = table->layout[column] == 'r';
-
-		printf("%*s%s", right ? gap : 0, "", table->cells[i]);
-		if (column + 1 == columns)
-			putchar('\n');
-		else
-			printf("%*s", (right ? 0 : gap) + 2, "");
-	}
+	putchar('\n');
 }
 
 void table_finish(struct table *table)
 {
-	locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
-	locale_t before = uselocale(utf8);
+	const size_t columns = strlen(table->layout);
+	int widths[TABLE_COLUMNS_MAX] = { 0 };
+	int room = terminal_columns();
 
-	print_cells(table);
-	uselocale(before);
-	if (utf8)
-		freelocale(utf8);
 	for (size_t i = 0; i < table->count; i++)
-		free(table->cells[i]);
+		widths[i % columns] = MAX(widths[i % columns],
+					  terminal_width(table->cells[i].text));
+	for (size_t i = 0; i + 1 < columns; i++)
+		room -= widths[i] + GAP;
+	for (size_t i = 0; i + columns <= table->count; i += columns)
+		print_row(
+			table->layout, &table->cells[i], widths,
+			table->layout[columns - 1] == 'l' &&
+				room < MIN(widths[columns - 1], WRAP_ROOM_MIN));
+	for (size_t i = 0; i < table->count; i++)
+		free(table->cells[i].text);
 	free(table->cells);
 	*table = (struct table){ 0 };
 }

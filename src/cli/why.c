@@ -80,11 +80,19 @@ static size_t fold_repeats(const struct timeline *timeline, size_t index,
 	return count;
 }
 
+static bool has_kills_with_step(const struct timeline *timeline)
+{
+	for (size_t i = 0; i < timeline->count; i++)
+		if (record_flag(timeline->entries[i].record.json, "with_step"))
+			return true;
+	return false;
+}
+
 static void print_text(const struct timeline *timeline)
 {
 	struct table table;
 
-	table_start(&table, "lllll", "TIME NODE STEPID EVENT WHAT");
+	table_start(&table, "llll", "TIME NODE STEPID WHAT");
 	for (size_t i = 0; i < timeline->count; i++) {
 		const struct record *record = &timeline->entries[i].record;
 		char message[TEXT_SIZE];
@@ -94,8 +102,7 @@ static void print_text(const struct timeline *timeline)
 		table_add(&table, "%s", record->node);
 		table_add(&table, "%s%s%s", job_id_word(&record->id).str,
 			  *record->step ? "." : "", record->step);
-		table_add(&table, "%s", record->kind);
-		table_add(&table, "%s", message);
+		table_add(&table, "%s", *message ? message : record->kind);
 		evidence_describe(record->json, add_remark, &table);
 		leftover_describe(record->json, add_remark, &table);
 		i += fold_repeats(timeline, i, &table);
@@ -108,10 +115,13 @@ static void print_text(const struct timeline *timeline)
 			    "--since and --until bring them back.",
 			    timeline->records - timeline->count);
 	if (timeline->kills)
-		output_line("In all, %s killed for lack of memory.",
+		output_line("In all, %s killed for lack of memory%s.",
 			    count_word(timeline->kills, "process was",
 				       "processes were")
-				    .str);
+				    .str,
+			    has_kills_with_step(timeline) ?
+				    ", and the rest of the step with it" :
+				    "");
 }
 
 static void print_json(const struct timeline *timeline,

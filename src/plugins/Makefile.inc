@@ -43,6 +43,8 @@ task_cgroup2x_la_SOURCES = \
 # The parts of each plugin that need no Slurm header.
 noinst_LTLIBRARIES += libwait.la libmonitor.la
 libwait_la_SOURCES = \
+	src/plugins/proctrack/cgroup2x/stuck_notice.c \
+	src/plugins/proctrack/cgroup2x/stuck_notice.h \
 	src/plugins/proctrack/cgroup2x/wait.c \
 	src/plugins/proctrack/cgroup2x/wait.h
 

@@ -24,8 +24,38 @@ load common
 
 @test "check finds limits that do not bind, or that bind without a word" {
 	printf '%s\n' SelectTypeParameters=CR_Core VSizeFactor=110 >>slurm.conf
-	echo ConstrainRAMSpace=yes >>cgroup.conf
+	printf '%s\n' ConstrainRAMSpace=yes MaxRAMPercent=40 >>cgroup.conf
+	"$CGROUP2X" check | grep "held only to 40% of the node's"
 	"$CGROUP2X" check --json | holds '[.checks[] | select(.result == "warning").check] | contains(["memory_limit", "vsize_factor"])'
+}
+
+@test "check puts the worst first, and leaves out what is well" {
+	run "$CGROUP2X" check
+	[[ ${lines[0]} == *' cannot run cgroup2x yet: '* && ${lines[2]} == error* && $output != *$'\n'ok* ]]
+	[[ $(grep -oE '^(error|warning|note)' <<<"$output" | uniq | xargs) == 'error warning note' ]]
+}
+
+@test "each command has its own help, which fits in 80 columns" {
+	for command in check selftest status why report drains metrics; do
+		run "$CGROUP2X" $command --help
+		[[ $status == 0 && ${lines[0]} == "Usage: cgroup2x $command "* && $(wc -L <<<"$output") -le 80 ]]
+	done
+}
+
+@test "report opens with the verdict on a trial, and counts a job once" {
+	{
+		record 1 oom_kill 1 '"user":"alice","action":"would_fail"'
+		record 2 oom_kill 1 '"user":"alice","action":"would_fail"'
+		record 1 oom_kill 2 '"user":"bob","action":"would_fail"'
+		record 1 oom_kill 3 '"user":"bob","action":"would_fail"'
+		record 1 storm 3 '"user":"bob","action":"would_pause"'
+		record 1 pids_limit 4 '"uid":7,"action":"would_refuse"'
+		record 1 storm 5 '"user":"carol","action":"warned"'
+	} >events
+	run "$CGROUP2X" report --top 1 events
+	[[ ${lines[0]} == 'The verdict on the trial'* && ${lines[1]} == '  3 jobs would have had a step fail'*': bob (2), others (1).' ]]
+	[[ ${lines[2]} == '  1 job would have been slowed'*'bob (1).' && ${lines[3]} == '  1 job would have been capped'*'uid 7 (1).' ]]
+	"$CGROUP2X" report --json events | holds '.trial[0] == {action: "would_fail", jobs: 3, users: [{name: "bob", jobs: 2}, {name: "alice", jobs: 1}]}'
 }
 
 @test "status shows a left-over step" {
@@ -40,7 +70,7 @@ load common
 @test "status outlasts a slurm.conf that hangs" {
 	mkfifo hung.conf
 	run timeout 15 "$CGROUP2X" status -f hung.conf
-	[[ $status != 124 && $output == *'may be hung'*STEPID* ]]
+	[[ $status != 124 && $output == *'may be hung'*'Found no step'* ]]
 }
 
 @test "why reads rotated files in time order, and cleans their text" {
@@ -161,7 +191,7 @@ is_time() {
 @test "check reads a slurm.conf as people save it, and names the line of a bad Include" {
 	printf '\xef\xbb\xbfClusterName=Lab\r\nInclude %%c.conf\r\nInclude *.d\r\n' >>slurm.conf
 	printf 'PartitionName=p \\ # more\n SelectTypeParameters=CR_Core\nSelectType=select/cons_tres TaskPlugin="cgroup2x"' >lab.conf
-	run "$CGROUP2X" check
+	run "$CGROUP2X" check --verbose
 	[[ $output == *' TaskPlugin=cgroup2x'* && $output != *'not switched: Task'* && $output != *'not a consumable'* ]]
 	rm lab.conf
 	run "$CGROUP2X" check

@@ -6,6 +6,10 @@ setup() {
 	export SLURM_CONF=$PWD/slurm.conf TZ=UTC
 	echo "PluginDir=$PWD SlurmdLogFile=$PWD/slurmd.log" >slurm.conf
 	echo "CgroupMountpoint=$PWD/cg" >cgroup.conf
+	# No test may reach a real controller.
+	mkdir bin
+	install /bin/false bin/sinfo
+	PATH=$PWD/bin:$PATH
 	mkdir -p cg/{freezer,memory}
 }
 

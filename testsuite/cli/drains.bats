@@ -29,11 +29,29 @@ night() {
 @test "an outage is one line, and the drains with no end come first" {
 	night >events
 	run "$CGROUP2X" drains events
-	[[ $status == 1 && ${lines[0]} == '41 drains are on record.'*': n[13,26,39]' ]]
-	[[ ${lines[2]} == 'n13 '*'no end on record'*'13.0'*alice*'waiting on nfs4 from filer3' ]]
-	[[ ${lines[6]} == '|##>>'*' 02:00 to 02:07, 40 nodes (n[1-40]), waiting on nfs4 from filer3; 3 have no end on record' ]]
-	[[ ${lines[7]} == '|...'*'##| '*'04:00 to 04:30, 1 node (gpu07), a GPU driver, in module nvidia' ]]
-	[[ ${lines[9]} == 'n1 '*' 00:06:57 '*'last exit'* && ${lines[10]} == 'n2 '*' 00:07:01 '*resumed* ]]
+	[[ $status == 1 && ${lines[0]} == '41 drains are on record.'*'not known which nodes are still out.' ]]
+	[[ ${lines[1]} == 'No end of the drain is on record: n[13,26,39]' ]]
+	[[ ${lines[4]} == '  2026-01-02T02:00:03 to 2026-01-02T02:07:05, 40 nodes (n[1-40]), waiting on nfs4 from filer3' ]]
+	[[ ${lines[6]} == 'n13 '*'nothing yet'*'13.0'*alice*'waiting on nfs4 from filer3' ]]
+	[[ ${lines[9]} == 'n1 '*' 00:06:57 '*'last exit'* && ${lines[10]} == 'n2 '*' 00:07:01 '*AutoResume* ]]
+}
+
+@test "one call to sinfo says which nodes are still out, and the exit status follows" {
+	night >events
+	cat >bin/sinfo <<-'END'
+		#!/bin/sh
+		echo >>calls
+		printf '%s\n' 'n13|idle+drain|Kill task failed: step 13.0 has' 'n26|idle+powered_down|none' \
+			'n1|mixed+drain|Kill task failed' 'n2|down+not_responding|bad|dimm' 'n3|idle|none' 'n3|idle|none' \
+			'n5|idle+drain|Kill task failed twice: keep out' 'n6|down+drain|Kill task failed'
+	END
+	"$CGROUP2X" drains --json -w 'n[1-6,13,26,39]' events | holds '[.sinfo_answered, .stuck_nodes, .resumable_nodes,
+		.other_reason_nodes, .back_nodes, .unknown_open_nodes, .unknown_nodes] == [true, "n13", "n1", "n[2,5-6]", "n[3,26]", "n39", "n4"]'
+	[[ $(wc -l <calls) == 1 ]]
+	for pair in n13:1 n1:1 n2:1 n39:1 n26:0 n3:0 n4:0; do
+		run "$CGROUP2X" drains -w "${pair%:*}" events
+		((status == ${pair#*:}))
+	done
 }
 
 @test "the answer is the same for records in any order, and for copies" {
@@ -80,8 +98,7 @@ ends() {
 	at 0 n1 still_drained 1 >cgroup2x-events.jsonl
 	echo "SlurmdSpoolDir=$PWD" >>slurm.conf
 	echo '{"version":1,"ours":"Kill task failed: step 1.0"}' >cgroup2x.state
-	install /bin/false sinfo
-	PATH=$PWD:$PATH run "$CGROUP2X" metrics
+	run "$CGROUP2X" metrics
 	[[ $status == 2 && $output == *'{kind="drain"} 0'*'collection_success 0'* && $output != *cgroup2x_drained* ]]
 }
 
@@ -113,8 +130,8 @@ ends() {
 @test "report opens with what needs attention, and report and metrics count a drain once" {
 	{ night && at 0 n99 oom_kill 60 '"kills":2,"limit":"node"'; } >cgroup2x-events.jsonl
 	run "$CGROUP2X" report
-	[[ ${lines[0]} == '3 nodes have a drain with no end on record: n[13,26,39]' && ${lines[2]} == n13*filer3 ]]
-	[[ ${lines[5]} == "2 OOM kills are the site's to mend"*': n99' ]]
+	[[ ${lines[0]} == '3 nodes have a drain with no end on record: n[13,26,39]. See cgroup2x drains.' ]]
+	[[ ${lines[1]} == "2 OOM kills are the site's to mend"*': n99' ]]
 	[[ $output == *'DRAINED_FOR '*' JOBS  DRAINS'$'\n''waiting on nfs4 from filer3 '*' 40'* ]]
 	"$CGROUP2X" report --json | holds '.drains == 41 and .site_kills == 2 and .oom_kills == 2'
 	"$CGROUP2X" metrics -o out.prom
@@ -128,7 +145,7 @@ ends() {
 		for i in {1..60}; do at "$i" n1 oom_kill 99 '"kills":1'; done | sed s/alice/bob/
 	} >events
 	"$CGROUP2X" report --json events | holds '[.by_user.rows[] | [.name, .jobs, .oom_kills]] == [["alice", 25, 50], ["bob", 1, 60]]'
-	"$CGROUP2X" report events | grep -Ex 'USER +JOBS +RECORDS +OOM_KILLS'
+	"$CGROUP2X" report events | grep -Ex 'USER +JOBS +JOB_OOMS'
 }
 
 @test "the timeout that is advised covers a failover, and not an outage" {

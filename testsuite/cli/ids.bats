@@ -67,5 +67,5 @@ shows() {
 	run "$CGROUP2X" report events
 	[[ $output == *ACCOUNT*physics*PARTITION*short*ARRAY_JOB*1005*HET_JOB*123* ]]
 	run "$CGROUP2X" report --until 2026-01-01 events
-	[[ $output == *sweep* && ! $output =~ ACCOUNT|PARTITION|_JOB ]]
+	[[ $output == *'clean-up by the janitor'* && ! $output =~ ACCOUNT|PARTITION|_JOB ]]
 }

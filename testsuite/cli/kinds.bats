@@ -14,7 +14,7 @@ leftover() {
 @test "why lists what the job left behind, also for a step" {
 	{ leftover 17 node1 && leftover 18 node2; } >events
 	run "$CGROUP2X" why 17.batch events
-	[[ $status == 0 && ${#lines[@]} == 4 && ${lines[1]} == *' 17 '*leftover*'left things' ]]
+	[[ $status == 0 && ${#lines[@]} == 4 && ${lines[1]} == *' 17 '*'left things' ]]
 	[[ ${lines[2]} == *' the dead mount "/tmp/image" (fuse.squashfuse) of "squashfuse"' ]]
 	[[ ${lines[3]} == *' pid 41 (conmon\x1b) in /user.slice' ]]
 }

@@ -16,22 +16,22 @@ tidy_up() {
 }
 
 # bats test_tags=v1
-@test "the advice names the option in use, with its value" {
+@test "the advice names the option in use, with a value to try" {
 	configure
 	echo 'Name=gpu File=/dev/widget[0-1]' >/etc/slurm/gres.conf
 	cluster GresTypes=gpu 'NodeName=node1 CPUs=2 RealMemory=2200 Gres=gpu:2'
-	equal "$(advice_of --mem=40M 'hog 200')" 'Ask for more with --mem.'
-	equal "$(advice_of 'hog 200')" "Ask for more with --mem (now the site's default)."
-	equal "$(advice_of -c2 --mem-per-cpu=50M 'srun hog 200')" 'Ask for more with --mem-per-cpu (now 50M).'
-	equal "$(advice_of --gres=gpu:2 --mem-per-gpu=30M 'hog 200')" 'Ask for more with --mem-per-gpu (now 30M).'
+	equal "$(advice_of --mem=40M 'hog 200')" 'Ask for more, such as --mem=80M.'
+	equal "$(advice_of 'hog 200')" "Ask for more, such as --mem=200M."
+	equal "$(advice_of -c2 --mem-per-cpu=50M 'srun hog 200')" 'Ask for more, such as --mem-per-cpu=100M.'
+	equal "$(advice_of --gres=gpu:2 --mem-per-gpu=30M 'hog 200')" 'Ask for more, such as --mem-per-gpu=60M.'
 	equal "$(advice_of --mem=1000M 'srun --mem=80M hog 200')" \
-		"Ask for more with srun's own memory option, which gives this step 80M of the job's 1000M."
+		"Ask for more with srun's own memory option, such as 160M of the job's 1000M."
 	run -1 srun --mem-per-cpu=40M hog 200
 	# In Slurm 22.05, an srun that makes its own job sets none of the variables.
 	if since 23.02; then
-		matches "$output" 'Ask for more with --mem-per-cpu'
+		matches "$output" 'Ask for more, such as --mem-per-cpu=80M'
 	else
-		matches "$output" 'whichever the job uses'
+		matches "$output" "twice the job's --mem"
 	fi
 }
 
@@ -61,7 +61,7 @@ tidy_up() {
 @test "a limit below the request is explained, and the whole node is not told to ask for more" {
 	cluster cgroup:AllowedRAMSpace=20
 	run -1 srun --mem=500M hog 200
-	matches "$output" 'limit of 100.0 MiB. The site sets the limit at 20% of the request. Ask for more with --mem \(now 500M\)'
+	matches "$output" 'limit of 100.0 MiB. The site sets the limit at 20% of the request. Ask for more, such as --mem=1000M'
 	cluster cgroup:MaxRAMPercent=3
 	run -1 srun --mem=0 hog 200
 	matches "$output" 'Ask for more or larger nodes'
@@ -79,7 +79,7 @@ tidy_up() {
 	lacks "$(cgroup2x status "${job}_7")" batch
 	within 40 all_is_clean
 	run -0 cgroup2x why "${job}_2"
-	matches "$output" "${job}_2.0 +oom_kill .*(job ${job}_2|step ${job}_2.0) reached"
+	matches "$output" "${job}_2.0 +hog .*(job ${job}_2|step ${job}_2.0) reached"
 	equal "$(events '[.array_job, .array_task, .partition] | @csv' | xargs)" "$job,2,lab ,,lab"
 	equal "$(events 'select(.array_job) | .account')" physics
 	lacks "$(<child.out)" "${job}_"
@@ -89,7 +89,7 @@ tidy_up() {
 	cluster
 	job=$(submit --mem=60M 'churn write 200 0 /work/file; sync; cat /work/file >/dev/null; touch /work/up; sleep 600')
 	within 30 test -e up
-	read -r _ _ _ _ _ _ cache _ _ _ used _ < <(cgroup2x status | grep "^$job.batch")
+	{ read -r _ _ _ _ _ _ _ _ used _ && read -r _ cache _; } < <(cgroup2x status --verbose | grep "^$job.batch")
 	between 40 "${cache%.*}" 60
 	between 0 "${used%\%}" 25
 }

@@ -5,12 +5,14 @@ load common
 
 @test "check passes a switched node, and only warns before the switch" {
 	cluster
-	cgroup2x check
+	within 10 has_janitor
+	matches "$(cgroup2x check)" '^node1 runs cgroup2x'
 	run -1 cgroup2x check --strict
 	matches "$output" 'UnkillableStepTimeout=50 or more'
 	sed s/cgroup2x/cgroup/ "$SLURM_CONF" >stock.conf
 	run -0 cgroup2x check --config stock.conf
-	matches "$output" 'Set ProctrackType=proctrack/cgroup2x'
+	matches "$output" '^node1 can run cgroup2x, but is not switched.*Set ProctrackType=proctrack/cgroup2x'
+	! since 23.11 || matches "$output" 'on all nodes, and run scontrol reconfigure'
 }
 
 @test "check knows what the running slurmd has loaded, and whether logind removes shared memory" {
@@ -21,12 +23,12 @@ load common
 	cluster_spoil
 	cluster
 	within 10 has_janitor
-	matches "$(cgroup2x check)" 'ok +running'
+	matches "$(cgroup2x check -v)" 'ok +running'
 	systemctl start systemd-logind
 	matches "$(cgroup2x check)" 'warning +remove_ipc'
 	mkdir -p /run/systemd/logind.conf.d
 	printf '[Login]\nRemoveIPC=no\n' >/run/systemd/logind.conf.d/site.conf
-	matches "$(cgroup2x check)" 'ok +remove_ipc'
+	matches "$(cgroup2x check -v)" 'ok +remove_ipc'
 }
 
 @test "check and metrics find slurmd however it was started" {
@@ -36,7 +38,7 @@ load common
 		: >"$SLURMD_LOG"
 		$start
 		within 10 has_janitor
-		matches "$(cgroup2x check)" 'ok +running'
+		matches "$(cgroup2x check -v)" 'ok +running'
 		equal "$(cgroup2x metrics | grep -c '^cgroup2x_active.* 1$')" 3
 		matches "$(log)" 'cgroup2x: version [0-9.]+ is loaded, with OomStormRounds=7'
 	done
@@ -140,4 +142,52 @@ shows_stuck() {
 	scancel "$job"
 	within 15 shows_stuck "$job"
 	run -1 cgroup2x status
+	matches "$output" '^Step .* is stuck.*Next: .*fsfreeze -u'
+}
+
+# bats test_tags=long
+@test "status gives the command that frees a process from FUSE" {
+	cluster UnkillableStepTimeout=60
+	hang_fuse
+	submit --no-requeue 'spawn -f /hung/x 1'
+	within 20 stuck_for 2000
+	eval "$(cgroup2x status | grep -E '^    echo 1 >/sys/fs/fuse/connections/[0-9]+/abort$')"
+	within 15 all_is_clean
+}
+
+# bats test_tags=core,v1
+@test "a stuck job's owner is told the cause, and drains says whether the node is still out" {
+	cluster
+	freeze
+	job=$(submit --no-requeue 'spawn -f /scratch/x 1')
+	within 30 reason_is_ours
+	matches "$(out "$job")" "cgroup2x: step $job.batch has 1 stuck process: pid .*frozen file system\. SIGKILL has had no effect for 5 s"
+	equal "$(count "$(out "$job")" cgroup2x:)" 1
+	within 5 has_event '.event == "drain"'
+	run -1 cgroup2x drains
+	matches "$output" 'Still out, and no exit .*: node1'
+	thaw
+	within 20 all_is_clean
+	within 10 has_event '.event == "slow_exit"'
+	run -1 cgroup2x drains
+	matches "$output" 'Still out, though the stuck processes have gone: node1'
+	within 30 janitor_is_idle
+	eval "$(grep '^    scontrol ' <<<"$output")"
+	run -0 cgroup2x drains
+	matches "$output" 'Back in service: node1'
+}
+
+# bats test_tags=long
+@test "srun shows what a stuck process waits for" {
+	cluster
+	freeze
+	srun sh -c 'touch /scratch/x & sleep 1' >srun.out 2>&1 3>&- &
+	within 25 reason_is_ours
+	matches "$(<srun.out)" 'cgroup2x: step [0-9]+.0 has 1 stuck process: pid [0-9]+ \(touch\).*frozen file system'
+}
+
+# bats test_tags=long
+@test "check says when MaxRSS includes cached files" {
+	cluster JobAcctGatherType=jobacct_gather/cgroup
+	matches "$(cgroup2x check)" 'note +max_rss'
 }

@@ -23,7 +23,7 @@ is_named_recorded_and_resumed() {
 	matches "$(node_reason)" "step $job.batch has 1 stuck process: pid $pid \(sleep\), state D in .*frozen file system"
 	within 5 has_event '.event == "unkillable"'
 	equal "$(events 'select(.event == "unkillable") | [.processes, .stuck[0].tid, .stuck[0].exiting] | @csv')" "1,$pid,true"
-	matches "$(cgroup2x status)" " stuck .*pid $pid \(sleep\)"
+	matches "$(cgroup2x status)" "is stuck.*pid $pid \(sleep\)"
 	lacks "$(log)$(<"/proc/$pid/cgroup")" '0 processes left|deleted'
 	node_is_drained
 	thaw

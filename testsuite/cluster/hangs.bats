@@ -204,7 +204,7 @@ run_without_server() {
 	cut_off_nfs
 	touch go
 	within 20 test -e written
-	read -r _ _ _ _ _ _ _ _ _ _ used _ < <(cgroup2x status | grep "^$job.batch")
+	read -r _ _ _ _ _ _ _ _ used _ < <(cgroup2x status | grep "^$job.batch")
 	between 30 "${used%\%}" 100
 	as_alice timeout 20 stat /nfs/absent 3>&- &
 	within 15 status_says 'mount "/nfs" \(nfs4\) from 127.0.0.1 does not answer'

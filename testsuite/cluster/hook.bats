@@ -66,7 +66,7 @@ journal_has() {
 	equal "$(stat -c '%U %a' "$QUEUE")" 'root 700'
 	within 10 no_job_cgroups
 	within 10 janitor_is_idle
-	matches "$(cgroup2x check)" "ok +event_program +only root can change $HOOK"
+	matches "$(cgroup2x check -v)" "ok +event_program +only root can change $HOOK"
 
 	chown alice $HOOK
 	oom_kill_times 1

@@ -78,7 +78,7 @@ has_one_in_all() {
 
 @test "a janitor that is missing, or of another build, is an error, and jobs still run" {
 	cluster
-	matches "$(cgroup2x check)" "ok +janitor +$JANITOR"
+	matches "$(cgroup2x check -v)" "ok +janitor +$JANITOR"
 	within 10 has_janitor
 	mv "$JANITOR" "$JANITOR.saved"
 	signal_janitor KILL

@@ -152,6 +152,33 @@ tidy_up() {
 	lacks "$output" survived
 }
 
+@test "under kill-step one process is killed for its memory, and the rest with it" {
+	cluster 2x:OomPolicy=kill-step
+	run -1 srun --mem=40M sh -c 'for i in 1 2 3 4 5 6 7 8; do sleep 60 & done; hog 100'
+	within 10 all_is_clean
+	matches "$(cgroup2x why "$(last_job)")" 'In all, 1 process was killed for lack of memory, and the rest of the step with it'
+	equal "$(cgroup2x report --json | jq .oom_kills)" 1
+}
+
+# bats test_tags=v1
+@test "a trial marks the kill that stock would have missed, and report gives the verdict" {
+	cluster 2x:Enforce=no
+	run -1 srun --mem=40M hog 100
+	lacks "$output" Enforce
+	lacks "$(cgroup2x report)" verdict
+	run -0 srun -n2 --mem=40M sh -c '[ $SLURM_PROCID = 0 ] || { sleep 2; hog 100; }; true'
+	matches "$output" 'The step would have failed as OUT_OF_MEMORY, but Enforce=no'
+	within 5 has_event '.action == "would_fail"'
+	matches "$(cgroup2x report)" $'^The verdict on the trial[^\n]*\n  1 job would have had a step fail [^\n]*: alice \\(1\\)'
+}
+
+# bats test_tags=long
+@test "on a terminal the line for a kill does not follow the prompt" {
+	cluster
+	run as_alice timeout 60 script -qec "srun --pty --mem=40M sh -c 'printf prompt; hog 100; sleep 2'" /dev/null </dev/null
+	matches "$output" $'prompt(Killed)?\r*\n(\r*\n)?cgroup2x: hog'
+}
+
 monitor_of() {
 	dirname "$(grep -lx cg2x-monitor "/proc/$(stepd_of "$1")"/task/*/comm)"
 }

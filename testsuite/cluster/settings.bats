@@ -49,6 +49,19 @@ STORM=(--mem=40M sh -c 'for i in 1 2 3 4; do hog 100; done; echo survived')
 	lacks "$output" survived
 }
 
+@test "a misspelt job variable gets a warning, and the manual's line in a script works" {
+	cluster
+	CGROUP2X_OOM_POLCY=kill-step run -0 srun true
+	matches "$output" '^cgroup2x: CGROUP2X_OOM_POLCY has no effect. The variables are CGROUP2X_OOM_POLICY, '
+	cat >pool.sh <<-END
+		#!/bin/sh
+		$(grep -m1 '^#SBATCH .*CGROUP2X_OOM_POLICY' /lab/doc/why-was-my-job-killed.md)
+		python3 -c 'import multiprocessing; multiprocessing.Pool(1).map(bytearray, [300 << 20])'
+	END
+	job=$(as_alice sbatch --parsable -o /work/%j.out pool.sh)
+	within 30 job_is "$job" OUT_OF_MEMORY
+}
+
 @test "a bad job variable gets one warning, as text, and the site's setting" {
 	cluster 2x:OomPolicy=kill-step
 	CGROUP2X_OOM_POLICY=$'%n\e[2J\nx' run -1 srun -n2 --mem=40M sh -c 'hog 100; sleep 20; echo survived'

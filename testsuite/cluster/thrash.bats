@@ -82,7 +82,7 @@ is_above_request() {
 	run -0 srun --mem=60M churn stream 200 10 /var/tmp/big
 	equal "$output" ''
 	job=$(submit --mem=60M 'hog 85')
-	within 60 said "$job" 'is throttled on node1: .* over its request of 60.0 MiB. Ask for more with --mem\.$'
+	within 60 said "$job" 'is throttled on node1: .* over its request of 60.0 MiB. Ask for more, such as --mem=120M\.$'
 	matches "$(cgroup2x status)" "Step $job.batch is throttled"
 	equal "$(cgroup2x status --json | jq '.steps[].limit_bytes')" $((60 << 20))
 	scancel "$job"

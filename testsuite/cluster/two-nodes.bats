@@ -126,7 +126,7 @@ signal_both_nodes() {
 	job=$(submit -w node2 --mem=50M : -w node1 --mem=40M 'srun --het-group=1 hog 200; hog 200')
 	within 60 all_is_clean
 	run -0 cgroup2x why "$job+1"
-	matches "$output" "$job\+1.0 .*limit of 40.0 MiB. Ask for more with --mem\."
+	matches "$output" "$job\+1.0 .*limit of 40.0 MiB. Ask for more, such as --mem=80M\."
 	equal "$(events '[.job, .het_job, .het_offset] | @csv')" "$((job + 1)),$job,1"
 	matches "$(on_node2 "cgroup2x why $job+0 $EVENTS")" "$job\+0.batch .*job $job\+0 reached"
 }
@@ -154,7 +154,7 @@ signal_both_nodes() {
 }
 
 both_run_ours() {
-	[[ $(cgroup2x check) =~ ok\ +running && $(on_node2 'cgroup2x check') =~ ok\ +running ]]
+	[[ $(cgroup2x check -v) =~ ok\ +running && $(on_node2 'cgroup2x check -v') =~ ok\ +running ]]
 }
 
 @test "the steps for switching work on a live cluster, and leave the controller nothing to log" {

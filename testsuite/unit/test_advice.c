@@ -13,9 +13,8 @@
 #include "support/unit.h"
 #include "common/cgroup/memory.h"
 
-#define ANY_OPTION                                                            \
-	"more with --mem, --mem-per-cpu or --mem-per-gpu, whichever the job " \
-	"uses"
+#define ANY_OPTION \
+	"more, such as twice the job's --mem, --mem-per-cpu or --mem-per-gpu"
 
 static struct text text_of(const char *words)
 {
@@ -33,8 +32,7 @@ static struct text advice(const char *first, const char *second,
 		(char *[]){ variables[0].str, variables[1].str, NULL },
 		&(struct allocation){ .job_mb = job_mb,
 				      .step_mb = step_mb,
-				      .default_option = OPTION_PER_CPU,
-				      .default_mb = 512 });
+				      .node_mb = 10240 });
 	struct text text = { 0 };
 
 	request_add_advice(&request, true, 0, &text);
@@ -46,7 +44,7 @@ TEST(an_inherited_variable_is_not_taken_for_the_option)
 	assert_string_equal(advice("SLURM_MEM_PER_NODE=900",
 				   "SLURM_MEM_PER_CPU=2048", 4096, 4096)
 				    .str,
-			    "more with --mem-per-cpu (now 2G)");
+			    "more, such as --mem-per-cpu=4G");
 	assert_string_equal(advice("SLURM_MEM_PER_NODE=100",
 				   "SLURM_MEM_PER_CPU=50", 100, 100)
 				    .str,
@@ -59,13 +57,21 @@ TEST(an_inherited_variable_is_not_taken_for_the_option)
 
 TEST(a_smaller_step_is_put_down_to_srun_only_if_the_job_cannot_explain_it)
 {
-	assert_string_equal(
-		advice("SLURM_MEM_PER_CPU=512", "", 2048, 1024).str,
-		"more with --mem-per-cpu (now 512M, the site's default), or "
-		"with srun's own memory option if it has one");
+	assert_string_equal(advice("SLURM_MEM_PER_CPU=512", "", 2048, 1024).str,
+			    "more, such as --mem-per-cpu=1G, or raise srun's "
+			    "own memory option");
 	assert_string_equal(advice("SLURM_MEM_PER_CPU=512", "", 2048, 80).str,
-			    "more with srun's own memory option, which gives "
-			    "this step 80M of the job's 2G");
+			    "more with srun's own memory option, such as 160M "
+			    "of the job's 2G");
+}
+
+TEST(the_value_to_try_is_no_more_than_the_node_gives)
+{
+	assert_string_equal(
+		advice("SLURM_MEM_PER_GPU=2048", "", 8192, 8192).str,
+		"more, such as --mem-per-gpu=2560M");
+	assert_contains(advice("SLURM_MEM_PER_CPU=3413", "", 10239, 10239).str,
+			"more or larger nodes");
 }
 
 TEST(a_step_that_is_throttled_below_the_nodes_limit_can_ask_for_more)
@@ -79,7 +85,7 @@ TEST(a_step_that_is_throttled_below_the_nodes_limit_can_ask_for_more)
 	struct text text = { 0 };
 
 	request_add_advice(&request, true, 70 * MIB, &text);
-	assert_string_equal(text.str, "more with --mem");
+	assert_string_equal(text.str, "more, such as --mem=100M");
 }
 
 TEST(a_comment_replaces_only_ours_of_a_lower_rank_or_an_earlier_run)
@@ -181,6 +187,7 @@ int main(void)
 			huge_pages_count_towards_the_signal_where_they_are_charged),
 		SCRATCH_TEST(
 			a_step_that_is_throttled_below_the_nodes_limit_can_ask_for_more),
+		SCRATCH_TEST(the_value_to_try_is_no_more_than_the_node_gives),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

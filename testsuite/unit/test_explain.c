@@ -12,47 +12,52 @@ static const struct row {
 	bool has_no_victim;
 } rows[] = {
 	{ "a (pid 7, 99.0 MiB) was killed on n1: job 17 reached its memory "
-	  "limit of 100.0 MiB. Ask for more with --mem.",
+	  "limit of 100.0 MiB. Ask for more, such as --mem=200M.",
 	  .victim = 99 },
 	{ "1 process was killed on n1: job 17 reached its memory limit of "
-	  "100.0 MiB. Ask for more with --mem.",
+	  "100.0 MiB. Ask for more, such as --mem=200M.",
 	  .has_no_victim = true, .private = 90 },
 	/* The victim's successor has already taken its place. */
-	{ "limit of 100.0 MiB. Ask for more with --mem.", .victim = 99,
+	{ "limit of 100.0 MiB. Ask for more, such as --mem=200M.", .victim = 99,
 	  .private = 80 },
-	{ "MiB. The step's other processes held 80.0 MiB. Ask for more with "
-	  "--mem.",
+	{ "MiB. The step's other processes held 80.0 MiB. Ask for more, such "
+	  "as --mem=200M.",
 	  .victim = 20, .private = 95 },
 	{ "a (pid 7) was killed on n1: job 17 reached its memory limit of "
-	  "100.0 MiB. The step's other processes held 98.0 MiB. Ask for more "
-	  "with --mem.",
+	  "100.0 MiB. The step's other processes held 98.0 MiB. Ask for more, "
+	  "such as --mem=200M.",
 	  .other_victims = 98 },
 	{ "MiB. 60.0 MiB of that was shared memory, or files in /dev/shm or "
-	  "another tmpfs. Keep less there, or ask for more with --mem.",
+	  "another tmpfs. Keep less there, or ask for more, such as "
+	  "--mem=200M.",
 	  .victim = 10, .private = 28, .shmem = 60 },
 	/* A large victim is still being freed. */
-	{ "another tmpfs. Keep less there, or ask for more with --mem.",
+	{ "another tmpfs. Keep less there, or ask for more, such as "
+	  "--mem=200M.",
 	  .victim = 64, .private = 64, .shmem = 35 },
 	{ "MiB. 96.0 MiB of that was data waiting to be written, so a file "
 	  "system may be stalled. If one is, tell your administrator. If not, "
-	  "ask for more with --mem.",
+	  "ask for more, such as --mem=200M.",
 	  .victim = 1, .unwritten = 96 },
-	{ "limit of 100.0 MiB. Ask for more with --mem.", .victim = 80,
+	{ "limit of 100.0 MiB. Ask for more, such as --mem=200M.", .victim = 80,
 	  .shmem = 10, .unwritten = 10 },
 	{ "MiB. Ask for more or larger nodes: the job has all that this one "
 	  "gives.",
 	  .victim = 999, .asked = 1000 },
-	{ "MiB. The site sets the limit at 20% of the request. Ask for more "
-	  "with --mem (now 500M).",
+	{ "MiB. The site sets the limit at 20% of the request. Ask for more, "
+	  "such as --mem=1000M.",
 	  .victim = 99, .asked = 500, .limit = 100 },
 	{ "MiB. The site sets the limit at 50% of the request. Ask for more or "
 	  "larger nodes: the job has all that this one gives.",
 	  .victim = 99, .asked = 200, .limit = 100, .node_limit = 100 },
 	{ "MiB. The limit was lowered from 500.0 MiB while the step ran. Ask "
-	  "for more with --mem (now 500M).",
+	  "for more, such as --mem=1000M.",
 	  .victim = 99, .asked = 500, .limit = 100, .first_limit = 500 },
-	{ "limit of 150.0 MiB. Ask for more with --mem (now 100M).",
+	{ "limit of 150.0 MiB. Ask for more, such as --mem=200M.",
 	  .victim = 149, .limit = 150 },
+	{ "Ask for more, such as --mem=1000M.", .victim = 599, .asked = 600 },
+	{ "Ask for more, such as --mem=400M.", .victim = 299, .asked = 300,
+	  .node_limit = 400 },
 };
 
 static uint64_t either(uint64_t value, uint64_t otherwise)
@@ -132,7 +137,7 @@ TEST(a_plain_kill_on_a_large_cluster_fits_in_180_characters)
 			.rank = &rank },
 		&text);
 	assert_contains(text.str, "task 127");
-	assert_contains(text.str, "--mem-per-cpu (now 500M).");
+	assert_contains(text.str, "such as --mem-per-cpu=1000M.");
 	assert_in_range(text.length, 1, 180);
 }
 

@@ -185,7 +185,7 @@ static void wait_on(enum hierarchy hierarchy, bool stubborn)
 	calls_simulate_time(0, NULL);
 	start_ms = clock_now_ms();
 	begin_fault();
-	empty = wait_for_step(cg, 200, false, NULL);
+	empty = wait_for_step(cg, 200, false, NULL, NULL);
 	end_fault();
 	insist(!empty || task->gone);
 	insist(empty || clock_now_ms() - start_ms > 1200);

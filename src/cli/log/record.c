@@ -150,8 +150,10 @@ static bool read_fields(struct json_object *json, struct record *record,
 			 record_number(json, "uid"));
 	record->job_id = record_number(json, "job");
 	record->id = read_id(json);
-	record->kills =
-		record_is(record, "oom_kill") ? MIN(kills, KILLS_MAX) : 0;
+	record->kills = record_is(record, "oom_kill") &&
+					!record_flag(json, "with_step") ?
+				MIN(kills, KILLS_MAX) :
+				0;
 	record->duration_ms = (int64_t)MIN(duration_ms, DURATION_MAX_MS);
 	record->overdue = record_flag(json, "overdue");
 	if (!*record->kind)

@@ -15,7 +15,7 @@ struct record {
 	int64_t time_ms;
 	uint64_t job_id; /* the raw one */
 	struct job_id id; /* the raw one too, unless the record has another */
-	uint64_t kills; /* of an oom_kill */
+	uint64_t kills; /* of an oom_kill, for lack of memory */
 	int64_t duration_ms;
 	bool overdue;
 	char kind[RECORD_NAME_SIZE];

@@ -7,7 +7,14 @@
 #include "cli/node/running.h"
 
 #define RESTART ", and restart slurmd"
-#define RELOAD " on all nodes, and restart slurmctld and slurmd"
+
+/* Before 23.11, a reconfigure loads no other plugins. */
+static const char *reload_words(const struct node *node)
+{
+	return node_is_since(node, RELEASE(23, 11)) ?
+		       "run scontrol reconfigure" :
+		       "restart slurmctld and slurmd";
+}
 
 static void check_release(const struct install *install,
 			  struct findings *findings)
@@ -87,10 +94,10 @@ static bool is_plugin(const char *word, const char *prefix, const char *name)
 }
 
 /* This and check_task() return whether the line has our plugin. */
-static bool check_proctrack(const struct conf *conf, struct findings *findings)
+static bool check_proctrack(const struct node *node, struct findings *findings)
 {
 	const char *type =
-		conf_get(conf, CONF_PROCTRACK_TYPE, "proctrack/cgroup");
+		conf_get(&node->conf, CONF_PROCTRACK_TYPE, "proctrack/cgroup");
 
 	if (is_plugin(type, "proctrack/", "cgroup2x"))
 		findings_add(findings, "proctrack", SEVERITY_OK,
@@ -99,7 +106,8 @@ static bool check_proctrack(const struct conf *conf, struct findings *findings)
 		text_add(findings_add(findings, "proctrack", SEVERITY_WARNING,
 				      "not switched: ProctrackType=%s", type),
 			 "Set ProctrackType=proctrack/cgroup2x in "
-			 "slurm.conf" RELOAD);
+			 "slurm.conf on all nodes, and %s",
+			 reload_words(node));
 	return is_plugin(type, "proctrack/", "cgroup2x");
 }
 
@@ -139,8 +147,10 @@ static bool check_task(const struct node *node, struct findings *findings)
 	fix = findings_add(findings, "task",
 			   ours ? SEVERITY_ERROR : SEVERITY_WARNING,
 			   "%s: TaskPlugin=%s", trouble, list);
-	text_add(fix, "Set TaskPlugin=task/cgroup2x%s in slurm.conf" RELOAD,
-		 others.str);
+	text_add(fix,
+		 "Set TaskPlugin=task/cgroup2x%s in slurm.conf on all nodes, "
+		 "and %s",
+		 others.str, reload_words(node));
 	return ours && !is_dropped;
 }
 
@@ -164,10 +174,14 @@ static void check_running(const struct node *node, bool wants_proctrack,
 		return;
 	}
 	if (running.has_proctrack != wants_proctrack ||
-	    running.has_task != wants_task)
-		trouble =
-			"slurmd has other plugins loaded than slurm.conf names";
-	else if (running.is_replaced)
+	    running.has_task != wants_task) {
+		text_add(findings_add(findings, check, SEVERITY_WARNING,
+				      "slurmd has other plugins loaded than "
+				      "slurm.conf names"),
+			 "To load them, %s", reload_words(node));
+		return;
+	}
+	if (running.is_replaced)
 		trouble = "slurmd has plugins loaded whose files have since "
 			  "been replaced";
 	else if ((wants_proctrack || wants_task) && !running.has_janitor)
@@ -192,7 +206,8 @@ static void check_settings(const struct node *node, struct findings *findings)
 		text_add(findings_add(findings, "settings", SEVERITY_NOTE,
 				      "Enforce=no: the policies only report "
 				      "what they would have done"),
-			 "Set Enforce=yes once the reports look right");
+			 "Read the verdict in cgroup2x report, and then set "
+			 "Enforce=yes");
 	else
 		findings_add(findings, "settings", SEVERITY_OK, "valid");
 }
@@ -206,7 +221,7 @@ void check_install(const struct node *node, struct findings *findings)
 
 void check_switch(const struct node *node, struct findings *findings)
 {
-	const bool has_proctrack = check_proctrack(&node->conf, findings);
+	const bool has_proctrack = check_proctrack(node, findings);
 	const bool has_task = check_task(node, findings);
 
 	check_running(node, has_proctrack, has_task, findings);

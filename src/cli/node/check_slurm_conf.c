@@ -40,8 +40,11 @@ static void check_memory(const struct node *node, struct findings *findings)
 		text_add(findings_add(findings, "memory_limit",
 				      SEVERITY_WARNING,
 				      "ConstrainRAMSpace=yes, but a job that "
-				      "asks for no memory is held only to the "
-				      "whole node's"),
+				      "asks for no memory is held only to %g%% "
+				      "of the node's",
+				      strtod(conf_get(&node->conf, CONF_MAX_RAM,
+						      "100"),
+					     NULL)),
 			 "Make memory consumable, and set DefMemPerCPU");
 	else if (conf_is_yes(&node->conf, CONF_CONSTRAIN_RAM))
 		findings_add(findings, "memory_limit", SEVERITY_OK,
@@ -178,6 +181,24 @@ static void check_job_comment(const struct node *node,
 			 "cause in AdminComment");
 }
 
+static void check_max_rss(const struct node *node, struct findings *findings)
+{
+	const struct conf *conf = &node->conf;
+	struct text *fix;
+
+	if (!strstr(conf->value[CONF_ACCT_GATHER_TYPE], "cgroup") ||
+	    strcasestr(conf->value[CONF_ACCT_GATHER_PARAMETERS],
+		       "no_file_cache") ||
+	    !node_is_since(node, RELEASE(23, 11)) ||
+	    node_layout(node).hierarchy != HIERARCHY_V2)
+		return;
+	fix = findings_add(findings, "max_rss", SEVERITY_NOTE,
+			   "sacct's MaxRSS includes cached files, so it can be "
+			   "far above what a job needs");
+	text_add(fix, "Tell your users, or from Slurm 25.11.1 set "
+		      "JobAcctGatherParams=no_file_cache");
+}
+
 void check_slurm_conf(const struct node *node, struct findings *findings)
 {
 	check_memory(node, findings);
@@ -186,4 +207,5 @@ void check_slurm_conf(const struct node *node, struct findings *findings)
 	check_swap(node, findings);
 	check_timeout(node, findings);
 	check_job_comment(node, findings);
+	check_max_rss(node, findings);
 }

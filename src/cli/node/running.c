@@ -6,14 +6,13 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "cli/filter.h"
+#include "cli/node/sinfo.h"
 #include "common/cgroup/job_lock.h"
 #include "common/janitor_protocol.h"
 #include "common/proc/proc.h"
 #include "common/util/file.h"
 #include "cli/output.h"
 
-#define SINFO_LIMIT "5"
 #define ASKED_FILE "cgroup2x.asked"
 
 struct running running_inspect(const struct node *node)
@@ -52,24 +51,21 @@ int running_has_our_drain(const struct node *node, bool has_stuck_step)
 		AT_FDCWD, node_spool_dir(node).str, O_RDONLY | O_DIRECTORY);
 	const struct timespec saved = changed_at(spool_fd, STATE_FILE);
 	const struct timespec known = changed_at(spool_fd, ASKED_FILE);
-	scoped_free char *answer = NULL;
+	scoped_json struct json_object *answer = NULL;
 	bool is_drained;
 
 	if (!has_stuck_step && saved.tv_sec == known.tv_sec &&
 	    saved.tv_nsec == known.tv_nsec)
 		return 0;
-	setenv("SLURM_CONF", node->conf_path.str, 1);
-	answer = filter_output((const char *const[]){
-		"timeout", SINFO_LIMIT, "sinfo", "--noheader", "--all",
-		"--Node", "--states=drain", "--nodes", node->name,
-		"--format=%E", NULL });
+	answer = sinfo_ask(node->conf_path.str, node->name);
 	if (!answer) {
 		complain("sinfo has not said whether %s is drained",
 			 node->name);
 		return -EIO;
 	}
-	is_drained = text_starts(answer, DRAIN_PREFIX) ||
-		     text_starts(answer, HUNG_LAUNCH_PREFIX);
+	is_drained =
+		sinfo_service(answer, node->name) == SERVICE_OUT_STUCK ||
+		sinfo_service(answer, node->name) == SERVICE_OUT_STUCK_AND_DOWN;
 	if (file_replace(spool_fd, ASKED_FILE, "", 0644) == 0 && !is_drained)
 		utimensat(spool_fd, ASKED_FILE,
 			  (struct timespec[]){ saved, saved }, 0);

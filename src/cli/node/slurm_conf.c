@@ -12,6 +12,8 @@
 
 static const char *const names[CONF_COUNT] = {
 	[CONF_ACCOUNTING_STORAGE] = "AccountingStorageType",
+	[CONF_ACCT_GATHER_PARAMETERS] = "JobAcctGatherParams",
+	[CONF_ACCT_GATHER_TYPE] = "JobAcctGatherType",
 	[CONF_CLUSTER_NAME] = "ClusterName",
 	[CONF_LAUNCH_PARAMETERS] = "LaunchParameters",
 	[CONF_MESSAGE_TIMEOUT] = "MessageTimeout",
@@ -32,6 +34,7 @@ static const char *const names[CONF_COUNT] = {
 	[CONF_CONSTRAIN_CORES] = "ConstrainCores",
 	[CONF_CONSTRAIN_RAM] = "ConstrainRAMSpace",
 	[CONF_CONSTRAIN_SWAP] = "ConstrainSwapSpace",
+	[CONF_MAX_RAM] = "MaxRAMPercent",
 };
 
 const char *conf_name(enum conf_key key)

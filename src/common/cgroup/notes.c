@@ -55,6 +55,7 @@ static const char *const note_names[NOTE_COUNT] = {
 	[NOTE_SIGNAL] = PREFIX "signal",
 	[NOTE_WARNED] = PREFIX "warned",
 	[NOTE_LISTENER] = PREFIX "listener",
+	[NOTE_STUCK] = PREFIX "stuck",
 };
 
 static int write_note(const struct stepcg *cg, const char *name,
@@ -318,6 +319,23 @@ struct hold_time notes_read_hold(const struct stepcg *cg)
 bool notes_has_hold(const struct stepcg *cg)
 {
 	return fgetxattr(cg->step_fd, note_names[NOTE_HELD], NULL, 0) >= 0;
+}
+
+void notes_write_stuck(const struct stepcg *cg, const char *words)
+{
+	/* Each write wakes the janitor. */
+	if (strcmp(notes_read_stuck(cg).str, words) != 0)
+		write_note(cg, note_names[NOTE_STUCK], words, 0);
+}
+
+struct text notes_read_stuck(const struct stepcg *cg)
+{
+	struct text words = { 0 };
+
+	fgetxattr(cg->step_fd, note_names[NOTE_STUCK], words.str,
+		  sizeof(words.str) - 1);
+	words.length = strlen(words.str);
+	return words;
 }
 
 void notes_write_listener(const struct stepcg *cg,

@@ -65,6 +65,7 @@ enum note {
 	NOTE_SIGNAL, /* a step that has had a hold has been signalled */
 	NOTE_WARNED, /* it has had its CGROUP2X_MEMORY_SIGNAL */
 	NOTE_LISTENER, /* see struct listener */
+	NOTE_STUCK, /* see notes_write_stuck() */
 	NOTE_COUNT,
 };
 
@@ -116,6 +117,10 @@ struct hold_time notes_read_hold(const struct stepcg *cg);
 /* Whether anything of the step has been frozen for a storm, or is about to be.
  */
 bool notes_has_hold(const struct stepcg *cg);
+
+/* What the janitor has found stuck, in words that anyone may read; or "". */
+void notes_write_stuck(const struct stepcg *cg, const char *words);
+struct text notes_read_stuck(const struct stepcg *cg);
 
 void notes_write_listener(const struct stepcg *cg,
 			  const struct listener *listener);

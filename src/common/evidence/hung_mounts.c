@@ -49,17 +49,18 @@ static void describe(const struct view *view, const struct mount_entry *entry,
 {
 	struct proc_status status;
 	struct text server = { 0 };
-	pid_t pid = 0;
+	pid_t pid;
 
 	text_clean(mount->mount, sizeof(mount->mount), entry->point,
 		   strlen(entry->point));
 	text_clean(mount->fs_type, sizeof(mount->fs_type), entry->type,
 		   strlen(entry->type));
 	cause_server(entry, mount->server, sizeof(mount->server));
-	if (text_starts(entry->type, "fuse"))
-		pid = fuse_daemon_find(view->cache, entry,
-				       view->survey->connections.fuse_total ==
-					       1);
+	if (!text_starts(entry->type, "fuse"))
+		return;
+	mount->connection = mountinfo_device_number(entry->device);
+	pid = fuse_daemon_find(view->cache, entry,
+			       view->survey->connections.fuse_total == 1);
 	if (!pid || proc_status_read(pid, &status) < 0)
 		return;
 	text_add(&server, "%s (pid %d)", status.name, pid);

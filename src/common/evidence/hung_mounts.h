@@ -17,6 +17,7 @@ struct hung_mount {
 	char mount[128];
 	char fs_type[32];
 	char server[96]; /* a host, or a FUSE daemon as "bindfs (pid 42)" */
+	uint64_t connection; /* of FUSE, as fusectl numbers it; or 0 */
 };
 
 struct silent_mounts {

@@ -20,6 +20,8 @@ static void set_mount(struct json_object *object,
 	field_set_text(object, "mount", mount->mount);
 	field_set_text(object, "fs_type", mount->fs_type);
 	field_set_text(object, "server", mount->server);
+	if (mount->connection)
+		field_set_number(object, "connection", mount->connection);
 }
 
 struct json_object *silent_mounts_to_json(const struct silent_mounts *silent)

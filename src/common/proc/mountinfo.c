@@ -132,6 +132,11 @@ dev_t mountinfo_device(uint64_t number)
 		       (unsigned int)(number & ((1U << MINOR_BITS) - 1)));
 }
 
+uint64_t mountinfo_device_number(dev_t device)
+{
+	return (uint64_t)major(device) << MINOR_BITS | minor(device);
+}
+
 static uint64_t parse_idle_s(const char *line)
 {
 	const char *at = text_after(line, "\txprt:\ttcp");

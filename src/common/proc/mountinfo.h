@@ -31,6 +31,7 @@ bool mountinfo_find(const char *content, uint64_t id, const char *path,
 
 /* A device from the kernel's own number, which names a FUSE connection. */
 dev_t mountinfo_device(uint64_t number);
+uint64_t mountinfo_device_number(dev_t device);
 
 /*
  * From the content of "mountstats": for how long no request has ended on the

@@ -23,11 +23,13 @@ struct destination {
 
 static void deliver_to_user(int fd, const char *line)
 {
+	const bool is_terminal = isatty(fd);
 	struct text text = { 0 };
 
-	/* The terminal of a --pty step may be in raw mode. */
-	text_add(&text, REPORT_PREFIX "%.*s%s", TEXT_SIZE - 16, line,
-		 isatty(fd) ? "\r\n" : "\n");
+	/* The terminal of a --pty step may show a prompt, and be in raw mode.
+	 */
+	text_add(&text, "%s" REPORT_PREFIX "%.*s%s", is_terminal ? "\r\n" : "",
+		 TEXT_SIZE - 16, line, is_terminal ? "\r\n" : "\n");
 	fd_write_all(fd, text.str, text.length);
 }
 

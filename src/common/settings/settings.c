@@ -5,9 +5,11 @@
 #include <string.h>
 #include <strings.h>
 
+#include "common/settings/memory_signal.h"
 #include "common/util/environment.h"
 
 #define EVENT_LOG_NAME "cgroup2x-events.jsonl"
+#define VARIABLE_PREFIX "CGROUP2X_"
 #define WEEK_S (7 * 24 * 3600)
 
 #define WORDS(...) ((const char *const[]){ __VA_ARGS__, NULL })
@@ -207,9 +209,41 @@ void settings_show_changed(const struct settings *settings, struct text *text)
 	}
 }
 
+/* entry is "NAME=value". */
+static bool is_known_variable(const char *entry)
+{
+	for (enum setting setting = 0; setting < SETTING_COUNT; setting++)
+		if (keys[setting].variable &&
+		    text_after(text_after(entry, keys[setting].variable), "="))
+			return true;
+	return text_starts(entry, MEMORY_SIGNAL_VARIABLE "=");
+}
+
+static void warn_of_unknown_variable(char *const *environment,
+				     struct text *warning)
+{
+	char name[80];
+
+	while (environment && *environment &&
+	       (strncasecmp(*environment, VARIABLE_PREFIX,
+			    strlen(VARIABLE_PREFIX)) != 0 ||
+		is_known_variable(*environment)))
+		environment++;
+	if (!environment || !*environment)
+		return;
+	text_clean(name, sizeof(name), *environment,
+		   strcspn(*environment, "="));
+	text_add(warning, "%s has no effect. The variables are ", name);
+	for (enum setting setting = 0; setting < SETTING_COUNT; setting++)
+		if (keys[setting].variable)
+			text_add(warning, "%s, ", keys[setting].variable);
+	text_add(warning, "and " MEMORY_SIGNAL_VARIABLE ".");
+}
+
 void settings_override(struct settings *settings, char *const *environment,
 		       struct text *warning)
 {
+	warn_of_unknown_variable(environment, warning);
 	if (!settings->value[SETTING_USER_OVERRIDES])
 		return;
 	for (enum setting setting = 0; setting < SETTING_COUNT; setting++) {

@@ -130,6 +130,23 @@ static void store(const struct node_state *node, const struct context *context)
 			   context->config.spool_dir, error_word(rc).str);
 }
 
+static void record_would_resume(const struct node_state *node,
+				const struct context *context)
+{
+	struct event_source source = node->state.source;
+	struct text message = { 0 };
+	struct json_object *event;
+
+	text_copy(source.node, sizeof(source.node), context->config.node);
+	text_add(&message,
+		 "nothing is stuck any more: %s would have been resumed, but "
+		 "Enforce=no",
+		 source.node);
+	event = event_create("resume_due", &source);
+	field_set_text(event, "action", "would_resume");
+	report_event(context->reporter, REPORT_INFO, event, message.str);
+}
+
 static enum drain_move decide(struct node_state *node,
 			      const struct context *context,
 			      const struct drain_need *need,
@@ -151,10 +168,7 @@ static enum drain_move decide(struct node_state *node,
 		!context->config.settings.value[SETTING_ENFORCE];
 	if (!node->told_would_resume)
 		return move;
-	report_log(context->reporter, REPORT_INFO,
-		   "nothing is stuck any more: %s would have been resumed, but "
-		   "Enforce=no",
-		   context->config.node);
+	record_would_resume(node, context);
 	return DRAIN_NOTHING;
 }
 

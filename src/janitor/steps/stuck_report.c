@@ -360,6 +360,13 @@ int64_t stuck_report_observe(struct stuck_report *report,
 	return due_ms;
 }
 
+const char *stuck_report_words(const struct stuck_report *report)
+{
+	const char *words = text_after(report->summary, DRAIN_PREFIX ": ");
+
+	return report->resisting && words ? words : "";
+}
+
 void stuck_report_conclude(struct stuck_report *report, int64_t gone_ms,
 			   const struct event_source *source,
 			   struct reporter *reporter)

@@ -60,6 +60,9 @@ int64_t stuck_report_observe(struct stuck_report *report,
 			     const struct event_source *source,
 			     const struct context *context);
 
+/* What is stuck now, for the job's owner; or "". */
+const char *stuck_report_words(const struct stuck_report *report);
+
 /* The survivors, if there were any, went at gone_ms; 0 means just now. */
 void stuck_report_conclude(struct stuck_report *report, int64_t gone_ms,
 			   const struct event_source *source,

@@ -182,6 +182,8 @@ static void check(struct tracked_step *step, const struct stepcg *cg,
 	history->has_survivors = step->report.resisting;
 	if (step->report.recorded)
 		mark(step, cg, NOTE_REPORTED);
+	if (step->role == ROLE_CURRENT && *step->report.summary)
+		notes_write_stuck(cg, stuck_report_words(&step->report));
 }
 
 static void drain_when_due(struct tracked_step *step, const struct stepcg *cg,

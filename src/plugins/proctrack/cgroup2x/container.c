@@ -104,6 +104,12 @@ int container_create(struct container *container, stepd_step_rec_t *step)
 	container->claimed_ms = clock_now_ms();
 	container->memory_signal = find_memory_signal(step);
 	container->reporter = daemon_outbox(config);
+	container->notice = (struct stuck_notice){
+		.cg = cg,
+		.reporter = container->reporter,
+		.node = config->node,
+		.timeout_ms = config->timeouts.timeout_ms,
+	};
 	container->cg = cg;
 	return 0;
 }
@@ -139,10 +145,16 @@ int container_signal(struct container *container, int signal)
 	if (signal == SIGSTOP)
 		return stepcg_suspend(cg, true);
 	if (signal == SIGKILL) {
+		const int64_t killed_ms = clock_now_ms();
+
 		/* Slurm has made sure that nothing is dumping core. */
 		note_ending(container, NOTE_KILL);
 		rc = stepcg_kill(cg, REACH_HELPERS_TOO, 0);
 		container->killed = true;
+		/* If a task is stuck, the main thread never comes to the wait.
+		 */
+		if (!thread_is_main())
+			stuck_notice_plan(&container->notice, killed_ms);
 		return rc;
 	}
 	rc = stepcg_signal(cg, signal,
@@ -168,7 +180,8 @@ int container_wait(struct container *container)
 		return 0;
 	note_ending(container, NOTE_WAIT);
 	if (wait_for_step(cg, container->config.timeouts.timeout_ms,
-			  container->killed, container->reporter)) {
+			  container->killed, container->reporter,
+			  &container->notice)) {
 		notes_mark(cg, NOTE_EMPTY);
 		report_log(container->reporter, REPORT_DEBUG,
 			   "the step was empty %" PRId64 " ms after SIGKILL",

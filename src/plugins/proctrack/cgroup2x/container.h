@@ -10,6 +10,7 @@
 
 #include "common/slurm/compat.h"
 #include "common/slurm/daemon.h"
+#include "plugins/proctrack/cgroup2x/stuck_notice.h"
 
 struct container {
 	struct node_config config;
@@ -22,6 +23,7 @@ struct container {
 	/* The first SIGKILL or wait, on the clock of Slurm's kill timer. */
 	_Atomic int64_t ending_wall_ms;
 	atomic_bool killed;
+	struct stuck_notice notice;
 };
 
 int container_create(struct container *container, stepd_step_rec_t *step);

@@ -70,7 +70,7 @@ static enum stepcg_reach reach_now(const struct stepcg *cg, int64_t start_ms,
 }
 
 bool wait_for_step(const struct stepcg *cg, int64_t timeout_ms, bool killed,
-		   struct reporter *reporter)
+		   struct reporter *reporter, struct stuck_notice *notice)
 {
 	const unsigned int sparing = killed ? 0 : KILL_SPARE_DUMPING;
 	const int64_t start_ms = clock_now_ms();
@@ -88,6 +88,7 @@ bool wait_for_step(const struct stepcg *cg, int64_t timeout_ms, bool killed,
 			return true;
 		if (next_ms == deadline_ms)
 			break;
+		stuck_notice_plan(notice, start_ms);
 		stepcg_kill(cg, reach_now(cg, start_ms, timeout_ms),
 			    sparing | (attempt >= CHEAP_KILLS ? KILL_BY_THREAD :
 								0));

@@ -5,6 +5,7 @@
 
 #include "common/cgroup/stepcg.h"
 #include "common/report/reporter.h"
+#include "plugins/proctrack/cgroup2x/stuck_notice.h"
 
 /*
  * Kill until the step is empty, which is the result, or timeout_ms is over.
@@ -16,6 +17,6 @@
  * UnkillableStepProgram and the requeue.
  */
 bool wait_for_step(const struct stepcg *cg, int64_t timeout_ms, bool killed,
-		   struct reporter *reporter);
+		   struct reporter *reporter, struct stuck_notice *notice);
 
 #endif

@@ -7,7 +7,6 @@
 #include "common/slurm/step_record.h"
 #include "plugins/task/cgroup2x/confine/confine.h"
 #include "plugins/task/cgroup2x/sigkill/trace.h"
-#include "plugins/task/cgroup2x/slurm/memory_request.h"
 #include "plugins/task/cgroup2x/step_hooks.h"
 
 const char plugin_name[] = "Task confinement by cgroup, with an OOM monitor";
@@ -44,7 +43,6 @@ static int init_in_slurmd(void)
 
 	if (!config)
 		return SLURM_ERROR;
-	memory_request_pass_on_default();
 	set_up_tracing(config->settings.value[SETTING_TRACE_KILLS]);
 	if (config->has_our_proctrack)
 		return SLURM_SUCCESS;

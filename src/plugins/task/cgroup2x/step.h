@@ -59,6 +59,9 @@ struct step {
 	struct step_task *tasks;
 	size_t task_count;
 
+	/* Under Enforce=no: stock would miss any kill from now on. */
+	atomic_bool ignores_kills;
+
 	/* Written by the monitor. */
 	atomic_bool ended;
 	int64_t kill_ms; /* when an ended step has had its KillWait, or 0 */

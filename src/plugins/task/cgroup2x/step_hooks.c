@@ -115,6 +115,12 @@ static bool has_had_sigterm(const struct step *step)
 	return false;
 }
 
+static bool stock_counts_kills(void)
+{
+	return slurm_cgroup_conf.constrain_ram_space ||
+	       slurm_cgroup_conf.constrain_swap_space;
+}
+
 static void start(struct step *step)
 {
 	int rc;
@@ -161,6 +167,7 @@ void step_hook_prepare(struct step *step, const struct node_config *config,
 	step->grace_ms = MAX(config->timeouts.kill_wait_ms, KILL_WAIT_MIN_MS);
 	step->request = memory_request_read(record);
 	settings_override(&step->settings, record->env, &step->warning);
+	step->ignores_kills = !step_enforces(step) && !stock_counts_kills();
 	step_calls_prepare(step, record);
 	read_memory_signal(step, record);
 	if (record->nodeid && !record->batch)
@@ -196,13 +203,10 @@ void step_hook_admit_task(struct step *step, stepd_step_rec_t *record,
  */
 static bool counts_as_oom(struct step *step)
 {
-	const bool stock_looks =
-		!step->tasks_ended && (slurm_cgroup_conf.constrain_ram_space ||
-				       slurm_cgroup_conf.constrain_swap_space);
-
-	if (step->is_oom || !(step_enforces(step) || stock_looks))
+	if (step->is_oom || step->ignores_kills)
 		return step->is_oom;
 	step->is_oom = monitor_kills(step->monitor) || step->ended;
+	step->ignores_kills = !step->is_oom && !step_enforces(step);
 	if (step->is_oom && !step_enforces(step) &&
 	    step_ends_at_first_kill(step))
 		step_kill(step);

@@ -98,6 +98,14 @@ static void report_kills(struct oom *oom, struct kill_reading *reading,
 	while (report_victims(oom, reading, &facts, now_ms) == VICTIMS_AT_ONCE)
 		continue;
 	facts.kills = victims_give_up(&oom->victims);
+	/* Of a group that has no names, still only one was short of memory. */
+	if (facts.kills > 1 && oom_kills_as_group(oom->step)) {
+		struct oom_facts first = facts;
+
+		first.kills = 1;
+		report(oom, first, now_ms);
+		facts.kills--;
+	}
 	if (facts.kills)
 		report(oom, facts, now_ms);
 }

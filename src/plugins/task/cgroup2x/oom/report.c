@@ -69,7 +69,7 @@ static const struct step_task *task_of(const struct step *step,
 
 static void comment(struct step *step, const struct oom_facts *facts)
 {
-	bool is_ended = step_ends_at_first_kill(step);
+	bool is_ended = step_ends_at_first_kill(step) && !step->ignores_kills;
 
 	step->last_kill.length = 0;
 	oom_explain_briefly(facts, &step->last_kill);
@@ -85,18 +85,29 @@ static void comment(struct step *step, const struct oom_facts *facts)
 /* Returns the action for the record. */
 static const char *add_policy(struct text *text, const struct step *step)
 {
+	if (step_ends_at_first_kill(step) && step->ignores_kills) {
+		text_add(text, " OOMKillStep would have ended all of the step, "
+			       "but Enforce=no.");
+		return "would_end";
+	}
 	if (step_ends_at_first_kill(step)) {
 		text_add(text, " The whole step is ended (%s).",
 			 step->has_oom_kill_step ? "OOMKillStep" :
 						   "OomPolicy=kill-step");
 		return "ended";
 	}
-	if (step->is_extern ||
-	    step->settings.value[SETTING_OOM_POLICY] != POLICY_KILL_STEP)
+	if (step->is_extern)
 		return "";
-	text_add(text, " OomPolicy=kill-step would have ended the step, but "
+	if (step->settings.value[SETTING_OOM_POLICY] == POLICY_KILL_STEP) {
+		text_add(text, " OomPolicy=kill-step would have ended the "
+			       "step, but Enforce=no.");
+		return "would_end";
+	}
+	if (!step->ignores_kills)
+		return "";
+	text_add(text, " The step would have failed as OUT_OF_MEMORY, but "
 		       "Enforce=no.");
-	return "would_end";
+	return "would_fail";
 }
 
 static struct json_object *create_event(const struct step *step, uint64_t kills,
@@ -149,12 +160,30 @@ void oom_report_kill(struct step *step, struct oom_facts facts, bool is_first)
 	comment(step, &facts);
 }
 
+bool oom_kills_as_group(const struct step *step)
+{
+	return step_ends_at_first_kill(step) &&
+	       step->cg->hierarchy == HIERARCHY_V2;
+}
+
 void oom_report_unlisted(const struct step *step, uint64_t kills,
 			 enum blame blame)
 {
 	struct json_object *event = create_event(step, kills, blame);
 	struct text text = { 0 };
 
+	if (oom_kills_as_group(step)) {
+		field_set_flag(event, "with_step", true);
+		text_add(
+			&text,
+			"%s of step %s on %s %s killed along with its first "
+			"victim.",
+			count_word(kills, "more process", "more processes").str,
+			event_step_word(&step->source).str, step->source.node,
+			kills == 1 ? "was" : "were");
+		report_event(step->reporter, REPORT_INFO, event, text.str);
+		return;
+	}
 	text_add(&text, "%s in step %s on %s %s not listed one by one.",
 		 count_word(kills, "more OOM kill", "more OOM kills").str,
 		 event_step_word(&step->source).str, step->source.node,

@@ -12,4 +12,8 @@ void oom_report_kill(struct step *step, struct oom_facts facts, bool is_first);
 void oom_report_unlisted(const struct step *step, uint64_t kills,
 			 enum blame blame);
 
+/* Whether the kernel kills all of the step with its first victim, and counts
+ * each. */
+bool oom_kills_as_group(const struct step *step);
+
 #endif

@@ -59,29 +59,6 @@ static void add_size(struct text *text, uint64_t size_mb)
 		text_add(text, "%" PRIu64 "G", size_mb / 1024);
 }
 
-static void add_job_option(const struct request *request, uint64_t named_bytes,
-			   struct text *text)
-{
-	const struct allocation *allocation = &request->allocation;
-	const bool is_default = request->option == allocation->default_option &&
-				request->value_mb == allocation->default_mb;
-
-	if (!request->option) {
-		text_add(text, "more with --mem, --mem-per-cpu or "
-			       "--mem-per-gpu, whichever the job uses");
-		return;
-	}
-	text_add(text, "more with %s", options[request->option].name);
-	if (request->value_mb * MIB == named_bytes) {
-		text_add(text, "%s",
-			 is_default ? " (now the site's default)" : "");
-		return;
-	}
-	text_add(text, " (now ");
-	add_size(text, request->value_mb);
-	text_add(text, "%s)", is_default ? ", the site's default" : "");
-}
-
 /* The kernel rounds a limit down to whole pages. */
 static bool is_below(uint64_t limit_bytes, uint64_t bytes)
 {
@@ -109,30 +86,81 @@ static bool has_whole_node(const struct allocation *allocation,
 		(limit && !is_below(limit, allocation->node_limit_bytes)));
 }
 
+/* The largest request that would still raise the job's limit on this node. */
+static uint64_t most_mb(const struct allocation *allocation)
+{
+	const uint64_t limit_mb = allocation->node_limit_bytes / MIB;
+
+	if (!allocation->node_mb)
+		return UINT64_MAX;
+	/* MaxRAMPercent can give less than the node has. */
+	if (limit_mb > allocation->job_mb &&
+	    !is_below(allocation->job_limit_bytes, allocation->job_mb * MIB))
+		return MIN(allocation->node_mb, limit_mb);
+	return allocation->node_mb;
+}
+
+/*
+ * Twice the value of the job's option, or as much of that as the node gives.
+ * Nothing tells how much the job needs, so this is only a value to try.
+ */
+static uint64_t value_to_try_mb(const struct request *request)
+{
+	/* The number of CPUs or GPUs, or 1 for --mem. */
+	const uint64_t count = request->allocation.job_mb / request->value_mb;
+
+	return MIN(2 * request->value_mb,
+		   most_mb(&request->allocation) / count);
+}
+
+static bool can_ask_for_more(const struct request *request,
+			     uint64_t named_bytes)
+{
+	return !has_whole_node(&request->allocation, named_bytes) &&
+	       (!request->option ||
+		value_to_try_mb(request) > request->value_mb);
+}
+
+static void add_job_option(const struct request *request, struct text *text)
+{
+	if (!request->option) {
+		text_add(text, "more, such as twice the job's --mem, "
+			       "--mem-per-cpu or --mem-per-gpu");
+		return;
+	}
+	text_add(text, "more, such as %s=", options[request->option].name);
+	add_size(text, value_to_try_mb(request));
+}
+
+static void add_step_option(const struct allocation *allocation,
+			    struct text *text)
+{
+	text_add(text, "more with srun's own memory option, such as ");
+	add_size(text, MIN(2 * allocation->step_mb, allocation->job_mb));
+	text_add(text, " of the job's ");
+	add_size(text, allocation->job_mb);
+}
+
 /* Nothing tells slurmstepd of srun's options, only of their result. */
 void request_add_advice(const struct request *request, bool for_step,
 			uint64_t named_bytes, struct text *text)
 {
 	const struct allocation *allocation = &request->allocation;
-	const bool is_step = is_about_step(allocation, for_step);
+	const bool has_room = can_ask_for_more(request, named_bytes);
 
-	if (!is_step && has_whole_node(allocation, named_bytes)) {
-		text_add(text, "more or larger nodes: the job has all that "
-			       "this one gives");
-	} else if (!is_step) {
-		add_job_option(request, named_bytes, text);
-	} else if (!has_whole_node(allocation, named_bytes) &&
+	if (!is_about_step(allocation, for_step)) {
+		if (has_room)
+			add_job_option(request, text);
+		else
+			text_add(text, "more or larger nodes: the job has all "
+				       "that this one gives");
+	} else if (has_room &&
 		   (!request->option || fits(request->option, request->value_mb,
 					     allocation->step_mb))) {
-		add_job_option(request, named_bytes, text);
-		text_add(text,
-			 ", or with srun's own memory option if it has one");
+		add_job_option(request, text);
+		text_add(text, ", or raise srun's own memory option");
 	} else {
-		text_add(text, "more with srun's own memory option, which "
-			       "gives this step ");
-		add_size(text, allocation->step_mb);
-		text_add(text, " of the job's ");
-		add_size(text, allocation->job_mb);
+		add_step_option(allocation, text);
 	}
 }
 

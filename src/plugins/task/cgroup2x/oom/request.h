@@ -16,8 +16,6 @@ enum memory_option {
 struct allocation {
 	uint64_t job_mb;
 	uint64_t step_mb;
-	enum memory_option default_option; /* of slurm.conf */
-	uint64_t default_mb;
 	char suffix[32]; /* of the variables: "" or "_HET_GROUP_1" */
 	uint64_t node_mb; /* all that jobs can have here, or 0 */
 	/* The limits that cgroup.conf makes of those three, or 0. */
@@ -37,9 +35,9 @@ struct request request_find(char *const *environment,
 			    const struct allocation *allocation);
 
 /*
- * Add "more with --mem (now 4G)", or the like, to follow "ask for". for_step
- * says that the step's limit is the one to raise, should it be below the job's.
- * A value that the message has already given, as named_bytes, is not repeated.
+ * Add "more, such as --mem=8G", or the like, to follow "ask for". for_step says
+ * that the step's limit is the one to raise, should it be below the job's.
+ * named_bytes is the limit that the message has given.
  */
 void request_add_advice(const struct request *request, bool for_step,
 			uint64_t named_bytes, struct text *text);

@@ -2,20 +2,8 @@
 /* How the job asked for its memory, from slurmstepd's record. */
 #include "plugins/task/cgroup2x/slurm/memory_request.h"
 
-#include <inttypes.h>
-
 #include "common/util/environment.h"
 #include "plugins/task/cgroup2x/slurm/compat.h"
-
-#define DEFAULT_VARIABLE "CGROUP2X_DEF_MEM"
-
-void memory_request_pass_on_default(void)
-{
-	struct text value = { 0 };
-
-	text_add(&value, "%" PRIu64, slurm_conf.def_mem_per_cpu);
-	setenv(DEFAULT_VARIABLE, value.str, 1);
-}
 
 /*
  * In a heterogeneous job, each component's variables have a suffix. The user
@@ -51,13 +39,9 @@ static void find_limits(struct allocation *allocation)
 
 struct request memory_request_read(const stepd_step_rec_t *step)
 {
-	uint64_t site_mb = environment_number(environ, DEFAULT_VARIABLE);
 	struct allocation allocation = {
 		.job_mb = step->job_mem,
 		.step_mb = step->step_mem,
-		.default_mb = site_mb & ~MEM_PER_CPU,
-		.default_option = site_mb & MEM_PER_CPU ? OPTION_PER_CPU :
-							  OPTION_PER_NODE,
 	};
 
 	find_limits(&allocation);
