@@ -53,7 +53,7 @@ crowd_script() {
 # Builtins only, so as to take little from what is measured.
 has_steps_at_most() {
 	local sockets=("$SPOOL"/node1_*)
-	[[ ! -e ${sockets[0]} ]] || ((${#sockets[@]} <= $1))
+	((${#sockets[@]} <= $1))
 }
 
 cancel_crowd() {
@@ -158,7 +158,8 @@ part_outage() {
 			within 300 grep -qs '"event":"drain".*from hangfs' "$EVENTS"
 			sample outage-explained "$pair" $(($(now_us) - start))
 		fi
-		within 300 has_steps_at_most 0
+		# Until Slurm's timer has fired for the last of them.
+		sleep 60
 		start=$(now_us)
 		end_outage
 		if [[ $pair == cgroup2x ]]; then

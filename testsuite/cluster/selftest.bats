@@ -119,6 +119,6 @@ interrupt_when() {
 	echo 'Name=nic File=/dev/widget[0-1]' >/etc/slurm/gres.conf
 	within 10 has_janitor
 	run -0 --separate-stderr cgroup2x selftest --drain --json
-	matches "$output" 'asks for a gpu can use /dev/widget.*Returned by AutoResume'
+	matches "$output" 'asks for a gpu can use .*/dev/widget.*Returned by AutoResume'
 	node_is_as_before
 }

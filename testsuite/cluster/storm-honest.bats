@@ -62,6 +62,7 @@ is_never_held() {
 }
 
 @test "random jobs do under cgroup2x what they do under stock" {
-	run -0 "$STORMS/compare" 14 3
+	# These seeds have long runs of bad tasks, under launchers that can be held.
+	run -0 "$STORMS/compare" 5569 3
 	matches "$output" '3 jobs, 0 differ, [1-9][0-9]* holds'
 }

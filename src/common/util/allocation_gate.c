@@ -2,17 +2,25 @@
 /* A place to wait before work for which the kernel allocates memory. */
 #include "common/util/allocation_gate.h"
 
+#include "common/util/clock.h"
+
 static struct allocation_gate *_Atomic current;
+static _Atomic unsigned int passing; /* threads that may be using it */
 
 void allocation_gate_set(struct allocation_gate *gate)
 {
 	current = gate;
+	while (!gate && passing)
+		clock_sleep_ms(1);
 }
 
 void allocation_gate_pass(void)
 {
-	struct allocation_gate *gate = current;
+	struct allocation_gate *gate;
 
+	passing++;
+	gate = current;
 	if (gate)
 		gate->wait(gate);
+	passing--;
 }

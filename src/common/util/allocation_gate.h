@@ -11,7 +11,7 @@ struct allocation_gate {
 	void (*wait)(struct allocation_gate *gate); /* from any thread */
 };
 
-/* The gate must outlast every thread that may pass it. NULL removes it. */
+/* NULL removes the gate, and returns once no thread is at it. */
 void allocation_gate_set(struct allocation_gate *gate);
 
 void allocation_gate_pass(void);
