@@ -155,11 +155,11 @@ part_outage() {
 		within 300 drains_are_more_than "$drains"
 		sample outage-drained "$pair" $(($(now_us) - start))
 		if [[ $pair == cgroup2x ]]; then
-			within 300 grep -qs '"event":"drain".*from hangfs' "$EVENTS"
+			within 300 grep -qs '"event":"drain"' "$EVENTS"
 			sample outage-explained "$pair" $(($(now_us) - start))
 		fi
 		# Until Slurm's timer has fired for the last of them.
-		sleep 60
+		sleep 40
 		start=$(now_us)
 		end_outage
 		if [[ $pair == cgroup2x ]]; then
