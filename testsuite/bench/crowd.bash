@@ -167,7 +167,7 @@ part_outage() {
 			sample outage-resumed "$pair" $(($(now_us) - start))
 		fi
 		within 300 queue_is_empty
-		remove_job_cgroups
+		within 30 no_job_cgroups 2>/dev/null || remove_job_cgroups
 		node_is_up || scontrol update NodeName=node1 State=RESUME
 	done
 }
