@@ -569,6 +569,35 @@ TEST(a_helper_is_timed_from_one_kill_whatever_janitor_follows)
 	assert_int_equal(count_in("events", "sent SIGKILL to 1 helper"), 1);
 }
 
+/* The job forks just before each listing of its processes, until its kill. */
+static void fork_before_listing(const char *name)
+{
+	if (strcmp(name, "cgroup.procs") != 0)
+		return;
+	calls_on_open(NULL);
+	spawn(false, false);
+	calls_on_open(fork_before_listing);
+}
+
+TEST(a_process_that_the_job_has_just_forked_is_not_taken_for_a_helper)
+{
+	const struct fake_process *task;
+
+	slurmd_open(&(struct step_timeouts){ .kill_wait_ms = 5000,
+					     .timeout_ms = 6000 });
+	task = spawn(false, false);
+	fake_exit(slurmd.stepd);
+	slurmd_save(REVOKED);
+	slurmd_run_for(6999);
+	assert_false(task->killed);
+	calls_on_open(fork_before_listing);
+	slurmd_run_for(1);
+	calls_on_open(NULL);
+	assert_true(task->killed);
+	slurmd_close();
+	assert_int_equal(count_in("events", "sent SIGKILL to"), 1);
+}
+
 TEST(a_process_that_the_kernel_does_not_list_is_named_and_keeps_its_drain)
 {
 	struct fake_process *stuck;
@@ -790,6 +819,8 @@ int main(void)
 		SCRATCH_TEST(
 			a_slurmstepd_that_the_kernel_holds_drains_the_node_on_time),
 		SCRATCH_TEST(a_core_dump_is_spared),
+		SCRATCH_TEST(
+			a_process_that_the_job_has_just_forked_is_not_taken_for_a_helper),
 		SCRATCH_TEST(no_fault_has_a_new_run_overlooked),
 		SCRATCH_TEST(
 			slurms_timer_is_expected_from_the_kill_that_has_spared_an_epilog),

@@ -163,6 +163,17 @@ static bool has_no_tasks(const struct stepcg *cg)
 	return !populated;
 }
 
+static int list_helpers(const struct stepcg *cg, const char *file,
+			struct pidlist *list)
+{
+	const char *name = cg->backend->helpers_dir;
+	scoped_close int fd = name ? dir_open(cg->step_fd, name) : -ENOENT;
+	int rc = 0;
+
+	tree_note_error(&rc, fd < 0 ? fd : tree_list(fd, file, NULL, list));
+	return rc;
+}
+
 static int list_ids(const struct stepcg *cg, const char *file,
 		    enum stepcg_reach reach, struct pidlist *list)
 {
@@ -184,6 +195,9 @@ static int list_ids(const struct stepcg *cg, const char *file,
 	case REACH_BESIDE_TASKS:
 		if (cg->hierarchy == HIERARCHY_V2)
 			rc = tree_list(cg->step_fd, file, "user", list);
+		break;
+	case REACH_HELPERS_ONLY:
+		rc = list_helpers(cg, file, list);
 		break;
 	}
 	pidlist_sort(list, cg->stepd);

@@ -25,6 +25,7 @@ enum stepcg_reach {
 	/* The two parts of that. On v1 the second is empty. */
 	REACH_TASKS,
 	REACH_BESIDE_TASKS,
+	REACH_HELPERS_ONLY, /* for lists; on v1 there are none */
 };
 
 struct stepcg {

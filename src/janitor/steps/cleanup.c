@@ -111,13 +111,10 @@ static bool record_helpers(const struct tracked_step *step,
 			   const struct context *context)
 {
 	scoped_pidlist struct pidlist helpers = { 0 };
-	scoped_pidlist struct pidlist job = { 0 };
 	struct proc_status status = { 0 };
 	struct text message = { 0 };
 
-	stepcg_processes(cg, REACH_JOB, &job);
-	stepcg_processes(cg, REACH_HELPERS_TOO, &helpers);
-	pidlist_subtract(&helpers, &job);
+	stepcg_processes(cg, REACH_HELPERS_ONLY, &helpers);
 	if (!helpers.count)
 		return false;
 	proc_status_read(helpers.pids[0], &status);
