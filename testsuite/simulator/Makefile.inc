@@ -10,7 +10,7 @@ testsuite_simulator_simulate_LDFLAGS = \
 	-Wl,--wrap=pidfd_watch,--wrap=pidfd_signal,--wrap=forked_call_cut_short \
 	-Wl,--wrap=report_log,--wrap=report_event,--wrap=forked_call_start \
 	-Wl,--wrap=forked_call_collect,--wrap=forked_call_abandon \
-	-Wl,--wrap=inotify_init1,--wrap=close
+	-Wl,--wrap=inotify_init1,--wrap=close,--wrap=fsetxattr
 simulator_sources = \
 	testsuite/simulator/checks.c \
 	testsuite/simulator/controller.c \

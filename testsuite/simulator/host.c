@@ -255,11 +255,11 @@ WRAPPER(void, report_log,
 	va_list args;
 
 	(void)reporter;
-	(void)level;
 	va_start(args, format);
 	text_vadd(&line, format, args);
 	va_end(args);
-	trace("cgroup2x: %s", line.str);
+	trace("%scgroup2x: %s", level == REPORT_DEBUG ? "debug: " : "",
+	      line.str);
 }
 
 WRAPPER(void, report_event,
@@ -267,7 +267,20 @@ WRAPPER(void, report_event,
 	 struct json_object *event, const char *message))
 {
 	__wrap_report_log(reporter, level, "%s", message);
+	if (world.is_traced)
+		trace("  on record: %s", json_object_to_json_string(event));
 	json_object_put(event);
+}
+
+WRAPPER(int, fsetxattr,
+	(int fd, const char *name, const void *value, size_t size, int flags))
+{
+	int rc = __real_fsetxattr(fd, name, value, size, flags);
+
+	if (rc == 0 && host.is_attending)
+		trace("the janitor writes %s: %.*s", name, (int)size,
+		      (const char *)value);
+	return rc;
 }
 
 /* The rest stands in for janitor/slurm/ids.c. */

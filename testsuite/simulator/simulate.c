@@ -1,5 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* simulate [FIRST_SEED [COUNT]]: play histories, and shorten one that fails. */
+/*
+ * simulate [--trace] [FIRST_SEED [COUNT]]
+ *
+ * Play histories, and shorten one that fails. --trace prints all that happens
+ * in each history, so that diff can show what a change to the janitor does.
+ */
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -48,9 +53,13 @@ static void shorten(struct history *history)
 	}
 }
 
+static bool is_traced;
+
 static bool passes(struct history history)
 {
-	if (!world_play(&history, false))
+	if (is_traced)
+		printf("Seed %" PRIu64 ":\n", history.seed);
+	if (!world_play(&history, is_traced))
 		return true;
 	shorten(&history);
 	if (history.seed)
@@ -85,9 +94,13 @@ int main(int argc, char **argv)
 	uint64_t played = 0;
 	bool has_failed;
 
+	is_traced = argc > 1 && !strcmp(argv[1], "--trace");
+	argc -= is_traced;
+	argv += is_traced;
 	if (argc > 3 || (argc > 1 && !read_number(argv[1], &first)) ||
 	    (argc > 2 && !read_number(argv[2], &count))) {
-		fputs("usage: simulate [FIRST_SEED [COUNT]]\n", stderr);
+		fputs("usage: simulate [--trace] [FIRST_SEED [COUNT]]\n",
+		      stderr);
 		return 2;
 	}
 	scratch_enter(NULL);
