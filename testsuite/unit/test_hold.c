@@ -223,27 +223,6 @@ TEST(a_process_in_another_cgroup_is_never_moved)
 	rig_close(&rig);
 }
 
-TEST(a_step_that_release_0_2_0_has_paused_is_thawed_unless_suspended)
-{
-	struct stepcg *cg = fake_step_create(HIERARCHY_V2);
-
-	put(TASK_DIR "/cgroup.freeze", "1");
-	notes_mark(cg, NOTE_PAUSE);
-	assert_int_equal(hold_end(cg), 0);
-	assert_string_equal(get(TASK_DIR "/cgroup.freeze"), "0");
-	fake_step_destroy(cg);
-	for (int suspended = 0; suspended <= 1; suspended++) {
-		cg = fake_step_create(HIERARCHY_V1);
-		stepcg_suspend(cg, true);
-		notes_mark(cg, NOTE_PAUSE);
-		if (suspended)
-			notes_mark(cg, NOTE_SUSPEND);
-		assert_int_equal(hold_end(cg), 0);
-		assert_int_equal(fake_is_suspended(), suspended);
-		fake_step_destroy(cg);
-	}
-}
-
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -264,8 +243,6 @@ int main(void)
 		SCRATCH_TEST(
 			a_stuck_monitor_holds_up_neither_the_count_nor_the_release),
 		SCRATCH_TEST(a_process_in_another_cgroup_is_never_moved),
-		SCRATCH_TEST(
-			a_step_that_release_0_2_0_has_paused_is_thawed_unless_suspended),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -8,7 +8,6 @@
 #include <sys/stat.h>
 
 #include "common/cgroup/freezer.h"
-#include "common/cgroup/notes.h"
 #include "common/cgroup/tree.h"
 #include "common/proc/proc.h"
 #include "common/thresholds.h"
@@ -215,11 +214,6 @@ static int clear_home(struct release *release, int home_fd)
 	return rc;
 }
 
-static int thaw_home(struct release *release, int home_fd)
-{
-	return freezer_set(release->cg, home_fd, false);
-}
-
 int hold_end(const struct stepcg *cg)
 {
 	struct release all = { .cg = cg };
@@ -227,11 +221,5 @@ int hold_end(const struct stepcg *cg)
 
 	for (int i = 0; i < FREEZER_TRIES && rc < 0; i++)
 		rc = for_each_home(&all, clear_home);
-	if (!notes_time_ms(cg, NOTE_PAUSE))
-		return rc;
-	/* On v1 that release had one freezer for a pause and for a suspend. */
-	if (notes_time_ms(cg, NOTE_SUSPEND) ||
-	    for_each_home(&all, thaw_home) == 0)
-		notes_clear(cg, NOTE_PAUSE);
 	return rc;
 }

@@ -35,10 +35,7 @@ int hold_process(const struct stepcg *cg, pid_t pid);
 int hold_release(const struct stepcg *cg, const struct pidlist *keep,
 		 struct pidlist *held);
 
-/*
- * Let go of every process, and remove the cgroups. This also thaws a step that
- * release 0.2.0 has frozen as a whole.
- */
+/* Let go of every process, and remove the frozen cgroups. */
 int hold_end(const struct stepcg *cg);
 
 #endif

@@ -59,8 +59,6 @@ enum note {
 	/* What the job's last run left here was killed; renewed, drained for.
 	 */
 	NOTE_EARLIER_RUN,
-	NOTE_PAUSE, /* release 0.2.0 has frozen the step for a storm */
-	NOTE_SUSPEND, /* or, on v1, for a suspend */
 	NOTE_HELD, /* see struct hold_time */
 	NOTE_SIGNAL, /* a step that has had a hold has been signalled */
 	NOTE_WARNED, /* it has had its CGROUP2X_MEMORY_SIGNAL */
