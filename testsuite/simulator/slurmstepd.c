@@ -23,11 +23,19 @@ static struct stepcg *open_cgroup(const struct step *step)
 	return cg;
 }
 
-static void note(const struct step *step, enum note which)
+static void mark(const struct step *step, enum mark which)
 {
 	scoped_stepcg struct stepcg *cg = open_cgroup(step);
 
-	(which == NOTE_TERM ? notes_renew : notes_mark)(cg, which);
+	notes_mark(cg, which);
+}
+
+static void note(const struct step *step,
+		 void (*write)(const struct stepcg *cg))
+{
+	scoped_stepcg struct stepcg *cg = open_cgroup(step);
+
+	write(cg);
 }
 
 static void kill_cgroup(const struct step *step)
@@ -56,9 +64,7 @@ static void claim(const struct step *step)
 		kill_cgroup(step);
 		notes_inherit(cg);
 	}
-	for (enum note old = 0; old < NOTE_COUNT; old++)
-		if (old != NOTE_EARLIER_RUN)
-			notes_clear(cg, old);
+	notes_clear_last_run(cg);
 	text_add(&owner,
 		 "%u 1000 %d %d %" PRId64 " %" PRId64 " %" PRId64 " 0 0",
 		 step->run->job_id, pid, pid, world.now_ms,
@@ -144,7 +150,7 @@ static void kill_step(struct step *step)
 				 world.history->timeouts.timeout_ms;
 	if (step->is_replaced)
 		return;
-	note(step, NOTE_KILL);
+	note(step, notes_mark_kill);
 	kill_cgroup(step);
 }
 
@@ -154,7 +160,7 @@ static void take_requests(struct step *step)
 		trace("slurmstepd sends SIGTERM to step %u.%s",
 		      step->run->job_id, step->name);
 		process_signal(&step->processes[TASK], SIGTERM);
-		note(step, NOTE_TERM);
+		note(step, notes_add_sigterm);
 	}
 	if (step->must_kill)
 		kill_step(step);
@@ -200,11 +206,11 @@ void stepd_act(struct step *step)
 		step->is_waiting = true;
 		kill_step(step);
 		if (!step->is_replaced)
-			note(step, NOTE_WAIT);
+			mark(step, MARK_WAIT);
 	}
 	if (step->is_waiting && (step->is_replaced || cgroup_is_empty(step))) {
 		if (!step->is_replaced)
-			note(step, NOTE_EMPTY);
+			mark(step, MARK_EMPTY);
 		finish(step, true);
 	} else if (step->timer_ms && is_due(step->timer_ms)) {
 		finish(step, false);

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What a storm holds, and when it lets go, with the monitor on a fake step. */
+#include <sys/xattr.h>
 #include <signal.h>
 
 #include "common/cgroup/freezer.h"
@@ -149,7 +150,7 @@ TEST(a_signal_from_proctrack_keeps_holds_off_for_its_handler)
 {
 	struct fake_process *held = throttle();
 
-	notes_renew(rig.cg, NOTE_SIGNAL);
+	notes_add_signal(rig.cg);
 	assert_int_equal(hold_end(rig.cg), 0);
 	assert_false(held->held);
 	expect_no_hold();
@@ -159,8 +160,10 @@ TEST(a_cancel_ends_a_hold_also_after_an_earlier_sigterm)
 {
 	struct fake_process *held = throttle();
 
-	notes_mark_at(rig.cg, NOTE_TERM, MAX(clock_now_ms() - 600000, 1));
-	assert_int_equal(notes_renew(rig.cg, NOTE_TERM), 0);
+	assert_int_equal(
+		fsetxattr(rig.cg->step_fd, "trusted.cgroup2x.term", "1", 1, 0),
+		0);
+	notes_add_sigterm(rig.cg);
 	AWAIT(!held->held);
 	expect_no_hold();
 }
@@ -171,7 +174,7 @@ TEST(a_step_that_outlives_its_grace_is_held_again)
 
 	rig_open(&rig, THROTTLE);
 	rig.step.grace_ms = 50;
-	assert_int_equal(notes_mark(rig.cg, NOTE_TERM), 0);
+	notes_add_sigterm(rig.cg);
 	launch();
 	storm("hog 100");
 	process = run("date");

@@ -39,7 +39,7 @@ static int calls_to_controller(void)
 static void cancel(void)
 {
 	slurmd_save(REVOKED);
-	notes_renew(slurmd.cg, NOTE_TERM);
+	notes_add_sigterm(slurmd.cg);
 }
 
 static void restart(void)
@@ -56,8 +56,8 @@ static struct fake_process *stick_leftover(void)
 
 	leftover->killed = true;
 	fake_update(leftover);
-	notes_mark(slurmd.cg, NOTE_KILL);
-	notes_mark(slurmd.cg, NOTE_WAIT);
+	notes_mark_kill(slurmd.cg);
+	notes_mark(slurmd.cg, MARK_WAIT);
 	return leftover;
 }
 
@@ -116,20 +116,27 @@ TEST(a_running_job_costs_no_timer_and_no_call_while_its_slurmstepd_lives)
 	slurmd_close();
 }
 
+static uint64_t calls_in_one_turn(void)
+{
+	const uint64_t before = calls_made();
+
+	slurmd_attend();
+	return calls_made() - before;
+}
+
 TEST(the_notes_of_a_healthy_end_cost_less_than_one_look_at_the_step)
 {
-	static const enum note notes[] = { NOTE_KILL, NOTE_WAIT, NOTE_EMPTY };
-	uint64_t for_notes = 0;
+	uint64_t for_notes;
 	uint64_t before;
 
 	slurmd_open(&defaults);
 	slurmd_run_for(SETTLE_MS);
-	for (size_t i = 0; i < COUNT_OF(notes); i++) {
-		notes_mark(slurmd.cg, notes[i]);
-		before = calls_made();
-		slurmd_attend();
-		for_notes += calls_made() - before;
-	}
+	notes_mark_kill(slurmd.cg);
+	for_notes = calls_in_one_turn();
+	notes_mark(slurmd.cg, MARK_WAIT);
+	for_notes += calls_in_one_turn();
+	notes_mark(slurmd.cg, MARK_EMPTY);
+	for_notes += calls_in_one_turn();
 	assert_int_equal(slurmd.due_ms, clock_now_ms() + SLOW_EXIT_MS);
 	clock_sleep_ms(SLOW_EXIT_MS);
 	before = calls_made();
@@ -205,7 +212,7 @@ TEST(no_fault_has_the_slurmstepd_of_a_stock_step_taken_for_dead)
 	slurmd_open(&defaults);
 	fremovexattr(slurmd.cg->step_fd, "trusted.cgroup2x.owner");
 	task = spawn(false, false);
-	notes_mark(slurmd.cg, NOTE_JOB_OVER);
+	notes_mark(slurmd.cg, MARK_JOB_OVER);
 	for (uint64_t nth = 1; has_failed; nth++) {
 		slurmd_stop();
 		slurmd_start();
@@ -225,7 +232,7 @@ TEST(a_job_cannot_put_off_its_end_with_more_sigterms)
 	task = spawn(false, false);
 	cancel();
 	slurmd_run_for(20000);
-	notes_renew(slurmd.cg, NOTE_TERM);
+	notes_add_sigterm(slurmd.cg);
 	slurmd_run_for(13000);
 	assert_true(task->gone);
 	slurmd_close();
@@ -371,7 +378,7 @@ TEST(a_spared_epilog_is_timed_from_one_kill_whatever_janitor_follows)
 	slurmd_open(&defaults);
 	fake_spawn(
 		&(struct fake_process){ .in_epilog = true, .dumping = true });
-	notes_mark(slurmd.cg, NOTE_KILL);
+	notes_mark_kill(slurmd.cg);
 	fake_exit(slurmd.stepd);
 	slurmd_run_for(HOUR_MS);
 	slurmd_save(REVOKED);
@@ -396,7 +403,7 @@ TEST(an_epilog_that_a_kill_at_the_jobs_end_has_spared_is_no_slow_exit)
 	slurmd_open(&defaults);
 	cancel();
 	slurmd_run_for(SECOND_MS);
-	notes_mark(slurmd.cg, NOTE_KILL);
+	notes_mark_kill(slurmd.cg);
 	epilog = fake_spawn(
 		&(struct fake_process){ .in_epilog = true, .stubborn = true });
 	slurmd_run_for(defaults.kill_wait_ms + KILL_LEAD_MS - 500);
@@ -413,7 +420,7 @@ TEST(slurms_timer_is_expected_from_the_kill_that_has_spared_an_epilog)
 	slurmd_open(&defaults);
 	cancel();
 	slurmd_run_for(SECOND_MS);
-	notes_mark(slurmd.cg, NOTE_KILL);
+	notes_mark_kill(slurmd.cg);
 	fake_spawn(
 		&(struct fake_process){ .in_epilog = true, .stubborn = true });
 	slurmd_run_for(defaults.timeout_ms + 500);
@@ -501,8 +508,10 @@ TEST(what_an_earlier_run_left_is_stuck_until_it_exits)
 	slurmd_open(&defaults);
 	leftover = stick_leftover();
 	let_slurm_drain(60500);
-	notes_mark_at(slurmd.cg, NOTE_EARLIER_RUN,
-		      notes_time_ms(slurmd.cg, NOTE_KILL));
+	notes_write_earlier_run(
+		slurmd.cg,
+		&(struct earlier_run_note){
+			.killed_ms = notes_read_kill(slurmd.cg).first_ms });
 	slurmd_launch(&defaults);
 	task = spawn(false, false);
 	slurmd_run_for(HOUR_MS);
@@ -516,7 +525,7 @@ TEST(what_an_earlier_run_left_is_stuck_until_it_exits)
 	slurmd_run_for(0);
 	assert_int_equal(count_in("events", "\"slow_exit\""), 1);
 	assert_int_equal(count_in("events", "\"unkillable\""), 1);
-	assert_int_equal(notes_time_ms(slurmd.cg, NOTE_EARLIER_RUN), 0);
+	assert_int_equal(notes_read_earlier_run(slurmd.cg).killed_ms, 0);
 	assert_int_equal(slurmd.controller->resumes, 1);
 	assert_int_equal(task->signals, 0);
 	slurmd_close();
@@ -524,9 +533,9 @@ TEST(what_an_earlier_run_left_is_stuck_until_it_exits)
 
 static void end_step_and_job(void)
 {
-	notes_mark(slurmd.cg, NOTE_KILL);
-	notes_mark(slurmd.cg, NOTE_WAIT);
-	notes_mark(slurmd.cg, NOTE_EMPTY);
+	notes_mark_kill(slurmd.cg);
+	notes_mark(slurmd.cg, MARK_WAIT);
+	notes_mark(slurmd.cg, MARK_EMPTY);
 	slurmd_save(REVOKED);
 }
 
@@ -605,8 +614,8 @@ TEST(a_process_that_the_kernel_does_not_list_is_named_and_keeps_its_drain)
 	slurmd_open(&defaults);
 	stuck = fake_spawn(&(struct fake_process){
 		.unlisted = true, .exiting = true, .stubborn = true });
-	notes_mark(slurmd.cg, NOTE_KILL);
-	notes_mark(slurmd.cg, NOTE_WAIT);
+	notes_mark_kill(slurmd.cg);
+	notes_mark(slurmd.cg, MARK_WAIT);
 	let_slurm_drain(60500);
 	assert_contains(slurmd.controller->node.reason,
 			OURS ": pid 5000001 (worker)");

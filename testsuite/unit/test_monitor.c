@@ -278,7 +278,7 @@ TEST(the_kills_of_a_killed_step_are_told_and_its_processes_left_alone)
 	/* Without a thread, a look is over when the call returns. */
 	fake_oom(LEVEL_STEP, 1);
 	stop_monitor();
-	assert_int_equal(notes_mark(rig.cg, NOTE_KILL), 0);
+	notes_mark_kill(rig.cg);
 	assert_true(inotify_add_watch(reads, VICTIM_DIR, IN_ACCESS) >= 0);
 	fake_oom(LEVEL_STEP, 1);
 	monitor_record_rest(rig.monitor);

@@ -23,8 +23,8 @@ static struct fake_process *drain(void)
 	slurmd_open(&(struct step_timeouts){ .timeout_ms = MINUTE_MS });
 	leftover = fake_spawn(
 		&(struct fake_process){ .stubborn = true, .killed = true });
-	notes_mark(slurmd.cg, NOTE_KILL);
-	notes_mark(slurmd.cg, NOTE_WAIT);
+	notes_mark_kill(slurmd.cg);
+	notes_mark(slurmd.cg, MARK_WAIT);
 	overdue_ms = clock_now_ms() + MINUTE_MS;
 	run_until(10 * SECOND_MS);
 	fake_exit(slurmd.stepd);

@@ -102,10 +102,10 @@ static void add_blocked_stepd(struct step_view *step)
 
 static void read_state(const struct stepcg *cg, struct step_view *step)
 {
-	const int64_t killed_ms = notes_latest_ms(cg, NOTE_KILL);
-	const int64_t waiting_ms = notes_time_ms(cg, NOTE_WAIT);
-	const struct hold_time hold = notes_read_hold(cg);
-	int64_t earlier_ms = notes_time_ms(cg, NOTE_EARLIER_RUN);
+	const int64_t killed_ms = kill_note_latest_ms(notes_read_kill(cg));
+	const int64_t waiting_ms = notes_mark_ms(cg, MARK_WAIT);
+	const struct hold_note hold = notes_read_hold(cg);
+	int64_t earlier_ms = notes_read_earlier_run(cg).killed_ms;
 
 	step->killed_ms = killed_ms ? killed_ms : waiting_ms;
 	/* Helpers outlast their step for a time, and an epilog until the wait.

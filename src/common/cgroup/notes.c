@@ -1,5 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What slurmstepd, the janitor and the command tell each other of a step. */
+/*
+ * The stored form of the notes. Most are decimal numbers with spaces between
+ * them, in the order of their struct's fields.
+ *
+ * A janitor reads the notes of steps that an older release started. So a name
+ * keeps its meaning, and a value only ever gains numbers at its end.
+ */
 #include "common/cgroup/notes.h"
 
 #include <inttypes.h>
@@ -11,14 +17,18 @@
 #include "common/util/file.h"
 #include "common/util/text.h"
 
-/*
- * A slurmd reads the notes of steps that an older release started, so a name
- * keeps its meaning, and a value only ever gains numbers at its end.
- */
 #define PREFIX "trusted.cgroup2x."
 #define OWNER PREFIX "owner"
 #define USER PREFIX "user"
 #define LABELS PREFIX "labels"
+#define TERM PREFIX "term"
+#define SIGNAL PREFIX "signal"
+#define KILL PREFIX "kill"
+#define HELPERS PREFIX "helpers"
+#define EARLIER_RUN PREFIX "earlier_run"
+#define HELD PREFIX "held"
+#define LISTENER PREFIX "listener"
+#define STUCK PREFIX "stuck"
 #define NUMBERS_SIZE 256
 
 enum owner_field {
@@ -27,33 +37,32 @@ enum owner_field {
 	OWNER_PID,
 	OWNER_START,
 	OWNER_CREATED,
-	/* Release 0.1.0 writes none of the rest. */
+	/* A note from release 0.1.0 ends here. */
 	OWNER_KILL_WAIT,
 	OWNER_TIMEOUT,
 	OWNER_HAS_PROGRAM,
 	OWNER_EPILOG_IN_JOB,
-	/* Nor does release 0.2.0 write these. */
+	/* A note from release 0.2.0 ends here. */
 	OWNER_RUN,
 	OWNER_SLUID,
 	OWNER_FIELDS,
 };
 
-static const char *const note_names[NOTE_COUNT] = {
-	[NOTE_TERM] = PREFIX "term",
-	[NOTE_KILL] = PREFIX "kill",
-	[NOTE_HELPERS] = PREFIX "helpers",
-	[NOTE_WAIT] = PREFIX "wait",
-	[NOTE_EMPTY] = PREFIX "empty",
-	[NOTE_PROGRAM] = PREFIX "program",
-	[NOTE_REPORTED] = PREFIX "reported",
-	[NOTE_DRAINED] = PREFIX "drained",
-	[NOTE_JOB_OVER] = PREFIX "job_over",
-	[NOTE_EARLIER_RUN] = PREFIX "earlier_run",
-	[NOTE_HELD] = PREFIX "held",
-	[NOTE_SIGNAL] = PREFIX "signal",
-	[NOTE_WARNED] = PREFIX "warned",
-	[NOTE_LISTENER] = PREFIX "listener",
-	[NOTE_STUCK] = PREFIX "stuck",
+static const char *const mark_names[MARK_COUNT] = {
+	[MARK_WAIT] = PREFIX "wait",	   [MARK_EMPTY] = PREFIX "empty",
+	[MARK_PROGRAM] = PREFIX "program", [MARK_REPORTED] = PREFIX "reported",
+	[MARK_DRAINED] = PREFIX "drained", [MARK_JOB_OVER] = PREFIX "job_over",
+	[MARK_WARNED] = PREFIX "warned",
+};
+
+/* With the marks, these are the notes that describe one run of a step. */
+static const char *const run_names[] = { TERM, SIGNAL,	 KILL, HELPERS,
+					 HELD, LISTENER, STUCK };
+
+/* The stored form of a note that has one or two times. */
+struct times {
+	int64_t first_ms;
+	int64_t second_ms; /* not stored if it is 0 */
 };
 
 static int write_note(const struct stepcg *cg, const char *name,
@@ -64,7 +73,7 @@ static int write_note(const struct stepcg *cg, const char *name,
 		       0;
 }
 
-/* Returns how many there were, up to most. */
+/* Returns how many numbers it has read, which is no more than "most". */
 static int parse_numbers(const char *at, uint64_t *numbers, int most)
 {
 	int count = 0;
@@ -83,6 +92,33 @@ static int read_numbers(const struct stepcg *cg, const char *name,
 	if (fgetxattr(cg->step_fd, name, value, sizeof(value) - 1) < 0)
 		return last_error();
 	return parse_numbers(value, numbers, most);
+}
+
+static struct times read_times(const struct stepcg *cg, const char *name)
+{
+	uint64_t numbers[2] = { 0 };
+
+	read_numbers(cg, name, numbers, 2);
+	return (struct times){ (int64_t)numbers[0], (int64_t)numbers[1] };
+}
+
+static int write_times(const struct stepcg *cg, const char *name,
+		       struct times times, int flags)
+{
+	struct text value = { 0 };
+
+	text_add(&value, "%" PRId64, times.first_ms);
+	if (times.second_ms)
+		text_add(&value, " %" PRId64, times.second_ms);
+	return write_note(cg, name, value.str, flags);
+}
+
+/* Returns -EEXIST if the note is there already. */
+static int create_time(const struct stepcg *cg, const char *name,
+		       int64_t time_ms)
+{
+	return write_times(cg, name, (struct times){ .first_ms = time_ms },
+			   XATTR_CREATE);
 }
 
 static void write_labels(const struct stepcg *cg,
@@ -143,11 +179,30 @@ void notes_add_job_labels(const struct stepcg *cg, struct job_labels *labels)
 	}
 }
 
-static void clear_last_run(const struct stepcg *cg)
+void notes_clear_last_run(const struct stepcg *cg)
 {
-	for (enum note note = 0; note < NOTE_COUNT; note++)
-		if (note != NOTE_EARLIER_RUN)
-			notes_clear(cg, note);
+	for (size_t i = 0; i < COUNT_OF(mark_names); i++)
+		fremovexattr(cg->step_fd, mark_names[i]);
+	for (size_t i = 0; i < COUNT_OF(run_names); i++)
+		fremovexattr(cg->step_fd, run_names[i]);
+}
+
+static void clear_if_before(const struct stepcg *cg, const char *name,
+			    int64_t time_ms)
+{
+	const int64_t noted_ms = read_times(cg, name).first_ms;
+
+	if (noted_ms && noted_ms < time_ms)
+		fremovexattr(cg->step_fd, name);
+}
+
+void notes_clear_before(const struct stepcg *cg, int64_t time_ms)
+{
+	for (size_t i = 0; i < COUNT_OF(mark_names); i++)
+		clear_if_before(cg, mark_names[i], time_ms);
+	for (size_t i = 0; i < COUNT_OF(run_names); i++)
+		clear_if_before(cg, run_names[i], time_ms);
+	clear_if_before(cg, EARLIER_RUN, time_ms);
 }
 
 int notes_claim(const struct stepcg *cg, const struct step_owner *owner,
@@ -168,22 +223,10 @@ int notes_claim(const struct stepcg *cg, const struct step_owner *owner,
 		 timeouts->has_program, timeouts->epilog_in_job, owner->run,
 		 owner->sluid);
 	if (flistxattr(cg->step_fd, NULL, 0) != 0)
-		clear_last_run(cg);
+		notes_clear_last_run(cg);
 	write_note(cg, USER, names->user, 0);
 	write_labels(cg, &names->labels);
 	return write_note(cg, OWNER, value.str, 0);
-}
-
-/* The node's drain for a run before the last does not cover the last one. */
-void notes_inherit(const struct stepcg *cg)
-{
-	int64_t killed_ms = notes_latest_ms(cg, NOTE_KILL);
-
-	notes_clear(cg, NOTE_EARLIER_RUN);
-	notes_mark_at(cg, NOTE_EARLIER_RUN,
-		      killed_ms ? killed_ms : clock_now_ms());
-	if (notes_time_ms(cg, NOTE_DRAINED))
-		notes_renew(cg, NOTE_EARLIER_RUN);
 }
 
 int notes_read_owner(const struct stepcg *cg, struct step_owner *owner)
@@ -230,60 +273,22 @@ int64_t notes_claimed_ms(const char *location)
 	return (int64_t)numbers[OWNER_CREATED];
 }
 
-int notes_mark_at(const struct stepcg *cg, enum note note, int64_t time_ms)
+int notes_mark_at(const struct stepcg *cg, enum mark mark, int64_t time_ms)
 {
-	struct text value = { 0 };
-
-	text_add(&value, "%" PRId64, time_ms);
-	return write_note(cg, note_names[note], value.str, XATTR_CREATE);
+	return create_time(cg, mark_names[mark], time_ms);
 }
 
-int notes_mark(const struct stepcg *cg, enum note note)
+int notes_mark(const struct stepcg *cg, enum mark mark)
 {
-	return notes_mark_at(cg, note, clock_now_ms());
+	return notes_mark_at(cg, mark, clock_now_ms());
 }
 
-int notes_renew(const struct stepcg *cg, enum note note)
+int64_t notes_mark_ms(const struct stepcg *cg, enum mark mark)
 {
-	struct text value = { 0 };
-	int rc = notes_mark(cg, note);
-
-	if (rc != -EEXIST)
-		return rc;
-	text_add(&value, "%" PRId64 " %" PRId64, notes_time_ms(cg, note),
-		 clock_now_ms());
-	return write_note(cg, note_names[note], value.str, 0);
+	return read_times(cg, mark_names[mark]).first_ms;
 }
 
-void notes_clear(const struct stepcg *cg, enum note note)
-{
-	fremovexattr(cg->step_fd, note_names[note]);
-}
-
-int64_t notes_time_ms(const struct stepcg *cg, enum note note)
-{
-	uint64_t time_ms = 0;
-
-	read_numbers(cg, note_names[note], &time_ms, 1);
-	return (int64_t)time_ms;
-}
-
-int64_t notes_latest_ms(const struct stepcg *cg, enum note note)
-{
-	uint64_t times_ms[2] = { 0 };
-
-	read_numbers(cg, note_names[note], times_ms, 2);
-	return (int64_t)MAX(times_ms[0], times_ms[1]);
-}
-
-bool notes_is_renewed(const struct stepcg *cg, enum note note)
-{
-	uint64_t times_ms[2];
-
-	return read_numbers(cg, note_names[note], times_ms, 2) == 2;
-}
-
-bool notes_all_steps_have(const struct stepcg *cg, enum note note)
+bool notes_all_steps_have(const struct stepcg *cg, enum mark mark)
 {
 	scoped_close int job_fd = dir_open(cg->step_fd, "..");
 	scoped_closedir DIR *job = dir_list(job_fd);
@@ -292,62 +297,172 @@ bool notes_all_steps_have(const struct stepcg *cg, enum note note)
 	while ((name = dir_next(job))) {
 		scoped_close int fd = dir_open(job_fd, name);
 
-		if (fgetxattr(fd, note_names[note], NULL, 0) < 0)
+		if (fgetxattr(fd, mark_names[mark], NULL, 0) < 0)
 			return false;
 	}
 	return job && !errno;
 }
 
-void notes_write_hold(const struct stepcg *cg, const struct hold_time *time)
+static void add_signal(const struct stepcg *cg, const char *name)
+{
+	const int64_t now_ms = clock_now_ms();
+
+	if (create_time(cg, name, now_ms) == -EEXIST)
+		write_times(
+			cg, name,
+			(struct times){ read_times(cg, name).first_ms, now_ms },
+			0);
+}
+
+static struct signal_note read_signal(const struct stepcg *cg, const char *name)
+{
+	const struct times times = read_times(cg, name);
+
+	return (struct signal_note){ .first_ms = times.first_ms,
+				     .latest_ms = MAX(times.first_ms,
+						      times.second_ms) };
+}
+
+void notes_add_sigterm(const struct stepcg *cg)
+{
+	add_signal(cg, TERM);
+}
+
+struct signal_note notes_read_sigterm(const struct stepcg *cg)
+{
+	return read_signal(cg, TERM);
+}
+
+void notes_add_signal(const struct stepcg *cg)
+{
+	add_signal(cg, SIGNAL);
+}
+
+struct signal_note notes_read_signal(const struct stepcg *cg)
+{
+	return read_signal(cg, SIGNAL);
+}
+
+void notes_mark_kill(const struct stepcg *cg)
+{
+	create_time(cg, KILL, clock_now_ms());
+}
+
+void notes_write_kill(const struct stepcg *cg, const struct kill_note *note)
+{
+	write_times(cg, KILL,
+		    (struct times){ note->first_ms, note->janitor_ms }, 0);
+}
+
+struct kill_note notes_read_kill(const struct stepcg *cg)
+{
+	const struct times times = read_times(cg, KILL);
+
+	return (struct kill_note){ times.first_ms, times.second_ms };
+}
+
+int64_t kill_note_latest_ms(struct kill_note note)
+{
+	return MAX(note.first_ms, note.janitor_ms);
+}
+
+void notes_write_helpers(const struct stepcg *cg,
+			 const struct helpers_note *note)
+{
+	write_times(cg, HELPERS,
+		    (struct times){ note->began_ms, note->ended_ms }, 0);
+}
+
+struct helpers_note notes_read_helpers(const struct stepcg *cg)
+{
+	const struct times times = read_times(cg, HELPERS);
+
+	return (struct helpers_note){ times.first_ms, times.second_ms };
+}
+
+/*
+ * This replaces the note of any run before the last one. A drain for that older
+ * run must not count as a drain for the processes that the last run left.
+ */
+void notes_inherit(const struct stepcg *cg)
+{
+	const int64_t killed_ms = kill_note_latest_ms(notes_read_kill(cg));
+	const int64_t now_ms = clock_now_ms();
+	const struct earlier_run_note note = {
+		.killed_ms = killed_ms ? killed_ms : now_ms,
+		.drained_ms = notes_mark_ms(cg, MARK_DRAINED) ? now_ms : 0,
+	};
+
+	notes_write_earlier_run(cg, &note);
+}
+
+void notes_write_earlier_run(const struct stepcg *cg,
+			     const struct earlier_run_note *note)
+{
+	write_times(cg, EARLIER_RUN,
+		    (struct times){ note->killed_ms, note->drained_ms }, 0);
+}
+
+struct earlier_run_note notes_read_earlier_run(const struct stepcg *cg)
+{
+	const struct times times = read_times(cg, EARLIER_RUN);
+
+	return (struct earlier_run_note){ times.first_ms, times.second_ms };
+}
+
+void notes_clear_earlier_run(const struct stepcg *cg)
+{
+	fremovexattr(cg->step_fd, EARLIER_RUN);
+}
+
+void notes_write_hold(const struct stepcg *cg, const struct hold_note *note)
 {
 	struct text value = { 0 };
 
-	text_add(&value, "%" PRId64 " %" PRId64, time->past_ms, time->since_ms);
-	write_note(cg, note_names[NOTE_HELD], value.str, 0);
+	text_add(&value, "%" PRId64 " %" PRId64, note->past_ms, note->since_ms);
+	write_note(cg, HELD, value.str, 0);
 }
 
-struct hold_time notes_read_hold(const struct stepcg *cg)
+struct hold_note notes_read_hold(const struct stepcg *cg)
 {
-	uint64_t times_ms[2] = { 0 };
+	const struct times times = read_times(cg, HELD);
 
-	read_numbers(cg, note_names[NOTE_HELD], times_ms, 2);
-	return (struct hold_time){ (int64_t)times_ms[0], (int64_t)times_ms[1] };
+	return (struct hold_note){ times.first_ms, times.second_ms };
 }
 
 bool notes_has_hold(const struct stepcg *cg)
 {
-	return fgetxattr(cg->step_fd, note_names[NOTE_HELD], NULL, 0) >= 0;
+	return fgetxattr(cg->step_fd, HELD, NULL, 0) >= 0;
 }
 
 void notes_write_stuck(const struct stepcg *cg, const char *words)
 {
-	/* Each write wakes the janitor. */
+	/* Each write wakes the janitor, so the same words are not written
+	 * again. */
 	if (strcmp(notes_read_stuck(cg).str, words) != 0)
-		write_note(cg, note_names[NOTE_STUCK], words, 0);
+		write_note(cg, STUCK, words, 0);
 }
 
 struct text notes_read_stuck(const struct stepcg *cg)
 {
 	struct text words = { 0 };
 
-	fgetxattr(cg->step_fd, note_names[NOTE_STUCK], words.str,
-		  sizeof(words.str) - 1);
+	fgetxattr(cg->step_fd, STUCK, words.str, sizeof(words.str) - 1);
 	words.length = strlen(words.str);
 	return words;
 }
 
 void notes_write_listener(const struct stepcg *cg,
-			  const struct listener *listener)
+			  const struct listener_note *note)
 {
 	struct text value = { 0 };
 
-	text_add(&value, "%d %d %" PRIu64, listener->pid, listener->fd,
-		 listener->inode);
-	write_note(cg, note_names[NOTE_LISTENER], value.str, 0);
+	text_add(&value, "%d %d %" PRIu64, note->pid, note->fd, note->inode);
+	write_note(cg, LISTENER, value.str, 0);
 }
 
 bool notes_read_listener(const struct stepcg *cg, const char *step,
-			 struct listener *listener)
+			 struct listener_note *note)
 {
 	scoped_close int fd = -EBADF;
 	struct text path = { 0 };
@@ -356,13 +471,11 @@ bool notes_read_listener(const struct stepcg *cg, const char *step,
 
 	text_add(&path, "../step_%s", step);
 	fd = dir_open(cg->step_fd, path.str);
-	if (fd < 0 ||
-	    fgetxattr(fd, note_names[NOTE_LISTENER], value, sizeof(value) - 1) <
-		    0 ||
+	if (fd < 0 || fgetxattr(fd, LISTENER, value, sizeof(value) - 1) < 0 ||
 	    parse_numbers(value, numbers, 3) < 3)
 		return false;
-	*listener = (struct listener){ .pid = (pid_t)numbers[0],
-				       .fd = (int)numbers[1],
-				       .inode = numbers[2] };
+	*note = (struct listener_note){ .pid = (pid_t)numbers[0],
+					.fd = (int)numbers[1],
+					.inode = numbers[2] };
 	return true;
 }

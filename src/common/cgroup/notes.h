@@ -1,9 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * What slurmstepd, the janitor and the command tell each other about a step.
- * Notes are extended attributes of its cgroup: they need no disk, only root
- * can read or write them, and they go when the cgroup goes. Writing one wakes
- * the janitor. doc/architecture.md has the table of writers and readers.
+ * Notes: what slurmstepd, the janitor and the command tell each other about a
+ * step. A note is an extended attribute of the step's cgroup. So it needs no
+ * disk, only root can read or write it, and it goes when the cgroup goes.
+ * Writing a note wakes the janitor.
+ *
+ * Times are milliseconds on the monotonic clock. A time is 0 if the thing has
+ * not happened, or if its note cannot be read.
  */
 #ifndef CGROUP2X_CGROUP_NOTES_H
 #define CGROUP2X_CGROUP_NOTES_H
@@ -11,11 +14,13 @@
 #include "common/cgroup/stepcg.h"
 #include "common/report/event.h"
 
+/* Whose step this is. proctrack writes these notes at the launch. */
+
 /* What slurm.conf said when the step was launched. */
 struct step_timeouts {
 	int64_t kill_wait_ms; /* KillWait */
 	int64_t timeout_ms; /* UnkillableStepTimeout */
-	bool has_program; /* UnkillableStepProgram */
+	bool has_program; /* UnkillableStepProgram is set */
 	bool epilog_in_job; /* the step's slurmstepd runs Prolog and Epilog */
 };
 
@@ -23,108 +28,172 @@ struct step_owner {
 	uint32_t job_id;
 	uid_t uid;
 	pid_t stepd;
-	uint64_t stepd_start_ticks;
+	uint64_t stepd_start_ticks; /* tells it from a later user of its pid */
 	int64_t created_ms;
-	bool has_timeouts; /* false for a step that release 0.1.0 launched */
+	bool has_timeouts; /* false in the first format of this note */
 	struct step_timeouts timeouts;
 	uint32_t run; /* of the job, from 1; 0 if Slurm does not say */
 	uint64_t sluid; /* of that run; 0 before Slurm 25.11 */
 };
 
-/* For how long a storm has held any process of the step. */
-struct hold_time {
-	int64_t past_ms;
-	int64_t since_ms; /* of the hold that is going on, or 0 */
+/*
+ * Make the calling process the owner of the cgroup. This fills in the owner's
+ * pid and times by itself, and calls notes_clear_last_run().
+ */
+int notes_claim(const struct stepcg *cg, const struct step_owner *owner,
+		const struct event_source *names);
+
+/*
+ * A requeued job can reuse a cgroup. This removes the notes that describe the
+ * last run. The earlier_run_note stays.
+ */
+void notes_clear_last_run(const struct stepcg *cg);
+
+/* Returns -ENODATA for a step that the stock plugin started. */
+int notes_read_owner(const struct stepcg *cg, struct step_owner *owner);
+
+/* Fill in the user's name and the job's labels, if the step has an owner. */
+void notes_read_names(const struct stepcg *cg, struct event_source *names);
+
+/*
+ * The owner's created_ms, for the cgroup at this absolute path. It takes one
+ * system call. Returns 0 if there is no owner, or a negative errno.
+ */
+int64_t notes_claimed_ms(const char *location);
+
+/*
+ * Fill in the labels that are missing, from the job's batch and extern steps on
+ * this node. Only those steps get these labels from a source that the job
+ * cannot forge.
+ */
+void notes_add_job_labels(const struct stepcg *cg, struct job_labels *labels);
+
+/*
+ * The stock plugin claims nothing, so a cgroup that it reuses still has our
+ * notes of an earlier run. This removes those that are older than time_ms.
+ */
+void notes_clear_before(const struct stepcg *cg, int64_t time_ms);
+
+/* Marks: notes that hold nothing but the time at which something happened. */
+
+enum mark {
+	MARK_WAIT, /* the tasks are over, and slurmstepd's wait has begun */
+	MARK_EMPTY, /* that wait has found the step empty */
+	MARK_PROGRAM, /* UnkillableStepProgram has been started */
+	MARK_REPORTED, /* the janitor has made the step's unkillable record */
+	MARK_DRAINED, /* the janitor has seen the node drained for the step */
+	MARK_JOB_OVER, /* the janitor has learned that the job is over */
+	MARK_WARNED, /* the step has had its CGROUP2X_MEMORY_SIGNAL */
+	MARK_COUNT,
 };
 
-/* The pipe on which a batch script's monitor hears of kills in other steps. */
-struct listener {
+/* The first writer of a mark wins. Later ones get -EEXIST. */
+int notes_mark(const struct stepcg *cg, enum mark mark);
+int notes_mark_at(const struct stepcg *cg, enum mark mark, int64_t time_ms);
+int64_t notes_mark_ms(const struct stepcg *cg, enum mark mark);
+
+/* Whether all of the job's steps on this node have the mark. */
+bool notes_all_steps_have(const struct stepcg *cg, enum mark mark);
+
+/* Signals. */
+
+struct signal_note {
+	int64_t first_ms;
+	int64_t latest_ms; /* the same as first_ms, if there was only one */
+};
+
+/* SIGTERM has just been sent to the step, by slurmstepd or by the janitor. */
+void notes_add_sigterm(const struct stepcg *cg);
+struct signal_note notes_read_sigterm(const struct stepcg *cg);
+
+/* proctrack has just sent some signal to a step that has a hold_note. */
+void notes_add_signal(const struct stepcg *cg);
+struct signal_note notes_read_signal(const struct stepcg *cg);
+
+struct kill_note {
+	/* When slurmstepd or the janitor was first about to send SIGKILL. */
+	int64_t first_ms;
+	/*
+	 * When the janitor had sent SIGKILL, if that was the first one to reach
+	 * the processes that were left. For example, slurmstepd's SIGKILL
+	 * spares a task epilog.
+	 */
+	int64_t janitor_ms;
+};
+
+/* Set first_ms to the present time, unless the step has this note already. */
+void notes_mark_kill(const struct stepcg *cg);
+void notes_write_kill(const struct stepcg *cg, const struct kill_note *note);
+struct kill_note notes_read_kill(const struct stepcg *cg);
+
+/* The time from which the step's survivors have been resisting SIGKILL. */
+int64_t kill_note_latest_ms(struct kill_note note);
+
+/*
+ * The janitor has killed slurmstepd's helpers, when nothing else was left of
+ * the step. If the janitor died in between, only began_ms is set.
+ */
+struct helpers_note {
+	int64_t began_ms;
+	int64_t ended_ms;
+};
+
+void notes_write_helpers(const struct stepcg *cg,
+			 const struct helpers_note *note);
+struct helpers_note notes_read_helpers(const struct stepcg *cg);
+
+/*
+ * A requeued job has reused this cgroup, while processes of its last run were
+ * still in it. The janitor removes the note when they have gone.
+ */
+struct earlier_run_note {
+	int64_t killed_ms; /* when those processes got SIGKILL */
+	int64_t drained_ms; /* when it was noted that they drained the node */
+};
+
+/* Make this note from the last run's notes. Call it before notes_claim(). */
+void notes_inherit(const struct stepcg *cg);
+void notes_write_earlier_run(const struct stepcg *cg,
+			     const struct earlier_run_note *note);
+struct earlier_run_note notes_read_earlier_run(const struct stepcg *cg);
+void notes_clear_earlier_run(const struct stepcg *cg);
+
+/* Storms. The monitor writes these notes. */
+
+/* For how long storms have held any process of the step. */
+struct hold_note {
+	int64_t past_ms; /* the length of all the holds that are over */
+	int64_t since_ms; /* the start of the hold that is going on, or 0 */
+};
+
+void notes_write_hold(const struct stepcg *cg, const struct hold_note *note);
+struct hold_note notes_read_hold(const struct stepcg *cg);
+
+/* The note is written before the first freeze, and stays from then on. */
+bool notes_has_hold(const struct stepcg *cg);
+
+/*
+ * The pipe on which the monitor of a batch or interactive step listens. Another
+ * step of the job writes its id there at its first OOM kill.
+ */
+struct listener_note {
 	pid_t pid;
 	int fd;
 	uint64_t inode;
 };
 
-/* Each holds a time, on the monotonic clock. */
-enum note {
-	NOTE_TERM, /* SIGTERM has been sent */
-	NOTE_KILL, /* our side sent SIGKILL; renewed, the janitor's counts */
-	NOTE_HELPERS, /* the janitor killed helpers, and nothing else was left
-		       */
-	NOTE_WAIT, /* the tasks are over and the wait has begun */
-	NOTE_EMPTY, /* the wait has found the step empty */
-	NOTE_PROGRAM, /* UnkillableStepProgram was started */
-	NOTE_REPORTED, /* the step is on record as unkillable */
-	NOTE_DRAINED, /* the node has been drained for it */
-	NOTE_JOB_OVER, /* the janitor learned of the job's end */
-	/* What the job's last run left here was killed; renewed, drained for.
-	 */
-	NOTE_EARLIER_RUN,
-	NOTE_HELD, /* see struct hold_time */
-	NOTE_SIGNAL, /* a step that has had a hold has been signalled */
-	NOTE_WARNED, /* it has had its CGROUP2X_MEMORY_SIGNAL */
-	NOTE_LISTENER, /* see struct listener */
-	NOTE_STUCK, /* see notes_write_stuck() */
-	NOTE_COUNT,
-};
+void notes_write_listener(const struct stepcg *cg,
+			  const struct listener_note *note);
+
+/* Read it from another step of the job, such as "batch". False if none. */
+bool notes_read_listener(const struct stepcg *cg, const char *step,
+			 struct listener_note *note);
 
 /*
- * Take the cgroup for this process, which fills in its own pid and the times.
- * Of an earlier run's notes, only NOTE_EARLIER_RUN stays.
+ * What the janitor has found stuck, in words that anyone may read; or "".
+ * proctrack passes them on to the job's owner.
  */
-int notes_claim(const struct stepcg *cg, const struct step_owner *owner,
-		const struct event_source *names);
-
-/* Before that, if the cgroup has processes of an earlier run, now killed. */
-void notes_inherit(const struct stepcg *cg);
-
-/* -ENODATA for a step that the stock plugin started. */
-int notes_read_owner(const struct stepcg *cg, struct step_owner *owner);
-
-/* Of a step that has an owner: its user and its labels. */
-void notes_read_names(const struct stepcg *cg, struct event_source *names);
-
-/* The owner's created_ms in one system call; 0 if there is none, or -errno. */
-int64_t notes_claimed_ms(const char *location);
-
-/*
- * Fill in what labels lack from the job's batch and extern steps, if those are
- * on this node. Slurm tells them more that can be trusted than it tells others.
- */
-void notes_add_job_labels(const struct stepcg *cg, struct job_labels *labels);
-
-/* Note the present time. -EEXIST if somebody was first. */
-int notes_mark(const struct stepcg *cg, enum note note);
-int notes_mark_at(const struct stepcg *cg, enum note note, int64_t time_ms);
-
-/* For what can happen again: the note keeps its first time, and the latest. */
-int notes_renew(const struct stepcg *cg, enum note note);
-
-void notes_clear(const struct stepcg *cg, enum note note);
-
-/* When it first happened, and when last; 0 if it has not. */
-int64_t notes_time_ms(const struct stepcg *cg, enum note note);
-int64_t notes_latest_ms(const struct stepcg *cg, enum note note);
-bool notes_is_renewed(const struct stepcg *cg, enum note note);
-
-/* Whether every step of its job on this node has the note. */
-bool notes_all_steps_have(const struct stepcg *cg, enum note note);
-
-void notes_write_hold(const struct stepcg *cg, const struct hold_time *time);
-struct hold_time notes_read_hold(const struct stepcg *cg);
-
-/* Whether anything of the step has been frozen for a storm, or is about to be.
- */
-bool notes_has_hold(const struct stepcg *cg);
-
-/* What the janitor has found stuck, in words that anyone may read; or "". */
 void notes_write_stuck(const struct stepcg *cg, const char *words);
 struct text notes_read_stuck(const struct stepcg *cg);
-
-void notes_write_listener(const struct stepcg *cg,
-			  const struct listener *listener);
-
-/* Whether the job's step of that name, such as "batch", has one. */
-bool notes_read_listener(const struct stepcg *cg, const char *step,
-			 struct listener *listener);
 
 #endif

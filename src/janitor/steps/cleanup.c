@@ -33,12 +33,12 @@ void cleanup_note_job_over(const struct tracked_step *step,
 
 	/* A cgroup that tells of no run may be one that a new run is making. */
 	if (!step->history.job_over_ms || !step->identity.created_ms ||
-	    notes_time_ms(cg, NOTE_JOB_OVER))
+	    notes_mark_ms(cg, MARK_JOB_OVER))
 		return;
 	lock = job_lock_for_cleanup(context->config.spool_dir,
 				    step->source.job_id);
 	if (lock >= 0 && is_still_ours(step, cg, lock))
-		notes_mark_at(cg, NOTE_JOB_OVER, step->history.job_over_ms);
+		notes_mark_at(cg, MARK_JOB_OVER, step->history.job_over_ms);
 }
 
 void cleanup_lift_throttle(const struct tracked_step *step,
@@ -53,7 +53,7 @@ void cleanup_lift_throttle(const struct tracked_step *step,
 	/* A later run of the job may have a step in the same job cgroup. */
 	lock = job_lock_for_cleanup(context->config.spool_dir,
 				    step->source.job_id);
-	if (lock >= 0 && notes_all_steps_have(cg, NOTE_JOB_OVER))
+	if (lock >= 0 && notes_all_steps_have(cg, MARK_JOB_OVER))
 		memory_lift_job_high(cg);
 }
 
@@ -160,7 +160,7 @@ bool cleanup_terminate(struct tracked_step *step, const struct stepcg *cg,
 	if (rc < 0)
 		return false;
 	step->history.term_ms = clock_now_ms();
-	notes_renew(cg, NOTE_TERM);
+	notes_add_sigterm(cg);
 	if (found.count)
 		record_signal(step, context, SIGTERM, found.count);
 	return true;
@@ -177,7 +177,7 @@ static bool is_first_kill(const struct tracked_step *step,
 		return true;
 	/* A kill by slurmstepd spares the task epilog, until the wait. */
 	return !step->kills && !step->drained && !step->history.waiting_ms &&
-	       !notes_is_renewed(cg, NOTE_KILL) &&
+	       !notes_read_kill(cg).janitor_ms &&
 	       survivors_list(cg, SURVIVORS_TASKS, &killed) == 0 &&
 	       !killed.count && stepcg_threads(cg, REACH_JOB, &job) == 0 &&
 	       job.count;
@@ -201,6 +201,7 @@ void cleanup_kill(struct tracked_step *step, const struct stepcg *cg,
 						     step->source.job_id);
 	scoped_pidlist struct pidlist found = { 0 };
 	struct step_history *history = &step->history;
+	struct helpers_note note = { 0 };
 	unsigned int flags = 0;
 	bool only_helpers;
 	bool is_first;
@@ -212,13 +213,15 @@ void cleanup_kill(struct tracked_step *step, const struct stepcg *cg,
 	/* Without this note, slurmstepd would report a stranger's SIGKILL. */
 	if (is_first) {
 		stepcg_processes(cg, REACH_JOB, &found);
-		notes_mark(cg, NOTE_KILL);
+		notes_mark_kill(cg);
 	}
 	only_helpers = helpers && !step->killed_helpers &&
 		       record_helpers(step, cg, context) &&
 		       !is_resisting(step, cg);
-	if (only_helpers)
-		notes_mark(cg, NOTE_HELPERS);
+	if (only_helpers) {
+		note.began_ms = clock_now_ms();
+		notes_write_helpers(cg, &note);
+	}
 	step->killed_helpers = step->killed_helpers || helpers;
 	/* A killed process starts no dump, so the slow search can end. */
 	step->spares_dump = (!step->kills || step->spares_dump) &&
@@ -235,9 +238,13 @@ void cleanup_kill(struct tracked_step *step, const struct stepcg *cg,
 	if (only_helpers)
 		history->helpers_killed_ms = clock_now_ms();
 	if (is_first && is_still_ours(step, cg, lock))
-		notes_renew(cg, NOTE_KILL);
-	if (only_helpers && is_still_ours(step, cg, lock))
-		notes_renew(cg, NOTE_HELPERS);
+		notes_write_kill(
+			cg, &(struct kill_note){ notes_read_kill(cg).first_ms,
+						 clock_now_ms() });
+	if (only_helpers && is_still_ours(step, cg, lock)) {
+		note.ended_ms = clock_now_ms();
+		notes_write_helpers(cg, &note);
+	}
 	log_first_error(step, context, "kill all of", rc);
 	if (found.count)
 		record_signal(step, context, SIGKILL, found.count);

@@ -119,13 +119,8 @@ static void learn_name(struct tracked_step *step, const struct stepcg *cg,
 		.run = identity->owner.run,
 	};
 	/* The stock plugin wipes no notes of an earlier run. */
-	for (enum note note = 0; !identity->has_owner && note < NOTE_COUNT;
-	     note++) {
-		int64_t time_ms = notes_time_ms(cg, note);
-
-		if (time_ms && time_ms < identity->created_ms)
-			notes_clear(cg, note);
-	}
+	if (!identity->has_owner)
+		notes_clear_before(cg, identity->created_ms);
 }
 
 static void follow_stepd(struct tracked_step *step, pid_t stepd,
@@ -169,36 +164,40 @@ static struct step_timeouts timeouts_of(const struct tracked_step *step,
 }
 
 /* A later run wipes the notes before it names itself as their owner. */
-static void read_time(int64_t *time_ms, const struct stepcg *cg, enum note note)
+static void read_time(int64_t *time_ms, const struct stepcg *cg, enum mark mark)
 {
 	if (!*time_ms)
-		*time_ms = notes_time_ms(cg, note);
+		*time_ms = notes_mark_ms(cg, mark);
 }
 
 static void read_notes(struct tracked_step *step, const struct stepcg *cg)
 {
 	struct step_history *history = &step->history;
 
-	read_time(&history->first_kill_ms, cg, NOTE_KILL);
+	if (!history->first_kill_ms)
+		history->first_kill_ms = notes_read_kill(cg).first_ms;
 	if (history->first_kill_ms && !history->killed_ms)
-		history->killed_ms = notes_latest_ms(cg, NOTE_KILL);
-	read_time(&history->waiting_ms, cg, NOTE_WAIT);
+		history->killed_ms = kill_note_latest_ms(notes_read_kill(cg));
+	read_time(&history->waiting_ms, cg, MARK_WAIT);
 	/* The owner can send more, but only the first since the end counts. */
 	if (history->term_ms < history->job_over_ms && !step->kills)
 		history->term_ms =
-			MAX(history->term_ms, notes_latest_ms(cg, NOTE_TERM));
+			MAX(history->term_ms, notes_read_sigterm(cg).latest_ms);
 	if (history->waiting_ms && !history->emptied)
-		history->emptied = notes_time_ms(cg, NOTE_EMPTY) != 0;
+		history->emptied = notes_mark_ms(cg, MARK_EMPTY) != 0;
 	if (!ending_since_ms(history))
 		return;
-	if (!history->helpers_killed_ms)
-		history->helpers_killed_ms = notes_latest_ms(cg, NOTE_HELPERS);
+	if (!history->helpers_killed_ms) {
+		const struct helpers_note note = notes_read_helpers(cg);
+
+		history->helpers_killed_ms = MAX(note.began_ms, note.ended_ms);
+	}
 	step->killed_helpers =
 		step->killed_helpers || history->helpers_killed_ms;
-	read_time(&step->program_ms, cg, NOTE_PROGRAM);
-	step->drained = step->drained || notes_time_ms(cg, NOTE_DRAINED);
+	read_time(&step->program_ms, cg, MARK_PROGRAM);
+	step->drained = step->drained || notes_mark_ms(cg, MARK_DRAINED);
 	step->report.recorded =
-		step->report.recorded || notes_time_ms(cg, NOTE_REPORTED);
+		step->report.recorded || notes_mark_ms(cg, MARK_REPORTED);
 }
 
 void tracked_step_learn(struct tracked_step *step, const struct stepcg *cg,
@@ -209,7 +208,7 @@ void tracked_step_learn(struct tracked_step *step, const struct stepcg *cg,
 		learn_name(step, cg, identity, context);
 	follow_stepd(step, identity->stepd, context);
 	step->history.timeouts = timeouts_of(step, &context->config);
-	read_time(&step->history.job_over_ms, cg, NOTE_JOB_OVER);
+	read_time(&step->history.job_over_ms, cg, MARK_JOB_OVER);
 	/* A job of "srun --no-allocate" is nothing but its step. */
 	if (job_is_no_allocate(step->job.job_id) && !identity->stepd &&
 	    step->identity.created_ms && !step->history.job_over_ms)

@@ -20,13 +20,19 @@ static void due_by(struct tracked_step *step, int64_t time_ms)
 
 /* The notes of an inherited cgroup are the later run's, but for one. */
 static void mark(const struct tracked_step *step, const struct stepcg *cg,
-		 enum note note)
+		 enum mark which)
 {
-	if (step->role == ROLE_CURRENT)
-		notes_mark(cg, note);
-	else if (note == NOTE_DRAINED &&
-		 !notes_is_renewed(cg, NOTE_EARLIER_RUN))
-		notes_renew(cg, NOTE_EARLIER_RUN);
+	struct earlier_run_note note;
+
+	if (step->role == ROLE_CURRENT) {
+		notes_mark(cg, which);
+		return;
+	}
+	note = notes_read_earlier_run(cg);
+	if (which != MARK_DRAINED || !note.killed_ms || note.drained_ms)
+		return;
+	note.drained_ms = clock_now_ms();
+	notes_write_earlier_run(cg, &note);
 }
 
 static void kill_when_due(struct tracked_step *step, const struct stepcg *cg,
@@ -176,12 +182,12 @@ static void check(struct tracked_step *step, const struct stepcg *cg,
 	else if (step->is_clear)
 		stuck_report_conclude(&step->report,
 				      step->role == ROLE_CURRENT ?
-					      notes_time_ms(cg, NOTE_EMPTY) :
+					      notes_mark_ms(cg, MARK_EMPTY) :
 					      0,
 				      &step->source, context->reporter);
 	history->has_survivors = step->report.resisting;
 	if (step->report.recorded)
-		mark(step, cg, NOTE_REPORTED);
+		mark(step, cg, MARK_REPORTED);
 	if (step->role == ROLE_CURRENT && *step->report.summary)
 		notes_write_stuck(cg, stuck_report_words(&step->report));
 }
@@ -200,7 +206,7 @@ static void drain_when_due(struct tracked_step *step, const struct stepcg *cg,
 	if (tracked_step_is_drained_for(step, context))
 		step->drained = true;
 	if (step->drained)
-		mark(step, cg, NOTE_DRAINED);
+		mark(step, cg, MARK_DRAINED);
 	if (now_ms < ending_drain_ms(history))
 		return;
 	step->must_drain = !step->drained;
@@ -209,7 +215,7 @@ static void drain_when_due(struct tracked_step *step, const struct stepcg *cg,
 		return;
 	step->ran_program = true;
 	if (step->role != ROLE_CURRENT ||
-	    notes_mark(cg, NOTE_PROGRAM) != -EEXIST)
+	    notes_mark(cg, MARK_PROGRAM) != -EEXIST)
 		unkillable_program_run(context, step);
 }
 
@@ -263,14 +269,14 @@ static enum update_result update_inherited(struct tracked_step *step,
 					   const struct context *context)
 {
 	struct step_history *history = &step->history;
-	int64_t killed_ms = notes_time_ms(cg, NOTE_EARLIER_RUN);
+	int64_t killed_ms = notes_read_earlier_run(cg).killed_ms;
 
 	if (!killed_ms)
 		return update_past(step, context);
 	if (!ending_since_ms(history)) {
 		history->killed_ms = killed_ms;
 		step->drained = step->ran_program = step->report.recorded =
-			notes_is_renewed(cg, NOTE_EARLIER_RUN);
+			notes_read_earlier_run(cg).drained_ms;
 	}
 	tracked_step_learn_of_stepd(step, context);
 	/*
@@ -280,10 +286,10 @@ static enum update_result update_inherited(struct tracked_step *step,
 	 * slurmstepd lives, its timer still has to be expected.
 	 */
 	if (!step->report.recorded && !step->identity.stepd &&
-	    notes_time_ms(cg, NOTE_KILL)) {
+	    notes_read_kill(cg).first_ms) {
 		step->report.resisting = false;
 		stuck_report_drop_evidence(&step->report);
-		notes_clear(cg, NOTE_EARLIER_RUN);
+		notes_clear_earlier_run(cg);
 		return update_past(step, context);
 	}
 	if (!history->job_over_ms)
@@ -291,7 +297,7 @@ static enum update_result update_inherited(struct tracked_step *step,
 	act(step, cg, context);
 	if (!step->is_clear)
 		return STEP_STAYS;
-	notes_clear(cg, NOTE_EARLIER_RUN);
+	notes_clear_earlier_run(cg);
 	return update_past(step, context);
 }
 
@@ -304,7 +310,7 @@ static enum update_result update_current(struct tracked_step *step,
 
 	if (step_identify(step, cg, &identity) < 0)
 		return update_later(step);
-	earlier_ms = notes_time_ms(cg, NOTE_EARLIER_RUN);
+	earlier_ms = notes_read_earlier_run(cg).killed_ms;
 	if (!tracked_step_matches(step, &identity)) {
 		bool inherited = step->identity.inode == identity.inode &&
 				 step->identity.created_ms &&

@@ -119,8 +119,7 @@ void slurmd_claim(const struct step_timeouts *timeouts)
 	slurmd.run++;
 	slurmd.stepd = fake_spawn(
 		&(struct fake_process){ .stepd = true, .asleep = true });
-	for (enum note old = 0; old < NOTE_EARLIER_RUN; old++)
-		notes_clear(slurmd.cg, old);
+	notes_clear_last_run(slurmd.cg);
 	text_add(&note, "17 1000 %d 0 %" PRId64, slurmd.stepd->pid,
 		 clock_now_ms());
 	if (timeouts)

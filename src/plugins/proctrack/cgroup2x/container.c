@@ -114,13 +114,12 @@ int container_create(struct container *container, stepd_step_rec_t *step)
 	return 0;
 }
 
-static void note_ending(struct container *container, enum note note)
+static void remember_ending(struct container *container)
 {
 	int64_t unset = 0;
 
 	atomic_compare_exchange_strong(&container->ending_wall_ms, &unset,
 				       clock_wall_ms());
-	notes_mark(container->cg, note);
 }
 
 /*
@@ -141,14 +140,15 @@ int container_signal(struct container *container, int signal)
 	if (!cg)
 		return 0;
 	if (is_memory_signal(container, signal))
-		notes_mark(cg, NOTE_WARNED);
+		notes_mark(cg, MARK_WARNED);
 	if (signal == SIGSTOP)
 		return stepcg_suspend(cg, true);
 	if (signal == SIGKILL) {
 		const int64_t killed_ms = clock_now_ms();
 
 		/* Slurm has made sure that nothing is dumping core. */
-		note_ending(container, NOTE_KILL);
+		remember_ending(container);
+		notes_mark_kill(cg);
 		rc = stepcg_kill(cg, REACH_HELPERS_TOO, 0);
 		container->killed = true;
 		/* If a task is stuck, the main thread never comes to the wait.
@@ -160,13 +160,13 @@ int container_signal(struct container *container, int signal)
 	rc = stepcg_signal(cg, signal,
 			   compat_signals_children() ? 0 : cg->stepd);
 	if (signal == SIGTERM && rc == 0)
-		notes_renew(cg, NOTE_TERM);
+		notes_add_sigterm(cg);
 	/* Thawing only now lets SIGCONT cancel the SIGTSTP of the suspend. */
 	if (signal == SIGCONT)
 		return stepcg_suspend(cg, false);
 	/* A shell runs its trap only after the command that it waits for. */
 	if (signal && signal != SIGTSTP && notes_has_hold(cg)) {
-		notes_renew(cg, NOTE_SIGNAL);
+		notes_add_signal(cg);
 		hold_end(cg);
 	}
 	return rc;
@@ -178,11 +178,12 @@ int container_wait(struct container *container)
 
 	if (!cg)
 		return 0;
-	note_ending(container, NOTE_WAIT);
+	remember_ending(container);
+	notes_mark(cg, MARK_WAIT);
 	if (wait_for_step(cg, container->config.timeouts.timeout_ms,
 			  container->killed, container->reporter,
 			  &container->notice)) {
-		notes_mark(cg, NOTE_EMPTY);
+		notes_mark(cg, MARK_EMPTY);
 		report_log(container->reporter, REPORT_DEBUG,
 			   "the step was empty %" PRId64 " ms after SIGKILL",
 			   clock_wall_ms() - container->ending_wall_ms);
@@ -246,7 +247,7 @@ int container_destroy(struct container *container)
 		return SLURM_SUCCESS;
 	/* Only Slurm's kill timer comes here on another thread. */
 	if (cg && !thread_is_main())
-		notes_mark(cg, NOTE_PROGRAM);
+		notes_mark(cg, MARK_PROGRAM);
 	/*
 	 * A slurmstepd with a stuck thread will not exit, and the janitor knows
 	 * of it only through its cgroup. It removes that when the time comes.
@@ -278,5 +279,5 @@ void container_notice_fork(const struct container *container)
 	if (cg && ending_ms && !thread_is_main() &&
 	    clock_wall_ms() - ending_ms >=
 		    container->config.timeouts.timeout_ms / 2)
-		notes_mark(cg, NOTE_PROGRAM);
+		notes_mark(cg, MARK_PROGRAM);
 }

@@ -61,7 +61,7 @@ static void log_repeat(const struct stepcg *cg, int64_t left_ms,
 static enum stepcg_reach reach_now(const struct stepcg *cg, int64_t start_ms,
 				   int64_t timeout_ms)
 {
-	int64_t first_kill_ms = notes_time_ms(cg, NOTE_KILL);
+	int64_t first_kill_ms = notes_read_kill(cg).first_ms;
 
 	return clock_now_ms() < (first_kill_ms ? first_kill_ms : start_ms) +
 					timeout_ms ?

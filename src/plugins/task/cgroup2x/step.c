@@ -39,7 +39,7 @@ static void kill_here(const struct step *step, unsigned int flags)
 		report_log(step->reporter, REPORT_INFO,
 			   "cannot kill all of the step: %s",
 			   error_word(rc).str);
-	notes_mark(step->cg, NOTE_KILL);
+	notes_mark_kill(step->cg);
 }
 
 void step_kill(struct step *step)
@@ -56,7 +56,7 @@ void step_kill(struct step *step)
 void step_send_sigterm(const struct step *step)
 {
 	stepcg_terminate(step->cg, REACH_TASKS, step->config->signals_children);
-	notes_renew(step->cg, NOTE_TERM);
+	notes_add_sigterm(step->cg);
 }
 
 void step_terminate(struct step *step)

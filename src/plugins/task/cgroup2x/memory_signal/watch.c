@@ -126,7 +126,7 @@ static bool warn_batch_shell(const struct step *step,
 		batch->stepd = stepd_find(batch, &owner).pid;
 	if (!batch->stepd)
 		return false;
-	if (notes_mark(batch, NOTE_WARNED) != -EEXIST) {
+	if (notes_mark(batch, MARK_WARNED) != -EEXIST) {
 		tell(step, reading, "the batch shell");
 		if (step_enforces(step))
 			stepcg_signal(batch, step->memory_signal.number,
@@ -137,7 +137,7 @@ static bool warn_batch_shell(const struct step *step,
 
 static void signal_tasks(const struct step *step)
 {
-	if (notes_mark(step->cg, NOTE_WARNED) != -EEXIST)
+	if (notes_mark(step->cg, MARK_WARNED) != -EEXIST)
 		stepcg_signal(step->cg, step->memory_signal.number,
 			      step->config->signals_children ? 0 :
 							       step->cg->stepd);
@@ -195,8 +195,8 @@ void memory_watch_check(struct memory_watch *watch, struct step *step)
 	if (now_ms < memory_watch_next_ms(watch, step))
 		return;
 	watch->next_ms = now_ms + MEMORY_SIGNAL_POLL_MS;
-	watch->is_over = notes_time_ms(step->cg, NOTE_WARNED) ||
-			 notes_time_ms(step->cg, NOTE_KILL);
+	watch->is_over = notes_mark_ms(step->cg, MARK_WARNED) ||
+			 notes_read_kill(step->cg).first_ms;
 	if (watch->is_over || !has_passed(watch, step, &reading))
 		return;
 	if (!watch->passed_ms)

@@ -136,7 +136,7 @@ void sigkill_report_task(struct step *step, const struct task_exit *task)
 
 	step->reaped_cpu_ms = reaped_cpu_ms();
 	if (!task->by_sigkill || task->by_slurm || step->ended ||
-	    notes_time_ms(step->cg, NOTE_KILL))
+	    notes_read_kill(step->cg).first_ms)
 		return;
 	was_victim = monitor_was_victim(step->monitor, task->pid);
 	if (was_victim == VICTIM_YES)

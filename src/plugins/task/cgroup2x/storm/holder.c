@@ -39,18 +39,18 @@ struct holder {
 	int64_t wake_ms; /* when the thread next looks */
 	int64_t signalled_ms;
 	int64_t earlier_ms; /* the time that earlier storms held the step for */
-	struct hold_time time;
+	struct hold_note time;
 	struct holder_summary summary;
 };
 
 static bool may_hold(const struct holder *holder, int64_t now_ms)
 {
 	const struct step *step = holder->step;
-	const int64_t noted_ms = MAX(notes_latest_ms(step->cg, NOTE_TERM),
-				     notes_latest_ms(step->cg, NOTE_SIGNAL));
+	const int64_t noted_ms = MAX(notes_read_sigterm(step->cg).latest_ms,
+				     notes_read_signal(step->cg).latest_ms);
 
 	return !(step->has_had_sigterm && step->has_had_sigterm(step)) &&
-	       storm_may_pause(notes_time_ms(step->cg, NOTE_KILL),
+	       storm_may_pause(notes_read_kill(step->cg).first_ms,
 			       MAX(noted_ms, holder->signalled_ms),
 			       step->grace_ms, now_ms);
 }
@@ -84,7 +84,7 @@ static void heed_signals(struct holder *holder, struct hold *hold,
 
 static void keep_time(struct holder *holder, int64_t now_ms)
 {
-	struct hold_time *time = &holder->time;
+	struct hold_note *time = &holder->time;
 	bool is_holding = false;
 
 	for (size_t i = 0; i < holder->count; i++)

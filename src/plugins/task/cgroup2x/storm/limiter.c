@@ -257,7 +257,7 @@ void limiter_after_reading(struct limiter *limiter,
 	}
 	if (limiter->rule.rounds && !limiter->step->ended) {
 		bool counts = kills && reading->are_own &&
-			      !notes_time_ms(cg, NOTE_KILL);
+			      !notes_read_kill(cg).first_ms;
 
 		if (limiter->history.all.total)
 			follow_suspension(limiter, now_ms);

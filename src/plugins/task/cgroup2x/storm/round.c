@@ -28,7 +28,7 @@ bool round_add_reading(struct round_count *count, uint64_t kills,
  */
 static bool is_killed(const struct stepcg *cg)
 {
-	return notes_time_ms(cg, NOTE_KILL) != 0;
+	return notes_read_kill(cg).first_ms != 0;
 }
 
 /* A process that cannot be read stays a member, which is never held. */

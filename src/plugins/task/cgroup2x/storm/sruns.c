@@ -20,10 +20,10 @@ void sruns_open(struct sruns *sruns, const struct step *step, bool is_wanted)
 	if (is_wanted && step->is_shell &&
 	    pipe2(sruns->fds, O_CLOEXEC | O_NONBLOCK) == 0 &&
 	    fstat(sruns->fds[0], &pipe) == 0)
-		notes_write_listener(
-			step->cg, &(struct listener){ .pid = getpid(),
-						      .fd = sruns->fds[0],
-						      .inode = pipe.st_ino });
+		notes_write_listener(step->cg, &(struct listener_note){
+						       .pid = getpid(),
+						       .fd = sruns->fds[0],
+						       .inode = pipe.st_ino });
 }
 
 void sruns_close(struct sruns *sruns)
@@ -36,7 +36,7 @@ void sruns_close(struct sruns *sruns)
  * The listener may have died, and a user's process may have its pid. O_RDWR
  * keeps a reader on the pipe, so that the write cannot raise SIGPIPE.
  */
-static int open_pipe(const struct listener *listener)
+static int open_pipe(const struct listener_note *listener)
 {
 	scoped_close int proc_fd = proc_open(listener->pid);
 	struct proc_status status;
@@ -60,7 +60,7 @@ void sruns_announce_kill(const struct step *step)
 		return;
 	for (size_t i = 0; i < COUNT_OF(shells); i++) {
 		const uint32_t id = (uint32_t)number;
-		struct listener listener;
+		struct listener_note listener;
 		scoped_close int fd =
 			notes_read_listener(step->cg, shells[i], &listener) ?
 				open_pipe(&listener) :
