@@ -48,6 +48,7 @@ libcli_la_SOURCES = \
 	src/cli/log/sources.h \
 	src/cli/log/tally.c \
 	src/cli/log/tally.h \
+	src/cli/log/thresholds.h \
 	src/cli/log/timeline.c \
 	src/cli/log/timeline.h \
 	src/cli/log/trial.c \
@@ -95,6 +96,7 @@ libcli_la_SOURCES = \
 	src/cli/table.h \
 	src/cli/terminal.c \
 	src/cli/terminal.h \
+	src/cli/thresholds.h \
 	src/cli/time_limit.c \
 	src/cli/time_limit.h \
 	src/cli/why.c

@@ -8,8 +8,8 @@
 #include "cli/node/snapshot.h"
 #include "cli/output.h"
 #include "cli/status_text.h"
+#include "cli/thresholds.h"
 #include "common/evidence/record.h"
-#include "common/thresholds.h"
 #include "common/util/child.h"
 
 static void set_known(struct json_object *object, const char *key,

@@ -18,9 +18,10 @@
 #include <sys/wait.h>
 
 #include "cli/output.h"
-#include "common/thresholds.h"
+#include "cli/thresholds.h"
 #include "common/util/clock.h"
 #include "common/util/file.h"
+#include "common/util/thresholds.h"
 
 static _Noreturn void work(command_t *command, const struct options *options,
 			   int out_fd, int err_fd, int done_fd)

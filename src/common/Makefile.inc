@@ -30,6 +30,7 @@ libcommon_la_SOURCES = \
 	src/common/cgroup/stepcg.h \
 	src/common/cgroup/stepd.c \
 	src/common/cgroup/stepd.h \
+	src/common/cgroup/thresholds.h \
 	src/common/cgroup/tree.c \
 	src/common/cgroup/tree.h \
 	src/common/evidence/cause.c \
@@ -48,6 +49,7 @@ libcommon_la_SOURCES = \
 	src/common/evidence/record.h \
 	src/common/evidence/syscalls.c \
 	src/common/evidence/syscalls.h \
+	src/common/evidence/thresholds.h \
 	src/common/evidence/waitpoint.c \
 	src/common/evidence/waitpoint.h \
 	src/common/evidence/words.c \
@@ -61,6 +63,7 @@ libcommon_la_SOURCES = \
 	src/common/leftovers/remaining.h \
 	src/common/leftovers/shared_memory.c \
 	src/common/leftovers/shared_memory.h \
+	src/common/leftovers/thresholds.h \
 	src/common/leftovers/words.c \
 	src/common/leftovers/words.h \
 	src/common/proc/blocked.c \
@@ -70,6 +73,7 @@ libcommon_la_SOURCES = \
 	src/common/proc/pidfd_numbers.h \
 	src/common/proc/proc.c \
 	src/common/proc/proc.h \
+	src/common/proc/thresholds.h \
 	src/common/report/event.c \
 	src/common/report/event.h \
 	src/common/report/event_log.c \
@@ -82,6 +86,7 @@ libcommon_la_SOURCES = \
 	src/common/report/outbox.h \
 	src/common/report/reporter.c \
 	src/common/report/reporter.h \
+	src/common/report/thresholds.h \
 	src/common/settings/conf_file.c \
 	src/common/settings/conf_file.h \
 	src/common/settings/memory_signal.c \
@@ -91,7 +96,6 @@ libcommon_la_SOURCES = \
 	src/common/settings/settings.h \
 	src/common/settings/settings_file.c \
 	src/common/settings/settings_file.h \
-	src/common/thresholds.h \
 	src/common/util/allocation_gate.c \
 	src/common/util/allocation_gate.h \
 	src/common/util/async_call.c \
@@ -115,6 +119,7 @@ libcommon_la_SOURCES = \
 	src/common/util/program.h \
 	src/common/util/text.c \
 	src/common/util/text.h \
+	src/common/util/thresholds.h \
 	src/common/util/trusted_path.c \
 	src/common/util/trusted_path.h
 
@@ -130,4 +135,5 @@ libdaemon_la_SOURCES = \
 	src/common/slurm/janitor_start.c \
 	src/common/slurm/janitor_start.h \
 	src/common/slurm/step_record.c \
+	src/common/slurm/thresholds.h \
 	src/common/slurm/step_record.h

@@ -22,10 +22,12 @@ libjanitor_la_SOURCES = \
 	src/janitor/drain/state_file.h \
 	src/janitor/drain/stuck_steps.c \
 	src/janitor/drain/stuck_steps.h \
+	src/janitor/drain/thresholds.h \
 	src/janitor/event_program/event_program.c \
 	src/janitor/event_program/event_program.h \
 	src/janitor/event_program/run.c \
 	src/janitor/event_program/run.h \
+	src/janitor/event_program/thresholds.h \
 	src/janitor/forked_call.c \
 	src/janitor/forked_call.h \
 	src/janitor/janitor.c \
@@ -38,6 +40,7 @@ libjanitor_la_SOURCES = \
 	src/janitor/leftovers/report.h \
 	src/janitor/leftovers/search.c \
 	src/janitor/leftovers/search.h \
+	src/janitor/leftovers/thresholds.h \
 	src/janitor/report.c \
 	src/janitor/report.h \
 	src/janitor/steps/cleanup.c \
@@ -56,6 +59,7 @@ libjanitor_la_SOURCES = \
 	src/janitor/steps/job_watch.h \
 	src/janitor/steps/stuck_report.c \
 	src/janitor/steps/stuck_report.h \
+	src/janitor/steps/thresholds.h \
 	src/janitor/steps/tracked_step.c \
 	src/janitor/steps/tracked_step.h \
 	src/janitor/steps/tree_watch.c \
@@ -64,5 +68,6 @@ libjanitor_la_SOURCES = \
 	src/janitor/steps/unkillable_program.h \
 	src/janitor/steps/update.c \
 	src/janitor/steps/update.h \
+	src/janitor/thresholds.h \
 	src/janitor/wakeup.c \
 	src/janitor/wakeup.h

@@ -3,10 +3,10 @@
  * never waits for. */
 #include "janitor/forked_call.h"
 
-#include "common/thresholds.h"
 #include "common/util/backoff.h"
 #include "common/util/child.h"
 #include "common/util/clock.h"
+#include "janitor/thresholds.h"
 #include "janitor/wakeup.h"
 
 int forked_call_start(struct forked_call *call, const struct context *context,

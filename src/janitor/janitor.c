@@ -5,7 +5,6 @@
 #include <search.h>
 #include <string.h>
 
-#include "common/thresholds.h"
 #include "common/util/clock.h"
 #include "janitor/drain/node_state.h"
 #include "janitor/event_program/event_program.h"
@@ -13,8 +12,10 @@
 #include "janitor/steps/evidence_calls.h"
 #include "janitor/steps/job_query.h"
 #include "janitor/steps/job_watch.h"
+#include "janitor/steps/thresholds.h"
 #include "janitor/steps/tree_watch.h"
 #include "janitor/steps/update.h"
+#include "janitor/thresholds.h"
 #include "janitor/wakeup.h"
 
 struct janitor {

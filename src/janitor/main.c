@@ -14,7 +14,7 @@
 #include "janitor/report.h"
 #include "janitor/slurm/controller.h"
 #include "common/cgroup/job_lock.h"
-#include "common/thresholds.h"
+#include "janitor/thresholds.h"
 
 static bool receive_config(struct node_config *config)
 {

@@ -7,7 +7,7 @@
 #include <sys/socket.h>
 
 #include "common/report/event_log.h"
-#include "common/thresholds.h"
+#include "common/slurm/thresholds.h"
 #include "common/util/child.h"
 
 static struct {

@@ -45,6 +45,7 @@ noinst_LTLIBRARIES += libwait.la libmonitor.la
 libwait_la_SOURCES = \
 	src/plugins/proctrack/cgroup2x/stuck_notice.c \
 	src/plugins/proctrack/cgroup2x/stuck_notice.h \
+	src/plugins/proctrack/cgroup2x/thresholds.h \
 	src/plugins/proctrack/cgroup2x/wait.c \
 	src/plugins/proctrack/cgroup2x/wait.h
 
@@ -53,10 +54,12 @@ libmonitor_la_SOURCES = \
 	src/plugins/task/cgroup2x/comment/comment.h \
 	src/plugins/task/cgroup2x/comment/format.c \
 	src/plugins/task/cgroup2x/comment/format.h \
+	src/plugins/task/cgroup2x/comment/thresholds.h \
 	src/plugins/task/cgroup2x/confine/rules.c \
 	src/plugins/task/cgroup2x/confine/rules.h \
 	src/plugins/task/cgroup2x/memory_signal/handlers.c \
 	src/plugins/task/cgroup2x/memory_signal/handlers.h \
+	src/plugins/task/cgroup2x/memory_signal/thresholds.h \
 	src/plugins/task/cgroup2x/memory_signal/watch.c \
 	src/plugins/task/cgroup2x/memory_signal/watch.h \
 	src/plugins/task/cgroup2x/monitor/activity.c \
@@ -69,6 +72,7 @@ libmonitor_la_SOURCES = \
 	src/plugins/task/cgroup2x/monitor/monitor.h \
 	src/plugins/task/cgroup2x/monitor/pace.c \
 	src/plugins/task/cgroup2x/monitor/pace.h \
+	src/plugins/task/cgroup2x/monitor/thresholds.h \
 	src/plugins/task/cgroup2x/oom/blame.c \
 	src/plugins/task/cgroup2x/oom/blame.h \
 	src/plugins/task/cgroup2x/oom/explain.c \
@@ -81,6 +85,7 @@ libmonitor_la_SOURCES = \
 	src/plugins/task/cgroup2x/oom/report.h \
 	src/plugins/task/cgroup2x/oom/request.c \
 	src/plugins/task/cgroup2x/oom/request.h \
+	src/plugins/task/cgroup2x/oom/thresholds.h \
 	src/plugins/task/cgroup2x/oom/victims.c \
 	src/plugins/task/cgroup2x/oom/victims.h \
 	src/plugins/task/cgroup2x/pids_limit/cap.c \
@@ -89,10 +94,12 @@ libmonitor_la_SOURCES = \
 	src/plugins/task/cgroup2x/pids_limit/report.h \
 	src/plugins/task/cgroup2x/sigkill/report.c \
 	src/plugins/task/cgroup2x/sigkill/report.h \
+	src/plugins/task/cgroup2x/sigkill/thresholds.h \
 	src/plugins/task/cgroup2x/sigkill/trace.c \
 	src/plugins/task/cgroup2x/sigkill/trace.h \
 	src/plugins/task/cgroup2x/step.c \
 	src/plugins/task/cgroup2x/step.h \
+	src/plugins/task/cgroup2x/thresholds.h \
 	src/plugins/task/cgroup2x/storm/children.c \
 	src/plugins/task/cgroup2x/storm/children.h \
 	src/plugins/task/cgroup2x/storm/command.c \
@@ -113,6 +120,7 @@ libmonitor_la_SOURCES = \
 	src/plugins/task/cgroup2x/storm/rule.h \
 	src/plugins/task/cgroup2x/storm/sruns.c \
 	src/plugins/task/cgroup2x/storm/sruns.h \
+	src/plugins/task/cgroup2x/storm/thresholds.h \
 	src/plugins/task/cgroup2x/storm/throttle.c \
 	src/plugins/task/cgroup2x/storm/throttle.h \
 	src/plugins/task/cgroup2x/storm/waiter.c \
@@ -120,6 +128,7 @@ libmonitor_la_SOURCES = \
 	src/plugins/task/cgroup2x/thrash/detector.c \
 	src/plugins/task/cgroup2x/thrash/detector.h \
 	src/plugins/task/cgroup2x/thrash/rule.c \
+	src/plugins/task/cgroup2x/thrash/thresholds.h \
 	src/plugins/task/cgroup2x/thrash/rule.h
 
 # Slurm has no use for libtool's own files.

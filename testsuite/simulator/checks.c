@@ -3,8 +3,10 @@
 #include <signal.h>
 #include <string.h>
 
-#include "common/thresholds.h"
 #include "world.h"
+
+#include "janitor/drain/thresholds.h"
+#include "janitor/thresholds.h"
 
 /* From a question after one second to one in five minutes. */
 #define QUESTIONS_TO_SLOW_DOWN 10

@@ -10,9 +10,10 @@
 #include <sys/resource.h>
 #include <time.h>
 
-#include "common/thresholds.h"
 #include "unit/support/scratch.h"
 #include "world.h"
+
+#include "common/cgroup/thresholds.h"
 
 #define START_MS (1000 * SECOND_MS)
 #define SHORT_STEPS 20

@@ -4,9 +4,10 @@
 
 #include <stdio.h>
 
-#include "common/thresholds.h"
 #include "unit/support/scratch.h"
 #include "unit/support/unit.h"
+
+#include "janitor/thresholds.h"
 
 #define BOOT_MS (1000 * SECOND_MS)
 #define EPOCH_MS (1800000000 * SECOND_MS)

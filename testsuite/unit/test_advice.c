@@ -4,14 +4,15 @@
 #include <fcntl.h>
 
 #include "common/settings/memory_signal.h"
-#include "common/thresholds.h"
 #include "common/util/backoff.h"
 #include "plugins/task/cgroup2x/comment/format.h"
+#include "plugins/task/cgroup2x/comment/thresholds.h"
 #include "plugins/task/cgroup2x/oom/request.h"
 #include "plugins/task/cgroup2x/step.h"
 #include "support/scratch.h"
 #include "support/unit.h"
 #include "common/cgroup/memory.h"
+#include "plugins/task/cgroup2x/thresholds.h"
 
 #define ANY_OPTION \
 	"more, such as twice the job's --mem, --mem-per-cpu or --mem-per-gpu"

@@ -2,7 +2,6 @@
 /* The pace of repeated kills, of retries and of log lines. */
 #include "common/cgroup/kill.h"
 #include "common/report/reporter.h"
-#include "common/thresholds.h"
 #include "common/util/backoff.h"
 #include "common/util/clock.h"
 #include "plugins/task/cgroup2x/monitor/pace.h"

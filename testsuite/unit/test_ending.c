@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The janitor's timetable, and its reads of the node's state. */
-#include "common/thresholds.h"
 #include "janitor/drain/schedule.h"
+#include "janitor/drain/thresholds.h"
 #include "janitor/steps/ending.h"
 #include "support/unit.h"
 

@@ -7,6 +7,7 @@
 
 #include "common/report/event_queue.h"
 #include "common/report/outbox.h"
+#include "common/report/thresholds.h"
 #include "common/util/child.h"
 #include "janitor/event_program/event_program.h"
 #include "janitor/event_program/run.h"

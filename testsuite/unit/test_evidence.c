@@ -6,8 +6,8 @@
 
 #include "common/evidence/record.h"
 #include "common/evidence/words.h"
-#include "common/thresholds.h"
 #include "common/util/child.h"
+#include "common/util/thresholds.h"
 #include "support/calls.h"
 #include "support/scratch.h"
 #include "support/unit.h"

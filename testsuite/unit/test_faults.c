@@ -15,6 +15,7 @@
 #include "plugins/task/cgroup2x/pids_limit/report.h"
 #include "plugins/task/cgroup2x/storm/holder.h"
 #include "plugins/task/cgroup2x/thrash/detector.h"
+#include "plugins/task/cgroup2x/thrash/thresholds.h"
 #include "support/calls.h"
 #include "support/capture.h"
 #include "support/rig.h"

@@ -2,9 +2,9 @@
 /* When slurmstepd can allocate beside a job that is near its limit. */
 #include <fcntl.h>
 
-#include "common/thresholds.h"
 #include "common/util/file.h"
 #include "plugins/task/cgroup2x/monitor/headroom.h"
+#include "plugins/task/cgroup2x/monitor/thresholds.h"
 #include "support/calls.h"
 #include "support/fake_step.h"
 #include "support/scratch.h"

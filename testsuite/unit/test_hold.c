@@ -7,7 +7,7 @@
 #include "common/cgroup/hold.h"
 #include "common/cgroup/notes.h"
 #include "common/proc/proc.h"
-#include "common/thresholds.h"
+#include "plugins/task/cgroup2x/storm/thresholds.h"
 #include "support/calls.h"
 #include "support/capture.h"
 #include "support/rig.h"

@@ -5,9 +5,12 @@
 #include <sys/wait.h>
 #include <sys/xattr.h>
 
+#include "common/cgroup/thresholds.h"
 #include "common/leftovers/ledger.h"
-#include "common/thresholds.h"
+#include "common/leftovers/thresholds.h"
 #include "janitor/leftovers/search.h"
+#include "janitor/steps/thresholds.h"
+#include "janitor/thresholds.h"
 #include "support/calls.h"
 #include "support/capture.h"
 #include "support/cred_file.h"

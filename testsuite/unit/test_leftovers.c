@@ -5,7 +5,7 @@
 
 #include "common/leftovers/ledger.h"
 #include "common/leftovers/shared_memory.h"
-#include "common/thresholds.h"
+#include "common/leftovers/thresholds.h"
 #include "common/util/text.h"
 #include "support/calls.h"
 #include "support/scratch.h"

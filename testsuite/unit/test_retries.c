@@ -2,8 +2,8 @@
 /* The parent of a retry loop, on a fake step and a made-up clock. */
 #include <signal.h>
 
-#include "common/thresholds.h"
 #include "plugins/task/cgroup2x/storm/retries.h"
+#include "plugins/task/cgroup2x/storm/thresholds.h"
 #include "support/calls.h"
 #include "support/rig.h"
 #include "support/scratch.h"

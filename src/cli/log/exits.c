@@ -4,9 +4,9 @@
 
 #include <inttypes.h>
 
+#include "cli/log/thresholds.h"
 #include "cli/output.h"
 #include "common/util/clock.h"
-#include "common/thresholds.h"
 
 #define UNKILLABLE_TIMEOUT_MS 60000
 

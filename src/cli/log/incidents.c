@@ -6,8 +6,8 @@
 
 #include "cli/drain_words.h"
 #include "cli/log/hostlist.h"
+#include "cli/log/thresholds.h"
 #include "cli/output.h"
-#include "common/thresholds.h"
 
 struct incident {
 	struct json_object *first; /* of its drains, or NULL */

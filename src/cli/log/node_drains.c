@@ -4,9 +4,9 @@
 
 #include <string.h>
 
+#include "cli/log/thresholds.h"
 #include "cli/output.h"
 #include "common/evidence/cause.h"
-#include "common/thresholds.h"
 
 static int64_t time_of(struct json_object *mark)
 {

@@ -6,8 +6,8 @@
 
 #include "cli/node/checks.h"
 #include "cli/output.h"
+#include "cli/thresholds.h"
 #include "common/proc/mountinfo.h"
-#include "common/thresholds.h"
 #include "common/util/async_call.h"
 #include "common/util/clock.h"
 #include "common/util/file.h"

@@ -6,10 +6,10 @@
 #include <string.h>
 
 #include "cli/output.h"
+#include "cli/thresholds.h"
 #include "common/cgroup/privileges.h"
 #include "common/proc/proc.h"
 #include "common/settings/settings_file.h"
-#include "common/thresholds.h"
 #include "common/util/async_call.h"
 #include "common/util/clock.h"
 #include "common/util/file.h"

@@ -8,10 +8,11 @@
 #include <string.h>
 
 #include "cli/output.h"
+#include "cli/thresholds.h"
 #include "common/cgroup/freezer.h"
 #include "common/cgroup/kill.h"
 #include "common/cgroup/stepd.h"
-#include "common/thresholds.h"
+#include "common/cgroup/thresholds.h"
 #include "common/util/clock.h"
 #include "common/util/file.h"
 

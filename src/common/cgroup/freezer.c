@@ -4,8 +4,8 @@
 
 #include <fcntl.h>
 
+#include "common/cgroup/thresholds.h"
 #include "common/cgroup/tree.h"
-#include "common/thresholds.h"
 #include "common/util/file.h"
 #include "common/util/text.h"
 

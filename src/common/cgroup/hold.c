@@ -8,9 +8,9 @@
 #include <sys/stat.h>
 
 #include "common/cgroup/freezer.h"
+#include "common/cgroup/thresholds.h"
 #include "common/cgroup/tree.h"
 #include "common/proc/proc.h"
-#include "common/thresholds.h"
 #include "common/util/file.h"
 #include "common/util/text.h"
 

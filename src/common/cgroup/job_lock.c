@@ -4,10 +4,11 @@
 
 #include <fcntl.h>
 
-#include "common/thresholds.h"
+#include "common/cgroup/thresholds.h"
 #include "common/util/clock.h"
 #include "common/util/file.h"
 #include "common/util/text.h"
+#include "common/util/thresholds.h"
 
 #define LOCK_FILE "%s/cgroup2x.lock"
 #define JANITOR_BYTE ((off_t)UINT32_MAX + 1)

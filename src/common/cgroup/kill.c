@@ -10,9 +10,9 @@
 
 #include "common/cgroup/empty.h"
 #include "common/cgroup/freezer.h"
+#include "common/cgroup/thresholds.h"
 #include "common/cgroup/tree.h"
 #include "common/proc/proc.h"
-#include "common/thresholds.h"
 #include "common/util/backoff.h"
 #include "common/util/clock.h"
 #include "common/util/file.h"

@@ -5,11 +5,11 @@
 #include <string.h>
 
 #include "common/cgroup/features.h"
+#include "common/cgroup/thresholds.h"
 #include "common/cgroup/tree.h"
 #include "common/util/file.h"
 #include "common/util/text.h"
 #include "common/proc/proc.h"
-#include "common/thresholds.h"
 
 /* v1 shows "no limit" as the largest number of whole pages. */
 #define LIMIT_MAX (UINT64_C(1) << 62)

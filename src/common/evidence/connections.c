@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "common/thresholds.h"
+#include "common/evidence/thresholds.h"
 #include "common/util/clock.h"
 #include "common/util/file.h"
 #include "common/util/text.h"

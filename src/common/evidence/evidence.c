@@ -5,7 +5,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
-#include "common/thresholds.h"
+#include "common/evidence/thresholds.h"
 #include "common/util/child.h"
 #include "common/util/clock.h"
 

@@ -7,8 +7,8 @@
 #include <sys/sysmacros.h>
 
 #include "common/evidence/fuse_daemon.h"
+#include "common/evidence/thresholds.h"
 #include "common/proc/proc.h"
-#include "common/thresholds.h"
 #include "common/util/file.h"
 #include "common/util/text.h"
 

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "common/thresholds.h"
+#include "common/leftovers/thresholds.h"
 #include "common/util/clock.h"
 #include "common/util/file.h"
 #include "common/util/text.h"

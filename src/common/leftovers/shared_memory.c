@@ -7,9 +7,10 @@
 #include <sys/stat.h>
 
 #include "common/cgroup/scan.h"
+#include "common/cgroup/thresholds.h"
 #include "common/leftovers/ledger.h"
+#include "common/leftovers/thresholds.h"
 #include "common/proc/proc.h"
-#include "common/thresholds.h"
 #include "common/util/file.h"
 #include "common/util/text.h"
 

@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "common/proc/proc.h"
+#include "common/proc/thresholds.h"
 #include "common/report/line_queue.h"
-#include "common/thresholds.h"
 #include "common/util/clock.h"
 #include "common/util/file.h"
 #include "common/util/text.h"

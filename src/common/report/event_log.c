@@ -9,9 +9,10 @@
 #include <sys/stat.h>
 
 #include "common/report/event_queue.h"
-#include "common/thresholds.h"
+#include "common/report/thresholds.h"
 #include "common/util/clock.h"
 #include "common/util/file.h"
+#include "common/util/thresholds.h"
 
 static bool lock(int fd)
 {

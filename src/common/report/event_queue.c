@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 
-#include "common/thresholds.h"
+#include "common/report/thresholds.h"
 #include "common/util/clock.h"
 #include "common/util/file.h"
 #include "common/util/text.h"

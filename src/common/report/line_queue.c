@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/queue.h>
 
-#include "common/thresholds.h"
+#include "common/report/thresholds.h"
 #include "common/util/async_call.h"
 
 struct queued_line {

@@ -2,7 +2,7 @@
 /* Saying things, to the user, the slurmd log and the event record. */
 #include "common/report/reporter.h"
 
-#include "common/thresholds.h"
+#include "common/report/thresholds.h"
 
 static void post(struct reporter *reporter, enum report_target target,
 		 enum report_level level, const char *line)

@@ -12,7 +12,7 @@
 #include "common/janitor_protocol.h"
 #include "common/slurm/compat.h"
 #include "common/slurm/daemon.h"
-#include "common/thresholds.h"
+#include "common/slurm/thresholds.h"
 #include "common/util/async_call.h"
 #include "common/util/backoff.h"
 #include "common/util/clock.h"

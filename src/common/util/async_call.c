@@ -7,8 +7,8 @@
 #include <sys/syscall.h>
 #include <time.h>
 
-#include "common/thresholds.h"
 #include "common/util/clock.h"
+#include "common/util/thresholds.h"
 
 struct async_call {
 	pthread_mutex_t lock;

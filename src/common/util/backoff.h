@@ -6,8 +6,6 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "common/thresholds.h"
-
 /* Interval number attempt, counted from 0. */
 int64_t backoff_interval_ms(int64_t first_ms, int64_t cap_ms, uint32_t attempt);
 

@@ -11,9 +11,9 @@
 #include <sys/prctl.h>
 #include <sys/socket.h>
 
-#include "common/thresholds.h"
 #include "common/util/clock.h"
 #include "common/util/file.h"
+#include "common/util/thresholds.h"
 
 /* Where a child has its socket. */
 #define OWN_FD 3

@@ -7,10 +7,10 @@
 #include <spawn.h>
 #include <sys/wait.h>
 
-#include "common/thresholds.h"
 #include "common/util/backoff.h"
 #include "common/util/clock.h"
 #include "common/util/file.h"
+#include "common/util/thresholds.h"
 
 static void redirect(posix_spawn_file_actions_t *actions, int from, int to)
 {

@@ -5,11 +5,14 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "common/thresholds.h"
+#include "common/cgroup/thresholds.h"
 #include "common/util/clock.h"
 #include "janitor/drain/state_file.h"
+#include "janitor/drain/thresholds.h"
 #include "janitor/forked_call.h"
 #include "janitor/slurm/controller.h"
+#include "janitor/steps/thresholds.h"
+#include "janitor/thresholds.h"
 
 struct node_request {
 	char node[256];

@@ -4,8 +4,8 @@
 
 #include <string.h>
 
-#include "common/thresholds.h"
 #include "common/util/text.h"
+#include "janitor/drain/thresholds.h"
 
 /* Slurm's timer has another reason for a launch that hangs. From 25.05 it adds
  * the job and step to both. */

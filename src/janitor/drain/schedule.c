@@ -2,9 +2,9 @@
 /* When to read the node's state. */
 #include "janitor/drain/schedule.h"
 
-#include "common/thresholds.h"
 #include "common/util/base.h"
 #include "common/util/clock.h"
+#include "janitor/drain/thresholds.h"
 
 static bool is_unread(const struct read_schedule *schedule)
 {

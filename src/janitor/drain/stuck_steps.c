@@ -2,8 +2,8 @@
 /* What the steps, taken together, mean for the node's state. */
 #include "janitor/drain/stuck_steps.h"
 
-#include "common/thresholds.h"
 #include "common/util/clock.h"
+#include "janitor/drain/thresholds.h"
 
 /* Slurm 22.05 sends its drain without waiting for it to arrive. */
 static int64_t last_read_ms(const struct tracked_step *step)

@@ -7,6 +7,8 @@
 #include "common/report/event_queue.h"
 #include "common/util/clock.h"
 #include "janitor/event_program/run.h"
+#include "janitor/event_program/thresholds.h"
+#include "janitor/thresholds.h"
 #include "janitor/wakeup.h"
 
 static void open_inotify(struct event_program *program,

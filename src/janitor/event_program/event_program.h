@@ -3,8 +3,8 @@
 #ifndef CGROUP2X_JANITOR_EVENT_PROGRAM_EVENT_PROGRAM_H
 #define CGROUP2X_JANITOR_EVENT_PROGRAM_EVENT_PROGRAM_H
 
-#include "common/thresholds.h"
 #include "common/util/backoff.h"
+#include "janitor/event_program/thresholds.h"
 #include "janitor/forked_call.h"
 
 /* Start from {0}. */

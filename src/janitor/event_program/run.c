@@ -9,11 +9,12 @@
 #include <sys/wait.h>
 
 #include "common/report/event_queue.h"
-#include "common/thresholds.h"
 #include "common/util/child.h"
 #include "common/util/clock.h"
 #include "common/util/program.h"
+#include "common/util/thresholds.h"
 #include "common/util/trusted_path.h"
+#include "janitor/steps/thresholds.h"
 
 #define SYSTEM_PATH \
 	"/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"

@@ -14,11 +14,11 @@
 
 #include "common/evidence/connections.h"
 #include "common/proc/proc.h"
-#include "common/thresholds.h"
 #include "common/util/clock.h"
 #include "common/util/file.h"
 #include "common/util/program.h"
 #include "common/util/text.h"
+#include "janitor/leftovers/thresholds.h"
 
 static bool is_candidate(uint64_t connection, const struct mount_span *span,
 			 struct stat *status)

@@ -8,9 +8,9 @@
 #include <string.h>
 
 #include "common/cgroup/tree.h"
-#include "common/thresholds.h"
 #include "common/util/file.h"
 #include "common/util/text.h"
+#include "janitor/leftovers/thresholds.h"
 
 enum origin {
 	ORIGIN_NOT_KNOWN,

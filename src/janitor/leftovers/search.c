@@ -6,9 +6,12 @@
 
 #include "common/leftovers/pending.h"
 #include "common/leftovers/shared_memory.h"
-#include "common/thresholds.h"
+#include "common/leftovers/thresholds.h"
+#include "common/proc/thresholds.h"
 #include "common/util/clock.h"
 #include "janitor/leftovers/report.h"
+#include "janitor/leftovers/thresholds.h"
+#include "janitor/thresholds.h"
 
 /* A job that has had a step here, and has not been searched for since. */
 struct searched_job {

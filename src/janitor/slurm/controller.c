@@ -6,11 +6,11 @@
 
 #include "common/report/event.h"
 #include "common/slurm/headers.h"
-#include "common/thresholds.h"
 #include "common/util/child.h"
 #include "common/util/clock.h"
 #include "common/util/file.h"
 #include "common/util/text.h"
+#include "janitor/thresholds.h"
 
 /* "power_down_asap" is a drain that keeps the node's reason. */
 #define POWER_FLAGS                                       \

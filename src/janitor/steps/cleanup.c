@@ -10,8 +10,8 @@
 #include "common/cgroup/kill.h"
 #include "common/cgroup/memory.h"
 #include "common/cgroup/remove.h"
+#include "common/cgroup/thresholds.h"
 #include "common/proc/proc.h"
-#include "common/thresholds.h"
 #include "common/util/clock.h"
 
 /* lock is negative if it could not be had, which a full disk can cause. */

@@ -2,9 +2,11 @@
 /* The life of a step as the janitor sees it. */
 #include "janitor/steps/ending.h"
 
-#include "common/thresholds.h"
+#include "common/cgroup/thresholds.h"
 #include "common/util/base.h"
 #include "common/util/clock.h"
+#include "janitor/drain/thresholds.h"
+#include "janitor/steps/thresholds.h"
 
 static int64_t kill_wait_ms(const struct step_history *history)
 {

@@ -6,7 +6,7 @@
 #ifndef CGROUP2X_JANITOR_STEPS_EVIDENCE_CALLS_H
 #define CGROUP2X_JANITOR_STEPS_EVIDENCE_CALLS_H
 
-#include "common/thresholds.h"
+#include "common/util/thresholds.h"
 #include "janitor/forked_call.h"
 #include "janitor/steps/tracked_step.h"
 

@@ -5,9 +5,10 @@
 #include <string.h>
 
 #include "common/cgroup/job_lock.h"
-#include "common/thresholds.h"
+#include "common/cgroup/thresholds.h"
 #include "common/util/clock.h"
 #include "janitor/slurm/controller.h"
+#include "janitor/thresholds.h"
 
 struct query {
 	char node[256];

@@ -4,9 +4,9 @@
 
 #include <string.h>
 
-#include "common/thresholds.h"
 #include "common/util/clock.h"
 #include "janitor/steps/cred_state.h"
+#include "janitor/thresholds.h"
 #include "janitor/wakeup.h"
 
 void job_watch_open(struct job_watch *watch, const struct context *context)

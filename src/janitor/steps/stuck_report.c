@@ -5,10 +5,11 @@
 #include <string.h>
 
 #include "common/cgroup/memory.h"
+#include "common/cgroup/thresholds.h"
 #include "common/evidence/record.h"
 #include "common/evidence/words.h"
-#include "common/thresholds.h"
 #include "common/util/clock.h"
+#include "janitor/steps/thresholds.h"
 
 static bool is_unlisted(const struct pidlist *survivors)
 {

@@ -8,9 +8,9 @@
 
 #include "common/cgroup/stepd.h"
 #include "common/proc/proc.h"
-#include "common/thresholds.h"
 #include "common/util/clock.h"
 #include "janitor/slurm/ids.h"
+#include "janitor/steps/thresholds.h"
 #include "janitor/wakeup.h"
 
 struct tracked_step *tracked_step_create(const char *path)

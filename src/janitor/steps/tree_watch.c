@@ -10,9 +10,10 @@
 
 #include "common/cgroup/remove.h"
 #include "common/cgroup/scan.h"
+#include "common/cgroup/thresholds.h"
 #include "common/cgroup/tree.h"
-#include "common/thresholds.h"
 #include "common/util/clock.h"
+#include "janitor/thresholds.h"
 #include "janitor/wakeup.h"
 
 #define CHANGES (IN_CREATE | IN_DELETE | IN_ATTRIB | IN_ONLYDIR)

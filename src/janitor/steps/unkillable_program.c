@@ -5,11 +5,11 @@
 #include <signal.h>
 #include <stdio.h>
 
-#include "common/thresholds.h"
 #include "common/util/child.h"
 #include "common/util/clock.h"
 #include "common/util/program.h"
 #include "janitor/slurm/ids.h"
+#include "janitor/steps/thresholds.h"
 
 struct run {
 	struct reporter *reporter;

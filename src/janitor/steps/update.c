@@ -4,13 +4,15 @@
 
 #include "common/cgroup/hold.h"
 #include "common/cgroup/kill.h"
+#include "common/cgroup/thresholds.h"
 #include "common/cgroup/tree.h"
 #include "common/proc/proc.h"
-#include "common/thresholds.h"
 #include "common/util/backoff.h"
 #include "common/util/clock.h"
 #include "janitor/steps/cleanup.h"
+#include "janitor/steps/thresholds.h"
 #include "janitor/steps/unkillable_program.h"
+#include "janitor/thresholds.h"
 #include "janitor/wakeup.h"
 
 static void due_by(struct tracked_step *step, int64_t time_ms)

@@ -15,7 +15,7 @@
 #include "common/slurm/compat.h"
 #include "common/util/file.h"
 #include "common/util/text.h"
-#include "common/thresholds.h"
+#include "plugins/proctrack/cgroup2x/thresholds.h"
 
 /* If the task has not ended, wanted is set to what will tell of a change. */
 static bool has_ended(const struct stepcg *cg, const stepd_step_rec_t *step,

@@ -4,7 +4,7 @@
 
 #include "common/cgroup/empty.h"
 #include "common/cgroup/notes.h"
-#include "common/thresholds.h"
+#include "common/cgroup/thresholds.h"
 #include "common/util/async_call.h"
 #include "common/util/clock.h"
 

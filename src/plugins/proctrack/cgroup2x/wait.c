@@ -5,10 +5,11 @@
 #include "common/cgroup/empty.h"
 #include "common/cgroup/kill.h"
 #include "common/cgroup/notes.h"
+#include "common/cgroup/thresholds.h"
 #include "common/proc/proc.h"
-#include "common/thresholds.h"
 #include "common/util/backoff.h"
 #include "common/util/clock.h"
+#include "plugins/proctrack/cgroup2x/thresholds.h"
 
 static void list_exiting(const struct stepcg *cg, struct pidlist *processes)
 {

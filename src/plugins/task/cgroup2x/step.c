@@ -7,8 +7,8 @@
 #include "common/cgroup/hold.h"
 #include "common/cgroup/kill.h"
 #include "common/cgroup/notes.h"
-#include "common/thresholds.h"
 #include "common/util/clock.h"
+#include "plugins/task/cgroup2x/thresholds.h"
 
 bool step_enforces(const struct step *step)
 {

@@ -6,10 +6,11 @@
 
 #include "common/cgroup/memory.h"
 #include "common/cgroup/notes.h"
+#include "common/cgroup/thresholds.h"
 #include "common/report/outbox.h"
+#include "common/report/thresholds.h"
 #include "common/slurm/daemon.h"
 #include "common/slurm/step_record.h"
-#include "common/thresholds.h"
 #include "common/util/async_call.h"
 #include "common/util/clock.h"
 #include "plugins/task/cgroup2x/monitor/monitor.h"

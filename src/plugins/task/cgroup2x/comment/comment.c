@@ -6,8 +6,8 @@
 #include <sys/xattr.h>
 
 #include "common/report/line_queue.h"
-#include "common/thresholds.h"
 #include "common/util/clock.h"
+#include "plugins/task/cgroup2x/comment/thresholds.h"
 
 struct job_comment {
 	struct job_comment_config config;

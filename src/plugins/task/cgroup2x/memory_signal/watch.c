@@ -10,10 +10,10 @@
 #include "common/cgroup/memory.h"
 #include "common/cgroup/notes.h"
 #include "common/cgroup/stepd.h"
-#include "common/thresholds.h"
 #include "common/util/async_call.h"
 #include "common/util/clock.h"
 #include "plugins/task/cgroup2x/memory_signal/handlers.h"
+#include "plugins/task/cgroup2x/memory_signal/thresholds.h"
 
 struct memory_level {
 	bool is_step; /* and not the job's */

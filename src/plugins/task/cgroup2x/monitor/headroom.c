@@ -4,10 +4,10 @@
 
 #include <fcntl.h>
 
-#include "common/thresholds.h"
 #include "common/util/clock.h"
 #include "common/util/file.h"
 #include "common/util/text.h"
+#include "plugins/task/cgroup2x/monitor/thresholds.h"
 
 void headroom_open(struct headroom *headroom, const struct stepcg *cg)
 {

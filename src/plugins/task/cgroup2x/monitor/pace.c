@@ -2,9 +2,9 @@
 /* How often the monitor reads the memory counters. */
 #include "plugins/task/cgroup2x/monitor/pace.h"
 
-#include "common/thresholds.h"
 #include "common/util/base.h"
 #include "common/util/clock.h"
+#include "plugins/task/cgroup2x/monitor/thresholds.h"
 
 void pace_add_reading(struct monitor_pace *pace,
 		      const struct pace_reading *reading, int64_t now_ms)

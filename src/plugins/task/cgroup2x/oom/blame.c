@@ -2,8 +2,8 @@
 /* Which limit an OOM kill is to be blamed on. */
 #include "plugins/task/cgroup2x/oom/blame.h"
 
-#include "common/thresholds.h"
 #include "common/util/base.h"
+#include "plugins/task/cgroup2x/oom/thresholds.h"
 
 void blame_note(struct shortages *shortages, enum oom_level level,
 		uint64_t rises, int64_t now_ms)

@@ -5,7 +5,7 @@
 #include "common/cgroup/memory.h"
 #include "common/util/clock.h"
 #include "plugins/task/cgroup2x/oom/report.h"
-#include "common/thresholds.h"
+#include "plugins/task/cgroup2x/oom/thresholds.h"
 
 void oom_open(struct oom *oom, struct step *step)
 {

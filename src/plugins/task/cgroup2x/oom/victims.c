@@ -4,9 +4,10 @@
 
 #include <string.h>
 
-#include "common/thresholds.h"
 #include "common/util/clock.h"
 #include "common/util/text.h"
+#include "common/util/thresholds.h"
+#include "plugins/task/cgroup2x/oom/thresholds.h"
 
 enum owner {
 	OURS,

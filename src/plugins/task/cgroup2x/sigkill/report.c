@@ -6,9 +6,9 @@
 
 #include "common/cgroup/memory.h"
 #include "common/cgroup/notes.h"
-#include "common/thresholds.h"
 #include "common/util/clock.h"
 #include "plugins/task/cgroup2x/monitor/monitor.h"
+#include "plugins/task/cgroup2x/sigkill/thresholds.h"
 #include "plugins/task/cgroup2x/sigkill/trace.h"
 
 static int64_t reaped_cpu_ms(void)

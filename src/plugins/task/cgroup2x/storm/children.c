@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "common/thresholds.h"
+#include "plugins/task/cgroup2x/storm/thresholds.h"
 #include "plugins/task/cgroup2x/storm/waiter.h"
 
 void children_clear(struct children *children)

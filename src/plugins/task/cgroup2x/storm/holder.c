@@ -8,11 +8,12 @@
 #include "common/cgroup/hold.h"
 #include "common/cgroup/notes.h"
 #include "common/cgroup/tree.h"
-#include "common/thresholds.h"
 #include "common/util/async_call.h"
 #include "common/util/clock.h"
 #include "plugins/task/cgroup2x/monitor/headroom.h"
+#include "plugins/task/cgroup2x/monitor/thresholds.h"
 #include "plugins/task/cgroup2x/storm/rule.h"
+#include "plugins/task/cgroup2x/storm/thresholds.h"
 
 /* A suspend or a profiler must not let a step exceed its rate. */
 #define ROUTINE_SIGNALS                                                    \

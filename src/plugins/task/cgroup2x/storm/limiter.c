@@ -7,13 +7,13 @@
 #include "common/cgroup/freezer.h"
 #include "common/cgroup/memory.h"
 #include "common/cgroup/notes.h"
-#include "common/thresholds.h"
 #include "common/util/clock.h"
 #include "common/util/file.h"
 #include "plugins/task/cgroup2x/monitor/activity.h"
 #include "plugins/task/cgroup2x/storm/report.h"
 #include "plugins/task/cgroup2x/storm/retries.h"
 #include "plugins/task/cgroup2x/storm/round.h"
+#include "plugins/task/cgroup2x/storm/thresholds.h"
 #include "plugins/task/cgroup2x/storm/throttle.h"
 
 /* From the first few kills, until the kills have stopped. */

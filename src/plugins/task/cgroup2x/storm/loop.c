@@ -5,9 +5,9 @@
 #include <signal.h>
 #include <sys/wait.h>
 
-#include "common/thresholds.h"
 #include "common/util/backoff.h"
 #include "common/util/base.h"
+#include "plugins/task/cgroup2x/storm/thresholds.h"
 
 /* A shell exits with this after a command that died of SIGKILL. */
 #define EXIT_AFTER_SIGKILL (128 + SIGKILL)

@@ -5,8 +5,8 @@
 #include <string.h>
 #include <sys/epoll.h>
 
-#include "common/thresholds.h"
 #include "common/util/clock.h"
+#include "plugins/task/cgroup2x/storm/thresholds.h"
 #include "plugins/task/cgroup2x/storm/waiter.h"
 
 #define PARENTS_MAX (CHILDREN_MAX / 2)

@@ -4,8 +4,9 @@
 
 #include "common/cgroup/notes.h"
 #include "common/proc/proc.h"
-#include "common/thresholds.h"
+#include "common/proc/thresholds.h"
 #include "common/util/base.h"
+#include "plugins/task/cgroup2x/storm/thresholds.h"
 
 bool round_admits(int64_t born_ms, int64_t unseen_ms, int64_t seen_ms)
 {

@@ -2,8 +2,8 @@
 /* What to do about a step that opens round after round of OOM kills. */
 #include "plugins/task/cgroup2x/storm/rule.h"
 
-#include "common/thresholds.h"
 #include "common/util/base.h"
+#include "plugins/task/cgroup2x/storm/thresholds.h"
 
 /* The time of the round that came back rounds before the latest. */
 static int64_t time_ms(const struct round_times *times, uint32_t back)

@@ -2,8 +2,8 @@
 /* OomStormAction=throttle. */
 #include "plugins/task/cgroup2x/storm/throttle.h"
 
-#include "common/thresholds.h"
 #include "common/util/clock.h"
+#include "plugins/task/cgroup2x/storm/thresholds.h"
 #include "plugins/task/cgroup2x/storm/waiter.h"
 
 /* Returns whether it has frozen the parent just now. */

@@ -8,9 +8,9 @@
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
-#include "common/thresholds.h"
 #include "common/util/clock.h"
 #include "common/util/file.h"
+#include "plugins/task/cgroup2x/storm/thresholds.h"
 
 void waiter_parse_call(const char *content, struct waiter *waiter)
 {

@@ -7,6 +7,7 @@
 #include "common/cgroup/memory.h"
 #include "common/util/clock.h"
 #include "plugins/task/cgroup2x/monitor/activity.h"
+#include "plugins/task/cgroup2x/thrash/thresholds.h"
 
 struct spell {
 	struct thrash_figures figures;

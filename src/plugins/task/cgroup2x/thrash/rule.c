@@ -2,8 +2,9 @@
 /* Whether a step spends its time faulting its memory back in, or throttled. */
 #include "plugins/task/cgroup2x/thrash/rule.h"
 
-#include "common/thresholds.h"
+#include "common/cgroup/thresholds.h"
 #include "common/util/base.h"
+#include "plugins/task/cgroup2x/thrash/thresholds.h"
 
 struct thrash_figures thrash_measure(const struct thrash_sample *from,
 				     const struct thrash_sample *to)

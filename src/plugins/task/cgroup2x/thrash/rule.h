@@ -6,8 +6,6 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "common/thresholds.h"
-
 /* Running totals of a step. */
 struct thrash_sample {
 	int64_t time_ms;
