@@ -30,6 +30,8 @@ libcommon_la_SOURCES = \
 	src/common/cgroup/stepcg.h \
 	src/common/cgroup/stepd.c \
 	src/common/cgroup/stepd.h \
+	src/common/cgroup/stuck.c \
+	src/common/cgroup/stuck.h \
 	src/common/cgroup/thresholds.h \
 	src/common/cgroup/tree.c \
 	src/common/cgroup/tree.h \

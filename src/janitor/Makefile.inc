@@ -47,8 +47,6 @@ libjanitor_la_SOURCES = \
 	src/janitor/steps/cleanup.h \
 	src/janitor/steps/cred_state.c \
 	src/janitor/steps/cred_state.h \
-	src/janitor/steps/ending.c \
-	src/janitor/steps/ending.h \
 	src/janitor/steps/evidence_calls.c \
 	src/janitor/steps/evidence_calls.h \
 	src/janitor/steps/job_end.c \
@@ -57,17 +55,23 @@ libjanitor_la_SOURCES = \
 	src/janitor/steps/job_query.h \
 	src/janitor/steps/job_watch.c \
 	src/janitor/steps/job_watch.h \
+	src/janitor/steps/life.c \
+	src/janitor/steps/life.h \
 	src/janitor/steps/stuck_report.c \
 	src/janitor/steps/stuck_report.h \
+	src/janitor/steps/survivors.c \
+	src/janitor/steps/survivors.h \
 	src/janitor/steps/thresholds.h \
+	src/janitor/steps/timeline.c \
+	src/janitor/steps/timeline.h \
 	src/janitor/steps/tracked_step.c \
 	src/janitor/steps/tracked_step.h \
 	src/janitor/steps/tree_watch.c \
 	src/janitor/steps/tree_watch.h \
+	src/janitor/steps/turn.c \
+	src/janitor/steps/turn.h \
 	src/janitor/steps/unkillable_program.c \
 	src/janitor/steps/unkillable_program.h \
-	src/janitor/steps/update.c \
-	src/janitor/steps/update.h \
 	src/janitor/thresholds.h \
 	src/janitor/wakeup.c \
 	src/janitor/wakeup.h

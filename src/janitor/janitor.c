@@ -14,7 +14,7 @@
 #include "janitor/steps/job_watch.h"
 #include "janitor/steps/thresholds.h"
 #include "janitor/steps/tree_watch.h"
-#include "janitor/steps/update.h"
+#include "janitor/steps/turn.h"
 #include "janitor/thresholds.h"
 #include "janitor/wakeup.h"
 
@@ -23,9 +23,11 @@ struct janitor {
 	struct tree_watch *tree;
 	struct job_watch jobs;
 	struct tracked_steps steps; /* oldest first */
-	void *current; /* the paths of those with ROLE_CURRENT, for tsearch */
-	int64_t pass_ms; /* when an unfinished pass over the steps began, or 0
-			  */
+	void *current; /* a tsearch tree of the paths of steps with CGROUP_OWN
+			*/
+	/* When the pass over the steps began, if it is unfinished; or else 0.
+	 */
+	int64_t pass_ms;
 	struct forked_call query;
 	struct evidence_calls evidence;
 	struct node_state *node;
@@ -44,16 +46,17 @@ static void due_by(int64_t *due_ms, int64_t time_ms)
 	*due_ms = MIN(*due_ms, time_ms);
 }
 
+/* Returns false if there is no memory to track it. */
 static bool track_earlier_run(struct janitor *janitor,
 			      const struct tracked_step *current)
 {
 	struct tracked_step *step;
 
 	TAILQ_FOREACH (step, &janitor->steps, link)
-		if (step->role == ROLE_EARLIER_RUN &&
+		if (step->facts.cgroup == CGROUP_TAKEN_OVER &&
 		    !strcmp(step->path, current->path))
 			return true;
-	step = update_make_earlier_run(current);
+	step = tracked_step_create_earlier_run(current);
 	if (step)
 		TAILQ_INSERT_TAIL(&janitor->steps, step, link);
 	return step != NULL;
@@ -76,6 +79,7 @@ static struct tracked_step *find_or_add(struct janitor *janitor,
 	return step;
 }
 
+/* The tree_watch calls this for a step's cgroup that is new or has changed. */
 static int on_step(const char *path, void *data)
 {
 	struct janitor *janitor = data;
@@ -87,44 +91,48 @@ static int on_step(const char *path, void *data)
 	return 0;
 }
 
-/* Returns whether the step is still to be tracked. */
-static bool update(struct janitor *janitor, struct tracked_step *step)
+/* Give the step its turn, and bring the list of steps in line with the result.
+ */
+static void give_turn(struct janitor *janitor, struct tracked_step *step)
 {
-	const bool is_new = !step->found_ms;
-	const bool was_current = step->role == ROLE_CURRENT;
-	enum update_result result = update_step(step, &janitor->context);
+	const bool was_new = !step->found_ms;
+	const bool owned_cgroup = step->facts.cgroup == CGROUP_OWN;
+	const bool is_replaced = turn_take(step, &janitor->context);
 
-	if (was_current && step->role != ROLE_CURRENT)
+	if (owned_cgroup && step->facts.cgroup != CGROUP_OWN)
 		tdelete(step->path, &janitor->current, by_path);
-	if (is_new)
+	if (was_new)
 		leftovers_note_step(&janitor->leftovers, step,
 				    &janitor->context);
-	/* A replaced step is due at once, and that turn plans any retry. */
-	if (result == STEP_IS_REPLACED)
+	/* This has on_step() called, which starts to track the later run. */
+	if (is_replaced)
 		tree_watch_tell_of(janitor->tree, step->path);
-	if (result == STEP_INHERITS)
-		step->lacks_earlier_run = !track_earlier_run(janitor, step);
-	if (step->lacks_earlier_run)
-		due_by(&step->due_ms, clock_now_ms() + SECOND_LOOK_MS);
-	return result != STEP_IS_DONE;
+	if (!step->has_earlier_run)
+		return;
+	step->earlier_run_is_tracked = track_earlier_run(janitor, step);
+	if (!step->earlier_run_is_tracked)
+		tracked_step_due_by(step, clock_now_ms() + SECOND_LOOK_MS);
 }
 
-static bool is_closed(const struct janitor *janitor,
-		      const struct tracked_step *step)
+static void forget_step(struct janitor *janitor, struct tracked_step *step)
 {
-	return step->role == ROLE_PAST && step->due_ms &&
-	       stuck_step_is_settled(step, &janitor->schedule);
+	leftovers_note_step(&janitor->leftovers, step, &janitor->context);
+	TAILQ_REMOVE(&janitor->steps, step, link);
+	evidence_calls_forget(&janitor->evidence, step, &janitor->context);
+	tracked_step_destroy(step, &janitor->context);
 }
 
 /*
- * A pass over hundreds of steps takes several turns, so that the reads of the
- * node's state are not held up. A step whose timer runs out meanwhile waits for
- * the next pass, or the first steps would starve the last. A new step never
- * waits: see follow_job_list().
+ * Give a turn to each step that is due. That is one "pass".
+ *
+ * With hundreds of steps a pass takes long, and the reads of the node's state
+ * must not wait for it. So it breaks off after JANITOR_SLICE_MS, and the next
+ * call goes on with it. A step that falls due meanwhile waits for the next
+ * pass, or else the first steps in the list could starve the last ones. A new
+ * step never waits, for the reason that follow_job_list() gives.
  */
-static void update_steps(struct janitor *janitor)
+static void pass_over_steps(struct janitor *janitor)
 {
-	const struct context *context = &janitor->context;
 	const int64_t now_ms = clock_now_ms();
 	const int64_t pass_ms = janitor->pass_ms ? janitor->pass_ms : now_ms;
 	struct tracked_step *next;
@@ -132,24 +140,17 @@ static void update_steps(struct janitor *janitor)
 	janitor->pass_ms = 0;
 	for (struct tracked_step *step = TAILQ_FIRST(&janitor->steps); step;
 	     step = next) {
-		bool keep = true;
-
-		if (tracked_step_is_drained_for(step, context))
-			step->due_ms = 0;
+		tracked_step_take_node_out(step, janitor->context.drained_ms);
 		if (step->due_ms <= pass_ms) {
 			if (step->found_ms &&
-			    clock_now_ms() >= now_ms + JANITOR_TURN_MS)
+			    clock_now_ms() >= now_ms + JANITOR_SLICE_MS)
 				janitor->pass_ms = pass_ms;
 			else
-				keep = update(janitor, step);
+				give_turn(janitor, step);
 		}
 		next = TAILQ_NEXT(step, link);
-		if (keep && !is_closed(janitor, step))
-			continue;
-		leftovers_note_step(&janitor->leftovers, step, context);
-		TAILQ_REMOVE(&janitor->steps, step, link);
-		evidence_calls_forget(&janitor->evidence, step, context);
-		tracked_step_destroy(step, context);
+		if (stuck_step_is_settled(step, &janitor->schedule))
+			forget_step(janitor, step);
 	}
 }
 
@@ -158,7 +159,11 @@ static bool awaits_first_list(const struct tracked_step *step)
 	return step->found_ms && step->job.status == JOB_UNSEEN;
 }
 
-/* After the update, so that a step is known before any list is held to it. */
+/*
+ * Tell the steps what slurmd's list says of their jobs. A revocation ends only
+ * the steps that were known before it appeared: see job_end.h. So this runs
+ * after the pass has found the new steps, and reads the list again for them.
+ */
 static void follow_job_list(struct janitor *janitor)
 {
 	struct job_watch *jobs = &janitor->jobs;
@@ -183,7 +188,8 @@ static int64_t run_controller_calls(struct janitor *janitor)
 		stuck_steps_gather(&janitor->steps, &janitor->schedule);
 	int64_t due_ms = stuck_steps.due_ms;
 
-	/* A step that we cannot see may be a stuck one. */
+	/* If a part of the cgroup tree cannot be read, it may hide a stuck
+	 * step. */
 	stuck_steps.stuck =
 		stuck_steps.stuck || tree_watch_is_blind(janitor->tree);
 	due_by(&due_ms, node_state_run_due(janitor->node, context, &stuck_steps,
@@ -201,7 +207,7 @@ int64_t janitor_run_due(struct janitor *janitor)
 
 	wakeup_deliver(context);
 	due_ms = tree_watch_run_due(janitor->tree);
-	update_steps(janitor);
+	pass_over_steps(janitor);
 	if (context->config.has_our_proctrack) {
 		follow_job_list(janitor);
 		due_by(&due_ms, janitor->jobs.read_ms);

@@ -8,7 +8,7 @@
 
 /* After this much work on steps, the janitor attends to its other timers first.
  */
-#define JANITOR_TURN_MS 100
+#define JANITOR_SLICE_MS 100
 
 /* For slurmd to say whether it has been reconfigured, before Slurm 23.11. */
 #define JANITOR_REPLY_WAIT_MS 1000

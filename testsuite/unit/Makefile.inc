@@ -7,7 +7,8 @@ unit_tests = \
 	testsuite/unit/test_blame \
 	testsuite/unit/test_cause \
 	testsuite/unit/test_drain \
-	testsuite/unit/test_ending \
+	testsuite/unit/test_life \
+	testsuite/unit/test_timeline \
 	testsuite/unit/test_event \
 	testsuite/unit/test_event_program \
 	testsuite/unit/test_evidence \
@@ -82,8 +83,10 @@ testsuite_unit_test_blame_LDADD = $(unit_ldadd)
 testsuite_unit_test_blame_LDFLAGS = $(unit_ldflags)
 testsuite_unit_test_cause_LDADD = $(unit_ldadd)
 testsuite_unit_test_cause_LDFLAGS = $(unit_ldflags)
-testsuite_unit_test_ending_LDADD = $(unit_ldadd)
-testsuite_unit_test_ending_LDFLAGS = $(unit_ldflags)
+testsuite_unit_test_life_LDADD = $(unit_ldadd)
+testsuite_unit_test_life_LDFLAGS = $(unit_ldflags)
+testsuite_unit_test_timeline_LDADD = $(unit_ldadd)
+testsuite_unit_test_timeline_LDFLAGS = $(unit_ldflags)
 testsuite_unit_test_drain_LDADD = $(unit_ldadd)
 testsuite_unit_test_drain_LDFLAGS = $(unit_ldflags)
 testsuite_unit_test_event_LDADD = $(unit_ldadd)

@@ -153,11 +153,12 @@ static void expect_fixture(const char *dir)
 
 TEST(a_drain_is_blamed_on_the_oldest_step_that_is_overdue)
 {
-	static struct tracked_step slow = { .report = { .resisting = true,
-							.reason = "slow" } };
-	static struct tracked_step stuck = { .report = { .resisting = true,
-							 .overdue = true,
-							 .reason = "stuck" } };
+	static struct tracked_step slow = { .state = STEP_RESISTING,
+					    .facts.report.has_reason = true,
+					    .report.reason = "slow" };
+	static struct tracked_step stuck = { .state = STEP_UNKILLABLE,
+					     .facts.report.has_reason = true,
+					     .report.reason = "stuck" };
 	struct tracked_steps steps = TAILQ_HEAD_INITIALIZER(steps);
 	struct read_schedule schedule = { 0 };
 
@@ -165,7 +166,7 @@ TEST(a_drain_is_blamed_on_the_oldest_step_that_is_overdue)
 	TAILQ_INSERT_TAIL(&steps, &stuck, link);
 	assert_string_equal(stuck_steps_gather(&steps, &schedule).reason,
 			    "stuck");
-	slow.report.overdue = true;
+	slow.state = STEP_UNKILLABLE;
 	assert_string_equal(stuck_steps_gather(&steps, &schedule).reason,
 			    "slow");
 }

@@ -42,4 +42,10 @@
 /* A throttled thread is looked for among so many: looking takes memory. */
 #define THROTTLE_THREADS_MAX 256
 
+/*
+ * A process that outlives SIGKILL by this long counts as stuck. A healthy step
+ * is empty much sooner, so the janitor does not look for survivors before this.
+ */
+#define SLOW_EXIT_MS 2000
+
 #endif

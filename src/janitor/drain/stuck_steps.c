@@ -1,14 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What the steps, taken together, mean for the node's state. */
+/* What all of the node's steps, taken together, mean for the node's state. */
 #include "janitor/drain/stuck_steps.h"
 
 #include "common/util/clock.h"
 #include "janitor/drain/thresholds.h"
+#include "janitor/steps/timeline.h"
 
-/* Slurm 22.05 sends its drain without waiting for it to arrive. */
+/*
+ * A read from this time on shows any drain that the step's slurmstepd sent
+ * before it exited. Slurm 22.05 does not wait for its drain to arrive.
+ */
 static int64_t last_read_ms(const struct tracked_step *step)
 {
-	return step->history.stepd_gone_ms + READ_AFTER_MS;
+	return step->facts.history.stepd_gone_ms + READ_AFTER_MS;
 }
 
 static void add_timers(struct stuck_steps *stuck_steps,
@@ -16,10 +20,10 @@ static void add_timers(struct stuck_steps *stuck_steps,
 		       struct read_schedule *schedule)
 {
 	int64_t now_ms = clock_now_ms();
-	int64_t timers_ms[ENDING_TIMERS];
+	int64_t timers_ms[SLURM_TIMERS];
 
-	ending_timers_ms(&step->history, timers_ms);
-	for (size_t i = 0; i < ENDING_TIMERS; i++) {
+	timeline_slurm_timers_ms(&step->facts.history, timers_ms);
+	for (size_t i = 0; i < SLURM_TIMERS; i++) {
 		int64_t again_ms =
 			schedule_add_timer(schedule, timers_ms[i], now_ms);
 
@@ -27,63 +31,89 @@ static void add_timers(struct stuck_steps *stuck_steps,
 	}
 }
 
-/* What was stuck before a restart counts until a look proves otherwise. */
+/* While this is true of any step, the node is not resumed. */
 static bool may_be_stuck(const struct tracked_step *step)
 {
-	bool was_stuck =
-		step->report.recorded || step->role == ROLE_EARLIER_RUN;
+	const struct step_facts *facts = &step->facts;
+	const bool was_stuck =
+		facts->report.recorded || facts->cgroup == CGROUP_TAKEN_OVER;
 
-	return step->report.resisting || !step->found_ms ||
-	       step->lacks_earlier_run || (was_stuck && !step->is_clear);
+	if (step->state == STEP_NEW || life_has_survivors(step->state))
+		return true;
+	if (step->has_earlier_run && !step->earlier_run_is_tracked)
+		return true;
+	/* What was stuck before a restart counts until a look finds nothing. */
+	return was_stuck && facts->survivors.finding != FOUND_NOTHING;
+}
+
+/* Of several steps, a drain is blamed on the one that ranks highest. */
+static int blame_rank(const struct tracked_step *step)
+{
+	if (!step || !step->facts.report.has_reason)
+		return 0;
+	if (life_is_unkillable(step->state))
+		return 3;
+	return life_has_survivors(step->state) ? 2 : 1;
 }
 
 static void add_step(struct stuck_steps *stuck_steps,
 		     const struct tracked_step *step,
 		     struct read_schedule *schedule)
 {
-	const struct stuck_report *report = &step->report;
-	const bool is_overdue = report->resisting && report->overdue;
+	const struct step_history *history = &step->facts.history;
+	const struct report_facts *report = &step->facts.report;
 
-	stuck_steps->stuck = stuck_steps->stuck || may_be_stuck(step);
-	if (!report->resisting && !*report->reason)
+	if (may_be_stuck(step))
+		stuck_steps->stuck = true;
+	if (step->state == STEP_MUST_DRAIN)
+		stuck_steps->must_drain = true;
+	if (life_has_survivors(step->state) || report->has_reason)
+		add_timers(stuck_steps, step, schedule);
+	if (!report->has_reason)
 		return;
-	stuck_steps->must_drain = stuck_steps->must_drain || step->must_drain;
-	add_timers(stuck_steps, step, schedule);
-	if (!*report->reason)
-		return;
-	if (step->history.stepd_gone_ms)
+	if (history->stepd_gone_ms)
 		schedule_want_read(schedule, last_read_ms(step));
-	else if (!step->ran_program && step->history.timeouts.has_program)
+	else if (history->timeouts.has_program && !report->ran_program)
 		stuck_steps->program_ms =
-			MAX(stuck_steps->program_ms, step->program_ms);
-	/* Steps come oldest first, and the oldest of the most stuck wins. */
-	if (!stuck_steps->reason ||
-	    (report->resisting && !stuck_steps->reason_is_stuck) ||
-	    (is_overdue && !stuck_steps->reason_is_overdue)) {
-		stuck_steps->reason = report->reason;
-		stuck_steps->source = &step->source;
-		stuck_steps->cause = report->cause;
-		stuck_steps->overdue_ms =
-			report->since_ms + step->history.timeouts.timeout_ms;
-		stuck_steps->reason_is_stuck = report->resisting;
-		stuck_steps->reason_is_overdue = is_overdue;
-	}
+			MAX(stuck_steps->program_ms, report->program_ms);
+}
+
+static void blame(struct stuck_steps *stuck_steps,
+		  const struct tracked_step *step)
+{
+	stuck_steps->reason = step->report.reason;
+	stuck_steps->source = &step->source;
+	stuck_steps->cause = step->report.cause;
+	stuck_steps->overdue_ms =
+		step->report.since_ms + step->facts.history.timeouts.timeout_ms;
+	stuck_steps->reason_is_stuck = life_has_survivors(step->state);
 }
 
 struct stuck_steps stuck_steps_gather(const struct tracked_steps *steps,
 				      struct read_schedule *schedule)
 {
 	struct stuck_steps stuck_steps = { .due_ms = NEVER_MS };
+	const struct tracked_step *blamed = NULL;
 	const struct tracked_step *step;
 
-	TAILQ_FOREACH (step, steps, link)
+	/* The list has the oldest step first, so the oldest wins a tie. */
+	TAILQ_FOREACH (step, steps, link) {
 		add_step(&stuck_steps, step, schedule);
+		if (blame_rank(step) > blame_rank(blamed))
+			blamed = step;
+	}
+	if (blamed)
+		blame(&stuck_steps, blamed);
 	return stuck_steps;
 }
 
 bool stuck_step_is_settled(const struct tracked_step *step,
 			   const struct read_schedule *schedule)
 {
-	return step->history.stepd_gone_ms &&
+	if (step->state != STEP_GONE)
+		return false;
+	if (!step->facts.report.has_reason)
+		return true;
+	return step->facts.history.stepd_gone_ms &&
 	       schedule->read_ms >= last_read_ms(step);
 }

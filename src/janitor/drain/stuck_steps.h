@@ -1,31 +1,36 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What the steps, taken together, mean for the node's state. */
+/* What all of the node's steps, taken together, mean for the node's state. */
 #ifndef CGROUP2X_JANITOR_DRAIN_STUCK_STEPS_H
 #define CGROUP2X_JANITOR_DRAIN_STUCK_STEPS_H
 
 #include "janitor/drain/schedule.h"
 #include "janitor/steps/tracked_step.h"
 
+/* The pointers lead into a step, and are good until the steps' next turn. */
 struct stuck_steps {
-	bool stuck; /* something resists SIGKILL, or may */
-	bool must_drain;
-	/* When the latest UnkillableStepProgram of a live slurmstepd began. */
+	bool stuck; /* something resists SIGKILL, or may do so */
+	bool must_drain; /* a step is in STEP_MUST_DRAIN */
+	/* When a slurmstepd that lives last started UnkillableStepProgram. */
 	int64_t program_ms;
-	int64_t due_ms; /* when these needs change by themselves */
-	/* The step that a drain is to be blamed on, if there is one. */
-	const char *reason;
+	int64_t due_ms; /* when to gather all this again, or NEVER_MS */
+
+	/* The rest is about the step that a drain is to be blamed on. */
+	const char *reason; /* NULL if there is no such step */
 	const struct event_source *source;
 	const char *cause;
-	int64_t overdue_ms; /* when its UnkillableStepTimeout ran out */
-	bool reason_is_stuck;
-	bool reason_is_overdue;
+	int64_t overdue_ms; /* when its UnkillableStepTimeout is over */
+	bool reason_is_stuck; /* it still has survivors */
 };
 
-/* Also tells reads of each time at which Slurm may drain the node. */
+/* This also tells the schedule when Slurm may drain the node for each step. */
 struct stuck_steps stuck_steps_gather(const struct tracked_steps *steps,
 				      struct read_schedule *schedule);
 
-/* Whether the node has been read since Slurm could last drain it for a step. */
+/*
+ * Whether the janitor can forget the step. One that has been stuck is kept
+ * after it has gone, because Slurm's timer may still drain the node for it, and
+ * its reason is needed then.
+ */
 bool stuck_step_is_settled(const struct tracked_step *step,
 			   const struct read_schedule *schedule);
 

@@ -14,7 +14,7 @@
 #include "common/util/program.h"
 #include "common/util/thresholds.h"
 #include "common/util/trusted_path.h"
-#include "janitor/steps/thresholds.h"
+#include "common/cgroup/thresholds.h"
 
 #define SYSTEM_PATH \
 	"/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"

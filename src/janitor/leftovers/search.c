@@ -122,11 +122,12 @@ void leftovers_note_step(struct leftover_search *leftovers,
 	if (!has_ids(&job->source.labels))
 		job->source.labels = step->source.labels;
 	job->first_wall_ms = MIN(job->first_wall_ms, wall_ms);
-	job->end_wall_ms = step->role == ROLE_PAST ? clock_wall_ms() : NEVER_MS;
+	job->end_wall_ms =
+		step->facts.cgroup == CGROUP_LOST ? clock_wall_ms() : NEVER_MS;
 	job->end.sluid = step->job.sluid;
 	job->end.revocation =
 		step->job.status == JOB_RUNS ? step->job.revocation : 0;
-	job->end.status = step->history.job_over_ms ? JOB_OVER : JOB_RUNS;
+	job->end.status = step->facts.history.job_over_ms ? JOB_OVER : JOB_RUNS;
 	job->due_ms = NEVER_MS;
 	if (is_news || (was_over != (job->end.status == JOB_OVER) &&
 			context->config.settings.value[SETTING_ESCAPE_ACTION] ==
@@ -173,7 +174,7 @@ static void mark_jobs_with_steps(const struct leftover_search *leftovers,
 	LIST_FOREACH (job, &leftovers->jobs, link)
 		job->has_steps = false;
 	TAILQ_FOREACH (step, steps, link)
-		if (step->role != ROLE_PAST &&
+		if (step->facts.cgroup != CGROUP_LOST &&
 		    (job = find(leftovers, &step->source)))
 			job->has_steps = true;
 }
@@ -335,7 +336,7 @@ int64_t leftovers_run_due(struct leftover_search *leftovers,
 			due_ms = MIN(due_ms, job->due_ms);
 		else if (leftovers->searched)
 			continue;
-		else if (clock_now_ms() < now_ms + JANITOR_TURN_MS)
+		else if (clock_now_ms() < now_ms + JANITOR_SLICE_MS)
 			begin(leftovers, job, context);
 		else
 			due_ms = 0;

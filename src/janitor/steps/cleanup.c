@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Killing and removing a step from outside. */
+/* Signalling a step from outside, and removing its cgroups. */
 #include "janitor/steps/cleanup.h"
 
 #include <signal.h>
@@ -14,47 +14,54 @@
 #include "common/proc/proc.h"
 #include "common/util/clock.h"
 
-/* lock is negative if it could not be had, which a full disk can cause. */
-static bool is_still_ours(const struct tracked_step *step,
-			  const struct stepcg *cg, int lock)
+static int lock_job(const struct turn *turn)
 {
-	struct step_identity identity;
-
-	return step_identify(step, cg, &identity) == 0 &&
-	       (lock != -EAGAIN || identity.stepd) &&
-	       tracked_step_matches(step, &identity);
+	return job_lock_for_cleanup(turn->context->config.spool_dir,
+				    turn->step->source.job_id);
 }
 
-void cleanup_note_job_over(const struct tracked_step *step,
-			   const struct stepcg *cg,
-			   const struct context *context)
+/*
+ * Whether it is safe to act on the cgroup. lock is the result of lock_job().
+ *
+ * -EAGAIN means that a step of the job is being launched. The cgroup is then
+ * safe only while it has its own slurmstepd, since a new run cannot be taking
+ * it. Any other error, such as a full disk, must not stop the clean-up.
+ */
+static bool is_still_ours(const struct turn *turn, int lock)
+{
+	pid_t stepd = 0;
+
+	return tracked_step_still_owns(turn->step, turn->cg, &stepd) &&
+	       (lock != -EAGAIN || stepd);
+}
+
+void cleanup_note_job_over(const struct turn *turn)
 {
 	scoped_close int lock = -EBADF;
 
-	/* A cgroup that tells of no run may be one that a new run is making. */
-	if (!step->history.job_over_ms || !step->identity.created_ms ||
-	    notes_mark_ms(cg, MARK_JOB_OVER))
+	/*
+	 * A cgroup that has neither an owner nor a slurmstepd may be one that a
+	 * new run is making. A note there would end that run.
+	 */
+	if (!turn->step->identity.created_ms ||
+	    notes_mark_ms(turn->cg, MARK_JOB_OVER))
 		return;
-	lock = job_lock_for_cleanup(context->config.spool_dir,
-				    step->source.job_id);
-	if (lock >= 0 && is_still_ours(step, cg, lock))
-		notes_mark_at(cg, MARK_JOB_OVER, step->history.job_over_ms);
+	lock = lock_job(turn);
+	if (lock >= 0 && is_still_ours(turn, lock))
+		notes_mark_at(turn->cg, MARK_JOB_OVER,
+			      turn->step->facts.history.job_over_ms);
 }
 
-void cleanup_lift_throttle(const struct tracked_step *step,
-			   const struct stepcg *cg,
-			   const struct context *context)
+void cleanup_lift_throttle(const struct turn *turn)
 {
 	scoped_close int lock = -EBADF;
 
-	if (!step->history.job_over_ms || !step->identity.stepd ||
-	    !memory_job_is_above_high(cg))
+	if (!memory_job_is_above_high(turn->cg))
 		return;
 	/* A later run of the job may have a step in the same job cgroup. */
-	lock = job_lock_for_cleanup(context->config.spool_dir,
-				    step->source.job_id);
-	if (lock >= 0 && notes_all_steps_have(cg, MARK_JOB_OVER))
-		memory_lift_job_high(cg);
+	lock = lock_job(turn);
+	if (lock >= 0 && notes_all_steps_have(turn->cg, MARK_JOB_OVER))
+		memory_lift_job_high(turn->cg);
 }
 
 static bool stepd_is_blocked(const struct tracked_step *step)
@@ -65,10 +72,10 @@ static bool stepd_is_blocked(const struct tracked_step *step)
 	return thread.tid != 0;
 }
 
-static void record(const struct tracked_step *step,
-		   const struct context *context, const char *action,
-		   size_t processes, const char *message)
+static void record_sweep(const struct turn *turn, const char *action,
+			 size_t processes, const char *message)
 {
+	const struct tracked_step *step = turn->step;
 	struct json_object *event = event_create("sweep", &step->source);
 
 	field_set_text(event, "action", action);
@@ -77,15 +84,14 @@ static void record(const struct tracked_step *step,
 		       stepd_is_blocked(step) ? "unresponsive" :
 						"running");
 	field_set_number(event, "processes", processes);
-	report_event(context->reporter, REPORT_INFO, event, message);
+	report_event(turn->context->reporter, REPORT_INFO, event, message);
 }
 
-static void record_signal(const struct tracked_step *step,
-			  const struct context *context, int signal,
-			  size_t processes)
+static void record_signal(const struct turn *turn, int signal, size_t processes)
 {
+	const bool has_stepd = turn->step->identity.stepd != 0;
 	struct word count = count_word(processes, "process", "processes");
-	struct word name = event_step_word(&step->source);
+	struct word name = event_step_word(&turn->step->source);
 	struct text message = { 0 };
 
 	if (signal == SIGTERM)
@@ -93,28 +99,29 @@ static void record_signal(const struct tracked_step *step,
 			 "sent SIGTERM to step %s, which has %s: its job has "
 			 "ended, and its slurmstepd %s",
 			 name.str, count.str,
-			 step->identity.stepd ? "has sent none" : "is gone");
+			 has_stepd ? "has sent none" : "is gone");
 	else
 		text_add(&message,
 			 "sent SIGKILL to %s of step %s: its job has ended, "
 			 "and its slurmstepd %s",
 			 count.str, name.str,
-			 step->identity.stepd ? "has not killed them" :
-						"is gone");
-	record(step, context, signal == SIGTERM ? "terminated" : "killed",
-	       processes, message.str);
+			 has_stepd ? "has not killed them" : "is gone");
+	record_sweep(turn, signal == SIGTERM ? "terminated" : "killed",
+		     processes, message.str);
 }
 
-/* Returns whether there are any. They are named while they can be. */
-static bool record_helpers(const struct tracked_step *step,
-			   const struct stepcg *cg,
-			   const struct context *context)
+/*
+ * Record the kill of the helpers just before it, while their names can still be
+ * read. Returns whether there are any.
+ */
+static bool record_helpers(const struct turn *turn)
 {
+	const struct tracked_step *step = turn->step;
 	scoped_pidlist struct pidlist helpers = { 0 };
 	struct proc_status status = { 0 };
 	struct text message = { 0 };
 
-	stepcg_processes(cg, REACH_HELPERS_ONLY, &helpers);
+	stepcg_processes(turn->cg, REACH_HELPERS_ONLY, &helpers);
 	if (!helpers.count)
 		return false;
 	proc_status_read(helpers.pids[0], &status);
@@ -124,150 +131,204 @@ static bool record_helpers(const struct tracked_step *step,
 		 count_word(helpers.count, "helper", "helpers").str,
 		 event_step_word(&step->source).str, helpers.pids[0],
 		 status.name,
-		 span_word(clock_now_ms() - step->history.job_over_ms).str);
-	record(step, context, "killed", helpers.count, message.str);
+		 span_word(clock_now_ms() - step->facts.history.job_over_ms)
+			 .str);
+	record_sweep(turn, "killed", helpers.count, message.str);
 	return true;
 }
 
-/* A cgroup is busy for a moment after its last process has gone. */
-static void log_first_error(struct tracked_step *step,
-			    const struct context *context, const char *verb,
-			    int rc)
+/*
+ * Log a step's first failure, and no later one. -EBUSY is not logged, because a
+ * cgroup is busy for a moment after its last process has gone.
+ */
+static void log_first_error(const struct turn *turn, const char *verb, int rc)
 {
-	if (rc >= 0 || rc == -EBUSY || step->told_error)
+	if (rc >= 0 || rc == -EBUSY || turn->step->told_error)
 		return;
-	step->told_error = true;
-	report_log(context->reporter, REPORT_ERROR,
+	turn->step->told_error = true;
+	report_log(turn->context->reporter, REPORT_ERROR,
 		   "the janitor cannot %s step %s (%s); will keep trying", verb,
-		   event_step_word(&step->source).str, error_word(rc).str);
+		   event_step_word(&turn->step->source).str,
+		   error_word(rc).str);
 }
 
-bool cleanup_terminate(struct tracked_step *step, const struct stepcg *cg,
-		       const struct context *context)
+static int try_to_terminate(const struct turn *turn)
 {
-	scoped_close int lock = job_lock_for_cleanup(context->config.spool_dir,
-						     step->source.job_id);
+	scoped_close int lock = lock_job(turn);
 	scoped_pidlist struct pidlist found = { 0 };
+	const struct stepcg *cg = turn->cg;
 	int rc;
 
-	if (!is_still_ours(step, cg, lock))
-		return false;
+	if (!is_still_ours(turn, lock))
+		return -EAGAIN;
 	stepcg_processes(cg, REACH_JOB, &found);
-	rc = stepcg_terminate(cg, REACH_JOB, context->config.signals_children);
+	rc = stepcg_terminate(cg, REACH_JOB,
+			      turn->context->config.signals_children);
+	/* A process that is suspended or held could not handle the signal. */
 	stepcg_suspend(cg, false);
 	hold_end(cg);
-	log_first_error(step, context, "signal", rc);
+	log_first_error(turn, "signal", rc);
 	if (rc < 0)
-		return false;
-	step->history.term_ms = clock_now_ms();
+		return rc;
+	turn->step->facts.history.term_ms = clock_now_ms();
 	notes_add_sigterm(cg);
 	if (found.count)
-		record_signal(step, context, SIGTERM, found.count);
-	return true;
+		record_signal(turn, SIGTERM, found.count);
+	return 0;
 }
 
-/* Whether all that the job has left here is yet to get its first SIGKILL. */
-static bool is_first_kill(const struct tracked_step *step,
-			  const struct stepcg *cg)
+void cleanup_terminate(const struct turn *turn)
 {
-	scoped_pidlist struct pidlist killed = { 0 };
+	if (try_to_terminate(turn) < 0)
+		tracked_step_due_by(turn->step,
+				    clock_now_ms() + KILL_FIRST_INTERVAL_MS);
+}
+
+/*
+ * Whether the job's processes that are left have had no SIGKILL yet, so that
+ * their timeout starts with this one.
+ */
+static bool is_first_kill(const struct turn *turn)
+{
+	const struct step_facts *facts = &turn->step->facts;
+	scoped_pidlist struct pidlist tasks = { 0 };
 	scoped_pidlist struct pidlist job = { 0 };
 
-	if (!step->history.killed_ms)
+	if (!facts->history.killed_ms)
 		return true;
-	/* A kill by slurmstepd spares the task epilog, until the wait. */
-	return !step->kills && !step->drained && !step->history.waiting_ms &&
-	       !notes_read_kill(cg).janitor_ms &&
-	       survivors_list(cg, SURVIVORS_TASKS, &killed) == 0 &&
-	       !killed.count && stepcg_threads(cg, REACH_JOB, &job) == 0 &&
+	/* The wait, this janitor or an earlier one has killed everything. */
+	if (facts->history.waiting_ms || facts->history.janitor_kills ||
+	    facts->report.drained || notes_read_kill(turn->cg).janitor_ms)
+		return false;
+	/*
+	 * slurmstepd's SIGKILL has spared the task epilog. So if the step has
+	 * processes but no survivor among its tasks, those are the epilog's.
+	 */
+	return survivors_list(turn->cg, SURVIVORS_TASKS, &tasks) == 0 &&
+	       !tasks.count && stepcg_threads(turn->cg, REACH_JOB, &job) == 0 &&
 	       job.count;
 }
 
-/* A new janitor kills before it has looked, so it asks the kernel. */
-static bool is_resisting(const struct tracked_step *step,
-			 const struct stepcg *cg)
+/*
+ * Whether something other than a helper resists SIGKILL. The step's state is
+ * not enough to tell: a janitor that has just started kills before it looks.
+ */
+static bool has_other_survivors(const struct turn *turn)
 {
+	const struct tracked_step *step = turn->step;
 	scoped_pidlist struct pidlist survivors = { 0 };
-	int rc = survivors_list(cg, SURVIVORS_JOB, &survivors);
+	int rc = survivors_list(turn->cg, SURVIVORS_JOB, &survivors);
 
-	return step->history.has_survivors || survivors.count ||
-	       (step->report.recorded && (rc < 0 || stepd_is_blocked(step)));
+	return life_has_survivors(step->state) || survivors.count ||
+	       (step->facts.report.recorded &&
+		(rc < 0 || stepd_is_blocked(step)));
 }
 
-void cleanup_kill(struct tracked_step *step, const struct stepcg *cg,
-		  bool helpers, const struct context *context)
+static int send_sigkill(const struct turn *turn, enum stepcg_reach reach)
 {
-	scoped_close int lock = job_lock_for_cleanup(context->config.spool_dir,
-						     step->source.job_id);
-	scoped_pidlist struct pidlist found = { 0 };
-	struct step_history *history = &step->history;
-	struct helpers_note note = { 0 };
+	struct tracked_step *step = turn->step;
+	struct step_history *history = &step->facts.history;
 	unsigned int flags = 0;
-	bool only_helpers;
+
+	/*
+	 * The search for a core dump is slow. Once a kill has found none it can
+	 * be left out, because a killed process starts no dump.
+	 */
+	step->spares_dump = (!history->janitor_kills || step->spares_dump) &&
+			    stepcg_is_dumping(turn->cg, REACH_JOB);
+	if (step->spares_dump)
+		flags |= KILL_SPARE_DUMPING;
+	if (history->janitor_kills >= CHEAP_KILLS)
+		flags |= KILL_BY_THREAD;
+	history->janitor_kills++;
+	if (reach == REACH_HELPERS_TOO)
+		history->killed_helpers = true;
+	return stepcg_kill(turn->cg, reach, flags);
+}
+
+/*
+ * A kill can start two timeouts: that of the job's processes, and that of the
+ * helpers. Each is noted before the kill, in case the janitor dies. It is noted
+ * again afterwards, so that the time that the kill took does not count.
+ */
+static void try_to_kill(const struct turn *turn, enum stepcg_reach reach)
+{
+	struct step_history *history = &turn->step->facts.history;
+	scoped_close int lock = lock_job(turn);
+	scoped_pidlist struct pidlist found = { 0 };
+	struct helpers_note helpers = { 0 };
 	bool is_first;
 	int rc;
 
-	if (!is_still_ours(step, cg, lock))
+	if (!is_still_ours(turn, lock))
 		return;
-	is_first = is_first_kill(step, cg);
-	/* Without this note, slurmstepd would report a stranger's SIGKILL. */
+	is_first = is_first_kill(turn);
 	if (is_first) {
-		stepcg_processes(cg, REACH_JOB, &found);
-		notes_mark_kill(cg);
+		stepcg_processes(turn->cg, REACH_JOB, &found);
+		/* This also tells slurmstepd that the SIGKILL is no stranger's.
+		 */
+		notes_mark_kill(turn->cg);
 	}
-	only_helpers = helpers && !step->killed_helpers &&
-		       record_helpers(step, cg, context) &&
-		       !is_resisting(step, cg);
-	if (only_helpers) {
-		note.began_ms = clock_now_ms();
-		notes_write_helpers(cg, &note);
+	/* Helpers must not restart the timeout of something that is stuck. */
+	if (reach == REACH_HELPERS_TOO && !history->killed_helpers &&
+	    record_helpers(turn) && !has_other_survivors(turn)) {
+		helpers.began_ms = clock_now_ms();
+		notes_write_helpers(turn->cg, &helpers);
 	}
-	step->killed_helpers = step->killed_helpers || helpers;
-	/* A killed process starts no dump, so the slow search can end. */
-	step->spares_dump = (!step->kills || step->spares_dump) &&
-			    stepcg_is_dumping(cg, REACH_JOB);
-	if (step->spares_dump)
-		flags |= KILL_SPARE_DUMPING;
-	if (step->kills >= CHEAP_KILLS)
-		flags |= KILL_BY_THREAD;
-	rc = stepcg_kill(cg, helpers ? REACH_HELPERS_TOO : REACH_JOB, flags);
-	step->kills++;
-	/* A timeout counts from now, however long the work above has taken. */
+
+	rc = send_sigkill(turn, reach);
+
 	if (is_first)
 		history->killed_ms = clock_now_ms();
-	if (only_helpers)
-		history->helpers_killed_ms = clock_now_ms();
-	if (is_first && is_still_ours(step, cg, lock))
-		notes_write_kill(
-			cg, &(struct kill_note){ notes_read_kill(cg).first_ms,
-						 clock_now_ms() });
-	if (only_helpers && is_still_ours(step, cg, lock)) {
-		note.ended_ms = clock_now_ms();
-		notes_write_helpers(cg, &note);
+	if (helpers.began_ms)
+		history->helpers_killed_ms = helpers.ended_ms = clock_now_ms();
+	if (is_first && is_still_ours(turn, lock)) {
+		struct kill_note note = notes_read_kill(turn->cg);
+
+		note.janitor_ms = clock_now_ms();
+		if (!note.first_ms)
+			note.first_ms = note.janitor_ms;
+		notes_write_kill(turn->cg, &note);
 	}
-	log_first_error(step, context, "kill all of", rc);
+	if (helpers.began_ms && is_still_ours(turn, lock))
+		notes_write_helpers(turn->cg, &helpers);
+	log_first_error(turn, "kill all of", rc);
 	if (found.count)
-		record_signal(step, context, SIGKILL, found.count);
+		record_signal(turn, SIGKILL, found.count);
 }
 
-int cleanup_remove(struct tracked_step *step, const struct stepcg *cg,
-		   const struct context *context)
+void cleanup_kill(const struct turn *turn, enum stepcg_reach reach)
 {
-	scoped_close int lock = job_lock_for_cleanup(context->config.spool_dir,
-						     step->source.job_id);
-	const struct node_config *config = &context->config;
+	struct step_facts *facts = &turn->step->facts;
+
+	try_to_kill(turn, reach);
+	facts->next_kill_ms = kill_next_ms(clock_now_ms(), NEVER_MS,
+					   facts->history.janitor_kills);
+}
+
+static int try_to_remove(const struct turn *turn)
+{
+	const struct event_source *source = &turn->step->source;
+	scoped_close int lock = lock_job(turn);
 	struct text message = { 0 };
 	int rc;
 
-	if (!is_still_ours(step, cg, lock))
+	if (!is_still_ours(turn, lock))
 		return -EAGAIN;
-	config_enter_shared_memory(config, cg, &step->source);
-	rc = stepcg_remove(cg);
-	log_first_error(step, context, "remove", rc);
+	/* Only the cgroup can tell how much shared memory the step has left. */
+	config_enter_shared_memory(&turn->context->config, turn->cg, source);
+	rc = stepcg_remove(turn->cg);
+	log_first_error(turn, "remove", rc);
 	if (rc < 0)
 		return rc;
 	text_add(&message, "removed the cgroups that step %s left behind",
-		 event_step_word(&step->source).str);
-	record(step, context, "removed", 0, message.str);
+		 event_step_word(source).str);
+	record_sweep(turn, "removed", 0, message.str);
 	return 0;
+}
+
+void cleanup_remove(const struct turn *turn)
+{
+	if (try_to_remove(turn) < 0)
+		tracked_step_due_by(turn->step, clock_now_ms() + SETTLE_MS);
 }

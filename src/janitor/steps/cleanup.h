@@ -1,37 +1,39 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Killing and removing a step from outside. Neither touches a cgroup that a
- * new run of the job is taking, or has taken.
+ * The actions of life.h that signal a step or change its cgroups.
+ *
+ * A requeued job can launch a new run in the same cgroups at any moment. So
+ * each of these takes the job's lock, which a launch holds too, and then checks
+ * that the cgroups still belong to the run that has ended.
  */
 #ifndef CGROUP2X_JANITOR_CLEANUP_H
 #define CGROUP2X_JANITOR_CLEANUP_H
 
 #include "janitor/steps/tracked_step.h"
 
-/* Note the job's end for a later slurmd, whose list will not have the job. */
-void cleanup_note_job_over(const struct tracked_step *step,
-			   const struct stepcg *cg,
-			   const struct context *context);
-
-/* SIGCONT and SIGTERM, as for a cancel. False if it has to be tried again. */
-bool cleanup_terminate(struct tracked_step *step, const struct stepcg *cg,
-		       const struct context *context);
-
-/* Spares slurmstepd, whatever is dumping core, and helpers unless asked. */
-void cleanup_kill(struct tracked_step *step, const struct stepcg *cg,
-		  bool helpers, const struct context *context);
-
-int cleanup_remove(struct tracked_step *step, const struct stepcg *cg,
-		   const struct context *context);
+/*
+ * slurmd forgets an ended job after some minutes. This note tells a janitor
+ * that starts later than that.
+ */
+void cleanup_note_job_over(const struct turn *turn);
 
 /*
  * slurmstepd shares its job's memory.high. Files in /dev/shm can keep a job
- * above that after its tasks have gone, and the kernel then slows slurmstepd so
- * much that it cannot end the step. So memory.high goes once the job is over.
- * memory.max stays.
+ * above that after its tasks have gone. The kernel then slows slurmstepd so
+ * much that it cannot end the step. So this removes memory.high from a job that
+ * is over and is above it. memory.max stays.
  */
-void cleanup_lift_throttle(const struct tracked_step *step,
-			   const struct stepcg *cg,
-			   const struct context *context);
+void cleanup_lift_throttle(const struct turn *turn);
+
+/* Send SIGCONT and SIGTERM, as for a cancel. */
+void cleanup_terminate(const struct turn *turn);
+
+/*
+ * Send SIGKILL, and set the time of the next. reach is REACH_JOB or
+ * REACH_HELPERS_TOO. slurmstepd is spared, and so is a process that dumps core.
+ */
+void cleanup_kill(const struct turn *turn, enum stepcg_reach reach);
+
+void cleanup_remove(const struct turn *turn);
 
 #endif

@@ -3,6 +3,8 @@
 #include "janitor/steps/evidence_calls.h"
 
 #include "common/util/clock.h"
+#include "janitor/steps/stuck_report.h"
+#include "janitor/steps/timeline.h"
 
 static void free_slot(struct evidence_call *slot)
 {
@@ -26,7 +28,7 @@ void evidence_calls_forget(struct evidence_calls *calls,
 
 static void deliver(struct evidence_call *slot)
 {
-	stuck_report_take_look(&slot->step->report, slot->look);
+	stuck_report_take_answer(slot->step, slot->look);
 	slot->step->due_ms = 0;
 	free_slot(slot);
 }
@@ -43,12 +45,13 @@ static void collect(struct evidence_call *slot, const struct context *context)
 }
 
 /* A step with no evidence at all comes first, and then the nearest deadline. */
-static bool is_more_urgent(const struct stuck_report *one,
-			   const struct stuck_report *other)
+static bool is_more_urgent(const struct tracked_step *one,
+			   const struct tracked_step *other)
 {
-	if (!one->evidence != !other->evidence)
-		return !one->evidence;
-	return one->deadline_ms < other->deadline_ms;
+	if (!one->report.evidence != !other->report.evidence)
+		return !one->report.evidence;
+	return timeline_deadline_ms(&one->facts.history) <
+	       timeline_deadline_ms(&other->facts.history);
 }
 
 static struct tracked_step *find_next(const struct tracked_steps *steps)
@@ -57,8 +60,8 @@ static struct tracked_step *find_next(const struct tracked_steps *steps)
 	struct tracked_step *step;
 
 	TAILQ_FOREACH (step, steps, link)
-		if (step->report.wanted_look &&
-		    (!next || is_more_urgent(&step->report, &next->report)))
+		if (step->report.request &&
+		    (!next || is_more_urgent(step, next)))
 			next = step;
 	return next;
 }
@@ -66,9 +69,9 @@ static struct tracked_step *find_next(const struct tracked_steps *steps)
 static void start(struct evidence_call *slot, struct tracked_step *step,
 		  const struct context *context)
 {
-	struct evidence_look *look = step->report.wanted_look;
+	struct evidence_look *look = step->report.request;
 
-	step->report.wanted_look = NULL;
+	step->report.request = NULL;
 	*slot = (struct evidence_call){
 		.step = step,
 		.look = look,

@@ -98,10 +98,10 @@ int64_t job_query_run_due(struct forked_call *call, struct tracked_steps *steps,
 	}
 	TAILQ_FOREACH (step, steps, link) {
 		/* In that time most steps go, or are listed as running. */
-		int64_t due_ms =
-			MAX(step->ask_ms,
-			    MAX(step->found_ms, step->history.stepd_gone_ms) +
-				    SETTLE_MS);
+		int64_t due_ms = MAX(
+			step->ask_ms,
+			MAX(step->found_ms, step->facts.history.stepd_gone_ms) +
+				SETTLE_MS);
 
 		if (!tracked_step_needs_query(step))
 			continue;
@@ -111,7 +111,7 @@ int64_t job_query_run_due(struct forked_call *call, struct tracked_steps *steps,
 		}
 		/* A slurmstepd of the stock pair moves in without a sign. */
 		if (!step->identity.has_owner)
-			step->due_ms = MIN(step->due_ms, due_ms);
+			tracked_step_due_by(step, due_ms);
 		next_ms = MIN(next_ms, due_ms);
 	}
 	return next_ms;

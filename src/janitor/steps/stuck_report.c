@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Putting on record what resists SIGKILL, and how long it took to go. */
+/* What the janitor says about a step's survivors. */
 #include "janitor/steps/stuck_report.h"
 
 #include <string.h>
 
+#include "common/cgroup/empty.h"
 #include "common/cgroup/memory.h"
 #include "common/cgroup/thresholds.h"
 #include "common/evidence/record.h"
@@ -11,19 +12,22 @@
 #include "common/util/clock.h"
 #include "janitor/steps/thresholds.h"
 
-static bool is_unlisted(const struct pidlist *survivors)
+static bool are_unlisted(const struct pidlist *survivors)
 {
 	return survivors->pids[0] == UNLISTED_THREADS;
 }
 
-static struct progress take_progress(const struct stepcg *cg,
-				     const struct pidlist *survivors)
+static struct progress measure_progress(const struct turn *turn)
 {
 	struct memory_usage usage;
 
-	memory_read_sizes(cg, &usage);
-	return (struct progress){ is_unlisted(survivors) ? 0 : survivors->count,
-				  usage.step_bytes };
+	memory_read_sizes(turn->cg, &usage);
+	return (struct progress){
+		.threads = are_unlisted(&turn->survivors) ?
+				   0 :
+				   turn->survivors.count,
+		.memory_bytes = usage.step_bytes,
+	};
 }
 
 static uint64_t freed_bytes(const struct progress *before,
@@ -35,8 +39,9 @@ static uint64_t freed_bytes(const struct progress *before,
 }
 
 /*
- * Adds the finding to text, and says whether there was any progress. That a
- * thread has run is none: each SIGKILL may wake it, and so does each retry.
+ * Add to text whether threads have exited or memory has been freed, and return
+ * that too. It is no progress that a thread has merely run: each SIGKILL may
+ * wake it, and so may each retry of a call that hangs.
  */
 static bool add_progress(struct text *text, const struct progress *before,
 			 const struct progress *now)
@@ -57,6 +62,158 @@ static bool add_progress(struct text *text, const struct progress *before,
 	return has_exits || freed;
 }
 
+/* Whether this thread, which the evidence blames, is still a survivor. */
+static bool is_survivor(const struct pidlist *survivors, pid_t tid)
+{
+	struct proc_status status;
+
+	if (are_unlisted(survivors))
+		return proc_status_read(tid, &status) == 0 &&
+		       status.state != 'Z';
+	/* A thread of slurmstepd is added last, so the list is not sorted. */
+	for (size_t i = 0; i < survivors->count; i++)
+		if (survivors->pids[i] == tid)
+			return true;
+	return false;
+}
+
+void stuck_report_add_sighting(const struct turn *turn)
+{
+	const struct pidlist *survivors = &turn->survivors;
+	struct stuck_report *report = &turn->step->report;
+	struct step_facts *facts = &turn->step->facts;
+
+	facts->survivors.sightings++;
+	facts->survivors.seen_ms = clock_now_ms();
+	facts->survivors.are_fewer =
+		!are_unlisted(survivors) &&
+		survivors->count < report->progress.threads;
+	if (facts->survivors.sightings == 1) {
+		report->since_ms = stuck_since_ms(&facts->history);
+		report->progress = measure_progress(turn);
+	}
+	facts->evidence.miscounts =
+		report->evidence_threads != survivors->count;
+	facts->evidence.names_a_survivor =
+		report->evidence &&
+		is_survivor(survivors, report->evidence->groups[0].tid);
+}
+
+/* Drop the evidence and any request for more. The summary stays. */
+static void drop_evidence(struct tracked_step *step)
+{
+	free(step->report.request);
+	free(step->report.evidence);
+	step->report.request = NULL;
+	step->report.evidence = NULL;
+	step->facts.evidence.is_awaited = false;
+	step->facts.evidence.status = EVIDENCE_NONE;
+}
+
+void stuck_report_forget_survivors(struct tracked_step *step)
+{
+	step->facts.survivors.sightings = 0;
+	step->facts.report.logged_overdue = false;
+	drop_evidence(step);
+}
+
+void stuck_report_ask_for_evidence(const struct turn *turn)
+{
+	struct evidence_facts *facts = &turn->step->facts.evidence;
+	struct stuck_report *report = &turn->step->report;
+
+	facts->asked_ms = clock_now_ms();
+	report->asked_threads = turn->survivors.count;
+	report->request = evidence_look_create(turn->cg, &turn->survivors);
+	facts->is_awaited = report->request != NULL;
+}
+
+void stuck_report_take_answer(struct tracked_step *step,
+			      const struct evidence_look *answer)
+{
+	struct evidence_facts *facts = &step->facts.evidence;
+	struct stuck_report *report = &step->report;
+	struct evidence *evidence;
+
+	/* Ignore the answer to a request that has been dropped or replaced. */
+	if (!facts->is_awaited || report->request)
+		return;
+	facts->is_awaited = false;
+	evidence = malloc(sizeof(*evidence));
+	if (evidence)
+		evidence_summarize(answer, evidence);
+	/* If there is no group of threads, the survivors have gone meanwhile.
+	 */
+	if (!evidence || !evidence->group_count) {
+		free(evidence);
+		return;
+	}
+	free(report->evidence);
+	report->evidence = evidence;
+	report->evidence_threads = report->asked_threads;
+	facts->taken_ms = facts->asked_ms;
+	facts->status = EVIDENCE_NEW;
+}
+
+/*
+ * The evidence that can be had without a child process: it has no stacks, and
+ * names no unlisted thread. NULL if the survivors have gone.
+ */
+static struct evidence *collect_briefly(const struct turn *turn)
+{
+	struct evidence *evidence = malloc(sizeof(*evidence));
+
+	if (evidence &&
+	    evidence_collect(turn->cg, &turn->survivors, 0, evidence) == 0 &&
+	    (evidence->group_count || are_unlisted(&turn->survivors)))
+		return evidence;
+	free(evidence);
+	return NULL;
+}
+
+/*
+ * The summary becomes the node's reason, which any user can read. So it has no
+ * command's arguments and no paths.
+ */
+static void summarize(const struct turn *turn, const struct evidence *evidence)
+{
+	const struct evidence_group *first = &evidence->groups[0];
+	struct stuck_report *report = &turn->step->report;
+	struct text summary = { 0 };
+
+	text_add(&summary, DRAIN_PREFIX ": step %s has ",
+		 event_step_word(&turn->step->source).str);
+	if (evidence->group_count) {
+		text_add(&summary, "%s: ",
+			 count_word(evidence->processes, "stuck process",
+				    "stuck processes")
+				 .str);
+		evidence_add_reason(&summary, evidence,
+				    turn->context->config.has_private_jobs);
+	} else {
+		text_add(&summary, "a process that is stuck in its exit");
+	}
+	text_copy(report->summary, sizeof(report->summary), summary.str);
+	memcpy(report->wchan, first->wchan, sizeof(report->wchan));
+	report->cause = cause_name(first->cause);
+}
+
+static void record_unkillable(const struct turn *turn,
+			      struct json_object *event, bool has_progress,
+			      const char *message)
+{
+	const struct stuck_report *report = &turn->step->report;
+
+	field_set_number(event, "duration_ms",
+			 (uint64_t)(clock_now_ms() - report->since_ms));
+	field_set_text(event, "wchan", report->wchan);
+	field_set_text(event, "cause", report->cause);
+	field_set_flag(event, "progress", has_progress);
+	report_event(turn->context->reporter, REPORT_ERROR,
+		     json_object_get(event), message);
+	turn->step->facts.report.recorded = true;
+}
+
 struct step_log {
 	struct reporter *reporter;
 	enum report_level level;
@@ -70,146 +227,31 @@ static void log_line(const char *line, void *data)
 	report_log(log->reporter, log->level, "step %s: %s", log->step, line);
 }
 
-void stuck_report_drop_evidence(struct stuck_report *report)
-{
-	free(report->wanted_look);
-	free(report->evidence);
-	report->wanted_look = NULL;
-	report->evidence = NULL;
-	report->awaits_look = report->evidence_is_new = false;
-}
-
-void stuck_report_take_look(struct stuck_report *report,
-			    const struct evidence_look *look)
-{
-	struct evidence *evidence;
-
-	/* The look may have been asked for before the step was last found
-	 * empty. */
-	if (!report->awaits_look || report->wanted_look)
-		return;
-	report->awaits_look = false;
-	evidence = malloc(sizeof(*evidence));
-	if (evidence)
-		evidence_summarize(look, evidence);
-	/* Without a group, the survivors went meanwhile. */
-	if (!evidence || !evidence->group_count) {
-		free(evidence);
-		return;
-	}
-	free(report->evidence);
-	report->evidence = evidence;
-	report->evidence_ms = report->looked_ms;
-	report->evidence_threads = report->looked_threads;
-	report->evidence_is_new = true;
-}
-
-/* One look at a step's survivors, for the functions below. */
-struct observation {
-	const struct stepcg *cg;
-	const struct pidlist *survivors;
-	const struct event_source *source;
-	const struct context *context;
-};
-
-/* Whether the evidence still names a survivor, and counts them as they were
- * just now. */
-static bool has_true_evidence(const struct stuck_report *report,
-			      const struct observation *seen)
-{
-	const struct pidlist *survivors = seen->survivors;
-	struct proc_status status;
-
-	if (!report->evidence ||
-	    (report->evidence_threads != survivors->count &&
-	     clock_now_ms() >
-		     report->evidence_ms + EVIDENCE_LEAD_MS + EVIDENCE_WAIT_MS))
-		return false;
-	if (is_unlisted(survivors))
-		return proc_status_read(report->evidence->groups[0].tid,
-					&status) == 0 &&
-		       status.state != 'Z';
-	for (size_t i = 0; i < survivors->count; i++)
-		if (survivors->pids[i] == report->evidence->groups[0].tid)
-			return true;
-	return false;
-}
-
-/* Anyone can read a node's reason, so this has no arguments and no paths. */
-static void remember(struct stuck_report *report,
-		     const struct evidence *evidence,
-		     const struct observation *seen)
-{
-	const struct evidence_group *first = &evidence->groups[0];
-	struct text summary = { 0 };
-
-	text_add(&summary, DRAIN_PREFIX ": step %s has ",
-		 event_step_word(seen->source).str);
-	if (evidence->group_count) {
-		text_add(&summary, "%s: ",
-			 count_word(evidence->processes, "stuck process",
-				    "stuck processes")
-				 .str);
-		evidence_add_reason(&summary, evidence,
-				    seen->context->config.has_private_jobs);
-	} else {
-		text_add(&summary, "a process that is stuck in its exit");
-	}
-	text_copy(report->summary, sizeof(report->summary), summary.str);
-	memcpy(report->wchan, first->wchan, sizeof(report->wchan));
-	report->cause = cause_name(first->cause);
-}
-
 /*
- * What can be had at once, when a look has not come in time: no stacks, and no
- * search. NULL if the survivors have gone.
+ * Log the evidence. If the timeout is over, also record the step as unkillable,
+ * unless an earlier janitor has. Returns false if there is no memory.
  */
-static struct evidence *glance(const struct observation *seen)
+static bool publish(const struct turn *turn, struct evidence *evidence,
+		    bool is_overdue)
 {
-	struct evidence *evidence = malloc(sizeof(*evidence));
-
-	if (evidence &&
-	    evidence_collect(seen->cg, seen->survivors, 0, evidence) == 0 &&
-	    (evidence->group_count || is_unlisted(seen->survivors)))
-		return evidence;
-	free(evidence);
-	return NULL;
-}
-
-static void record_unkillable(const struct stuck_report *report,
-			      struct json_object *event, bool progress,
-			      const char *message, struct reporter *reporter)
-{
-	field_set_number(event, "duration_ms",
-			 (uint64_t)(clock_now_ms() - report->since_ms));
-	field_set_text(event, "wchan", report->wchan);
-	field_set_text(event, "cause", report->cause);
-	field_set_flag(event, "progress", progress);
-	report_event(reporter, REPORT_ERROR, json_object_get(event), message);
-}
-
-/* False if there is no memory for that. */
-static bool log_evidence(struct stuck_report *report, struct evidence *evidence,
-			 const struct observation *seen, bool overdue)
-{
-	const struct event_source *source = seen->source;
-	struct reporter *reporter = seen->context->reporter;
+	const struct event_source *source = &turn->step->source;
+	struct stuck_report *report = &turn->step->report;
 	scoped_json struct json_object *event =
 		event_create("unkillable", source);
-	struct progress now = take_progress(seen->cg, seen->survivors);
-	struct word step = event_step_word(source);
-	struct step_log log = { reporter, overdue ? REPORT_ERROR : REPORT_INFO,
+	const struct progress now = measure_progress(turn);
+	const struct word step = event_step_word(source);
+	struct step_log log = { turn->context->reporter,
+				is_overdue ? REPORT_ERROR : REPORT_INFO,
 				step.str };
-	int64_t waited_ms = clock_now_ms() - report->since_ms;
 	struct text message = { 0 };
-	bool progress;
+	bool has_progress;
 
 	if (!event)
 		return false;
 	if (freed_bytes(&report->progress, &now))
 		evidence_note_falling_memory(evidence);
 	evidence_to_json(evidence, event);
-	remember(report, evidence, seen);
+	summarize(turn, evidence);
 	text_add(&message, "step %s%s%s: %s still there %s after SIGKILL%s; ",
 		 step.str, *source->user ? " of user " : "", source->user,
 		 evidence->group_count ?
@@ -217,180 +259,117 @@ static bool log_evidence(struct stuck_report *report, struct evidence *evidence,
 				    "processes are")
 				 .str :
 			 "an exiting process is",
-		 span_word(waited_ms).str,
-		 overdue ? ", and UnkillableStepTimeout is over" : "");
-	progress = add_progress(&message, &report->progress, &now);
+		 span_word(clock_now_ms() - report->since_ms).str,
+		 is_overdue ? ", and UnkillableStepTimeout is over" : "");
+	has_progress = add_progress(&message, &report->progress, &now);
 	report->progress = now;
-	/* A janitor that restarts logs it again, but records it only once. */
-	if (overdue && !report->recorded)
-		record_unkillable(report, event, progress, message.str,
-				  reporter);
+	if (is_overdue && !turn->step->facts.report.recorded)
+		record_unkillable(turn, event, has_progress, message.str);
 	else
-		report_log(reporter, log.level, "%s", message.str);
-	report->recorded = report->recorded || overdue;
+		report_log(log.reporter, log.level, "%s", message.str);
 	evidence_describe(event, log_line, &log);
 	return true;
 }
 
-/* Ask for a look at wanted_ms. Returns when to come back for that. */
-static int64_t ask_for_look(struct stuck_report *report,
-			    const struct observation *seen, int64_t wanted_ms)
+void stuck_report_log_evidence(const struct turn *turn)
 {
-	const int64_t now_ms = clock_now_ms();
+	struct tracked_step *step = turn->step;
 
-	if (report->awaits_look)
-		return NEVER_MS;
-	wanted_ms = MAX(wanted_ms, report->looked_ms + EVIDENCE_RETRY_MS);
-	if (now_ms < wanted_ms)
-		return wanted_ms;
-	report->wanted_look = evidence_look_create(seen->cg, seen->survivors);
-	report->awaits_look = report->wanted_look != NULL;
-	report->looked_ms = now_ms;
-	report->looked_threads = seen->survivors->count;
-	return report->awaits_look ? NEVER_MS : now_ms + EVIDENCE_RETRY_MS;
+	step->facts.report.logged_early =
+		publish(turn, step->report.evidence, false);
+	step->facts.evidence.status = EVIDENCE_USED;
 }
 
-/* Evidence is taken early, for the log, and again shortly before the deadline.
+void stuck_report_renew_summary(const struct turn *turn)
+{
+	summarize(turn, turn->step->report.evidence);
+	turn->step->facts.evidence.status = EVIDENCE_USED;
+}
+
+/* evidence is NULL if none could be had. */
+static void publish_overdue(const struct turn *turn, struct evidence *evidence)
+{
+	struct tracked_step *step = turn->step;
+
+	if (evidence && publish(turn, evidence, true))
+		step->facts.report.logged_overdue = true;
+	if (!step->facts.report.logged_overdue)
+		tracked_step_due_by(step, clock_now_ms() + EVIDENCE_RETRY_MS);
+}
+
+void stuck_report_record(const struct turn *turn)
+{
+	publish_overdue(turn, turn->step->report.evidence);
+	drop_evidence(turn->step);
+}
+
+void stuck_report_record_briefly(const struct turn *turn)
+{
+	struct evidence_facts *facts = &turn->step->facts.evidence;
+	scoped_free struct evidence *brief = collect_briefly(turn);
+
+	/* Any evidence at hand is out of date, and must not be logged later. */
+	if (facts->status == EVIDENCE_NEW)
+		facts->status = EVIDENCE_USED;
+	publish_overdue(turn, brief);
+}
+
+/* The reason has to be ready when Slurm's timer fires, even without evidence.
  */
-static int64_t observe_in_time(struct stuck_report *report,
-			       const struct observation *seen, int64_t early_ms)
+void stuck_report_prepare_reason(const struct turn *turn)
 {
-	if (report->evidence_is_new && !report->logged)
-		report->logged =
-			log_evidence(report, report->evidence, seen, false);
-	else if (report->evidence_is_new)
-		remember(report, report->evidence, seen);
-	report->evidence_is_new = false;
-	if (!report->evidence)
-		return ask_for_look(report, seen, early_ms);
-	if (report->looked_ms >= report->deadline_ms - EVIDENCE_FRESH_MS &&
-	    has_true_evidence(report, seen))
-		return NEVER_MS;
-	return ask_for_look(report, seen,
-			    report->deadline_ms - EVIDENCE_LEAD_MS);
-}
-
-static int64_t observe_late(struct stuck_report *report,
-			    const struct observation *seen)
-{
-	const int64_t now_ms = clock_now_ms();
-
-	if (!report->record_by_ms)
-		report->record_by_ms = now_ms + EVIDENCE_WAIT_MS;
-	if (has_true_evidence(report, seen)) {
-		report->overdue =
-			log_evidence(report, report->evidence, seen, true);
-		stuck_report_drop_evidence(report);
-	} else {
-		const int64_t again_ms = ask_for_look(report, seen, 0);
-		scoped_free struct evidence *brief = NULL;
-
-		if (now_ms < report->record_by_ms)
-			return MIN(again_ms, report->record_by_ms);
-		report->evidence_is_new = false;
-		brief = glance(seen);
-		report->overdue =
-			brief && log_evidence(report, brief, seen, true);
-	}
-	return report->overdue ? NEVER_MS : now_ms + EVIDENCE_RETRY_MS;
-}
-
-/* A look that comes too late for the record still serves the log and the
- * reason. */
-static void take_late_evidence(struct stuck_report *report,
-			       const struct observation *seen)
-{
-	if (!report->evidence_is_new)
-		return;
-	log_evidence(report, report->evidence, seen, true);
-	stuck_report_drop_evidence(report);
-}
-
-/* The reason has to be ready when Slurm's timer fires, evidence or none. */
-static void prepare_reason(struct stuck_report *report,
-			   const struct observation *seen)
-{
+	struct stuck_report *report = &turn->step->report;
 	scoped_free struct evidence *brief =
-		*report->summary ? NULL : glance(seen);
+		*report->summary ? NULL : collect_briefly(turn);
 
 	if (brief)
-		remember(report, brief, seen);
+		summarize(turn, brief);
 	memcpy(report->reason, report->summary, sizeof(report->reason));
+	turn->step->facts.report.has_reason = *report->reason != '\0';
 }
 
-int64_t stuck_report_observe(struct stuck_report *report,
-			     const struct stepcg *cg,
-			     const struct step_history *history,
-			     const struct pidlist *survivors,
-			     const struct event_source *source,
-			     const struct context *context)
+void stuck_report_write_notes(const struct turn *turn)
 {
-	const struct observation seen = { cg, survivors, source, context };
-	const int64_t timeout_ms = history->timeouts.timeout_ms;
-	const int64_t since_ms = ending_since_ms(history);
-	const int64_t now_ms = clock_now_ms();
-	const int64_t near_ms =
-		ending_timer_since_ms(history) + timeout_ms - TIMER_EARLY_MS;
-	int64_t early_ms = since_ms + timeout_ms / 2;
-	int64_t due_ms = NEVER_MS;
+	const struct tracked_step *step = turn->step;
+	const char *words = text_after(step->report.summary, DRAIN_PREFIX ": ");
 
-	report->seen_ms = now_ms;
-	report->deadline_ms = since_ms + timeout_ms;
-	/* To examine thousands that are going would only hold them up. */
-	if (is_unlisted(survivors) ||
-	    survivors->count >= report->progress.threads)
-		early_ms = MIN(early_ms, since_ms + FIRST_EVIDENCE_MS);
-	/* Progress takes two looks, so the first one says nothing. */
-	if (!report->resisting) {
-		report->resisting = true;
-		report->overdue = false;
-		report->record_by_ms = 0;
-		report->since_ms = since_ms;
-		report->progress = take_progress(cg, survivors);
-		return MAX(early_ms, now_ms + EVIDENCE_RETRY_MS);
-	}
-	if (report->overdue)
-		take_late_evidence(report, &seen);
-	else
-		due_ms = now_ms < report->deadline_ms ?
-				 observe_in_time(report, &seen, early_ms) :
-				 observe_late(report, &seen);
-	if (now_ms < near_ms)
-		return MIN(due_ms, near_ms);
-	prepare_reason(report, &seen);
-	return due_ms;
+	if (step->facts.report.recorded)
+		notes_mark(turn->cg, MARK_REPORTED);
+	if (words)
+		notes_write_stuck(turn->cg,
+				  life_has_survivors(step->state) ? words : "");
 }
 
-const char *stuck_report_words(const struct stuck_report *report)
+/* The wait notes the exact moment at which the step became empty. */
+static int64_t find_exit_ms(const struct turn *turn)
 {
-	const char *words = text_after(report->summary, DRAIN_PREFIX ": ");
+	const struct step_facts *facts = &turn->step->facts;
+	const int64_t empty_ms = facts->cgroup == CGROUP_OWN ?
+					 notes_mark_ms(turn->cg, MARK_EMPTY) :
+					 0;
 
-	return report->resisting && words ? words : "";
+	return empty_ms > facts->survivors.seen_ms ? empty_ms : clock_now_ms();
 }
 
-void stuck_report_conclude(struct stuck_report *report, int64_t gone_ms,
-			   const struct event_source *source,
-			   struct reporter *reporter)
+void stuck_report_record_exit(const struct turn *turn)
 {
+	struct tracked_step *step = turn->step;
+	const struct stuck_report *report = &step->report;
+	const int64_t took_ms = find_exit_ms(turn) - report->since_ms;
+	const bool was_overdue = life_is_unkillable(step->state);
 	struct text message = { 0 };
 	struct json_object *event;
-	int64_t took_ms;
 
-	if (!report->resisting)
+	stuck_report_forget_survivors(step);
+	if (took_ms < SLOW_EXIT_MS && !was_overdue)
 		return;
-	report->resisting = false;
-	stuck_report_drop_evidence(report);
-	took_ms = (gone_ms > report->seen_ms ? gone_ms : clock_now_ms()) -
-		  report->since_ms;
-	if (took_ms < SLOW_EXIT_MS && !report->overdue)
-		return;
-	event = event_create("slow_exit", source);
+	event = event_create("slow_exit", &step->source);
 	field_set_number(event, "duration_ms", (uint64_t)took_ms);
-	field_set_flag(event, "overdue", report->overdue);
+	field_set_flag(event, "overdue", was_overdue);
 	field_set_text(event, "wchan", report->wchan);
 	field_set_text(event, "cause", report->cause ? report->cause : "");
 	text_add(&message,
 		 "the last process of step %s exited %s after SIGKILL",
-		 event_step_word(source).str, span_word(took_ms).str);
-	report_event(reporter, REPORT_INFO, event, message.str);
+		 event_step_word(&step->source).str, span_word(took_ms).str);
+	report_event(turn->context->reporter, REPORT_INFO, event, message.str);
 }

@@ -17,9 +17,6 @@
 /* Slurm's timer drains only after the program, which may take its limit. */
 #define PROGRAM_WATCH_MS (PROGRAM_LIMIT_MS + 10000)
 
-/* A healthy step is empty sooner after SIGKILL, and is not looked at. */
-#define SLOW_EXIT_MS 2000
-
 /* Progress, and a thread that does not run, take two looks this far apart. */
 #define SECOND_LOOK_MS 1500
 

@@ -7,10 +7,13 @@
 #include <sys/stat.h>
 
 #include "common/cgroup/stepd.h"
+#include "common/cgroup/tree.h"
 #include "common/proc/proc.h"
 #include "common/util/clock.h"
 #include "janitor/slurm/ids.h"
 #include "janitor/steps/thresholds.h"
+#include "janitor/steps/timeline.h"
+#include "janitor/thresholds.h"
 #include "janitor/wakeup.h"
 
 struct tracked_step *tracked_step_create(const char *path)
@@ -26,17 +29,59 @@ struct tracked_step *tracked_step_create(const char *path)
 	return step;
 }
 
+struct tracked_step *
+tracked_step_create_earlier_run(const struct tracked_step *later)
+{
+	struct tracked_step *step = tracked_step_create(later->path);
+
+	if (!step)
+		return NULL;
+	step->facts.cgroup = CGROUP_TAKEN_OVER;
+	step->facts.history.timeouts = later->facts.history.timeouts;
+	step->found_ms = clock_now_ms();
+	step->name = later->name;
+	step->source = later->source;
+	return step;
+}
+
 void tracked_step_destroy(struct tracked_step *step,
 			  const struct context *context)
 {
 	wakeup_clear(context, &step->stepd_fd);
 	wakeup_clear(context, &step->exit_fd);
-	stuck_report_drop_evidence(&step->report);
+	free(step->report.request);
+	free(step->report.evidence);
 	free(step);
 }
 
-int step_identify(const struct tracked_step *step, const struct stepcg *cg,
-		  struct step_identity *identity)
+void tracked_step_due_by(struct tracked_step *step, int64_t time_ms)
+{
+	step->due_ms = MIN(step->due_ms, time_ms);
+}
+
+/*
+ * slurmstepd writes several notes as it ends a healthy step. The turn for those
+ * is put off, so that the step has usually gone by then. But a new owner is
+ * read at once, because job_end.c must know of a step before its job ends.
+ */
+void tracked_step_notice(struct tracked_step *step, const struct layout *layout)
+{
+	const struct step_history *history = &step->facts.history;
+	char location[PATH_MAX];
+
+	scan_locate(layout, step->path, location);
+	if (!step->due_ms || history->job_over_ms || stuck_since_ms(history) ||
+	    notes_claimed_ms(location) != step->identity.owner.created_ms)
+		step->due_ms = 0;
+	else
+		tracked_step_due_by(step, clock_now_ms() +
+						  timeline_quiet_span_ms(
+							  &history->timeouts));
+}
+
+/* Whose cgroup is this now? After an error, the answer is not to be used. */
+static int identify(const struct tracked_step *step, const struct stepcg *cg,
+		    struct step_identity *identity)
 {
 	struct stat status;
 	struct stepd_process stepd;
@@ -45,7 +90,9 @@ int step_identify(const struct tracked_step *step, const struct stepcg *cg,
 		return last_error();
 	identity->inode = status.st_ino;
 	identity->has_owner = notes_read_owner(cg, &identity->owner) == 0;
-	/* In its job's pid namespace, slurmstepd notes a pid that is not ours.
+	/*
+	 * If slurmstepd is in a pid namespace of its job's, the pid in the note
+	 * means nothing here. So prefer the pid that has been found before.
 	 */
 	if (step->identity.stepd &&
 	    step->identity.owner.created_ms == identity->owner.created_ms)
@@ -60,8 +107,8 @@ int step_identify(const struct tracked_step *step, const struct stepcg *cg,
 	return stepd.error;
 }
 
-bool tracked_step_matches(const struct tracked_step *step,
-			  const struct step_identity *identity)
+static bool is_same_run(const struct tracked_step *step,
+			const struct step_identity *identity)
 {
 	const struct step_identity *known = &step->identity;
 
@@ -70,71 +117,67 @@ bool tracked_step_matches(const struct tracked_step *step,
 	if (known->inode != identity->inode ||
 	    known->has_owner != identity->has_owner)
 		return false;
+	if (known->has_owner)
+		return identity->created_ms == known->created_ms;
 	/* Without an owner, only a younger slurmstepd shows a new run. */
-	return known->has_owner ? identity->created_ms == known->created_ms :
-				  identity->created_ms <=
-					  known->created_ms + BIRTH_SLACK_MS;
+	return identity->created_ms <= known->created_ms + BIRTH_SLACK_MS;
 }
 
-/*
- * A healthy end takes several notes, and none needs a look at once. A new owner
- * does: a revocation ends only the steps that were known before it.
- */
-void tracked_step_notice(struct tracked_step *step, const struct layout *layout)
+bool tracked_step_still_owns(const struct tracked_step *step,
+			     const struct stepcg *cg, pid_t *stepd)
 {
-	const struct step_history *history = &step->history;
-	char location[PATH_MAX];
+	struct step_identity identity = { 0 };
+	const int rc = identify(step, cg, &identity);
 
-	scan_locate(layout, step->path, location);
-	if (!step->due_ms || history->job_over_ms || ending_since_ms(history) ||
-	    notes_claimed_ms(location) != step->identity.owner.created_ms)
-		step->due_ms = 0;
-	else
-		step->due_ms = MIN(step->due_ms,
-				   clock_now_ms() +
-					   ending_slow_ms(&history->timeouts));
+	*stepd = identity.stepd;
+	return rc == 0 && is_same_run(step, &identity);
 }
 
-static void learn_name(struct tracked_step *step, const struct stepcg *cg,
-		       const struct step_identity *identity,
-		       const struct context *context)
+/* What is read only once, when the step is found. */
+static void learn_name(const struct turn *turn,
+		       const struct step_identity *identity)
 {
+	struct tracked_step *step = turn->step;
 	struct event_source *source = &step->source;
 
 	step->found_ms = clock_now_ms();
 	step->identity = *identity;
-	scan_name_step(cg, &step->name);
-	if (identity->has_owner)
+	scan_name_step(turn->cg, &step->name);
+	source->uid = NO_UID;
+	if (identity->has_owner) {
 		step->name.job_id = identity->owner.job_id;
+		source->uid = identity->owner.uid;
+		notes_read_names(turn->cg, source);
+	} else {
+		notes_clear_before(turn->cg, identity->created_ms);
+	}
 	source->job_id = step->name.job_id;
-	source->uid = identity->has_owner ? identity->owner.uid : NO_UID;
-	if (identity->has_owner)
-		notes_read_names(cg, source);
 	text_copy(source->step, sizeof(source->step), step->name.step);
-	text_copy(source->node, sizeof(source->node), context->config.node);
+	text_copy(source->node, sizeof(source->node),
+		  turn->context->config.node);
 	step->job = (struct job_end){
 		.job_id = step->name.job_id,
 		.sluid = identity->owner.sluid ? identity->owner.sluid :
 						 step->name.sluid,
 		.run = identity->owner.run,
 	};
-	/* The stock plugin wipes no notes of an earlier run. */
-	if (!identity->has_owner)
-		notes_clear_before(cg, identity->created_ms);
 }
 
+/* Take stepd as the pid of the step's slurmstepd, or 0 if that is dead. */
 static void follow_stepd(struct tracked_step *step, pid_t stepd,
 			 const struct context *context)
 {
+	struct step_history *history = &step->facts.history;
+
 	if (stepd != step->identity.stepd || step->stepd_fd < 0)
 		wakeup_set(context, &step->stepd_fd,
 			   stepd ? pidfd_watch(stepd) : -ESRCH, EPOLLIN,
 			   &step->due_ms);
 	step->identity.stepd = stepd;
 	if (stepd)
-		step->history.stepd_gone_ms = 0;
-	else if (!step->history.stepd_gone_ms)
-		step->history.stepd_gone_ms = clock_now_ms();
+		history->stepd_gone_ms = 0;
+	else if (!history->stepd_gone_ms)
+		history->stepd_gone_ms = clock_now_ms();
 }
 
 void tracked_step_learn_of_stepd(struct tracked_step *step,
@@ -149,6 +192,7 @@ void tracked_step_learn_of_stepd(struct tracked_step *step,
 	follow_stepd(step, lives ? identity->stepd : 0, context);
 }
 
+/* A step keeps the timeouts that it was launched with, if it has noted them. */
 static struct step_timeouts timeouts_of(const struct tracked_step *step,
 					const struct node_config *config)
 {
@@ -157,70 +201,153 @@ static struct step_timeouts timeouts_of(const struct tracked_step *step,
 
 	if (!step->identity.owner.has_timeouts)
 		return present;
-	/* slurmd goes by the present KillWait, and neither is cut short. */
+	/*
+	 * slurmd goes by the present KillWait, and the job may count on the old
+	 * one. Take the longer, so that neither is cut short.
+	 */
 	timeouts.kill_wait_ms =
 		MAX(timeouts.kill_wait_ms, present.kill_wait_ms);
 	return timeouts;
 }
 
-/* A later run wipes the notes before it names itself as their owner. */
-static void read_time(int64_t *time_ms, const struct stepcg *cg, enum mark mark)
-{
-	if (!*time_ms)
-		*time_ms = notes_mark_ms(cg, mark);
-}
-
 static void read_notes(struct tracked_step *step, const struct stepcg *cg)
 {
-	struct step_history *history = &step->history;
+	struct step_history *history = &step->facts.history;
+	struct report_facts *report = &step->facts.report;
 
-	if (!history->first_kill_ms)
-		history->first_kill_ms = notes_read_kill(cg).first_ms;
-	if (history->first_kill_ms && !history->killed_ms)
-		history->killed_ms = kill_note_latest_ms(notes_read_kill(cg));
-	read_time(&history->waiting_ms, cg, MARK_WAIT);
-	/* The owner can send more, but only the first since the end counts. */
-	if (history->term_ms < history->job_over_ms && !step->kills)
-		history->term_ms =
-			MAX(history->term_ms, notes_read_sigterm(cg).latest_ms);
-	if (history->waiting_ms && !history->emptied)
-		history->emptied = notes_mark_ms(cg, MARK_EMPTY) != 0;
-	if (!ending_since_ms(history))
+	if (!history->job_over_ms)
+		history->job_over_ms = notes_mark_ms(cg, MARK_JOB_OVER);
+	/*
+	 * The controller knows nothing of a job of "srun --no-allocate". Such a
+	 * job is over when its slurmstepd has gone.
+	 */
+	if (!history->job_over_ms && job_is_no_allocate(step->job.job_id) &&
+	    history->stepd_gone_ms && step->identity.created_ms)
+		history->job_over_ms = clock_now_ms();
+	history_read_notes(history, cg);
+	/* A step that has not been killed cannot have the other marks. */
+	if (!stuck_since_ms(history))
 		return;
-	if (!history->helpers_killed_ms) {
-		const struct helpers_note note = notes_read_helpers(cg);
-
-		history->helpers_killed_ms = MAX(note.began_ms, note.ended_ms);
-	}
-	step->killed_helpers =
-		step->killed_helpers || history->helpers_killed_ms;
-	read_time(&step->program_ms, cg, MARK_PROGRAM);
-	step->drained = step->drained || notes_mark_ms(cg, MARK_DRAINED);
-	step->report.recorded =
-		step->report.recorded || notes_mark_ms(cg, MARK_REPORTED);
+	if (!report->program_ms)
+		report->program_ms = notes_mark_ms(cg, MARK_PROGRAM);
+	report->drained = report->drained || notes_mark_ms(cg, MARK_DRAINED);
+	report->recorded = report->recorded || notes_mark_ms(cg, MARK_REPORTED);
 }
 
-void tracked_step_learn(struct tracked_step *step, const struct stepcg *cg,
-			const struct step_identity *identity,
-			const struct context *context)
+/*
+ * A later run is at the step's path. If it has the very same cgroup, and found
+ * processes in it, those are this step's survivors.
+ */
+static void give_way(struct tracked_step *step,
+		     const struct step_identity *later,
+		     const struct earlier_run_note *note)
 {
+	const struct step_identity *known = &step->identity;
+	const bool has_left_survivors = known->inode == later->inode &&
+					known->created_ms &&
+					note->killed_ms > known->created_ms;
+
+	step->facts.cgroup =
+		has_left_survivors ? CGROUP_TAKEN_OVER : CGROUP_LOST;
+	step->facts.survivors.finding = FOUND_UNKNOWN;
+	step->has_earlier_run = false;
+}
+
+static enum learning learn_from_own_cgroup(const struct turn *turn)
+{
+	const struct node_config *config = &turn->context->config;
+	struct tracked_step *step = turn->step;
+	struct earlier_run_note earlier;
+	struct step_identity identity;
+
+	if (identify(step, turn->cg, &identity) < 0)
+		return LEARNING_FAILED;
+	earlier = notes_read_earlier_run(turn->cg);
+	if (!is_same_run(step, &identity)) {
+		give_way(step, &identity, &earlier);
+		return LEARNING_REPLACED;
+	}
+	turn->cg->stepd = identity.stepd;
 	if (!step->found_ms)
-		learn_name(step, cg, identity, context);
-	follow_stepd(step, identity->stepd, context);
-	step->history.timeouts = timeouts_of(step, &context->config);
-	read_time(&step->history.job_over_ms, cg, MARK_JOB_OVER);
-	/* A job of "srun --no-allocate" is nothing but its step. */
-	if (job_is_no_allocate(step->job.job_id) && !identity->stepd &&
-	    step->identity.created_ms && !step->history.job_over_ms)
-		step->history.job_over_ms = clock_now_ms();
-	read_notes(step, cg);
+		learn_name(turn, &identity);
+	follow_stepd(step, identity.stepd, turn->context);
+	/* Without a pidfd, nothing tells of slurmstepd's exit. */
+	if (identity.stepd && step->stepd_fd < 0)
+		tracked_step_due_by(step, clock_now_ms() + JANITOR_POLL_MS);
+	step->facts.history.timeouts = timeouts_of(step, config);
+	read_notes(step, turn->cg);
+	step->has_earlier_run = config->has_our_proctrack &&
+				earlier.killed_ms &&
+				earlier.killed_ms <= identity.created_ms;
+	return LEARNING_DONE;
+}
+
+/*
+ * The notes of a cgroup that has been taken over describe the later run. Only
+ * the earlier_run note is about this step.
+ */
+static void learn_from_taken_cgroup(const struct turn *turn)
+{
+	const struct earlier_run_note note = notes_read_earlier_run(turn->cg);
+	struct tracked_step *step = turn->step;
+	struct step_facts *facts = &step->facts;
+
+	if (!note.killed_ms) {
+		tracked_step_lose_cgroup(step, turn->context);
+		return;
+	}
+	/* This janitor has not seen the run killed, so it goes by the note. */
+	if (!stuck_since_ms(&facts->history)) {
+		const bool was_drained = note.drained_ms != 0;
+
+		facts->history.killed_ms = note.killed_ms;
+		facts->report.recorded = was_drained;
+		facts->report.drained = was_drained;
+		facts->report.ran_program = was_drained;
+	}
+	if (!facts->history.job_over_ms)
+		facts->history.job_over_ms = note.killed_ms;
+	tracked_step_learn_of_stepd(step, turn->context);
+	facts->later_run_is_killed = notes_read_kill(turn->cg).first_ms != 0;
+}
+
+void tracked_step_lose_cgroup(struct tracked_step *step,
+			      const struct context *context)
+{
+	step->facts.cgroup = CGROUP_LOST;
+	step->facts.survivors.finding = FOUND_NOTHING;
+	step->has_earlier_run = false;
+	wakeup_clear(context, &step->exit_fd);
+}
+
+enum learning tracked_step_learn(struct turn *turn)
+{
+	const struct node_config *config = &turn->context->config;
+	struct tracked_step *step = turn->step;
+	int rc = -ENOENT;
+
+	step->facts.has_other_proctrack = !config->has_our_proctrack;
+	step->facts.site_has_program = *config->unkillable_program != '\0';
+	if (step->facts.cgroup != CGROUP_LOST)
+		rc = stepcg_open(&turn->cg, &config->layout, step->path);
+	if (tree_vanished(rc))
+		tracked_step_lose_cgroup(step, turn->context);
+	else if (rc < 0)
+		return LEARNING_FAILED;
+	else if (step->facts.cgroup == CGROUP_OWN)
+		return learn_from_own_cgroup(turn);
+	else
+		learn_from_taken_cgroup(turn);
+	return LEARNING_DONE;
 }
 
 static void note_if_over(struct tracked_step *step)
 {
-	if (step->job.status != JOB_OVER || step->history.job_over_ms)
+	struct step_history *history = &step->facts.history;
+
+	if (step->job.status != JOB_OVER || history->job_over_ms)
 		return;
-	step->history.job_over_ms = clock_now_ms();
+	history->job_over_ms = clock_now_ms();
 	step->due_ms = 0;
 }
 
@@ -240,25 +367,28 @@ void tracked_step_take_answer(struct tracked_step *step,
 	note_if_over(step);
 }
 
-bool tracked_step_is_drained_for(const struct tracked_step *step,
-				 const struct context *context)
+void tracked_step_take_node_out(struct tracked_step *step, int64_t out_ms)
 {
-	return step->report.resisting && step->report.overdue &&
-	       !step->drained &&
-	       context->drained_ms >= ending_since_ms(&step->history) +
-					      step->history.timeouts.timeout_ms;
+	step->facts.node_out_ms = out_ms;
+	if (life_has_unnoted_drain(step->state, &step->facts))
+		step->due_ms = 0;
 }
 
 bool tracked_step_needs_query(const struct tracked_step *step)
 {
-	const struct step_history *history = &step->history;
+	const struct step_history *history = &step->facts.history;
 
-	if (step->role != ROLE_CURRENT || !step->found_ms ||
+	if (step->facts.cgroup != CGROUP_OWN || !step->found_ms ||
 	    history->job_over_ms || job_is_no_allocate(step->job.job_id))
 		return false;
-	/* Its slurmstepd has ended it, and it drains the node either way. */
-	if (history->waiting_ms && history->has_survivors)
+	/* Survivors of the wait drain the node, whether the job is over or not.
+	 */
+	if (history->waiting_ms && life_has_survivors(step->state))
 		return false;
-	/* Slurm tells nobody of a job's end while slurmd is away. */
+	/*
+	 * slurmd's list can miss the end of a job, for example while slurmd is
+	 * down. That matters for a step whose slurmstepd is dead, since nobody
+	 * else would ever end it.
+	 */
 	return history->stepd_gone_ms || step->job.status == JOB_IN_DOUBT;
 }
