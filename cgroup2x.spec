@@ -6,7 +6,7 @@
 #   slurm_plugindir   Slurm's PluginDir
 #   slurm_sysconfdir  the folder of slurm.conf
 
-%{!?slurm_source:%{error:Pass --define 'slurm_source DIR'; see doc/install.md}}
+%{!?slurm_source:%{error:Pass --define 'slurm_source DIR'; see doc/guide.md}}
 %{!?slurm_build:%global slurm_build %{slurm_source}}
 %{!?slurm_package:%global slurm_package slurm-slurmd}
 %{!?slurm_plugindir:%global slurm_plugindir %{_libdir}/slurm}

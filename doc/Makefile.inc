@@ -20,13 +20,13 @@ EXTRA_DIST += doc \
 	testsuite/packaging/run
 
 # The pages keep their folder, so that the links between them still work.
-manual_pages = doc/*.md doc/*.png doc/*.svg
+manual_pages = doc/*.md doc/internals/*.md doc/internals/*.svg
 
 install-data-local:
-	$(MKDIR_P) '$(DESTDIR)$(docdir)/doc'
+	$(MKDIR_P) '$(DESTDIR)$(docdir)/doc/internals'
 	for page in $$(cd $(srcdir) && echo $(manual_pages)); do \
-		test ! -f "$(srcdir)/$$page" || $(INSTALL_DATA) \
-			"$(srcdir)/$$page" '$(DESTDIR)$(docdir)/doc' || exit; \
+		$(INSTALL_DATA) "$(srcdir)/$$page" \
+			"$(DESTDIR)$(docdir)/$$page" || exit; \
 	done
 
 uninstall-hook:

@@ -43,7 +43,7 @@ AS_CASE([$SLURM_VERSION,$enable_untested_slurm],
   [22.05.*|23.02.*|23.11.*|24.05.*|24.11.*|25.05.*|25.11.*|26.05.*], [],
   [26.11.*,yes|2@<:@7-9@:>@.*,yes|@<:@3-9@:>@?.*,yes], [AC_MSG_WARN(
 [cgroup2x on Slurm $SLURM_VERSION is untested. Run the guest tests
-before you deploy it; see doc/support.md.])],
+before you deploy it; see doc/internals/support.md.])],
   [AC_MSG_ERROR(
 [Slurm ${SLURM_VERSION:-of an unknown release} is not supported. This cgroup2x builds for 22.05, 23.02,
 23.11, 24.05, 24.11, 25.05, 25.11 and 26.05. Each release changes the plugin

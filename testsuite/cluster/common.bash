@@ -27,13 +27,13 @@ log_in() {
 		"pam_exec.so /usr/bin/env PATH=$PATH $*" >/etc/pam.d/sshd
 	pamtester sshd alice acct_mgmt || return
 	# Slurm sees the login's exit up to a second late, and can crash if the
-	# job is ending by then. See doc/support.md.
+	# job is ending by then. See doc/internals/support.md.
 	since 25.11 || sleep 2
 }
 
 needs_reconfigure() {
 	[[ -z $LAB_CONTAINER || $RELEASE != 24.11 ]] ||
-		skip "slurmd 24.11 cannot be reconfigured in a cgroup namespace; see doc/support.md"
+		skip "slurmd 24.11 cannot be reconfigured in a cgroup namespace; see doc/internals/support.md"
 }
 
 last_job() {

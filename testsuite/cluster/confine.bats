@@ -125,7 +125,7 @@ same_as_stock() {
 }
 
 @test "a running job's memory limit can be lowered" {
-	since 26.05 || skip "from Slurm 26.05: it runs by hand with --prefix, as doc/support.md says"
+	since 26.05 || skip "from Slurm 26.05: it runs by hand with --prefix, as doc/internals/support.md says"
 	cluster PrologFlags=Contain
 	job=$(submit --mem=300M 'hog -a 600000 10')
 	within 10 alice_runs hog

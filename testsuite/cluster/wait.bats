@@ -113,7 +113,7 @@ has_killed_again() {
 }
 
 @test "with --wait-for-children a task lasts as long as its children" {
-	since 25.05 || skip "from Slurm 25.05: it runs by hand with --prefix, as doc/support.md says"
+	since 25.05 || skip "from Slurm 25.05: it runs by hand with --prefix, as doc/internals/support.md says"
 	cluster
 	run -3 srun -n2 --wait-for-children sh -c \
 		'(sleep 2; touch /work/late$SLURM_PROCID) >/dev/null 2>&1 & exit 3'

@@ -48,7 +48,7 @@ void check_signal(const struct process *process, int signal)
 			run->job_id, step->name);
 }
 
-/* These are the limits that doc/kill-timeline.md gives. */
+/* These are the limits that doc/internals/janitor.md gives. */
 bool step_may_be_left(const struct step *step)
 {
 	const struct run *later = controller_running(step->run->job_id);
@@ -121,7 +121,7 @@ void check_node_read(void)
 	seen.read_ms = world.now_ms;
 }
 
-/* The two races of doc/runbook.md. */
+/* The two races of doc/internals/janitor.md. */
 void check_overwrite(bool by_janitor)
 {
 	if (by_janitor ? seen.admin_ms >= seen.read_ms :

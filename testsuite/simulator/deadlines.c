@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * That things happen, and on time: the times of doc/kill-timeline.md. Only the
- * earliest drain is checked in every history. The rest holds in a calm one,
- * where nothing hinders the janitor.
+ * That things happen, and on time: the times of doc/internals/janitor.md.
+ * Only the earliest drain is checked in every history. The rest holds in a calm
+ * one, where nothing hinders the janitor.
  */
 #include <string.h>
 
@@ -100,7 +100,7 @@ void deadlines_note_admin(void)
 
 /*
  * The janitor cannot know what such a timer has overwritten, so it may neither
- * resume the node nor put a reason back. See doc/runbook.md.
+ * resume the node nor put a reason back. See doc/internals/janitor.md.
  */
 void deadlines_note_late_timer(void)
 {
