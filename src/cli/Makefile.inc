@@ -7,98 +7,85 @@ cgroup2x_SOURCES = src/cli/main.c
 noinst_LTLIBRARIES += libcli.la
 libcli_la_LIBADD = libcommon.la -ldl
 libcli_la_SOURCES = \
+	src/cli/args/hostlist.c \
+	src/cli/args/hostlist.h \
+	src/cli/args/job_id.c \
+	src/cli/args/job_id.h \
+	src/cli/args/options.c \
+	src/cli/args/options.h \
+	src/cli/args/parse_time.c \
+	src/cli/args/parse_time.h \
+	src/cli/args/selection.c \
+	src/cli/args/selection.h \
 	src/cli/check.c \
+	src/cli/checks/check_events.c \
+	src/cli/checks/check_install.c \
+	src/cli/checks/check_kernel.c \
+	src/cli/checks/check_logins.c \
+	src/cli/checks/check_slurm_conf.c \
+	src/cli/checks/checks.c \
+	src/cli/checks/checks.h \
 	src/cli/commands.h \
-	src/cli/drain_words.c \
-	src/cli/drain_words.h \
+	src/cli/drain/drain.c \
+	src/cli/drain/drain.h \
+	src/cli/drain/drain_finder.c \
+	src/cli/drain/drain_finder.h \
+	src/cli/drain/incidents.c \
+	src/cli/drain/incidents.h \
+	src/cli/drain/sorter.c \
+	src/cli/drain/sorter.h \
+	src/cli/drain/thresholds.h \
 	src/cli/drains.c \
-	src/cli/filter.c \
-	src/cli/filter.h \
 	src/cli/help.c \
-	src/cli/help.h \
-	src/cli/log/drain_finder.c \
-	src/cli/log/drain_finder.h \
-	src/cli/log/exits.c \
-	src/cli/log/exits.h \
-	src/cli/log/hostlist.c \
-	src/cli/log/hostlist.h \
-	src/cli/log/incidents.c \
-	src/cli/log/incidents.h \
-	src/cli/log/input.c \
-	src/cli/log/input.h \
-	src/cli/log/job_counter.c \
-	src/cli/log/job_counter.h \
-	src/cli/log/job_id.c \
-	src/cli/log/job_id.h \
-	src/cli/log/leftover_sums.c \
-	src/cli/log/leftover_sums.h \
-	src/cli/log/node_drains.c \
-	src/cli/log/node_drains.h \
 	src/cli/log/reader.c \
 	src/cli/log/reader.h \
 	src/cli/log/record.c \
 	src/cli/log/record.h \
 	src/cli/log/scanner.c \
 	src/cli/log/scanner.h \
-	src/cli/log/selection.c \
-	src/cli/log/selection.h \
-	src/cli/log/sorter.c \
-	src/cli/log/sorter.h \
 	src/cli/log/sources.c \
 	src/cli/log/sources.h \
-	src/cli/log/tally.c \
-	src/cli/log/tally.h \
-	src/cli/log/thresholds.h \
 	src/cli/log/timeline.c \
 	src/cli/log/timeline.h \
-	src/cli/log/trial.c \
-	src/cli/log/trial.h \
 	src/cli/metrics.c \
-	src/cli/next_step.c \
-	src/cli/next_step.h \
-	src/cli/node/check_events.c \
-	src/cli/node/check_install.c \
-	src/cli/node/check_kernel.c \
-	src/cli/node/check_logind.c \
-	src/cli/node/check_pam.c \
-	src/cli/node/check_slurm_conf.c \
-	src/cli/node/checks.h \
-	src/cli/node/findings.c \
 	src/cli/node/install.c \
 	src/cli/node/install.h \
 	src/cli/node/leftovers.c \
 	src/cli/node/leftovers.h \
 	src/cli/node/node.c \
 	src/cli/node/node.h \
-	src/cli/node/running.c \
-	src/cli/node/running.h \
 	src/cli/node/sinfo.c \
 	src/cli/node/sinfo.h \
 	src/cli/node/slurm_conf.c \
 	src/cli/node/slurm_conf.h \
 	src/cli/node/snapshot.c \
 	src/cli/node/snapshot.h \
-	src/cli/options.c \
-	src/cli/options.h \
-	src/cli/output.c \
-	src/cli/output.h \
-	src/cli/parse_time.c \
-	src/cli/parse_time.h \
+	src/cli/print/output.c \
+	src/cli/print/output.h \
+	src/cli/print/table.c \
+	src/cli/print/table.h \
+	src/cli/print/terminal.c \
+	src/cli/print/terminal.h \
 	src/cli/report.c \
 	src/cli/selftest.c \
 	src/cli/status.c \
-	src/cli/status_text.c \
-	src/cli/status_text.h \
-	src/cli/summary.h \
-	src/cli/summary_json.c \
-	src/cli/summary_text.c \
-	src/cli/table.c \
-	src/cli/table.h \
-	src/cli/terminal.c \
-	src/cli/terminal.h \
+	src/cli/summary/exits.c \
+	src/cli/summary/exits.h \
+	src/cli/summary/job_counter.c \
+	src/cli/summary/job_counter.h \
+	src/cli/summary/summary.c \
+	src/cli/summary/summary.h \
+	src/cli/summary/tally.c \
+	src/cli/summary/tally.h \
+	src/cli/summary/thresholds.h \
+	src/cli/summary/trial.c \
+	src/cli/summary/trial.h \
 	src/cli/thresholds.h \
-	src/cli/time_limit.c \
-	src/cli/time_limit.h \
+	src/cli/util/filter.c \
+	src/cli/util/filter.h \
+	src/cli/util/must.c \
+	src/cli/util/must.h \
+	src/cli/util/outcome.h \
 	src/cli/why.c
 
 selftestdir = $(pkgdatadir)/selftest

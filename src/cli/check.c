@@ -3,33 +3,11 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "cli/checks/checks.h"
 #include "cli/commands.h"
-#include "cli/node/checks.h"
-#include "cli/output.h"
-#include "cli/table.h"
-
-void check_node(const struct node *node, struct findings *findings)
-{
-	if (node->has_conf)
-		findings_add(findings, "slurm_conf", SEVERITY_OK, "%s",
-			     node->conf_path.str);
-	else
-		text_add(findings_add(findings, "slurm_conf", SEVERITY_ERROR,
-				      "%s", node->problem.str),
-			 "Make the file readable, or name slurm.conf with "
-			 "--config");
-	if (node->has_install)
-		check_install(node, findings);
-	if (node->has_conf) {
-		check_switch(node, findings);
-		check_slurm_conf(node, findings);
-	}
-	if (node->has_settings)
-		check_events(node, findings);
-	check_pam(findings);
-	check_logind(findings);
-	check_kernel(node, findings);
-}
+#include "cli/print/output.h"
+#include "cli/print/table.h"
+#include "cli/util/must.h"
 
 static struct text setting_text(const struct node *node, enum setting setting)
 {
@@ -143,8 +121,8 @@ static struct json_object *settings_to_json(const struct node *node)
 	return object;
 }
 
-static struct json_object *answer(const struct node *node,
-				  const struct findings *findings)
+static struct json_object *answer_to_json(const struct node *node,
+					  const struct findings *findings)
 {
 	struct json_object *document = output_document();
 	struct json_object *list = json_object_new_array();
@@ -181,7 +159,7 @@ enum outcome check_run(const struct options *options)
 		node_read_settings(node);
 	check_node(node, findings);
 	if (options->json)
-		output_json(answer(node, findings));
+		output_json(answer_to_json(node, findings));
 	else
 		print_text(node, findings, options->verbose);
 	if (findings->totals[SEVERITY_ERROR] ||

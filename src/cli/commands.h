@@ -3,11 +3,8 @@
 #ifndef CGROUP2X_CLI_COMMANDS_H
 #define CGROUP2X_CLI_COMMANDS_H
 
-#include "cli/node/checks.h"
-#include "cli/options.h"
-#include "cli/output.h"
-
-typedef enum outcome command_t(const struct options *options);
+#include "cli/args/options.h"
+#include "cli/util/outcome.h"
 
 enum outcome check_run(const struct options *options);
 enum outcome selftest_run(const struct options *options);
@@ -17,7 +14,7 @@ enum outcome report_run(const struct options *options);
 enum outcome drains_run(const struct options *options);
 enum outcome metrics_run(const struct options *options);
 
-/* Every check of check_run(), which the metrics count too. */
-void check_node(const struct node *node, struct findings *findings);
+/* Of that command. */
+void help_print(const char *command);
 
 #endif

@@ -3,15 +3,21 @@
  * cgroup2x drains: which nodes drained, why, and whether they are back. The
  * answer can be long, so it is printed as it comes out of its sorters.
  */
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
+#include "cli/args/hostlist.h"
 #include "cli/commands.h"
-#include "cli/drain_words.h"
-#include "cli/log/hostlist.h"
-#include "cli/log/incidents.h"
+#include "cli/drain/drain.h"
+#include "cli/drain/drain_finder.h"
+#include "cli/drain/incidents.h"
 #include "cli/log/sources.h"
 #include "cli/node/sinfo.h"
+#include "cli/print/output.h"
+#include "cli/print/table.h"
+#include "cli/util/must.h"
+#include "common/util/clock.h"
 
 /* A table is as wide as its rows, so it starts again after so many. */
 #define TABLE_ROWS 1000
@@ -30,20 +36,31 @@ enum standing {
 static const struct {
 	const char *key; /* in JSON */
 	const char *words;
-	enum colour colour; /* none if it is no finding */
+	enum colour colour;
+	bool is_finding; /* a node that stands so makes the exit status 1 */
 } standings[STANDING_COUNT] = {
-	{ "stuck_nodes",
-	  "Still out, and no exit of the stuck processes is on record",
-	  COLOUR_ERROR },
-	{ "resumable_nodes", "Still out, though the stuck processes have gone",
-	  COLOUR_ERROR },
-	{ "other_reason_nodes",
-	  "Down, or out for another reason, as sinfo -R shows",
-	  COLOUR_WARNING },
-	{ "unknown_open_nodes", "No end of the drain is on record",
-	  COLOUR_WARNING },
-	{ "unknown_nodes", "The stuck processes have gone", COLOUR_NONE },
-	{ "back_nodes", "Back in service", COLOUR_NONE },
+	[STILL_STUCK] = { .key = "stuck_nodes",
+			  .words = "Still out, and no exit of the stuck "
+				   "processes is on record",
+			  .colour = COLOUR_ERROR,
+			  .is_finding = true },
+	[AWAITS_RESUME] = { .key = "resumable_nodes",
+			    .words = "Still out, though the stuck processes "
+				     "have gone",
+			    .colour = COLOUR_ERROR,
+			    .is_finding = true },
+	[OUT_FOR_OTHER_REASON] = { .key = "other_reason_nodes",
+				   .words = "Down, or out for another reason, "
+					    "as sinfo -R shows",
+				   .colour = COLOUR_WARNING,
+				   .is_finding = true },
+	[UNKNOWN_AND_OPEN] = { .key = "unknown_open_nodes",
+			       .words = "No end of the drain is on record",
+			       .colour = COLOUR_WARNING,
+			       .is_finding = true },
+	[UNKNOWN] = { .key = "unknown_nodes",
+		      .words = "The stuck processes have gone" },
+	[BACK] = { .key = "back_nodes", .words = "Back in service" },
 };
 
 struct answer {
@@ -136,8 +153,7 @@ static void find_standings(struct answer *answer, const char *conf_path)
 			service, json_object_object_get_ex(open, at.key, NULL));
 
 		hostlist_add(answer->by_standing[standing], at.key);
-		answer->has_finding |=
-			standings[standing].colour != COLOUR_NONE;
+		answer->has_finding |= standings[standing].is_finding;
 	}
 }
 
@@ -180,6 +196,43 @@ static void print_json(struct answer *answer, const struct reader *reader)
 	puts("\n  ]\n}");
 }
 
+/* As squeue prints a time. */
+static void add_length(struct table *table, uint64_t span_ms)
+{
+	const uint64_t seconds = span_ms / SECOND_MS;
+	struct text days = { 0 };
+
+	if (seconds >= 86400)
+		text_add(&days, "%" PRIu64 "-", seconds / 86400);
+	table_add(table, "%s%02" PRIu64 ":%02" PRIu64 ":%02" PRIu64, days.str,
+		  seconds / 3600 % 24, seconds / 60 % 60, seconds % 60);
+}
+
+static void add_row(struct table *table, struct json_object *drain)
+{
+	const char *by = field_text(drain, "ended_by");
+
+	table_add(table, "%s", field_text(drain, "node"));
+	table_add(
+		table, "%s",
+		local_time_word((int64_t)field_number(drain, "start_ms")).str);
+	if (drain_is_open(drain) || !strcmp(by, "later_drain"))
+		table_add(table, "-");
+	else
+		add_length(table, field_number(drain, "duration_ms"));
+	table_add(table, "%s",
+		  drain_is_open(drain)	? "nothing yet" :
+		  !strcmp(by, "resume") ? "AutoResume" :
+		  !strcmp(by, "exit")	? "last exit" :
+					  "a later drain");
+	table_add(table, "%s.%s", field_text(drain, "job_id"),
+		  field_text(drain, "step"));
+	table_add(
+		table, "%s",
+		field_text(drain, *field_text(drain, "user") ? "user" : "uid"));
+	table_add(table, "%s", drain_cause(drain).str);
+}
+
 /* Those with no end on record come first. */
 static struct json_object *next_drain(struct answer *answer)
 {
@@ -195,9 +248,10 @@ static void print_drains(struct answer *answer)
 	while (drain) {
 		struct table table;
 
-		drain_table_start(&table);
+		table_start(&table, "lllllll",
+			    "NODE START LENGTH ENDED_BY STEPID USER CAUSE");
 		for (size_t i = 0; drain && i < TABLE_ROWS; i++) {
-			drain_table_add(&table, drain);
+			add_row(&table, drain);
 			json_object_put(drain);
 			drain = next_drain(answer);
 		}
@@ -282,7 +336,8 @@ enum outcome drains_run(const struct options *options)
 				 .open_nodes = open_nodes,
 				 .any_open_nodes = any_open_nodes };
 	struct drain_finder finder = { .visit = take_drain, .data = &answer };
-	struct reader reader = { .drains = &finder };
+	struct reader reader = { .visit_history = drain_finder_add,
+				 .history_data = &finder };
 	int rc = sources_read(&reader, options, options->operands);
 
 	if (rc < 0 && !reader.records)

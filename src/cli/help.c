@@ -1,10 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The text of --help. */
-#include "cli/help.h"
-
 #include <stdio.h>
 #include <string.h>
 
+#include "cli/commands.h"
 #include "common/util/base.h"
 
 #define JSON_OPTION "      --json           print JSON\n"

@@ -1,20 +1,142 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The cgroup2x command: see cgroup2x(8). */
+#include <fcntl.h>
+#include <libgen.h>
+#include <poll.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
 
 #include "cli/commands.h"
-#include "cli/help.h"
-#include "cli/output.h"
-#include "cli/time_limit.h"
+#include "cli/print/output.h"
+#include "cli/thresholds.h"
+#include "cli/util/must.h"
 #include "common/janitor_protocol.h"
+#include "common/util/clock.h"
+#include "common/util/file.h"
+#include "common/util/thresholds.h"
+
+typedef enum outcome command_t(const struct options *options);
+
+static _Noreturn void run_in_child(command_t *command,
+				   const struct options *options, int out_fd,
+				   int err_fd, int done_fd)
+{
+	unsigned char outcome = OUTCOME_TROUBLE;
+
+	if (dup2(out_fd, STDOUT_FILENO) >= 0 &&
+	    dup2(err_fd, STDERR_FILENO) >= 0)
+		outcome = (unsigned char)command(options);
+	if (output_flush() < 0)
+		outcome = OUTCOME_TROUBLE;
+	exit(write(done_fd, &outcome, 1) == 1 ? outcome : OUTCOME_TROUBLE);
+}
+
+/* The child's outcome, or a negative errno if it gave none. */
+static int await_child(pid_t child, int done_fd)
+{
+	struct pollfd done = { .fd = done_fd, .events = POLLIN };
+	unsigned char outcome = 0;
+	int64_t until_ms;
+	int status = 0;
+	pid_t reaped;
+	int rc = -ETIMEDOUT;
+
+	if (poll(&done, 1, COMMAND_LIMIT_MS) > 0)
+		rc = read(done_fd, &outcome, 1) == 1 ? outcome : -ECHILD;
+	until_ms = clock_now_ms() + COMMAND_EXIT_MS;
+	while (!(reaped = waitpid(child, &status, WNOHANG)) &&
+	       clock_now_ms() < until_ms)
+		clock_sleep_ms(EXIT_POLL_MS);
+	if (!reaped)
+		kill(child, SIGKILL);
+	if (reaped > 0 && rc >= 0)
+		return WIFEXITED(status) ? WEXITSTATUS(status) : -ECHILD;
+	return rc;
+}
+
+static int copy_content(int from_fd, int to_fd)
+{
+	scoped_free char *content = NULL;
+	int rc = file_reread(from_fd, &content);
+
+	return rc < 0 ? rc : fd_write_all(to_fd, content, strlen(content));
+}
+
+/* The collector reads only *.prom, so it never sees the draft. */
+static int replace_file(int from_fd, const char *path)
+{
+	scoped_free char *dir = must(strdup(path));
+	scoped_close int dir_fd = file_open(AT_FDCWD, dirname(dir), O_PATH);
+	const char *slash = strrchr(path, '/');
+	scoped_free char *content = NULL;
+	int rc = file_reread(from_fd, &content);
+
+	if (rc == 0)
+		rc = file_replace(dir_fd, slash ? slash + 1 : path, content,
+				  0644);
+	if (rc < 0)
+		complain("cannot write %s: %s", path, error_word(rc).str);
+	return rc;
+}
+
+static int deliver_output(int out_fd, const char *path)
+{
+	struct stat status;
+	int rc;
+
+	if (path && lstat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+		complain("cannot replace %s: not a regular file", path);
+		return -EINVAL;
+	}
+	rc = path ? replace_file(out_fd, path) :
+		    copy_content(out_fd, STDOUT_FILENO);
+	if (rc < 0 && !path)
+		complain("cannot write the output: %s", error_word(rc).str);
+	return rc;
+}
+
+static enum outcome run_with_time_limit(command_t *command,
+					const struct options *options)
+{
+	scoped_close int out_fd = memfd_create("stdout", MFD_CLOEXEC);
+	scoped_close int err_fd = memfd_create("stderr", MFD_CLOEXEC);
+	int done[2];
+	pid_t child;
+	int rc;
+
+	if (out_fd < 0 || err_fd < 0 || pipe2(done, O_CLOEXEC) < 0 ||
+	    (child = fork()) < 0) {
+		complain("cannot start: %s", error_word(last_error()).str);
+		return OUTCOME_TROUBLE;
+	}
+	if (!child)
+		run_in_child(command, options, out_fd, err_fd, done[1]);
+	close(done[1]);
+	rc = await_child(child, done[0]);
+	close(done[0]);
+	copy_content(err_fd, STDERR_FILENO);
+	if (rc == -ETIMEDOUT)
+		complain("gave up after %s: the kernel does not answer a read "
+			 "of /proc or of the cgroups",
+			 span_word(COMMAND_LIMIT_MS).str);
+	else if (rc < 0)
+		complain("process %d, which did the work, has died", child);
+	if (rc < 0 || deliver_output(out_fd, options->output) < 0 ||
+	    rc > OUTCOME_TROUBLE)
+		return OUTCOME_TROUBLE;
+	return (enum outcome)rc;
+}
 
 static const struct command {
 	const char *name;
 	command_t *run;
 	const char *letters; /* of the options that it takes */
 	bool looks_at_node; /* and so has a deadline */
-	size_t operands; /* how many such a command takes at most */
+	size_t operands_max; /* how many such a command takes at most */
 } commands[] = {
 	{ "check", check_run, "fNjsv", true, 0 },
 	{ "selftest", selftest_run, "fNjwpArd", false, 0 },
@@ -32,11 +154,11 @@ static enum outcome run(const struct command *command,
 		return OUTCOME_TROUBLE;
 	if (!command->looks_at_node)
 		return command->run(options);
-	if (!*options->operands || !options->operands[command->operands])
-		return time_limit_run(command->run, options);
+	if (!*options->operands || !options->operands[command->operands_max])
+		return run_with_time_limit(command->run, options);
 	complain("%s takes %s operand, but got \"%s\"", command->name,
-		 command->operands ? "one" : "no",
-		 options->operands[command->operands]);
+		 command->operands_max ? "one" : "no",
+		 options->operands[command->operands_max]);
 	return OUTCOME_TROUBLE;
 }
 

@@ -7,16 +7,19 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "cli/checks/checks.h"
 #include "cli/commands.h"
-#include "cli/log/leftover_sums.h"
+#include "cli/drain/drain_finder.h"
 #include "cli/log/reader.h"
-#include "cli/node/checks.h"
 #include "cli/node/leftovers.h"
+#include "cli/node/node.h"
+#include "cli/node/sinfo.h"
 #include "cli/node/snapshot.h"
-#include "cli/output.h"
+#include "cli/print/output.h"
+#include "cli/summary/tally.h"
+#include "cli/util/must.h"
 #include "common/cgroup/features.h"
 #include "common/util/clock.h"
-#include "cli/node/running.h"
 
 #define PREFIX "cgroup2x_"
 
@@ -115,7 +118,7 @@ static int print_drain(const struct node *node, const struct snapshot *snapshot)
 	for (size_t i = 0; i < snapshot->count; i++)
 		has_stuck_step = has_stuck_step ||
 				 snapshot->steps[i].state == STATE_STUCK;
-	rc = running_has_our_drain(node, has_stuck_step);
+	rc = sinfo_has_stuck_drain(node, has_stuck_step);
 	if (rc >= 0)
 		single("drained", "gauge",
 		       "Whether the node is drained for a step that resisted "
@@ -126,7 +129,7 @@ static int print_drain(const struct node *node, const struct snapshot *snapshot)
 
 static void print_running(const struct node *node)
 {
-	const struct running running = running_inspect(node);
+	const struct running running = node_inspect_slurmd(node);
 
 	if (running.has_slurmd && !running.is_known)
 		return;
@@ -221,7 +224,8 @@ static int print_events(const char *log)
 				       .is_in_order = true };
 	struct reader reader = { .visit = count,
 				 .data = &counts,
-				 .drains = &finder };
+				 .visit_history = drain_finder_add,
+				 .history_data = &finder };
 	int rc = 0;
 
 	if (access(log, F_OK) == 0 || errno != ENOENT)

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* cgroup2x selftest: hand over to the script in src/selftest. */
 #include "cli/commands.h"
+#include "cli/node/node.h"
+#include "cli/print/output.h"
 
 static const char *or_empty(const char *value)
 {

@@ -4,14 +4,15 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "cli/args/hostlist.h"
 #include "cli/commands.h"
 #include "cli/log/sources.h"
 #include "cli/log/timeline.h"
-#include "cli/output.h"
-#include "cli/table.h"
+#include "cli/print/output.h"
+#include "cli/print/table.h"
+#include "cli/util/must.h"
 #include "common/evidence/words.h"
 #include "common/leftovers/words.h"
-#include "cli/log/hostlist.h"
 
 static bool parse_target(const char *text, struct timeline *timeline)
 {

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "cli/node/node.h"
-#include "cli/output.h"
+#include "cli/util/must.h"
 #include "common/settings/conf_file.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

@@ -4,11 +4,11 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "cli/args/hostlist.h"
+#include "cli/args/parse_time.h"
 #include "cli/log/reader.h"
 #include "cli/log/timeline.h"
-#include "cli/output.h"
-#include "cli/parse_time.h"
-#include "cli/log/hostlist.h"
+#include "cli/util/must.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

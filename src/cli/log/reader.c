@@ -7,9 +7,10 @@
 #include <string.h>
 
 #include "cli/log/scanner.h"
-#include "cli/output.h"
+#include "cli/print/output.h"
+#include "cli/util/filter.h"
+#include "cli/util/must.h"
 #include "common/util/file.h"
-#include "cli/filter.h"
 
 /* Whichever program logrotate packed a file with is there to unpack it. */
 static const char *unpacker_for(struct input *input)
@@ -75,9 +76,9 @@ static int read_records(struct reader *reader, struct scanner *scanner,
 			continue;
 		}
 		reader->records++;
-		if (reader->drains &&
+		if (reader->visit_history &&
 		    selection_has_node(reader->selection, record.node))
-			drain_finder_add(reader->drains, &record);
+			reader->visit_history(&record, reader->history_data);
 		if (reader->visit && is_selected(reader->selection, &record))
 			reader->visit(&record, reader->data);
 		json_object_put(record.json);

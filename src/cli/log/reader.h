@@ -3,17 +3,20 @@
 #ifndef CGROUP2X_CLI_LOG_READER_H
 #define CGROUP2X_CLI_LOG_READER_H
 
-#include "cli/log/drain_finder.h"
-#include "cli/log/selection.h"
+#include "cli/args/selection.h"
+#include "cli/log/record.h"
+
+typedef void record_visitor_t(const struct record *record, void *data);
 
 struct reader {
 	const struct selection *selection; /* NULL for all */
 	/* For each selected record, which is gone after the call; or NULL. */
-	void (*visit)(const struct record *record, void *data);
+	record_visitor_t *visit;
 	void *data;
 	/* Is given the selected nodes' records of any time and user; or NULL.
 	 */
-	struct drain_finder *drains;
+	record_visitor_t *visit_history;
+	void *history_data;
 	/* Totals. */
 	uint64_t files;
 	uint64_t records; /* selected or not */

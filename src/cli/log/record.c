@@ -7,8 +7,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "cli/output.h"
-#include "cli/parse_time.h"
+#include "cli/args/parse_time.h"
+#include "cli/print/output.h"
+#include "cli/util/must.h"
 
 /* Beyond any real figure, yet small enough for sums not to overflow. */
 #define KILLS_MAX UINT32_MAX

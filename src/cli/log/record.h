@@ -3,7 +3,7 @@
 #ifndef CGROUP2X_CLI_LOG_RECORD_H
 #define CGROUP2X_CLI_LOG_RECORD_H
 
-#include "cli/log/job_id.h"
+#include "cli/args/job_id.h"
 #include "common/report/event.h"
 #include "common/util/text.h"
 

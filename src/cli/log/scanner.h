@@ -11,11 +11,23 @@
 #ifndef CGROUP2X_CLI_LOG_SCANNER_H
 #define CGROUP2X_CLI_LOG_SCANNER_H
 
-#include "cli/log/input.h"
+#include "common/util/base.h"
 
 /* More than twice the longest record that the plugins can write. */
 #define OBJECT_BYTES_MAX ((size_t)65536)
 #define PREFIX_SIZE 1024
+#define INPUT_BUFFER_SIZE 65536
+
+/* Start from zeroes and fd. An error ends the input. */
+struct input {
+	int fd;
+	int error;
+	bool ended;
+	uint64_t newlines; /* that have been taken */
+	size_t start;
+	size_t end;
+	unsigned char buffer[INPUT_BUFFER_SIZE];
+};
 
 enum scanned {
 	SCANNED_END,
@@ -42,5 +54,7 @@ struct scanner {
 };
 
 enum scanned scanner_next(struct scanner *scanner);
+
+bool input_has(struct input *input, const char *text);
 
 #endif

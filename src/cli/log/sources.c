@@ -7,7 +7,8 @@
 #include <sys/stat.h>
 
 #include "cli/node/node.h"
-#include "cli/output.h"
+#include "cli/print/output.h"
+#include "cli/util/must.h"
 
 struct sibling {
 	char *path;

@@ -3,8 +3,8 @@
 #ifndef CGROUP2X_CLI_LOG_SOURCES_H
 #define CGROUP2X_CLI_LOG_SOURCES_H
 
+#include "cli/args/options.h"
 #include "cli/log/reader.h"
-#include "cli/options.h"
 
 /*
  * Read what the options select, from these files or, if the list is

@@ -5,7 +5,7 @@
 #include <search.h>
 #include <string.h>
 
-#include "cli/output.h"
+#include "cli/util/must.h"
 
 /* Tasks past these are found only by records that name their array. */
 #define ALIASES_MAX 65536

@@ -2,13 +2,18 @@
 /* What ended jobs have left on this node, and is still there. */
 #include "cli/node/leftovers.h"
 
-#include <inttypes.h>
-#include <stdio.h>
-
-#include "cli/log/record.h"
-#include "cli/output.h"
+#include "cli/util/must.h"
 #include "common/leftovers/remaining.h"
 #include "common/leftovers/shared_memory.h"
+
+static size_t count_items(struct json_object *job, const char *key)
+{
+	size_t count = 0;
+
+	while (field_item(job, key, count))
+		count++;
+	return count;
+}
 
 struct node_leftovers node_leftovers_find(const struct node *node,
 					  const char *name)
@@ -25,8 +30,8 @@ struct node_leftovers node_leftovers_find(const struct node *node,
 	left.jobs = must(shared_memory_holders(&memory, left.shmem_bytes));
 	for (size_t i = 0; (job = json_object_array_get_idx(remaining, i));
 	     i++) {
-		left.processes += record_count(job, "escaped");
-		left.mounts += record_count(job, "mounts");
+		left.processes += count_items(job, "escaped");
+		left.mounts += count_items(job, "mounts");
 		array_append(left.jobs, json_object_get(job));
 	}
 	return left;

@@ -3,7 +3,7 @@
 #ifndef CGROUP2X_CLI_NODE_LEFTOVERS_H
 #define CGROUP2X_CLI_NODE_LEFTOVERS_H
 
-#include "cli/log/job_id.h"
+#include "cli/args/job_id.h"
 #include "cli/node/node.h"
 #include "common/report/event.h"
 

@@ -5,8 +5,9 @@
 #include <fcntl.h>
 #include <string.h>
 
-#include "cli/output.h"
 #include "cli/thresholds.h"
+#include "cli/util/must.h"
+#include "common/cgroup/job_lock.h"
 #include "common/cgroup/privileges.h"
 #include "common/proc/proc.h"
 #include "common/settings/settings_file.h"
@@ -130,6 +131,22 @@ bool node_find_slurmd(const struct node *node, pid_t *pid)
 		    serves(node, all.pids[i]))
 			*pid = all.pids[i];
 	return *pid != 0;
+}
+
+struct running node_inspect_slurmd(const struct node *node)
+{
+	scoped_free char *maps = NULL;
+	pid_t pid = 0;
+	struct running running = { .has_slurmd = node_find_slurmd(node, &pid) };
+
+	if (!pid || proc_read(pid, "maps", &maps) < 0)
+		return running;
+	running.is_known = true;
+	running.has_proctrack = strstr(maps, "/proctrack_cgroup2x.so");
+	running.has_task = strstr(maps, "/task_cgroup2x.so");
+	running.is_replaced = strstr(maps, "_cgroup2x.so (deleted)");
+	running.has_janitor = job_lock_has_janitor(node_spool_dir(node).str);
+	return running;
 }
 
 struct layout node_layout(const struct node *node)

@@ -3,9 +3,9 @@
 #ifndef CGROUP2X_CLI_NODE_NODE_H
 #define CGROUP2X_CLI_NODE_NODE_H
 
+#include "cli/args/options.h"
 #include "cli/node/install.h"
 #include "cli/node/slurm_conf.h"
-#include "cli/options.h"
 #include "common/cgroup/features.h"
 #include "common/settings/settings.h"
 
@@ -24,6 +24,16 @@ struct node {
 	struct install install;
 	struct settings settings;
 	struct text event_log; /* "" if it is off */
+};
+
+struct running {
+	bool has_slurmd;
+	bool is_known; /* the rest is; it takes root, in slurmd's pid namespace
+			*/
+	bool has_proctrack;
+	bool has_task;
+	bool is_replaced; /* a loaded plugin's file has been removed since */
+	bool has_janitor;
 };
 
 /* The caller frees it. */
@@ -47,6 +57,8 @@ struct text node_spool_dir(const struct node *node);
  * it is in a pid namespace that we cannot see into.
  */
 bool node_find_slurmd(const struct node *node, pid_t *pid);
+
+struct running node_inspect_slurmd(const struct node *node);
 
 /* Whether we have the feature, and no daemon has found that it has not. */
 bool node_has_feature(const struct node *node, enum feature feature);

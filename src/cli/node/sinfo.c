@@ -2,11 +2,17 @@
 /* What the controller says of nodes now. */
 #include "cli/node/sinfo.h"
 
+#include <fcntl.h>
 #include <string.h>
+#include <sys/stat.h>
 
-#include "cli/filter.h"
-#include "cli/output.h"
+#include "cli/print/output.h"
+#include "cli/util/filter.h"
+#include "cli/util/must.h"
 #include "common/janitor_protocol.h"
+#include "common/util/file.h"
+
+#define ASKED_FILE "cgroup2x.asked"
 
 /* An administrator's own reason may begin with the same words. */
 static bool is_for_stuck_step(const char *reason)
@@ -64,4 +70,46 @@ struct json_object *sinfo_ask(const char *conf_path, const char *node)
 enum service sinfo_service(struct json_object *answer, const char *node)
 {
 	return (enum service)field_number(answer, node);
+}
+
+static struct timespec changed_at(int spool_fd, const char *name)
+{
+	struct stat status = { 0 };
+
+	fstatat(spool_fd, name, &status, 0);
+	return status.st_mtim;
+}
+
+/*
+ * The janitor saves its state whenever it reads the node's, which it does
+ * around every drain for a stuck step. It does not hear of a resume by hand. So
+ * once sinfo has shown no such drain, ASKED_FILE gets the time of that state,
+ * and sinfo is not asked again until there is a newer one.
+ */
+int sinfo_has_stuck_drain(const struct node *node, bool has_stuck_step)
+{
+	scoped_close int spool_fd = file_open(
+		AT_FDCWD, node_spool_dir(node).str, O_RDONLY | O_DIRECTORY);
+	const struct timespec saved = changed_at(spool_fd, STATE_FILE);
+	const struct timespec known = changed_at(spool_fd, ASKED_FILE);
+	scoped_json struct json_object *answer = NULL;
+	enum service service;
+	bool is_drained;
+
+	if (!has_stuck_step && saved.tv_sec == known.tv_sec &&
+	    saved.tv_nsec == known.tv_nsec)
+		return 0;
+	answer = sinfo_ask(node->conf_path.str, node->name);
+	if (!answer) {
+		complain("sinfo has not said whether %s is drained",
+			 node->name);
+		return -EIO;
+	}
+	service = sinfo_service(answer, node->name);
+	is_drained = service == SERVICE_OUT_STUCK ||
+		     service == SERVICE_OUT_STUCK_AND_DOWN;
+	if (file_replace(spool_fd, ASKED_FILE, "", 0644) == 0 && !is_drained)
+		utimensat(spool_fd, ASKED_FILE,
+			  (struct timespec[]){ saved, saved }, 0);
+	return is_drained;
 }

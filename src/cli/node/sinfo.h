@@ -3,6 +3,7 @@
 #ifndef CGROUP2X_CLI_NODE_SINFO_H
 #define CGROUP2X_CLI_NODE_SINFO_H
 
+#include "cli/node/node.h"
 #include "common/util/json.h"
 
 enum service {
@@ -21,5 +22,11 @@ struct json_object *sinfo_ask(const char *conf_path, const char *node);
 
 /* The answer may be NULL. */
 enum service sinfo_service(struct json_object *answer, const char *node);
+
+/*
+ * 1 or 0. This asks the controller only if there may be such a drain, and
+ * complains if that fails.
+ */
+int sinfo_has_stuck_drain(const struct node *node, bool has_stuck_step);
 
 #endif

@@ -7,8 +7,9 @@
 
 #include <string.h>
 
-#include "cli/output.h"
+#include "cli/print/output.h"
 #include "cli/thresholds.h"
+#include "cli/util/must.h"
 #include "common/cgroup/freezer.h"
 #include "common/cgroup/kill.h"
 #include "common/cgroup/stepd.h"

@@ -3,7 +3,7 @@
 #ifndef CGROUP2X_CLI_NODE_SNAPSHOT_H
 #define CGROUP2X_CLI_NODE_SNAPSHOT_H
 
-#include "cli/log/job_id.h"
+#include "cli/args/job_id.h"
 #include "cli/node/node.h"
 #include "common/cgroup/memory.h"
 #include "common/cgroup/scan.h"

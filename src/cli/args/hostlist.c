@@ -1,0 +1,201 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Lists of nodes in Slurm's notation, such as n[01-40,50],gpu1. */
+#include "cli/args/hostlist.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "cli/util/must.h"
+
+#define DIGITS "0123456789"
+/* A longer number may not fit in 64 bits, and is taken for text. */
+#define DIGITS_MAX 18
+#define BRACKETS_MAX 4
+
+struct range {
+	uint64_t first;
+	uint64_t last;
+	int width;
+};
+
+/* at is on the bracket or the comma before it. Returns its end, or NULL. */
+static const char *parse_range(const char *at, struct range *range)
+{
+	range->width = (int)strspn(++at, DIGITS);
+	at = text_number(at, 10, &range->first);
+	range->last = range->first;
+	if (text_starts(at, "-"))
+		at = text_number(at + 1, 10, &range->last);
+	return at && range->first <= range->last && (*at == ',' || *at == ']') ?
+		       at :
+		       NULL;
+}
+
+/* Where the list's first item ends, or NULL if it is not well made. */
+static const char *item_end(const char *at)
+{
+	struct range range;
+
+	for (int brackets = 0; at && *at && *at != ',';
+	     at = at ? at + 1 : NULL) {
+		if (*at == ']' || isspace((unsigned char)*at) ||
+		    (*at == '[' && ++brackets > BRACKETS_MAX))
+			return NULL;
+		if (*at == '[')
+			do
+				at = parse_range(at, &range);
+			while (at && *at == ',');
+	}
+	return at;
+}
+
+bool hostlist_is_valid(const char *list)
+{
+	while ((list = item_end(list)) && *list)
+		list++;
+	return list;
+}
+
+static bool is_in_brackets(const char *at, const char *digits, int length)
+{
+	struct range range;
+	struct word word;
+	uint64_t number = 0;
+
+	text_copy(word.str, (size_t)length + 1, digits);
+	text_number(word.str, 10, &number);
+	while (*at != ']' && (at = parse_range(at, &range)))
+		if (number >= range.first && number <= range.last &&
+		    snprintf(NULL, 0, "%0*" PRIu64, range.width, number) ==
+			    length)
+			return true;
+	return false;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): BRACKETS_MAX bounds the depth */
+static bool item_matches(const char *item, const char *node)
+{
+	for (; *item && *item != ',' && *item != '['; item++)
+		if (*item != *node++)
+			return false;
+	if (*item != '[')
+		return !*node;
+	for (int length = (int)MIN(strspn(node, DIGITS), DIGITS_MAX); length;
+	     length--)
+		if (is_in_brackets(item, node, length) &&
+		    item_matches(strchr(item, ']') + 1, node + length))
+			return true;
+	return false;
+}
+
+bool hostlist_has(const char *list, const char *node)
+{
+	while (*node && *(list += strspn(list, ","))) {
+		if (item_matches(list, node))
+			return true;
+		list = item_end(list);
+	}
+	return false;
+}
+
+/* A record may be forged, and the list is for a shell and for scontrol. */
+void hostlist_add(struct json_object *nodes, const char *node)
+{
+	const char *end = node;
+
+	while (isalnum((unsigned char)*end) || (*end && strchr("._-", *end)))
+		end++;
+	if (*node && !*end && strcasecmp(node, "ALL") != 0)
+		field_set_flag(nodes, node, true);
+}
+
+/* A name, and the number that it ends in. */
+struct host {
+	const char *name;
+	int stem; /* the length of the rest */
+	int width; /* 0 if there is no number */
+	uint64_t number;
+};
+
+static struct host split(const char *name)
+{
+	struct host host = { .name = name, .stem = (int)strlen(name) };
+
+	while (host.stem && host.width < DIGITS_MAX &&
+	       isdigit((unsigned char)name[host.stem - 1])) {
+		host.stem--;
+		host.width++;
+	}
+	text_number(name + host.stem, 10, &host.number);
+	return host;
+}
+
+static int by_stem(const struct host *a, const struct host *b)
+{
+	int order = strncmp(a->name, b->name, (size_t)MIN(a->stem, b->stem));
+
+	return order ? order : a->stem - b->stem;
+}
+
+static int by_name(const void *left, const void *right)
+{
+	const struct host *a = left;
+	const struct host *b = right;
+
+	if (by_stem(a, b))
+		return by_stem(a, b);
+	return a->width != b->width ? a->width - b->width :
+				      strcmp(a->name, b->name);
+}
+
+static bool are_in_brackets(const struct host *a, const struct host *b)
+{
+	return a->width && b->width && !by_stem(a, b);
+}
+
+/* 9 is followed by 10, and 09 too, but 9 not by 010. */
+static bool is_next(const struct host *a, const struct host *b)
+{
+	return are_in_brackets(a, b) && b->number == a->number + 1 &&
+	       snprintf(NULL, 0, "%0*" PRIu64, a->width, b->number) == b->width;
+}
+
+static void print_host(FILE *stream, const struct host *host,
+		       const struct host *before, const struct host *after)
+{
+	const bool opens = !are_in_brackets(before, host);
+	const bool closes = !are_in_brackets(host, after);
+
+	if (is_next(before, host) && is_next(host, after))
+		return;
+	if (before->name)
+		fputc(is_next(before, host) ? '-' : ',', stream);
+	if (opens)
+		fprintf(stream, "%.*s%s", host->stem, host->name,
+			closes ? "" : "[");
+	fprintf(stream, "%s%s", host->name + host->stem,
+		closes && !opens ? "]" : "");
+}
+
+char *hostlist_format(struct json_object *nodes)
+{
+	/* With an empty one at each end. */
+	scoped_free struct host *hosts = must(calloc(
+		(size_t)json_object_object_length(nodes) + 2, sizeof(*hosts)));
+	struct json_object_iter at;
+	size_t count = 0;
+	char *list = NULL;
+	size_t size = 0;
+	FILE *stream = must(open_memstream(&list, &size));
+
+	json_object_object_foreachC (nodes, at)
+		hosts[++count] = split(at.key);
+	qsort(hosts + 1, count, sizeof(*hosts), by_name);
+	for (size_t i = 1; i <= count; i++)
+		print_host(stream, &hosts[i], &hosts[i - 1], &hosts[i + 1]);
+	if (ferror(stream) || fclose(stream))
+		exit_for_memory();
+	return must(list);
+}

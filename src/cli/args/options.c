@@ -1,0 +1,158 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The command line. */
+#include "cli/args/options.h"
+
+#include <getopt.h>
+#include <string.h>
+
+#include "cli/args/hostlist.h"
+#include "cli/args/parse_time.h"
+#include "cli/print/output.h"
+#include "common/util/clock.h"
+
+#define TOP_ROWS 10
+#define SHORT_OPTIONS ":A:E:f:hN:o:p:S:u:vVw:"
+
+static const struct option known[] = {
+	{ "account", required_argument, NULL, 'A' },
+	{ "config", required_argument, NULL, 'f' },
+	{ "drain", no_argument, NULL, 'd' },
+	{ "help", no_argument, NULL, 'h' },
+	{ "json", no_argument, NULL, 'j' },
+	{ "node", required_argument, NULL, 'N' },
+	{ "nodelist", required_argument, NULL, 'w' },
+	{ "output", required_argument, NULL, 'o' },
+	{ "partition", required_argument, NULL, 'p' },
+	{ "reservation", required_argument, NULL, 'r' },
+	{ "since", required_argument, NULL, 'S' },
+	{ "strict", no_argument, NULL, 's' },
+	{ "top", required_argument, NULL, 't' },
+	{ "until", required_argument, NULL, 'E' },
+	{ "user", required_argument, NULL, 'u' },
+	{ "verbose", no_argument, NULL, 'v' },
+	{ "version", no_argument, NULL, 'V' },
+	{ 0 },
+};
+
+static const char *name_of(int letter)
+{
+	const struct option *option = known;
+
+	while (option->name && option->val != letter)
+		option++;
+	return option->name ? option->name : "";
+}
+
+static int take_time(int letter, const char *value, int64_t *time_ms)
+{
+	if (parse_time(value, clock_wall_ms(), time_ms))
+		return 0;
+	complain("--%s cannot be \"%s\"; it takes " TIME_FORMS, name_of(letter),
+		 value);
+	return -EINVAL;
+}
+
+static int take_top(const char *value, size_t *top)
+{
+	uint64_t number = 0;
+	const char *end = text_number(value, 10, &number);
+
+	if (!end || *end) {
+		complain("--top cannot be \"%s\"; it takes a whole number",
+			 value);
+		return -EINVAL;
+	}
+	*top = number ? (size_t)number : SIZE_MAX;
+	return 0;
+}
+
+static int take_nodes(const char *value, struct selection *selection)
+{
+	selection->nodes = value;
+	if (hostlist_is_valid(value))
+		return 0;
+	complain("--nodelist cannot be \"%s\"; it takes names and ranges, as "
+		 "in n[01-40],gpu1",
+		 value);
+	return -EINVAL;
+}
+
+static int take(struct options *options, int letter, const char *value)
+{
+	if (!strchr(options->given, letter))
+		options->given[strlen(options->given)] = (char)letter;
+	if (letter == 'S')
+		return take_time(letter, value, &options->selection.since_ms);
+	if (letter == 'E')
+		return take_time(letter, value, &options->selection.until_ms);
+	if (letter == 't')
+		return take_top(value, &options->top);
+	if (letter == 'w')
+		return take_nodes(value, &options->selection);
+	if (letter == 'u')
+		options->selection.users = value;
+	else if (letter == 'f')
+		options->config = value;
+	else if (letter == 'N')
+		options->node = value;
+	else if (letter == 'o')
+		options->output = value;
+	else if (letter == 'A')
+		options->account = value;
+	else if (letter == 'p')
+		options->partition = value;
+	else if (letter == 'r')
+		options->reservation = value;
+	options->drain |= letter == 'd';
+	options->verbose |= letter == 'v';
+	options->json |= letter == 'j';
+	options->strict |= letter == 's';
+	options->help |= letter == 'h';
+	options->version |= letter == 'V';
+	return 0;
+}
+
+static int refuse(int letter, const char *word)
+{
+	if (letter == ':')
+		complain("--%s needs a value", name_of(optopt));
+	else if (letter != '?')
+		complain("--%s cannot be empty", name_of(letter));
+	else if (optopt && !text_starts(word, "--"))
+		complain("unknown option -%c; try --help", optopt);
+	else
+		complain("unknown option %s; try --help", word);
+	return -EINVAL;
+}
+
+int options_parse(struct options *options, int argc, char **argv)
+{
+	int letter;
+
+	*options = (struct options){ .selection = { .since_ms = INT64_MIN,
+						    .until_ms = NEVER_MS },
+				     .top = TOP_ROWS };
+	while ((letter = getopt_long(argc, argv, SHORT_OPTIONS, known, NULL)) !=
+	       -1) {
+		if (letter == '?' || letter == ':' || (optarg && !*optarg))
+			return refuse(letter, argv[optind - 1]);
+		if (take(options, letter, optarg) < 0)
+			return -EINVAL;
+	}
+	options->operands = argv + optind;
+	if (options->selection.since_ms <= options->selection.until_ms)
+		return 0;
+	complain("--since is later than --until");
+	return -EINVAL;
+}
+
+int options_restrict(const struct options *options, const char *command,
+		     const char *letters)
+{
+	char stray = options->given[strspn(options->given, letters)];
+
+	if (!stray)
+		return 0;
+	complain("%s does not take --%s", command, name_of(stray));
+	return -EINVAL;
+}

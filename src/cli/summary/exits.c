@@ -1,0 +1,150 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* How long steps took to go after SIGKILL. */
+#include "cli/summary/exits.h"
+
+#include <inttypes.h>
+
+#include "cli/summary/thresholds.h"
+#include "cli/util/must.h"
+#include "common/util/clock.h"
+
+#define UNKILLABLE_TIMEOUT_MS 60000
+
+int64_t exits_bucket_ms(size_t bucket)
+{
+	static const int starts_s[EXIT_BUCKETS] = { 0,	 5,   10,  30,	 60,
+						    120, 300, 600, 1800, 3600 };
+
+	return starts_s[bucket] * SECOND_MS;
+}
+
+/* A requeued job has the same step twice, so each exit answers for one. */
+static void add_to_balance(struct exits *exits, const struct record *record,
+			   int change)
+{
+	scoped_free char *key = must_print("%s %" PRIu64 ".%s", record->node,
+					   record->job_id, record->step);
+	int before;
+
+	if (!exits->balances)
+		exits->balances = must(json_object_new_object());
+	before = json_object_get_int(
+		json_object_object_get(exits->balances, key));
+	if (before + change)
+		field_set(exits->balances, key,
+			  must(json_object_new_int(before + change)));
+	else
+		json_object_object_del(exits->balances, key);
+	if (change > 0)
+		exits->unfinished += before >= 0;
+	else
+		exits->unfinished -= before > 0;
+}
+
+/* Time is the cure for these, however long they take. */
+static bool is_at_work(const struct record *record)
+{
+	return record_says(record, "cause", "core_dump") ||
+	       record_says(record, "cause", "freeing_memory");
+}
+
+/* Rounded up, with a second to spare. */
+static int64_t needed_s(int64_t duration_ms)
+{
+	return (duration_ms + SECOND_MS - 1) / SECOND_MS + 1;
+}
+
+static void add_unkillable(struct exits *exits, const struct record *record)
+{
+	add_to_balance(exits, record, 1);
+	exits->timeouts[MIN(record->duration_ms / SECOND_MS, TIMEOUT_MAX_S)]++;
+	exits->timeout_count++;
+}
+
+void exits_add(struct exits *exits, const struct record *record)
+{
+	const int64_t timeout_s = needed_s(record->duration_ms);
+	size_t bucket = EXIT_BUCKETS - 1;
+
+	if (record_is(record, "unkillable"))
+		add_unkillable(exits, record);
+	if (!record_is(record, "slow_exit"))
+		return;
+	while (bucket && record->duration_ms < exits_bucket_ms(bucket))
+		bucket--;
+	exits->buckets[bucket]++;
+	exits->count++;
+	exits->longest_ms = MAX(exits->longest_ms, record->duration_ms);
+	if (!record->overdue)
+		return;
+	add_to_balance(exits, record, -1);
+	exits->late++;
+	exits->hopeless += timeout_s > TIMEOUT_MAX_S;
+	if (timeout_s <= TIMEOUT_MAX_S)
+		(is_at_work(record) ? exits->working :
+				      exits->waiting)[timeout_s]++;
+	if (is_at_work(record))
+		return;
+	exits->waited++;
+	exits->longest_wait_ms =
+		MAX(exits->longest_wait_ms, record->duration_ms);
+}
+
+/* The timeout that an exit needs at most, if it came soon after the usual one.
+ */
+static size_t soon_s(const struct exits *exits)
+{
+	int64_t median_ms = 0;
+	uint64_t seen = 0;
+
+	for (size_t i = 0; 2 * seen < exits->timeout_count; i++) {
+		seen += exits->timeouts[i];
+		median_ms = (int64_t)i * SECOND_MS;
+	}
+	if (!median_ms)
+		median_ms = UNKILLABLE_TIMEOUT_MS;
+	return (size_t)needed_s(median_ms + MAX(median_ms, SOON_AFTER_MS));
+}
+
+void exits_advise(const struct exits *exits, struct exit_advice *advice)
+{
+	static const uint64_t percents[EXIT_ADVICE_MAX] = { 50, 90, 100 };
+	const size_t soon = soon_s(exits);
+	uint64_t savable = 0;
+	uint64_t saved = 0;
+	size_t goal = 0;
+
+	*advice = (struct exit_advice){
+		.overdue = exits->late + exits->unfinished,
+		.unfinished = exits->unfinished,
+		.hopeless = exits->hopeless,
+		.outages = exits->waited,
+	};
+	for (size_t i = 0; i <= TIMEOUT_MAX_S; i++) {
+		const uint64_t waits = i <= soon ? exits->waiting[i] : 0;
+
+		savable += exits->working[i] + waits;
+		advice->outages -= waits;
+	}
+	if (advice->outages)
+		advice->longest_outage_ms = exits->longest_wait_ms;
+	for (size_t timeout_s = 0; saved < savable; timeout_s++) {
+		size_t before = goal;
+
+		saved += exits->working[timeout_s] +
+			 (timeout_s <= soon ? exits->waiting[timeout_s] : 0);
+		while (goal < EXIT_ADVICE_MAX &&
+		       100 * saved >= percents[goal] * savable)
+			goal++;
+		if (goal == before)
+			continue;
+		advice->choices[advice->count].timeout_s = timeout_s;
+		advice->choices[advice->count++].steps = saved;
+	}
+}
+
+void exits_clear(struct exits *exits)
+{
+	json_object_put(exits->balances);
+	exits->balances = NULL;
+}

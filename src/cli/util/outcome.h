@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The exit status of the command. */
+#ifndef CGROUP2X_CLI_UTIL_OUTCOME_H
+#define CGROUP2X_CLI_UTIL_OUTCOME_H
+
+enum outcome {
+	OUTCOME_FINE,
+	OUTCOME_FINDING, /* it worked, and the answer is bad news or none */
+	OUTCOME_TROUBLE, /* it could not do all that was asked */
+};
+
+#endif
