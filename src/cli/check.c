@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* cgroup2x check: is this node ready? */
+/*
+ * cgroup2x check: whether this node can run the plugins, and whether it does.
+ * The checks themselves are in checks/.
+ */
 #include <stdio.h>
 #include <string.h>
 
@@ -9,6 +12,7 @@
 #include "cli/print/table.h"
 #include "cli/util/must.h"
 
+/* A setting's value. For EventLog that is the path that it leads to here. */
 static struct text setting_text(const struct node *node, enum setting setting)
 {
 	struct text text = { 0 };
@@ -40,8 +44,10 @@ static bool has_passed(const struct findings *findings, const char *check)
 	return false;
 }
 
+/* The words that follow the node's name in the first line. */
 static const char *verdict(const struct findings *findings)
 {
+	/* How many of ProctrackType and TaskPlugin are switched. */
 	const int lines = has_passed(findings, "proctrack") +
 			  has_passed(findings, "task");
 
@@ -74,7 +80,7 @@ static void add_finding(struct table *table, const struct finding *finding)
 	table_add(table, "Fix: %s.", finding->fix.str);
 }
 
-/* The worst come first. */
+/* Print the worst findings first. Passed checks are shown only if verbose. */
 static void print_findings(const struct findings *findings, bool is_verbose)
 {
 	const int least = is_verbose ? SEVERITY_OK : SEVERITY_NOTE;

@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * cgroup2x drains: which nodes drained, why, and whether they are back. The
- * answer can be long, so it is printed as it comes out of its sorters.
+ * cgroup2x drains: which nodes drained, why, and whether they are back.
+ *
+ * The records give the drains, and sinfo gives the nodes' present states. A
+ * cluster's history can be long, so drains and incidents are not kept in
+ * memory. They go through sort(1), and are printed as they come out.
  */
 #include <inttypes.h>
 #include <stdio.h>
@@ -19,16 +22,19 @@
 #include "cli/util/must.h"
 #include "common/util/clock.h"
 
-/* A table is as wide as its rows, so it starts again after so many. */
+/*
+ * A table is kept in memory until the widths of its columns are known. To bound
+ * that memory, a new table begins after this many rows.
+ */
 #define TABLE_ROWS 1000
 
 /* Where a node that has drained stands now. */
 enum standing {
-	STILL_STUCK,
-	AWAITS_RESUME,
+	STILL_STUCK, /* drained for a stuck step, with an open drain */
+	AWAITS_RESUME, /* drained for a stuck step, with no open drain */
 	OUT_FOR_OTHER_REASON,
-	UNKNOWN_AND_OPEN,
-	UNKNOWN,
+	UNKNOWN_AND_OPEN, /* sinfo has not told, and a drain is open */
+	UNKNOWN, /* sinfo has not told, and no drain is open */
 	BACK,
 	STANDING_COUNT,
 };
@@ -66,18 +72,20 @@ static const struct {
 struct answer {
 	const struct selection *selection;
 	struct incident_finder finder;
-	struct sorter open; /* these three by start */
+	/* These three sort by start. An open drain has no end on record. */
+	struct sorter open;
 	struct sorter ended;
 	struct sorter incidents;
 	uint64_t count;
 	uint64_t incident_count;
 	bool has_finding;
 	bool has_sinfo;
-	/* Sets of nodes. */
+	/* The rest are sets of nodes. These nodes have a selected drain. */
 	struct json_object *nodes;
+	/* These have a selected drain that is open. */
 	struct json_object *open_nodes;
-	struct json_object
-		*any_open_nodes; /* of drains that are not selected too */
+	/* These have an open drain, whether or not it is selected. */
+	struct json_object *any_open_nodes;
 	struct json_object *by_standing[STANDING_COUNT];
 };
 
@@ -101,7 +109,10 @@ static void take_drain(struct json_object *drain, void *data)
 	hostlist_add(answer->nodes, field_text(drain, "node"));
 	if (drain_is_open(drain))
 		hostlist_add(answer->open_nodes, field_text(drain, "node"));
-	/* hostlist_add() leaves out a name that cannot be a node's. */
+	/*
+	 * hostlist_add() leaves out a name that cannot be a node's. Such a node
+	 * gets no standing, so its open drain is counted as a finding here.
+	 */
 	answer->has_finding |=
 		drain_is_open(drain) &&
 		!json_object_object_get_ex(answer->nodes,
@@ -134,6 +145,7 @@ static enum standing standing_of(enum service service, bool is_open)
 	}
 }
 
+/* Ask sinfo once, and put each node into the set for its standing. */
 static void find_standings(struct answer *answer, const char *conf_path)
 {
 	scoped_json struct json_object *sinfo =
@@ -145,7 +157,11 @@ static void find_standings(struct answer *answer, const char *conf_path)
 		answer->by_standing[i] = must(json_object_new_object());
 	json_object_object_foreachC (answer->nodes, at) {
 		const enum service service = sinfo_service(sinfo, at.key);
-		/* A node may be out now for a drain that is not selected. */
+		/*
+		 * A node may be out now for a drain that is not selected. If
+		 * sinfo has told of the node, any open drain of it therefore
+		 * counts.
+		 */
 		struct json_object *open = service == SERVICE_UNKNOWN ?
 						   answer->open_nodes :
 						   answer->any_open_nodes;
@@ -168,6 +184,7 @@ static void print_items(struct sorter *sorter, const char **separator)
 	}
 }
 
+/* The drains are not all in memory, so the outer object is printed by hand. */
 static void print_json(struct answer *answer, const struct reader *reader)
 {
 	scoped_json struct json_object *head = output_document();
@@ -196,7 +213,7 @@ static void print_json(struct answer *answer, const struct reader *reader)
 	puts("\n  ]\n}");
 }
 
-/* As squeue prints a time. */
+/* Add a length of time in the manner of squeue, as [DAYS-]HH:MM:SS. */
 static void add_length(struct table *table, uint64_t span_ms)
 {
 	const uint64_t seconds = span_ms / SECOND_MS;
@@ -233,7 +250,7 @@ static void add_row(struct table *table, struct json_object *drain)
 	table_add(table, "%s", drain_cause(drain).str);
 }
 
-/* Those with no end on record come first. */
+/* The next drain to print, or NULL. Those with no end on record come first. */
 static struct json_object *next_drain(struct answer *answer)
 {
 	struct json_object *drain = sorter_next(&answer->open);
@@ -260,7 +277,7 @@ static void print_drains(struct answer *answer)
 	}
 }
 
-/* An incident of one drain would only repeat its row in the table. */
+/* Leaves out an incident of one drain, which would only repeat a table row. */
 static void print_incidents(struct answer *answer)
 {
 	struct json_object *incident;

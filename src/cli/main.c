@@ -1,5 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The cgroup2x command: see cgroup2x(8). */
+/*
+ * The cgroup2x command: see cgroup2x(8). This file chooses a command and runs
+ * it.
+ *
+ * A command that looks at the node must return whatever hangs there. A process
+ * cannot be reaped, and keeps its descriptors, while one of its threads is
+ * stuck in the kernel. Such a command therefore runs in a child that can be
+ * left behind. The child prints to files in memory, so that it holds none of
+ * the caller's pipes open, and the parent passes that output on.
+ */
 #include <fcntl.h>
 #include <libgen.h>
 #include <poll.h>
@@ -21,6 +30,10 @@
 
 typedef enum outcome command_t(const struct options *options);
 
+/*
+ * Run the command with its output redirected. The outcome is also written to
+ * done_fd, because a stuck thread can keep the exit status from arriving.
+ */
 static _Noreturn void run_in_child(command_t *command,
 				   const struct options *options, int out_fd,
 				   int err_fd, int done_fd)
@@ -35,7 +48,10 @@ static _Noreturn void run_in_child(command_t *command,
 	exit(write(done_fd, &outcome, 1) == 1 ? outcome : OUTCOME_TROUBLE);
 }
 
-/* The child's outcome, or a negative errno if it gave none. */
+/*
+ * Returns the child's outcome, -ETIMEDOUT if it gave none in time, or -ECHILD
+ * if it died. A child that does not exit is sent SIGKILL and left behind.
+ */
 static int await_child(pid_t child, int done_fd)
 {
 	struct pollfd done = { .fd = done_fd, .events = POLLIN };
@@ -66,7 +82,10 @@ static int copy_content(int from_fd, int to_fd)
 	return rc < 0 ? rc : fd_write_all(to_fd, content, strlen(content));
 }
 
-/* The collector reads only *.prom, so it never sees the draft. */
+/*
+ * Replace the file at path in one step. node_exporter reads only files named
+ * *.prom, so it never sees the temporary file that is written first.
+ */
 static int replace_file(int from_fd, const char *path)
 {
 	scoped_free char *dir = must(strdup(path));
@@ -83,6 +102,7 @@ static int replace_file(int from_fd, const char *path)
 	return rc;
 }
 
+/* Pass on what the child printed: to path, or to stdout if path is NULL. */
 static int deliver_output(int out_fd, const char *path)
 {
 	struct stat status;
@@ -99,6 +119,7 @@ static int deliver_output(int out_fd, const char *path)
 	return rc;
 }
 
+/* This forks, so it must be called before any thread is started. */
 static enum outcome run_with_time_limit(command_t *command,
 					const struct options *options)
 {
@@ -134,9 +155,12 @@ static enum outcome run_with_time_limit(command_t *command,
 static const struct command {
 	const char *name;
 	command_t *run;
-	const char *letters; /* of the options that it takes */
-	bool looks_at_node; /* and so has a deadline */
-	size_t operands_max; /* how many such a command takes at most */
+	/* The options that the command takes, by their letters in options.c. */
+	const char *letters;
+	/* Such a command runs under the time limit. */
+	bool looks_at_node;
+	/* Only if looks_at_node. Other commands check their own operands. */
+	size_t operands_max;
 } commands[] = {
 	{ "check", check_run, "fNjsv", true, 0 },
 	{ "selftest", selftest_run, "fNjwpArd", false, 0 },

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * cgroup2x metrics: Prometheus text. No label comes from a job or a record, so
- * the set of series is small and fixed.
+ * cgroup2x metrics: Prometheus text. No label takes its value from a job or a
+ * record, so the set of series is small and fixed.
  */
 #include <inttypes.h>
 #include <stdio.h>
@@ -23,6 +23,7 @@
 
 #define PREFIX "cgroup2x_"
 
+/* In these two lists, the last word stands for any that is not listed. */
 static const char *const kinds[] = {
 	"oom_kill",   "memory_signal", "storm",	     "thrash",
 	"pids_limit", "sigkill",       "slow_exit",  "unkillable",
@@ -42,12 +43,14 @@ struct counts {
 	struct leftover_sums leftovers;
 };
 
+/* Print the HELP and TYPE lines of a metric. */
 static void describe(const char *name, const char *type, const char *help)
 {
 	printf("# HELP " PREFIX "%s %s\n# TYPE " PREFIX "%s %s\n", name, help,
 	       name, type);
 }
 
+/* Print a whole metric that has no labels. */
 static void single(const char *name, const char *type, const char *help,
 		   double value)
 {
@@ -55,6 +58,7 @@ static void single(const char *name, const char *type, const char *help,
 	printf(PREFIX "%s %.15g\n", name, value);
 }
 
+/* Print one series of a metric that has been described. */
 static void sample(const char *name, const char *label, const char *word,
 		   uint64_t value)
 {
@@ -127,6 +131,7 @@ static int print_drain(const struct node *node, const struct snapshot *snapshot)
 	return MIN(rc, 0);
 }
 
+/* Prints nothing if slurmd runs but cannot be inspected: 0 would be a guess. */
 static void print_running(const struct node *node)
 {
 	const struct running running = node_inspect_slurmd(node);
@@ -172,7 +177,7 @@ static void print_checks(const struct node *node)
 		       node_has_feature(node, feature));
 }
 
-static void count(const struct record *record, void *data)
+static void count_record(const struct record *record, void *data)
 {
 	struct counts *counts = data;
 	size_t limit = 0;
@@ -192,7 +197,7 @@ static void count(const struct record *record, void *data)
 	leftover_sums_add(&counts->leftovers, record);
 }
 
-/* One that began before the log was rotated has been counted. */
+/* A drain that began before the log was rotated was counted at that time. */
 static void count_drain(struct json_object *drain, void *counts)
 {
 	((struct counts *)counts)->drains +=
@@ -213,8 +218,10 @@ static void print_leftovers(const struct leftover_sums *leftovers)
 }
 
 /*
- * Only the live file is counted. Its rotation then looks like a restart, which
- * Prometheus allows for; the loss of an old file from a sum would not.
+ * Count only the live log, and not its rotated files. At a rotation the
+ * counters then fall to zero, which Prometheus takes for a restart. A sum over
+ * all files would fall only in part when the oldest is deleted, and Prometheus
+ * would count all that remains a second time.
  */
 static int print_events(const char *log)
 {
@@ -222,7 +229,7 @@ static int print_events(const char *log)
 	struct drain_finder finder = { .visit = count_drain,
 				       .data = &counts,
 				       .is_in_order = true };
-	struct reader reader = { .visit = count,
+	struct reader reader = { .visit = count_record,
 				 .data = &counts,
 				 .visit_history = drain_finder_add,
 				 .history_data = &finder };

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* cgroup2x report: incidents by kind, owner, place and wait point. */
+/*
+ * cgroup2x report: incidents by kind, owner, place and wait point. The code in
+ * summary/ counts them and builds the answer as JSON. This file prints the text
+ * from that answer.
+ */
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -24,13 +28,14 @@ static struct word count_of(struct json_object *object, const char *key,
 	return count_word(field_number(object, key), one, many);
 }
 
+/* Print a line such as "3 jobs would have ...: bob (2), others (1)." */
 static void print_trial_outcome(struct json_object *outcome)
 {
 	uint64_t others = field_number(outcome, "jobs");
 	struct text users = { 0 };
 	struct json_object *user;
 
-	/* A name is left out whole if the line is getting full. */
+	/* Stop while there is room, so that no name is cut in the middle. */
 	for (size_t i = 0; users.length < TEXT_SIZE / 2 &&
 			   (user = field_item(outcome, "users", i));
 	     i++) {
@@ -123,7 +128,10 @@ static void print_totals(struct json_object *answer)
 			    "apart may count twice.");
 }
 
-/* The site's kills have a column of their own. */
+/*
+ * A figure as a table shows it. In JSON, "oom_kills" includes "site_kills". A
+ * table has the columns JOB_OOMS and NODE_OOMS, so here they are subtracted.
+ */
 static uint64_t figure_of(struct json_object *row, enum figure figure)
 {
 	return growth(figure == FIGURE_KILLS ?
@@ -132,7 +140,10 @@ static uint64_t figure_of(struct json_object *row, enum figure figure)
 		      field_number(row, figure_key(figure)));
 }
 
-/* After the named rows comes one for the others, if there are any. */
+/*
+ * The row at index, or NULL past the last. The named rows are followed by one
+ * for all other names, if that row has counted anything.
+ */
 static struct json_object *row_at(struct json_object *tally, size_t index)
 {
 	struct json_object *others = json_object_object_get(tally, "others");
@@ -146,12 +157,16 @@ static struct json_object *row_at(struct json_object *tally, size_t index)
 		       NULL;
 }
 
+/* Whether a table shows a figure. A column of zeros is left out. */
 static bool has_column(struct json_object *tally, enum grouping by,
 		       enum figure figure)
 {
 	struct json_object *row;
 
-	/* A kind's other figures would only repeat its name. */
+	/*
+	 * Only the table of kinds shows RECORDS. It shows no later figure,
+	 * since a column such as SLOW_EXITS would only repeat one of its rows.
+	 */
 	if (by == BY_KIND ? figure > FIGURE_RECORDS : figure == FIGURE_RECORDS)
 		return false;
 	for (size_t i = 0; (row = row_at(tally, i)); i++)

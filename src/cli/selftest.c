@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* cgroup2x selftest: hand over to the script in src/selftest. */
+/*
+ * cgroup2x selftest: run src/selftest/main.bash in place of this process. The
+ * script takes the options as arguments, in a fixed order.
+ */
 #include "cli/commands.h"
 #include "cli/node/node.h"
 #include "cli/print/output.h"

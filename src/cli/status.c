@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* cgroup2x status: every step on the node, and what is stuck or left over. */
+/*
+ * cgroup2x status: every step on the node, and what is stuck or left over. The
+ * answer is built as JSON, and the text is printed from that.
+ */
 #include <stdio.h>
 #include <string.h>
 
@@ -17,6 +20,7 @@
 #include "common/report/event.h"
 #include "common/util/child.h"
 
+/* Set a field, unless its value is the one that stands for "unknown". */
 static void set_known(struct json_object *object, const char *key,
 		      uint64_t value, uint64_t unknown)
 {
@@ -24,7 +28,10 @@ static void set_known(struct json_object *object, const char *key,
 		field_set_number(object, key, value);
 }
 
-/* A thread that has had no SIGKILL, and would wake for one, is not stuck. */
+/*
+ * For a step that has resisted no SIGKILL. Its threads may be in ordinary
+ * sleeps that a signal would end, so only those in state D keep a cause.
+ */
 static void drop_causes_of_sleep(struct json_object *evidence)
 {
 	struct json_object *group;
@@ -109,7 +116,11 @@ static bool has(struct json_object *object, const char *key)
 	return json_object_object_get(object, key);
 }
 
-/* From Slurm 26.05, a step of the stock pair has only its cgroup's name. */
+/*
+ * A step's name, such as "17.0". From Slurm 26.05, the path of a cgroup does
+ * not hold the job id, and the stock plugins leave no note of it. The name of
+ * the job's cgroup then stands in for the id.
+ */
 static struct text label_of(struct json_object *step)
 {
 	const char *path = field_text(step, "cgroup");
@@ -132,7 +143,7 @@ static void add_size(struct table *table, bool is_known, uint64_t bytes)
 	table_add(table, "%s", is_known ? size_word(bytes).str : "");
 }
 
-/* The kernel cannot drop what it has yet to write. */
+/* The page cache, less the data that the kernel has yet to write out. */
 static uint64_t droppable_cache(struct json_object *step)
 {
 	return growth(field_number(step, "unwritten_bytes"),
@@ -195,6 +206,7 @@ static void print_detail(const char *line, void *unused)
 	output_line("  %s", line);
 }
 
+/* What an administrator can do about a stuck thread, by its cause. */
 static const char *const advice[CAUSE_COUNT] = {
 	[CAUSE_UNKNOWN] =
 		"Read the stack. If it names a kernel module, ask its maker.",
@@ -236,13 +248,21 @@ static const char *const advice[CAUSE_COUNT] = {
 		"throttled, see AllowedRAMSpace in cgroup2x check.",
 };
 
+/*
+ * Print the advice for a group of stuck threads. The evidence must be fresh and
+ * not from a record, since another mount may by now have the number of an old
+ * FUSE connection.
+ */
 static void print_next_step(struct json_object *group)
 {
 	const enum cause cause = cause_named(field_text(group, "cause"));
 	struct text command = { 0 };
 
 	output_line("  Next: %s", advice[cause]);
-	/* No path goes into a command: a job has its own mounts and links. */
+	/*
+	 * Offer no command that has a mount's path in it. A job can have mounts
+	 * and links of its own, so the path may lead elsewhere for root.
+	 */
 	if (cause == CAUSE_FUSE && field_flag(group, "waiting_on"))
 		field_add_to(&command, group, "connection",
 			     "echo 1 >" FUSE_CONNECTIONS "/", "/abort");
@@ -250,6 +270,7 @@ static void print_next_step(struct json_object *group)
 		output_command(command.str);
 }
 
+/* Describe a step that is stuck or left over. Only such steps have evidence. */
 static void print_trouble(struct json_object *step)
 {
 	struct json_object *evidence = json_object_object_get(step, "evidence");

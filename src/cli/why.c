@@ -14,6 +14,7 @@
 #include "common/evidence/words.h"
 #include "common/leftovers/words.h"
 
+/* Read JOB or JOB.STEP into the timeline. Returns false if it is neither. */
 static bool parse_target(const char *text, struct timeline *timeline)
 {
 	const char *end = job_id_parse(text, &timeline->job);
@@ -27,7 +28,7 @@ static void collect(const struct record *record, void *timeline)
 	timeline_add(timeline, record);
 }
 
-/* A line under a record's message. */
+/* Add a row that has only a line of text, under a record's message. */
 static void add_remark(const char *line, void *data)
 {
 	struct table *table = data;
@@ -43,6 +44,7 @@ static bool has_same(const struct record *a, const struct record *b,
 	return !strcmp(field_text(a->json, key), field_text(b->json, key));
 }
 
+/* Whether record tells the same as first, apart from its time and its node. */
 static bool repeats(const struct record *first, const struct record *record)
 {
 	return (record_is(first, "oom_kill") || record_is(first, "sigkill") ||
@@ -58,7 +60,10 @@ static bool repeats(const struct record *first, const struct record *record)
 	       has_same(first, record, "sender_uid");
 }
 
-/* Adds one line for the records that repeat this one, and returns how many. */
+/*
+ * If two or more records in a row repeat the one at index, add one line that
+ * stands for them. Returns how many records the caller is to skip.
+ */
 static size_t fold_repeats(const struct timeline *timeline, size_t index,
 			   struct table *table)
 {
@@ -81,6 +86,7 @@ static size_t fold_repeats(const struct timeline *timeline, size_t index,
 	return count;
 }
 
+/* Whether the kernel killed a whole step along with an OOM victim. */
 static bool has_kills_with_step(const struct timeline *timeline)
 {
 	for (size_t i = 0; i < timeline->count; i++)

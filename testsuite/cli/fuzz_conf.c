@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* A line of slurm.conf. */
+/* Fuzz the parsers of a line of slurm.conf, and of Slurm's release. */
 #include <string.h>
 
 #include "cli/node/node.h"

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Gathered records, and a job, a time or a node list as the command line has
- * it. */
+/*
+ * Fuzz the reader of gathered records. The same input also serves as a job id,
+ * a time and a node list from the command line.
+ */
 #include <string.h>
 #include <sys/mman.h>
 

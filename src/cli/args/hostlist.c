@@ -17,10 +17,14 @@
 struct range {
 	uint64_t first;
 	uint64_t last;
+	/* The number of digits, or 0 if the name ends in none. */
 	int width;
 };
 
-/* at is on the bracket or the comma before it. Returns its end, or NULL. */
+/*
+ * Read a range such as "01-40" or "50". at points to the bracket or the comma
+ * before it. Returns the comma or the bracket after it, or NULL if it is bad.
+ */
 static const char *parse_range(const char *at, struct range *range)
 {
 	range->width = (int)strspn(++at, DIGITS);
@@ -58,6 +62,10 @@ bool hostlist_is_valid(const char *list)
 	return list;
 }
 
+/*
+ * Whether the first length digits are in one of the ranges that open at "at".
+ * Leading zeros count: "07" is in [01-10], and "7" is not.
+ */
 static bool is_in_brackets(const char *at, const char *digits, int length)
 {
 	struct range range;
@@ -74,6 +82,9 @@ static bool is_in_brackets(const char *at, const char *digits, int length)
 	return false;
 }
 
+/*
+ * Whether the first item of a list, such as "r[1-2]n[01-40]", names the node.
+ */
 /* NOLINTNEXTLINE(misc-no-recursion): BRACKETS_MAX bounds the depth */
 static bool item_matches(const char *item, const char *node)
 {
@@ -100,7 +111,6 @@ bool hostlist_has(const char *list, const char *node)
 	return false;
 }
 
-/* A record may be forged, and the list is for a shell and for scontrol. */
 void hostlist_add(struct json_object *nodes, const char *node)
 {
 	const char *end = node;
@@ -111,10 +121,11 @@ void hostlist_add(struct json_object *nodes, const char *node)
 		field_set_flag(nodes, node, true);
 }
 
-/* A name, and the number that it ends in. */
+/* A node's name, split into a stem and the number that it ends in. */
 struct host {
 	const char *name;
-	int stem; /* the length of the rest */
+	/* The length of the name without that number. */
+	int stem;
 	int width; /* 0 if there is no number */
 	uint64_t number;
 };
@@ -150,18 +161,20 @@ static int by_name(const void *left, const void *right)
 				      strcmp(a->name, b->name);
 }
 
+/* Whether two names can share one pair of brackets. */
 static bool are_in_brackets(const struct host *a, const struct host *b)
 {
 	return a->width && b->width && !by_stem(a, b);
 }
 
-/* 9 is followed by 10, and 09 too, but 9 not by 010. */
+/* Whether b continues a's range. n10 follows n9 and n09, but n010 does not. */
 static bool is_next(const struct host *a, const struct host *b)
 {
 	return are_in_brackets(a, b) && b->number == a->number + 1 &&
 	       snprintf(NULL, 0, "%0*" PRIu64, a->width, b->number) == b->width;
 }
 
+/* Print one node's part of the list, which is nothing in mid-range. */
 static void print_host(FILE *stream, const struct host *host,
 		       const struct host *before, const struct host *after)
 {
@@ -181,7 +194,7 @@ static void print_host(FILE *stream, const struct host *host,
 
 char *hostlist_format(struct json_object *nodes)
 {
-	/* With an empty one at each end. */
+	/* A blank entry at each end gives every node two neighbours. */
 	scoped_free struct host *hosts = must(calloc(
 		(size_t)json_object_object_length(nodes) + 2, sizeof(*hosts)));
 	struct json_object_iter at;

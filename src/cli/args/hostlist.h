@@ -1,18 +1,29 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Lists of nodes in Slurm's notation, such as n[01-40,50],gpu1. */
+/*
+ * Lists of nodes in Slurm's notation, such as n[01-40,50],gpu1. Slurm's library
+ * has such functions too, but records are also read on machines without Slurm.
+ */
 #ifndef CGROUP2X_CLI_ARGS_HOSTLIST_H
 #define CGROUP2X_CLI_ARGS_HOSTLIST_H
 
 #include "common/util/json.h"
 
-/* Slurm's library has these too, but records are also read where it is not. */
 bool hostlist_is_valid(const char *list);
+
+/* Whether the list names this node. The list must be valid. */
 bool hostlist_has(const char *list, const char *node);
 
-/* Of the keys of an object, which serves as a set. The caller frees it. */
+/*
+ * Write a set of nodes as a list, which the caller frees. A set of nodes is a
+ * JSON object whose keys are their names.
+ */
 char *hostlist_format(struct json_object *nodes);
 
-/* Leaves out what is no plain name. */
+/*
+ * Add a node to a set, unless its name is "ALL" or has a character other than
+ * letters, digits and "._-". The name may come from a forged record, and the
+ * list may be pasted into a shell as an argument of scontrol.
+ */
 void hostlist_add(struct json_object *nodes, const char *node);
 
 #endif

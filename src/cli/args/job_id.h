@@ -18,15 +18,20 @@ struct job_id {
 	uint64_t index; /* of the task or the component */
 };
 
-/* Returns where the id ends, or NULL if the text starts with none. */
+/* Read an id. Returns where it ends, or NULL if the text starts with none. */
 const char *job_id_parse(const char *text, struct job_id *id);
 
 struct word job_id_word(const struct job_id *id);
 
-/* A plain number stands for all of its array or heterogeneous job. */
+/*
+ * Whether id is the wanted job or a part of it. A plain number stands for all
+ * of its array or heterogeneous job, so 1005 covers 1005_2.
+ */
 bool job_id_covers(const struct job_id *wanted, const struct job_id *id);
 
-/* The same for a job of this node, which its raw id names too. NULL names all.
+/*
+ * Whether wanted covers a job of this node, or is that job's raw id. If wanted
+ * is NULL, every job matches.
  */
 bool job_id_names(const struct job_id *wanted, const struct event_source *job);
 

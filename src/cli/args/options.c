@@ -13,6 +13,7 @@
 #define TOP_ROWS 10
 #define SHORT_OPTIONS ":A:E:f:hN:o:p:S:u:vVw:"
 
+/* Every option is known by a letter, even if it has no short form. */
 static const struct option known[] = {
 	{ "account", required_argument, NULL, 'A' },
 	{ "config", required_argument, NULL, 'f' },
@@ -112,6 +113,11 @@ static int take(struct options *options, int letter, const char *value)
 	return 0;
 }
 
+/*
+ * Complain of a bad option. letter is what getopt_long() returned: ':' for a
+ * missing value, '?' for an unknown option, or else an option whose value is
+ * empty.
+ */
 static int refuse(int letter, const char *word)
 {
 	if (letter == ':')

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Reading a time of day. */
+/*
+ * Reading times. Each take_*() function reads from the start of *text, and
+ * moves *text on only if it succeeds.
+ */
 #include "cli/args/parse_time.h"
 
 #include <ctype.h>
@@ -10,9 +13,12 @@
 
 #define AGE_MAX UINT32_MAX
 
-/* strptime() alone would allow fewer digits, and blanks before them. */
-static bool take(const char **text, const char *format, size_t length,
-		 struct tm *tm)
+/*
+ * Take exactly length bytes in a format of strptime(). By itself, strptime()
+ * would allow fewer digits, and blanks before them.
+ */
+static bool take_format(const char **text, const char *format, size_t length,
+			struct tm *tm)
 {
 	const char *end = strptime(*text, format, tm);
 
@@ -22,7 +28,10 @@ static bool take(const char **text, const char *format, size_t length,
 	return true;
 }
 
-/* timegm() makes a 30th of February a day in March. */
+/*
+ * timegm() turns a day such as 30 February into one of the next month, which
+ * gives it away. A day before 1970 is refused too.
+ */
 static bool is_real_day(struct tm day)
 {
 	int month = day.tm_mon;
@@ -48,17 +57,17 @@ bool parse_date(const char *text, int64_t *time_ms)
 	int64_t fraction_ms = 0;
 	bool is_local;
 
-	if (!take(&text, "%F", 10, &tm) || !is_real_day(tm))
+	if (!take_format(&text, "%F", 10, &tm) || !is_real_day(tm))
 		return false;
 	if (*text == 'T' || *text == ' ') {
 		text++;
-		if (!take(&text, "%R", 5, &tm))
+		if (!take_format(&text, "%R", 5, &tm))
 			return false;
-		if (take(&text, ":%S", 3, &tm))
+		if (take_format(&text, ":%S", 3, &tm))
 			fraction_ms = take_fraction_ms(&text);
 	}
 	is_local = !*text;
-	if (!is_local && !take(&text, "%z", strlen(text), &zone))
+	if (!is_local && !take_format(&text, "%z", strlen(text), &zone))
 		return false;
 	*time_ms = (is_local ? mktime(&tm) : timegm(&tm) - zone.tm_gmtoff) *
 			   SECOND_MS +
@@ -66,7 +75,7 @@ bool parse_date(const char *text, int64_t *time_ms)
 	return true;
 }
 
-/* "90m", "2 hours". Without a unit it is seconds, if that is allowed. */
+/* Read "90m" or "2 hours". Unless needs_unit, a bare number is in seconds. */
 static bool parse_span(const char *text, bool needs_unit, int64_t *span_ms)
 {
 	static const struct {
@@ -95,7 +104,6 @@ static bool parse_span(const char *text, bool needs_unit, int64_t *span_ms)
 	return false;
 }
 
-/* This and the next few move text on only if they succeed. */
 static bool take_word(const char **text, const char *word)
 {
 	if (strncasecmp(*text, word, strlen(word)) != 0)
@@ -104,7 +112,7 @@ static bool take_word(const char **text, const char *word)
 	return true;
 }
 
-/* A separator, which may be "", and then from least to most digits. */
+/* Take a separator, which may be "", and a number of least to most digits. */
 static bool take_digits(const char **text, const char *separator, int least,
 			int most, int *value)
 {
@@ -156,7 +164,10 @@ static bool take_clock(const char **text, struct tm *clock)
 	return true;
 }
 
-/* YYYY-MM-DD, or MM/DD[/YY] with slashes, dots or nothing in between. */
+/*
+ * Take YYYY-MM-DD, or MM/DD[/YY] with slashes, dots or nothing in between. day
+ * must hold today's date, from which a missing year is worked out.
+ */
 static bool take_numeric_day(const char **text, struct tm *day)
 {
 	const char *at = *text;
@@ -190,7 +201,7 @@ static bool take_numeric_day(const char **text, struct tm *day)
 	return true;
 }
 
-/* day holds today at first. */
+/* Take a day by its name or its date. day must hold today's date. */
 static bool take_day(const char **text, struct tm *day)
 {
 	static const char *const names[] = { "yesterday", "today", "tomorrow" };
@@ -204,7 +215,10 @@ static bool take_day(const char **text, struct tm *day)
 	return take_numeric_day(text, day);
 }
 
-/* A day, a time of day, or both in either order. */
+/*
+ * Read a day, a time of day, or both in either order. The defaults are today
+ * and midnight.
+ */
 static bool parse_local(const char *text, int64_t now_ms, int64_t *time_ms)
 {
 	time_t now = now_ms / SECOND_MS;
@@ -234,7 +248,7 @@ static bool parse_local(const char *text, int64_t now_ms, int64_t *time_ms)
 	return has_day || has_clock;
 }
 
-/* What follows "now". */
+/* Read what follows "now": nothing, or an offset such as "-2hours". */
 static bool parse_offset(const char *text, int64_t *offset_ms)
 {
 	text += strspn(text, " ");

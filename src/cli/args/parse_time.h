@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Reading a time of day, as milliseconds since the epoch. */
+/*
+ * Reading the times in records and on the command line. Each function stores
+ * milliseconds since the epoch, or returns false if the text is no such time.
+ */
 #ifndef CGROUP2X_CLI_ARGS_PARSE_TIME_H
 #define CGROUP2X_CLI_ARGS_PARSE_TIME_H
 
@@ -8,10 +11,16 @@
 #define TIME_FORMS \
 	"YYYY-MM-DD[THH:MM[:SS]][Z], an age such as 7d, or a time of sacct's"
 
-/* YYYY-MM-DD[THH:MM[:SS[.fff]]], in local time unless Z or +HH:MM follows. */
+/*
+ * Read YYYY-MM-DD[THH:MM[:SS[.fff]]], in local time unless Z or an offset such
+ * as +01:30 follows.
+ */
 bool parse_date(const char *text, int64_t *time_ms);
 
-/* That, an age such as "7d", "yesterday", or what sacct --starttime takes. */
+/*
+ * Read what parse_date() does, what sacct takes for --starttime, "yesterday",
+ * or an age such as "7d". Relative times count from now_ms.
+ */
 bool parse_time(const char *text, int64_t now_ms, int64_t *time_ms);
 
 #endif

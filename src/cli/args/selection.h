@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Which records the command line asks for. */
+/*
+ * Which records --since, --until, --user and --nodelist ask for. Each function
+ * takes a NULL selection to mean all records.
+ */
 #ifndef CGROUP2X_CLI_ARGS_SELECTION_H
 #define CGROUP2X_CLI_ARGS_SELECTION_H
 
@@ -12,12 +15,12 @@ struct selection {
 	const char *nodes; /* in Slurm's notation, or NULL */
 };
 
-/* Each of these takes NULL for a selection of everything. */
+/* Whether the time from from_ms to to_ms overlaps the selected period. */
 bool selection_has_time(const struct selection *selection, int64_t from_ms,
 			int64_t to_ms);
 bool selection_has_node(const struct selection *selection, const char *node);
 
-/* Goes by the object's "user" and "uid". */
+/* Whether the "user" or the "uid" of a record or a drain is selected. */
 bool selection_has_user(const struct selection *selection,
 			struct json_object *object);
 

@@ -41,7 +41,11 @@ static void cut_last_name(struct text *path)
 	path->str[path->length] = '\0';
 }
 
-/* Follows the links that are on local disks, and so touches no other mount. */
+/*
+ * Find the mount that the path in rest leads to. realpath() will not do, since
+ * it would block on a hung file system. The path is walked name by name, and
+ * only links on local disks are read.
+ */
 static bool find_mount(const char *mounts, struct text rest,
 		       struct mount_entry *mount)
 {
@@ -92,6 +96,7 @@ static void check_log(const struct node *node, struct findings *findings)
 		 "forward the records");
 }
 
+/* This runs in a thread, since the program may be on a hung file system. */
 static void look_at_program(void *data)
 {
 	struct program_look *look = data;

@@ -8,7 +8,9 @@
 
 #define RESTART ", and restart slurmd"
 
-/* Before 23.11, a reconfigure loads no other plugins. */
+/*
+ * How to make Slurm load other plugins. Before 23.11, a reconfigure does not.
+ */
 static const char *reload_words(const struct node *node)
 {
 	return node_is_since(node, RELEASE(23, 11)) ?
@@ -84,7 +86,10 @@ static void check_janitor(const struct install *install,
 		text_add(fix, "Install all of " BUILD_NAME RESTART);
 }
 
-/* Slurm takes "cgroup" for "task/cgroup". */
+/*
+ * Whether word names this plugin. As in Slurm, the prefix is optional, so
+ * "cgroup" means "task/cgroup".
+ */
 static bool is_plugin(const char *word, const char *prefix, const char *name)
 {
 	const char *bare = text_after(word, prefix);
@@ -93,7 +98,7 @@ static bool is_plugin(const char *word, const char *prefix, const char *name)
 	return end && (!*end || *end == ',');
 }
 
-/* This and check_task() return whether the line has our plugin. */
+/* Returns whether ProctrackType names our plugin. */
 static bool check_proctrack(const struct node *node, struct findings *findings)
 {
 	const char *type =
@@ -111,10 +116,11 @@ static bool check_proctrack(const struct node *node, struct findings *findings)
 	return is_plugin(type, "proctrack/", "cgroup2x");
 }
 
+/* Returns whether TaskPlugin makes Slurm load our plugin. */
 static bool check_task(const struct node *node, struct findings *findings)
 {
 	const char *list = conf_get(&node->conf, CONF_TASK_PLUGIN, "task/none");
-	/* From 23.11, Slurm drops a list that has these letters anywhere. */
+	/* From 23.11, Slurm ignores a whole list that has "none" anywhere. */
 	bool is_dropped = node_is_since(node, RELEASE(23, 11)) &&
 			  strcasestr(list, "none");
 	const char *trouble = "not switched";
@@ -154,6 +160,9 @@ static bool check_task(const struct node *node, struct findings *findings)
 	return ours && !is_dropped;
 }
 
+/*
+ * Compare the plugins that slurmd has loaded with those that slurm.conf wants.
+ */
 static void check_running(const struct node *node, bool wants_proctrack,
 			  bool wants_task, struct findings *findings)
 {

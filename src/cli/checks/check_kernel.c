@@ -17,7 +17,7 @@ static bool has_v1_controllers(const char *mount)
 	       faccessat(root, "memory", F_OK, 0) == 0;
 }
 
-/* False if there are no cgroups whose features could be looked at. */
+/* Returns false if no usable cgroups are mounted. */
 static bool check_cgroups(const struct node *node, enum hierarchy hierarchy,
 			  struct findings *findings)
 {
@@ -52,6 +52,7 @@ struct scope_search {
 	bool lacks_cpuset;
 };
 
+/* Note whether Slurm's scope on cgroup v2 lacks the cpuset controller. */
 static int look_at_scope(const char *path, enum scan_level level, void *data)
 {
 	struct scope_search *search = data;

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Whether sshd's PAM rules let an adopted login stay in its job. */
+/*
+ * The checks of what a user's login can do to a job. pam_systemd takes a login
+ * out of the job that pam_slurm_adopt has put it in. At the end of a user's
+ * last login, logind can remove the shared memory of that user's jobs.
+ */
 #include <string.h>
 
 #include "cli/checks/checks.h"
@@ -11,18 +15,23 @@
 #define PAM_BYTES_MAX (1 << 20)
 #define PAM_DEPTH_MAX 16 /* Linux-PAM's own */
 
-/* What the rules that have been read so far come to. */
+/* What has been learnt from sshd's PAM rules so far. */
 struct rules {
+	/* A rule runs pam_slurm_adopt. */
 	bool adopts;
+	/* A rule runs pam_systemd, but an earlier rule can jump over it. */
 	bool may_skip_systemd;
-	struct text systemd_file; /* the first that always runs it, or "" */
-	uint64_t skippable; /* session rules that a jump can pass over */
+	/* The first file that runs pam_systemd with no such jump, or "". */
+	struct text systemd_file;
+	/* How many of the next session rules an earlier rule can jump over. */
+	uint64_t skippable;
 };
 
 struct pam_file {
 	struct rules *rules;
 	struct text path;
-	const char *type; /* that it is included for; NULL for all */
+	/* The type of rule that the file is included for, or NULL for all. */
+	const char *type;
 	int depth;
 };
 
@@ -38,7 +47,7 @@ static struct text next_field(const char **line)
 	return field;
 }
 
-/* The 2 of "[success=2 default=ignore]". */
+/* How many rules a control can skip: 2 for "[success=2 default=ignore]". */
 static uint64_t longest_jump(const char *control)
 {
 	uint64_t longest = 0;
@@ -69,6 +78,10 @@ static void take_session_rule(const struct pam_file *file, const char *control,
 		else if (!rules->systemd_file.length)
 			rules->systemd_file = file->path;
 	}
+	/*
+	 * This rule uses up one place of an earlier jump, and may begin its
+	 * own.
+	 */
 	rules->skippable = MAX(rules->skippable, jump + 1) - 1;
 }
 
@@ -97,6 +110,7 @@ static int take_rule(const char *line, void *data, struct text *problem)
 	return 0;
 }
 
+/* Read one file of rules. It is no failure if sshd has no file at all. */
 static int read_rules(const struct pam_file *parent, const char *name,
 		      const char *type, struct text *problem)
 {

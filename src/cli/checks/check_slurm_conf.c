@@ -7,8 +7,15 @@
 #include "cli/checks/checks.h"
 
 #define TIMEOUT_CHECK "unkillable_timeout"
+
+/* Slurm's defaults for MessageTimeout and UnkillableStepTimeout. */
 #define MESSAGE_TIMEOUT_S 10
 #define UNKILLABLE_TIMEOUT_S 60
+
+/*
+ * UnkillableStepTimeout should be at least this many times MessageTimeout. From
+ * Slurm 24.05, its default is raised to that.
+ */
 #define MESSAGES_PER_TIMEOUT 5
 
 static bool is_memory_consumable(const struct node *node)
@@ -115,7 +122,10 @@ static void check_swap(const struct node *node, struct findings *findings)
 	text_add(fix, "Set ConstrainSwapSpace=yes in cgroup.conf");
 }
 
-/* False, and a finding, if the key is set to something else than seconds. */
+/*
+ * Read a key into *seconds, which keeps its value if the key is not set. If the
+ * value is no valid number of seconds, add a finding and return false.
+ */
 static bool read_seconds(const struct conf *conf, enum conf_key key,
 			 uint64_t *seconds, struct findings *findings)
 {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What a check of the node comes to. */
+/* The list of findings, and the order of the checks. */
 #include "cli/checks/checks.h"
 
 #include <assert.h>

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The checks of a node that has been read, and what they come to. */
+/*
+ * The checks of a node, and the findings that they come to. Each check_*()
+ * function adds to a list of findings, and prints nothing.
+ */
 #ifndef CGROUP2X_CLI_CHECKS_CHECKS_H
 #define CGROUP2X_CLI_CHECKS_CHECKS_H
 
@@ -19,7 +22,8 @@ struct finding {
 	const char *check; /* a name that scripts can rely on */
 	enum severity severity;
 	struct text message;
-	struct text fix; /* "" only if all is well */
+	/* What to do about it. It is "" only for SEVERITY_OK. */
+	struct text fix;
 };
 
 /* Start from {0}. */
@@ -29,32 +33,45 @@ struct findings {
 	struct finding list[FINDINGS_MAX];
 };
 
-/* Returns the new finding's fix, to be filled in. */
+/*
+ * Add a finding with this message. Returns its empty fix, which the caller
+ * fills in with text_add(). The string check is not copied.
+ */
 struct text *findings_add(struct findings *findings, const char *check,
 			  enum severity severity, const char *format, ...)
 	PRINTF_LIKE(4, 5);
 
 const char *severity_name(enum severity severity);
 
-/* Every check. */
+/*
+ * Run all the checks below, apart from those that need a part of the node that
+ * could not be read.
+ */
 void check_node(const struct node *node, struct findings *findings);
 
-/* The release of Slurm, and the plugins' files. */
+/* Slurm's release, the plugins' files and the janitor's build. */
 void check_install(const struct node *node, struct findings *findings);
 
-/* The two lines that switch the plugins on, and their settings. */
+/*
+ * The two lines of slurm.conf that switch the plugins on, whether slurmd has
+ * loaded what they name, and the plugins' settings.
+ */
 void check_switch(const struct node *node, struct findings *findings);
 
 /* Settings of Slurm's that are valid, yet defeat the plugins. */
 void check_slurm_conf(const struct node *node, struct findings *findings);
 
-/* EventLog and EventProgram. Each gives no finding if there is no need. */
+/* Whether EventLog is on a local disk, and whether EventProgram can be run. */
 void check_events(const struct node *node, struct findings *findings);
 
-/* Logins. */
+/*
+ * Whether sshd's PAM rules or logind let a user's login interfere with a job.
+ * There is no finding about PAM on a node whose rules lack pam_slurm_adopt, and
+ * none about logind unless it runs.
+ */
 void check_logins(struct findings *findings);
 
-/* The cgroup version and the kernel's features. */
+/* The cgroup version, Slurm's cgroups and the kernel's features. */
 void check_kernel(const struct node *node, struct findings *findings);
 
 #endif

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* A drain, as the answers give it. */
+/* One drain of a node. */
 #include "cli/drain/drain.h"
 
 #include <string.h>

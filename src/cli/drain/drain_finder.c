@@ -1,5 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Each drain once, with its cause and its end, from records in any order. */
+/*
+ * Finding drains in records.
+ *
+ * Each record that bears on drains is cut down to a mark. A mark is a JSON
+ * object with the record's "kind", its time as "start_ms", its node, its step
+ * and any evidence. The marks are sorted by node and time. They are then
+ * replayed, one node after another, to follow which steps are stuck.
+ *
+ * A drain begins with a "drain" or "still_drained" record. It ends when the
+ * last stuck step exits, or when the janitor resumes the node.
+ *
+ * One mark of each stuck step stands for that step during the replay. It gains
+ * the flag "in_drain" once a reason has named the step, and "exited" once the
+ * step has gone.
+ */
 #include "cli/drain/drain_finder.h"
 
 #include <string.h>
@@ -9,10 +23,7 @@
 #include "cli/util/must.h"
 #include "common/evidence/cause.h"
 
-/*
- * A mark is what one record says of drains: its "kind", its time as "start_ms",
- * its node, its step and any evidence. Those of one moment come in this order.
- */
+/* Marks of one node and one moment are sorted into this order. */
 enum mark_kind {
 	MARK_STUCK,
 	MARK_DRAIN,
@@ -42,6 +53,7 @@ static void set_end(struct json_object *drain, int64_t time_ms, const char *by)
 	field_set_text(drain, "ended_by", by);
 }
 
+/* Hand the latest drain to the visitor, whether or not it has an end. */
 static void close_drain(struct drain_finder *finder)
 {
 	struct node_drains *node = &finder->node;
@@ -71,6 +83,7 @@ static void add_step(struct node_drains *node, struct json_object *step)
 	node->stuck += !field_flag(step, "exited");
 }
 
+/* Copy a step's identity and evidence to a drain, or to another mark. */
 static void copy_fields(struct json_object *drain, struct json_object *step)
 {
 	static const char *const keys[] = { "node",   "job",	   "job_id",
@@ -84,6 +97,10 @@ static void copy_fields(struct json_object *drain, struct json_object *step)
 			json_object_get(json_object_object_get(step, keys[i])));
 }
 
+/*
+ * Take an "unkillable" record. Here and below, step is the node's entry for the
+ * mark's step, or NULL if it has none.
+ */
 static void take_stuck(struct node_drains *node, struct json_object *mark,
 		       struct json_object *step)
 {
@@ -100,8 +117,13 @@ static void take_stuck(struct node_drains *node, struct json_object *mark,
 }
 
 /*
- * The reason names the oldest step that is stuck. If it goes to a later job's
- * with no exit in between, the node has been rebooted.
+ * Whether a reason that names a new step begins a new drain, although the last
+ * drain has no end on record. A reboot ends stuck steps without a record.
+ *
+ * That is presumed if the last drain's step has been forgotten. It is also
+ * presumed if the reason passes to a later job's step that became stuck well
+ * after the drain was last seen, though the earlier step has not exited. The
+ * janitor names the oldest stuck step, so the earlier one must have vanished.
  */
 static bool follows_reboot(const struct node_drains *node,
 			   struct json_object *step)
@@ -113,7 +135,11 @@ static bool follows_reboot(const struct node_drains *node,
 					DRAIN_REBOOT_MS);
 }
 
-/* Slurm's timer can drain the node for a step that has just exited. */
+/*
+ * Add a step that a reason names, but for which no "unkillable" record has been
+ * seen. Slurm's timer can drain the node for a step that has just exited. Soon
+ * after an exit, the step is therefore taken to have gone already.
+ */
 static struct json_object *add_unknown_step(struct node_drains *node,
 					    struct json_object *mark)
 {
@@ -129,8 +155,10 @@ static struct json_object *add_unknown_step(struct node_drains *node,
 }
 
 /*
- * A reason is written again when Slurm overwrites it, or when another step
- * takes its place. Only a step that is no part of the last drain begins one.
+ * Take a "drain" or "still_drained" record. The janitor writes its reason again
+ * when Slurm overwrites it, and when another step takes the place of the one
+ * that it names. A record therefore begins a new drain only if its step has not
+ * been named before, and the last drain has ended.
  */
 static void take_drain(struct drain_finder *finder, struct json_object *mark,
 		       struct json_object *step)
@@ -166,6 +194,7 @@ static void take_drain(struct drain_finder *finder, struct json_object *mark,
 		set_end(node->drain, time_ms, "exit");
 }
 
+/* Take a "slow_exit" record. The exit of the last stuck step ends the drain. */
 static void take_exit(struct node_drains *node, struct json_object *mark,
 		      struct json_object *step)
 {
@@ -187,7 +216,11 @@ static void take_mark(struct drain_finder *finder, struct json_object *mark)
 		node->last_exit = json_object_get(mark);
 		return;
 	}
-	/* A stuck step that drains the node is told of every hour. */
+	/*
+	 * A stuck step that drains the node has a record every hour. After a
+	 * longer silence, forget the steps, unless this mark shows that one of
+	 * them lasted until now.
+	 */
 	if (time_of(mark) > node->seen_ms + DRAIN_SILENCE_MS &&
 	    (!step || kind == MARK_STUCK)) {
 		forget_steps(node);
@@ -207,6 +240,7 @@ static void take_mark(struct drain_finder *finder, struct json_object *mark)
 	}
 }
 
+/* Visit the node's last drain, and forget the node. */
 static void finish_node(struct drain_finder *finder)
 {
 	struct node_drains *node = &finder->node;
@@ -218,6 +252,7 @@ static void finish_node(struct drain_finder *finder)
 	*node = (struct node_drains){ 0 };
 }
 
+/* Replay a mark, and take it over. It may be the first of another node. */
 static void take_in_order(struct drain_finder *finder, struct json_object *mark)
 {
 	struct node_drains *node = &finder->node;
@@ -236,12 +271,21 @@ static void copy_text(struct json_object *to, struct json_object *from,
 	char value[RECORD_NAME_SIZE * 2];
 
 	record_text(from, key, value, sizeof(value));
-	/* A FUSE daemon has another pid on each node. */
+	/*
+	 * Cut "bindfs (pid 42)" to "bindfs". A FUSE daemon has another pid on
+	 * each node, and its drains should still make one incident.
+	 */
 	if (strstr(value, " (pid "))
 		*strstr(value, " (pid ") = '\0';
 	field_set_text(to, key, value);
 }
 
+/*
+ * Copy the cause, the module and the mount to blame. That is the mount that the
+ * first group of threads waits on, if the record says so. Otherwise it is the
+ * first mount that does not answer, but only if its type fits the cause, or if
+ * the cause is "unknown" and no module is named.
+ */
 static void copy_evidence(struct json_object *mark, struct json_object *record)
 {
 	struct json_object *group = field_item(record, "stuck", 0);
@@ -276,7 +320,10 @@ void drain_finder_add(const struct record *record, void *data)
 
 	while (kind < MARK_KINDS && !record_is(record, kinds[kind]))
 		kind++;
-	/* A step that went before any evidence was taken has caused no drain.
+	/*
+	 * A "foreign" drain only put back somebody else's reason. A step that
+	 * went before its timeout, and before any evidence was taken, has
+	 * caused no drain.
 	 */
 	if (kind == MARK_KINDS || record_flag(record->json, "foreign") ||
 	    (kind == MARK_EXIT && !record->overdue &&

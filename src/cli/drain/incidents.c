@@ -10,15 +10,21 @@
 #include "cli/util/must.h"
 
 struct incident {
-	struct json_object *first; /* of its drains, or NULL */
+	/* The first of its drains, or NULL if no incident has begun. */
+	struct json_object *first;
 	struct json_object *nodes;
 	struct json_object *open_nodes;
 	uint64_t drains;
-	int64_t last_ms; /* the latest start or end */
-	int64_t reach_ms; /* a drain that starts by then overlaps */
+	/* The latest end of its drains. For an open drain, the start counts. */
+	int64_t last_ms;
+	/* A drain that starts by this time overlaps the incident. */
+	int64_t reach_ms;
 };
 
-/* Threads that wait for one server can do so in several of its modules. */
+/*
+ * What the drains of one incident share. The module counts only if there is no
+ * server, since threads that wait for one server can do so in several modules.
+ */
 static struct text key_of(struct json_object *drain)
 {
 	struct text key = { 0 };
@@ -71,6 +77,7 @@ static void set_nodes(struct json_object *object, const char *list_key,
 	json_object_put(nodes);
 }
 
+/* Return the incident as JSON, and make way for the next one. */
 static struct json_object *conclude(struct incident *incident)
 {
 	static const char *const shared[] = { "start_ms",   "cause",

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Drains that overlap in time, and share a cause and a server. */
+/*
+ * Grouping drains into incidents. An incident is a set of drains that overlap
+ * in time, and share a cause and a server or kernel module.
+ */
 #ifndef CGROUP2X_CLI_DRAIN_INCIDENTS_H
 #define CGROUP2X_CLI_DRAIN_INCIDENTS_H
 
@@ -10,10 +13,15 @@ struct incident_finder {
 	struct sorter drains; /* by cause and start */
 };
 
+/* Add a drain, in any order. The caller keeps its own reference. */
 void incident_finder_add(struct incident_finder *finder,
 			 struct json_object *drain);
 
-/* After the last drain. The visitor takes over each incident. */
+/*
+ * Visit each incident, and free the finder. Call this after the last drain. An
+ * incident is a JSON object with the fields of "cgroup2x drains --json", and
+ * the visitor must release it.
+ */
 void incident_finder_finish(struct incident_finder *finder,
 			    void (*visit)(struct json_object *incident,
 					  void *data),

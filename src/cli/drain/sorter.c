@@ -40,6 +40,7 @@ void sorter_add(struct sorter *sorter, const char *key,
 {
 	if (!sorter->output) {
 		start(sorter);
+		/* If sort dies, get an error to report and not a signal. */
 		signal(SIGPIPE, SIG_IGN);
 	}
 	if (fprintf(sorter->input, "%s\t%s\n", key, must_format(object, 0)) < 0)

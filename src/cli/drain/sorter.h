@@ -6,7 +6,7 @@
 #include "cli/util/filter.h"
 #include "common/util/json.h"
 
-/* Start from {0}. The command exits if sort fails. */
+/* Start from {0}. The whole command exits if sort fails. */
 struct sorter {
 	struct filter sort;
 	FILE *input;
@@ -14,17 +14,21 @@ struct sorter {
 	struct json_tokener *tokener;
 };
 
-/* Takes over the object. Keys sort by their bytes, and have no newline. */
+/*
+ * Add an object, and release it. Objects sort by the bytes of their keys, and
+ * then by their JSON text. A key must have no newline.
+ */
 void sorter_add(struct sorter *sorter, const char *key,
 		struct json_object *object);
 
 /*
- * After the last has been added. Exact copies come once. The caller releases
- * each, and goes on until NULL, which also frees the sorter.
+ * The next object in order, which the caller releases. Objects with the same
+ * key and text come only once. Nothing may be added after the first call. Go on
+ * until this returns NULL, which also frees the sorter.
  */
 struct json_object *sorter_next(struct sorter *sorter);
 
-/* Add a time to a key, so that it sorts. */
+/* Append a time to a key, padded so that earlier times sort first. */
 void sorter_key_add_time(struct text *key, int64_t time_ms);
 
 #endif

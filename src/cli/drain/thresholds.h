@@ -1,15 +1,24 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The tuned numbers of this folder, each with its reason. */
+/*
+ * The times by which the command tells one drain from the next in the records.
+ */
 #ifndef CGROUP2X_CLI_DRAIN_THRESHOLDS_H
 #define CGROUP2X_CLI_DRAIN_THRESHOLDS_H
 
 #include <stdint.h>
 
-/* A drain whose step is stuck has a record every hour. This allows for delay.
+/*
+ * After this long without a record, a node's stuck steps are presumed gone. The
+ * janitor writes "still_drained" every hour while one keeps the node drained,
+ * and five minutes are added in case that record is late.
  */
 #define DRAIN_SILENCE_MS (INT64_C(65) * 60 * 1000)
 
-/* A reboot and a timeout take longer. Records of one moment are closer. */
+/*
+ * Two records that are further apart than this may have a reboot between them.
+ * A reboot and then a new step's UnkillableStepTimeout take longer, while the
+ * records of a single event are much closer together.
+ */
 #define DRAIN_REBOOT_MS 120000
 
 #endif

@@ -12,7 +12,10 @@
 #include "cli/util/must.h"
 #include "common/util/file.h"
 
-/* Whichever program logrotate packed a file with is there to unpack it. */
+/*
+ * The program that unpacks this input, or NULL if it is not compressed. We need
+ * no library for that, since logrotate used the same program to pack it.
+ */
 static const char *unpacker_for(struct input *input)
 {
 	static const struct {
@@ -29,7 +32,7 @@ static const char *unpacker_for(struct input *input)
 	return NULL;
 }
 
-/* False, and why, if what was found is no record. */
+/* Parse what the scanner has found. If it is no record, flaw says why. */
 static bool parse(struct json_tokener *tokener, const struct scanner *scanner,
 		  enum scanned found, struct record *record, struct text *flaw)
 {

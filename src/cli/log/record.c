@@ -36,7 +36,10 @@ void record_text(struct json_object *object, const char *key, char *to,
 	scrub_string(to, size, field(object, key, json_type_string));
 }
 
-/* Some releases of jq print a large whole number as 1e+17. */
+/*
+ * Whether a value is a whole number and not negative. It may be a double, since
+ * some releases of jq print a large number as 1e+17.
+ */
 static bool is_count(struct json_object *value)
 {
 	double number;
@@ -90,7 +93,10 @@ bool record_says(const struct record *record, const char *key, const char *word)
 	return value && !strcmp(json_object_get_string(value), word);
 }
 
-/* A null is what jq makes of a field that is left out. */
+/*
+ * Refuse a count or a flag of the wrong type, which would otherwise pass for
+ * zero. A null is allowed: jq writes one for a field that was left out.
+ */
 static bool check_types(struct json_object *json, struct text *flaw)
 {
 	static const char *const counts[] = {
@@ -182,7 +188,10 @@ static struct json_object *parse_object(struct json_tokener *tokener,
 	return NULL;
 }
 
-/* journalctl -o json gives the record as a string in its own object. */
+/*
+ * "journalctl -o json" has the record as a string in its field MESSAGE. Takes
+ * over json, and returns that inner record, or json itself if there is none.
+ */
 static struct json_object *unwrap(struct json_tokener *tokener,
 				  struct json_object *json)
 {
@@ -251,7 +260,10 @@ struct json_object *record_scrubbed(struct json_object *value)
 		scrub_string(clean, sizeof(clean), value);
 		return json_object_new_string(clean);
 	case json_type_double:
-		/* json-c reads NaN and "1.", and would print them again. */
+		/*
+		 * json-c accepts NaN and "1.", which are not valid JSON, and
+		 * would print them as it read them. Make a new number.
+		 */
 		number = json_object_get_double(value);
 		return isfinite(number) ? json_object_new_double(number) : NULL;
 	default:

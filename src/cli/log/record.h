@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* One record of the event log, which anybody may have written. */
+/*
+ * One record of the event log; doc/events.md has the fields. The command reads
+ * any file that it is given, so no field's type or text is trusted.
+ */
 #ifndef CGROUP2X_CLI_LOG_RECORD_H
 #define CGROUP2X_CLI_LOG_RECORD_H
 
@@ -9,45 +12,64 @@
 
 #define RECORD_NAME_SIZE 72
 
-/* Text is scrubbed. What is missing is 0 or "". */
+/*
+ * The fields that most callers need. Text is scrubbed, and what is missing is 0
+ * or "".
+ */
 struct record {
-	struct json_object *json; /* everything, not scrubbed */
+	/* The whole record, which is not scrubbed. */
+	struct json_object *json;
 	int64_t time_ms;
-	uint64_t job_id; /* the raw one */
-	struct job_id id; /* the raw one too, unless the record has another */
-	uint64_t kills; /* of an oom_kill, for lack of memory */
+	/* The raw id, which sacct shows as JobIDRaw. */
+	uint64_t job_id;
+	/* The id as users know it, such as 1005_2, or else the raw id. */
+	struct job_id id;
+	/*
+	 * The OOM kills to count. This is 0 for other kinds of record, and for
+	 * processes that were only killed along with a victim ("with_step").
+	 */
+	uint64_t kills;
 	int64_t duration_ms;
 	bool overdue;
 	char kind[RECORD_NAME_SIZE];
 	char node[RECORD_NAME_SIZE];
 	char step[RECORD_NAME_SIZE];
-	char user[RECORD_NAME_SIZE]; /* or else "uid 1000" */
+	/* The user's name, or "uid 1000" if the record has only a uid. */
+	char user[RECORD_NAME_SIZE];
 };
 
 /*
- * False unless the text is one JSON object with a time and a kind, in which all
- * that is counted has the right type; flaw then gains words such as "has no
- * valid time". The caller releases record->json otherwise. The tokener is only
- * lent, to save time.
+ * Parse a record, whose json the caller then releases. The text must be one
+ * JSON object with a time and a kind, and each field that is counted must have
+ * the right type. If it is not, this returns false and adds words such as "is
+ * not valid JSON" to flaw. The caller lends a tokener, to save making one for
+ * each record.
  */
 bool record_parse(struct json_tokener *tokener, const char *text, size_t length,
 		  struct record *record, struct text *flaw);
 
+/* Whether the record's "event" is this kind. */
 bool record_is(const struct record *record, const char *kind);
+
+/* Whether a field of the record is this string. */
 bool record_says(const struct record *record, const char *key,
 		 const char *word);
 
-/* Any field of a record, or of an object in it; "" or 0 for a wrong type. */
+/*
+ * These read a field of a record, or of an object within it. A field that is
+ * missing or has the wrong type gives "", 0 or false. Text is scrubbed, and a
+ * number must be whole and not negative.
+ */
 void record_text(struct json_object *object, const char *key, char *to,
 		 size_t size);
 bool record_has_number(struct json_object *object, const char *key);
 uint64_t record_number(struct json_object *object, const char *key);
 bool record_flag(struct json_object *object, const char *key);
 
-/* The length of an array, whose items field_item() gives. */
+/* The length of an array field, or 0 if there is no such array. */
 size_t record_count(struct json_object *object, const char *key);
 
-/* A deep copy, with every key and string scrubbed. */
+/* A deep copy with every key and string scrubbed. The caller releases it. */
 struct json_object *record_scrubbed(struct json_object *value);
 
 #endif

@@ -27,6 +27,10 @@ static void refill(struct input *input)
 	input->ended = got <= 0;
 }
 
+/*
+ * The byte that is offset bytes ahead, or INPUT_END. offset must be less than
+ * INPUT_BUFFER_SIZE.
+ */
 static int input_peek(struct input *input, size_t offset)
 {
 	while (input->start + offset >= input->end) {
@@ -54,6 +58,7 @@ bool input_has(struct input *input, const char *text)
 	return true;
 }
 
+/* Take this text if it comes next. Returns whether it did. */
 static bool input_skip(struct input *input, const char *text)
 {
 	if (!input_has(input, text))
@@ -73,14 +78,20 @@ static bool ends_line(int byte)
 	return byte == '\n' || byte == INPUT_END;
 }
 
-/* A brace in a prefix, as in a file's name, opens no object. */
+/*
+ * An object's brace is followed by a quote or a blank. Any other brace belongs
+ * to the prefix, as in the file name "logs/{a}".
+ */
 static bool opens_object(struct input *input)
 {
 	return input_peek(input, 0) == '{' &&
 	       is_one_of(input_peek(input, 1), "\" \t\r\n");
 }
 
-/* Stops before an object, or else takes the whole line. */
+/*
+ * Take the text up to the line's first object into prefix, and set at_object. A
+ * line without an object is taken whole.
+ */
 static void take_prefix(struct scanner *scanner)
 {
 	struct input *input = &scanner->input;
@@ -98,7 +109,11 @@ static void take_prefix(struct scanner *scanner)
 	scanner->prefix[length] = '\0';
 }
 
-/* clush -b and dshbak put the nodes' names between two rules. */
+/*
+ * Whether the line is blank, is only dashes, or is within a banner. clush -b
+ * and dshbak print a banner of three lines: dashes, the nodes' names, and
+ * dashes.
+ */
 static bool is_banner(struct scanner *scanner, const char *line)
 {
 	if (text_starts(line, "---") && !line[strspn(line, "-")])
@@ -126,12 +141,17 @@ static bool is_decoration(struct scanner *scanner)
 	label_end = text_last(line, ": ");
 	if (label_end)
 		line += label_end - line + 2;
-	/* Of jq, journalctl and tail. */
+	/*
+	 * jq's brackets, journalctl's "-- Boot --" and tail's "==> FILE <==".
+	 */
 	return !line[strspn(line, "[] \t")] || !fnmatch("-- * --", line, 0) ||
 	       !fnmatch("==> * <==", line, 0);
 }
 
-/* After a newline in an object that is spread over lines. */
+/*
+ * Take the prefix of a further line of an object. Returns false, and takes
+ * nothing, if the line does not continue the object.
+ */
 static bool take_margin(struct scanner *scanner)
 {
 	struct input *input = &scanner->input;
@@ -140,7 +160,10 @@ static bool take_margin(struct scanner *scanner)
 	       input_skip(input, scanner->prefix);
 }
 
-/* False if it is cut short. The next line is then left to be read. */
+/*
+ * Take an object up to its closing brace. Returns false if it is cut short, and
+ * then leaves the next line unread.
+ */
 static bool take_object(struct scanner *scanner)
 {
 	struct input *input = &scanner->input;
@@ -172,7 +195,10 @@ static bool take_object(struct scanner *scanner)
 	return true;
 }
 
-/* Go on to the next object or line. False if other text is in between. */
+/*
+ * Go on from an object's end to the next object or line. Returns false if
+ * anything but blanks, commas and square brackets is in between.
+ */
 static bool take_separator(struct scanner *scanner)
 {
 	struct input *input = &scanner->input;

@@ -3,10 +3,12 @@
  * Finding the JSON objects in what pdsh, clush, grep, syslog, journalctl and jq
  * print, in a fixed amount of memory.
  *
- * Any text may stand before the first object of a line: that is its prefix. An
- * object ends on its line, unless its brace ends that line. Its further lines
- * must then repeat the prefix, and be indented. So an object that is cut short
- * does not swallow the next.
+ * Any text may stand before the first object of a line, such as "node1: ". That
+ * text is the line's prefix. An object must end on the line where it begins,
+ * unless its opening brace is the last thing on that line, as jq prints it.
+ * Each further line must then repeat the prefix, and be indented or begin with
+ * the closing brace. These rules keep an object that is cut short from
+ * swallowing the next one.
  */
 #ifndef CGROUP2X_CLI_LOG_SCANNER_H
 #define CGROUP2X_CLI_LOG_SCANNER_H
@@ -18,12 +20,15 @@
 #define PREFIX_SIZE 1024
 #define INPUT_BUFFER_SIZE 65536
 
-/* Start from zeroes and fd. An error ends the input. */
+/* A file or a pipe, buffered so that the scanner can look ahead. */
 struct input {
 	int fd;
+	/* The negative errno of a failed read, which also ends the input. */
 	int error;
 	bool ended;
-	uint64_t newlines; /* that have been taken */
+	/* How many newlines have been taken. */
+	uint64_t newlines;
+	/* The bytes of buffer from start to end have yet to be taken. */
 	size_t start;
 	size_t end;
 	unsigned char buffer[INPUT_BUFFER_SIZE];
@@ -37,13 +42,15 @@ enum scanned {
 	SCANNED_TEXT, /* a line that is no object, banner or blank */
 };
 
-/* Start from zeroes and input.fd. */
+/* Start from zeroes, and set input.fd. */
 struct scanner {
 	struct input input;
-	uint64_t line; /* where the last find began, from 1 */
+	/* The line on which the latest find began, counted from 1. */
+	uint64_t line;
+	/* After SCANNED_OBJECT, the object's text. It has no NUL at its end. */
 	size_t length;
 	char object[OBJECT_BYTES_MAX]; /* not terminated */
-	/* Private. */
+	/* The rest is private. at_object says that an object comes next. */
 	bool at_object;
 	enum {
 		BANNER_NONE,
@@ -53,8 +60,10 @@ struct scanner {
 	char prefix[PREFIX_SIZE];
 };
 
+/* Read on to the next object, or to the next text that has to be skipped. */
 enum scanned scanner_next(struct scanner *scanner);
 
+/* Whether this text comes next. Nothing is taken from the input. */
 bool input_has(struct input *input, const char *text);
 
 #endif

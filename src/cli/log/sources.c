@@ -10,6 +10,7 @@
 #include "cli/print/output.h"
 #include "cli/util/must.h"
 
+/* The live log, or one of its rotated files. */
 struct sibling {
 	char *path;
 	time_t written; /* logrotate keeps this when it packs a file */
@@ -20,7 +21,10 @@ struct siblings {
 	size_t count;
 };
 
-/* What logrotate appends: ".1", ".2.gz", "-20260101", "-2026-01-01.zst". */
+/*
+ * Whether logrotate may have added this suffix to the log's name, as it does
+ * ".1", ".2.gz", "-20260101" or "-2026-01-01.zst". "" is the live log.
+ */
 static bool is_rotation(const char *suffix)
 {
 	static const char *const endings[] = { "", ".gz", ".xz", ".zst",
@@ -37,6 +41,7 @@ static bool is_rotation(const char *suffix)
 	return false;
 }
 
+/* Oldest first. Of two files with the same time, ".2" is older than ".1". */
 static int by_age(const void *left, const void *right)
 {
 	const struct sibling *a = left;

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Which files the records come from. */
+/*
+ * Reading the files that the command line names, or else this node's own log.
+ */
 #ifndef CGROUP2X_CLI_LOG_SOURCES_H
 #define CGROUP2X_CLI_LOG_SOURCES_H
 
@@ -7,10 +9,12 @@
 #include "cli/log/reader.h"
 
 /*
- * Read what the options select, from these files or, if the list is
- * empty, from this node's log and its rotated files. Goes on after a failure,
- * and complains of it and of skipped lines. It is a failure too if lines were
- * skipped and no record was read.
+ * Read the records that the options select. files ends with NULL. If it is
+ * empty, this node's log and its rotated files are read, oldest first.
+ *
+ * This complains of each failure and goes on, and returns the first as a
+ * negative errno. Skipped lines get a warning. They are a failure only if no
+ * record at all could be read.
  */
 int sources_read(struct reader *reader, const struct options *options,
 		 char *const *files);

@@ -7,7 +7,9 @@
 
 #include "cli/util/must.h"
 
-/* Tasks past these are found only by records that name their array. */
+/*
+ * Any further tasks of an array are found only by records that name the array.
+ */
 #define ALIASES_MAX 65536
 
 struct alias {
@@ -55,6 +57,7 @@ static int by_time(const void *left, const void *right)
 	return a->serial < b->serial ? -1 : 1;
 }
 
+/* Make room in a full timeline, by keeping only its first and last quarters. */
 static void drop_middle(struct timeline *timeline)
 {
 	const size_t quarter = TIMELINE_ENTRIES / 4;
@@ -78,6 +81,7 @@ static void keep(struct timeline *timeline, const struct timeline_entry *entry)
 	timeline->kills += entry->record.kills;
 }
 
+/* Empty a waiting place. Its record is kept if an alias has come meanwhile. */
 static void end_wait(struct timeline *timeline, struct timeline_entry *entry)
 {
 	if (entry->record.json && find_alias(timeline, entry->record.job_id))
@@ -106,7 +110,9 @@ static bool is_of_job(const struct timeline *timeline,
 	       job_id_covers(&timeline->job, &raw);
 }
 
-/* What a job leaves behind may be any step's. */
+/*
+ * A "leftover" record names no step, so it is shown for every step of its job.
+ */
 static bool is_of_step(const struct timeline *timeline,
 		       const struct record *record)
 {

@@ -29,7 +29,10 @@ uint32_t install_release_number(const char *release)
 	return number;
 }
 
-/* The library has no function that returns its release, only one to print. */
+/*
+ * Slurm's library has no function that returns its release, only one that
+ * prints it. A child calls that one, with its stdout redirected.
+ */
 static void ask_release(void *library, struct word *release)
 {
 	void (*print)(void) =
@@ -55,7 +58,7 @@ static void ask_release(void *library, struct word *release)
 			   strcspn(word, "\n"));
 }
 
-/* With no arguments and no slurmd, it prints its build. */
+/* Run the janitor, which only prints its build unless slurmd has started it. */
 static void ask_janitor(struct install *install)
 {
 	scoped_close int fd = memfd_create("build", MFD_CLOEXEC);
@@ -92,7 +95,11 @@ void install_inspect(struct install *install, const char *plugin_dirs)
 			 plugin_dirs);
 		return;
 	}
-	/* Under sudo, the caller chooses slurm.conf, and so PluginDir. */
+	/*
+	 * Loading the library runs its code. Under sudo the caller can choose
+	 * slurm.conf, and with it PluginDir, so the library must be one that no
+	 * other user can change.
+	 */
 	rc = trusted_path(path.str, geteuid(), &resolved, &install->problem);
 	install->is_unsafe = rc == -EPERM;
 	if (rc < 0)

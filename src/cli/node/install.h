@@ -5,26 +5,37 @@
 
 #include "common/util/text.h"
 
+/* A release of Slurm as a number that can be compared: RELEASE(23, 11). */
 #define RELEASE(year, month) ((uint32_t)(year) << 16 | (uint32_t)(month) << 8)
 
 struct install {
-	struct word release; /* "24.11.5", or "" */
-	struct text problem; /* why it is "" */
-	bool is_unsafe; /* its library was not loaded: others can change it */
-	bool is_ours; /* the release that we were built for */
+	/* Slurm's release, such as "24.11.5", or "" if it is not known. */
+	struct word release;
+	/* Why the release is not known. */
+	struct text problem;
+	/*
+	 * Slurm's library was not loaded, because another user can change it.
+	 */
+	bool is_unsafe;
+	/* The release is the one that we were built for. */
+	bool is_ours;
+	/* Whether each plugin's file is in PluginDir. */
 	bool has_proctrack;
 	bool has_task;
-	int janitor_rc; /* of its start */
-	char janitor_build[128]; /* the first line that it printed */
+	/* 0, or the negative errno with which the janitor failed to start. */
+	int janitor_rc;
+	/* The first line that the janitor printed, which names its build. */
+	char janitor_build[128];
 };
 
 /*
- * Look in PluginDir, a list with colons. Call this before anything is printed,
- * since it forks.
+ * Fill in install. plugin_dirs is PluginDir, a list with colons. Call this
+ * before anything is printed: it forks a child that flushes stdout, and output
+ * that was still buffered would end up in the child's answer.
  */
 void install_inspect(struct install *install, const char *plugin_dirs);
 
-/* A release as a number that compares with RELEASE(); 0 if it is none. */
+/* Turn "24.11.5" into a number like RELEASE()'s. Returns 0 for other text. */
 uint32_t install_release_number(const char *release);
 
 #endif

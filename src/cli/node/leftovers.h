@@ -8,18 +8,27 @@
 #include "common/report/event.h"
 
 struct node_leftovers {
-	uint64_t shmem_bytes; /* of all jobs, named or not */
-	uint64_t processes; /* those that were named */
+	/* Of all ended jobs, even those that are not in the list below. */
+	uint64_t shmem_bytes;
+	/* The escaped processes and the dead mounts that are in that list. */
+	uint64_t processes;
 	uint64_t mounts;
-	/* A job's fields with "shmem_bytes", or with "escaped" and "mounts". */
+	/*
+	 * An array. Each item has a job's fields, and either "shmem_bytes" or
+	 * the arrays "escaped" and "mounts". A job can have one item of each
+	 * sort.
+	 */
 	struct json_object *jobs;
 };
 
-/* name is NULL for every node name. The caller releases jobs. */
+/*
+ * Find what is left. name is a NodeName, or NULL for all the nodes that this
+ * machine serves. The caller releases the result's jobs.
+ */
 struct node_leftovers node_leftovers_find(const struct node *node,
 					  const char *name);
 
-/* Drop the other jobs from the list, though not from the totals. */
+/* Drop all but the wanted job from the list. The totals stay as they are. */
 void node_leftovers_keep(struct node_leftovers *left,
 			 const struct job_id *wanted);
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* This node's configuration. */
+/* This node's configuration and its slurmd. */
 #include "cli/node/node.h"
 
 #include <fcntl.h>
@@ -17,6 +17,7 @@
 
 #define CACHE_DIR "/run/slurm/conf"
 
+/* The option if it was given, or else the variable, or else the default. */
 static const char *given(const char *option, const char *variable,
 			 const char *otherwise)
 {
@@ -56,6 +57,7 @@ bool node_is_since(const struct node *node, uint32_t release)
 						   BUILT_FOR_SLURM) >= release;
 }
 
+/* Replace %n with the node's name and %h with the host's, as Slurm does. */
 static struct text expand(const struct node *node, const char *pattern)
 {
 	const char *const names[] = { node->name, node->host };
@@ -89,7 +91,10 @@ static bool has_locked_pid_file(const struct node *node, pid_t *pid)
 	return runs;
 }
 
-/* Several slurmds on one host are told apart by "-N NAME". */
+/*
+ * Whether this slurmd is the node's. Several slurmds on one host are told apart
+ * by "-N NAME" or "-NNAME". One without that option serves any node.
+ */
 static bool serves(const struct node *node, pid_t pid)
 {
 	scoped_close int proc_fd = proc_open(pid);
@@ -107,7 +112,10 @@ static bool serves(const struct node *node, pid_t pid)
 	return true;
 }
 
-/* Any user can name a process so, and a container may have a slurmd of its own.
+/*
+ * The name is not enough. Any user can give a process that name, so it must be
+ * root's. A container may have a slurmd of its own, so it must be in our pid
+ * namespace.
  */
 static bool is_slurmd(pid_t pid, struct proc_status *status)
 {
@@ -116,7 +124,10 @@ static bool is_slurmd(pid_t pid, struct proc_status *status)
 	       status->own_pid == pid && !proc_is_dying(status);
 }
 
-/* Under its systemd unit, slurmd writes no pid file. */
+/*
+ * Under its systemd unit slurmd writes no pid file, so /proc is searched too. A
+ * child that slurmd has forked has the same name, and is passed over.
+ */
 bool node_find_slurmd(const struct node *node, pid_t *pid)
 {
 	scoped_pidlist struct pidlist all = { 0 };
@@ -176,7 +187,7 @@ static bool is_missing(const char *path)
 
 static bool find_conf(struct node *node)
 {
-	/* The last is where a slurmd without files of its own keeps them. */
+	/* The last is where a configless slurmd keeps its copies. */
 	static const char *const dirs[] = { SYSCONFDIR, "/etc/slurm",
 					    "/etc/slurm-llnl", "/usr/local/etc",
 					    CACHE_DIR };
@@ -206,7 +217,11 @@ static struct text beside_conf(const struct node *node, const char *name)
 	return path;
 }
 
-/* The cache of a configless slurmd never gets our file. */
+/*
+ * cgroup2x.conf is beside slurm.conf. But a configless slurmd has slurm.conf in
+ * a cache, to which the controller never sends our file. In that case it is
+ * looked for in SYSCONFDIR.
+ */
 static struct text locate_settings(const struct node *node)
 {
 	struct text path = beside_conf(node, SETTINGS_FILE);
@@ -250,6 +265,10 @@ static void read_settings(void *data)
 	node->event_log = expand(node, pattern.str);
 }
 
+/*
+ * Do the work in a thread, on a copy of the node. If a file system hangs, the
+ * thread is left behind with its copy, and the node only gains a problem.
+ */
 static void read_in_time(struct node *node, void (*work)(void *data),
 			 const char *what)
 {

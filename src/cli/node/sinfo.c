@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What the controller says of nodes now. */
+/* Whether nodes are in service now. */
 #include "cli/node/sinfo.h"
 
 #include <fcntl.h>
@@ -14,7 +14,11 @@
 
 #define ASKED_FILE "cgroup2x.asked"
 
-/* An administrator's own reason may begin with the same words. */
+/*
+ * Whether the janitor or Slurm's kill timer wrote this reason. What follows the
+ * prefix matters, since an administrator's reason may begin with the same
+ * words.
+ */
 static bool is_for_stuck_step(const char *reason)
 {
 	const char *rest = text_after(reason, DRAIN_PREFIX);
@@ -25,7 +29,7 @@ static bool is_for_stuck_step(const char *reason)
 			text_starts(rest, " (JobId="));
 }
 
-/* states is like "idle+drain+not_responding". */
+/* states is sinfo's StateComplete, such as "idle+drain+not_responding". */
 static enum service service_of(char *states, const char *reason)
 {
 	bool is_drained = false;
@@ -81,10 +85,15 @@ static struct timespec changed_at(int spool_fd, const char *name)
 }
 
 /*
- * The janitor saves its state whenever it reads the node's, which it does
- * around every drain for a stuck step. It does not hear of a resume by hand. So
- * once sinfo has shown no such drain, ASKED_FILE gets the time of that state,
- * and sinfo is not asked again until there is a newer one.
+ * Every node collects its metrics again and again, so a healthy node must not
+ * call the controller each time.
+ *
+ * The janitor saves STATE_FILE whenever it reads the node's state, which it
+ * does around every drain for a stuck step. The file's content cannot say
+ * whether the drain is over, because the janitor does not hear of a resume by
+ * hand. Once sinfo has shown no such drain, ASKED_FILE is therefore given the
+ * modification time of STATE_FILE. While the two times are equal, or neither
+ * file exists, sinfo is asked only if a step is stuck.
  */
 int sinfo_has_stuck_drain(const struct node *node, bool has_stuck_step)
 {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What the controller says of nodes now, through one call to sinfo. */
+/* Whether nodes are in service now, as the controller says through sinfo. */
 #ifndef CGROUP2X_CLI_NODE_SINFO_H
 #define CGROUP2X_CLI_NODE_SINFO_H
 
@@ -7,25 +7,31 @@
 #include "common/util/json.h"
 
 enum service {
+	/* sinfo has not answered, or has no such node. */
 	SERVICE_UNKNOWN,
 	SERVICE_IN,
-	SERVICE_OUT_STUCK, /* with a reason of Slurm's kill timer, or ours */
+	/* Drained with the janitor's reason, or that of Slurm's kill timer. */
+	SERVICE_OUT_STUCK,
+	/* Drained with such a reason, and also down or failing. */
 	SERVICE_OUT_STUCK_AND_DOWN,
+	/* Drained for any other reason, down or failing. */
 	SERVICE_OUT_OTHER,
 };
 
 /*
- * Ask about one node, or with NULL about all. conf_path may be NULL too.
- * Returns NULL if sinfo is missing, fails, or takes over 5 s.
+ * Ask about one node, or about all if node is NULL. conf_path is slurm.conf, or
+ * NULL for sinfo's default. Returns an answer for sinfo_service(), which the
+ * caller releases, or NULL if sinfo is missing, fails or takes over 5 s.
  */
 struct json_object *sinfo_ask(const char *conf_path, const char *node);
 
-/* The answer may be NULL. */
+/* Look a node up in an answer, which may be NULL. */
 enum service sinfo_service(struct json_object *answer, const char *node);
 
 /*
- * 1 or 0. This asks the controller only if there may be such a drain, and
- * complains if that fails.
+ * Returns 1 if this node is drained for a stuck step, and 0 if it is not. The
+ * controller is asked only if there may be such a drain. If it does not answer,
+ * this complains and returns -EIO.
  */
 int sinfo_has_stuck_drain(const struct node *node, bool has_stuck_step);
 

@@ -97,7 +97,10 @@ int conf_take_line(const char *line, void *data, struct text *problem)
 	return 0;
 }
 
-/* Slurm puts the cluster's name for %c, and skips a pattern. */
+/*
+ * Treat the name in an Include line as Slurm does: %c is the cluster's name in
+ * lower case, and a name with "*" is skipped.
+ */
 static bool resolve_include(struct text *name, void *data)
 {
 	const struct conf *conf = data;

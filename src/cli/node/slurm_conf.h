@@ -38,23 +38,38 @@ enum conf_key {
 	CONF_COUNT,
 };
 
-/* A key that is not set has "". Start from {0}. */
+/* The value of each key, or "" if it is not set. Start from {0}. */
 struct conf {
 	char value[CONF_COUNT][2 * TEXT_SIZE];
 };
 
-/* Read a file and those that it includes. On failure, problem says why. */
+/*
+ * Add the keys of a file, and of those that it includes, to conf. Returns 0, or
+ * a negative errno with the cause in problem.
+ */
 int conf_read(struct conf *conf, const char *path, struct text *problem);
 
-/* What that does with each line. data is the conf. */
+/*
+ * Add the keys of one line to data, which is a struct conf. conf_read() calls
+ * this for each line. The fuzzer calls it directly, so that its input cannot
+ * include other files.
+ */
 int conf_take_line(const char *line, void *data, struct text *problem);
 
+/* A key as Slurm spells it, such as "PluginDir". */
 const char *conf_name(enum conf_key key);
+
+/* A key's value, or otherwise if it is not set. */
 const char *conf_get(const struct conf *conf, enum conf_key key,
 		     const char *otherwise);
+
+/* Whether a key has one of the values that Slurm takes for true. */
 bool conf_is_yes(const struct conf *conf, enum conf_key key);
 
-/* Add text, with "%" and each of the letters replaced by its value. */
+/*
+ * Append text to "to", with each "%" and letters[i] replaced by values[i]. For
+ * example, letters is "nh" for %n and %h. Any other "%" is kept.
+ */
 void conf_expand(struct text *to, const char *text, const char *letters,
 		 const char *const *values);
 

@@ -19,7 +19,10 @@ void scrub(char *to, size_t size, const char *from, size_t length)
 	const char *end = from + length;
 	size_t used = 0;
 
-	/* With less space than a character may need, a gap could be left. */
+	/*
+	 * An escape takes four bytes. Stop when one may not fit, or else it
+	 * could be dropped while a later, shorter character is kept.
+	 */
 	while (from < end && used + 4 < size) {
 		const char *stop = from;
 
@@ -45,9 +48,12 @@ void output_set_text(struct json_object *object, const char *key,
 	field_set_text(object, key, clean);
 }
 
-/* A list of nodes can be of any length. */
 static char *scrubbed(const char *format, va_list args) PRINTF_LIKE(1, 0);
 
+/*
+ * Format and scrub a line, which the caller frees. A struct text will not do,
+ * since a list of nodes can be of any length.
+ */
 static char *scrubbed(const char *format, va_list args)
 {
 	scoped_free char *line = NULL;

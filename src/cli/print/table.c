@@ -11,7 +11,12 @@
 #include "cli/util/must.h"
 
 #define GAP 2
-/* With less room than this, a last column of text gets lines of its own. */
+
+/*
+ * A last column of text wraps in the room that the other columns leave. If it
+ * does not fit, and that room is narrower than this, each of its cells goes
+ * below its row instead, indented by APART_INDENT.
+ */
 #define WRAP_ROOM_MIN 40
 #define APART_INDENT 4
 
@@ -77,7 +82,10 @@ static void print_row(const char *layout, const struct cell *cell,
 			from = APART_INDENT;
 		}
 		printf("%*s", from - column, "");
-		/* Only the last column wraps. */
+		/*
+		 * Only the last column wraps. From INT_MIN, no text reaches the
+		 * edge.
+		 */
 		terminal_print(cell->text, cell->colour,
 			       is_last ? from : INT_MIN,
 			       from + (int)strspn(cell->text, " "));

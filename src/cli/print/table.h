@@ -14,17 +14,20 @@ struct table {
 	size_t count;
 };
 
-/* The headings are separated by spaces. */
+/*
+ * Begin a table. layout has a letter for each column, and must outlive the
+ * table. headings has a word for each, as in table_start(t, "lr", "USER JOBS").
+ */
 void table_start(struct table *table, const char *layout, const char *headings);
 
 /*
- * Fill the next cell, row by row. It is scrubbed. "" is shown as "-", and " "
- * as nothing.
+ * Fill the next cell, going row by row. The text is scrubbed. An empty string
+ * is shown as "-", and a single space leaves the cell blank.
  */
 void table_add(struct table *table, const char *format, ...) PRINTF_LIKE(2, 3);
 void table_add_count(struct table *table, uint64_t count);
 
-/* Of the cell that was filled last. */
+/* Colour the cell that was filled last. */
 void table_colour(struct table *table, enum colour colour);
 
 /* Print the table, and free it. */

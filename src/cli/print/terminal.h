@@ -12,18 +12,21 @@ enum colour {
 	COLOUR_WARNING,
 };
 
-/* Call before stdout is redirected. */
+/*
+ * Find out whether stdout is a terminal. Call it before stdout is redirected.
+ */
 void terminal_detect(void);
 
-/* INT_MAX if stdout is no terminal. */
+/* The width of the terminal, or INT_MAX if stdout is no terminal. */
 int terminal_columns(void);
 
-/* The columns that text takes. */
+/* How many columns this text takes up. */
 int terminal_width(const char *text);
 
 /*
- * Print text, which has been scrubbed, from that column on. It wraps between
- * words, to the indent. No newline is added at its end.
+ * Print text that has been scrubbed. column is where the cursor stands. A line
+ * that is too long is broken between words, and goes on after indent spaces. No
+ * newline is added at the end.
  */
 void terminal_print(const char *text, enum colour colour, int column,
 		    int indent);

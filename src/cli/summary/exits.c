@@ -8,6 +8,7 @@
 #include "cli/util/must.h"
 #include "common/util/clock.h"
 
+/* Slurm's default, which is assumed if no record shows the site's. */
 #define UNKILLABLE_TIMEOUT_MS 60000
 
 int64_t exits_bucket_ms(size_t bucket)
@@ -18,7 +19,11 @@ int64_t exits_bucket_ms(size_t bucket)
 	return starts_s[bucket] * SECOND_MS;
 }
 
-/* A requeued job has the same step twice, so each exit answers for one. */
+/*
+ * Keep unfinished up to date. change is 1 for an "unkillable" record, and -1
+ * for a late exit. A requeued job can have the same step stuck twice, so each
+ * exit cancels only one such record.
+ */
 static void add_to_balance(struct exits *exits, const struct record *record,
 			   int change)
 {
@@ -41,14 +46,17 @@ static void add_to_balance(struct exits *exits, const struct record *record,
 		exits->unfinished -= before > 0;
 }
 
-/* Time is the cure for these, however long they take. */
+/*
+ * Whether the step was making progress. More time is all that such a step
+ * needs, so it is never counted as an outage.
+ */
 static bool is_at_work(const struct record *record)
 {
 	return record_says(record, "cause", "core_dump") ||
 	       record_says(record, "cause", "freeing_memory");
 }
 
-/* Rounded up, with a second to spare. */
+/* The timeout that covers an exit: rounded up, with a second to spare. */
 static int64_t needed_s(int64_t duration_ms)
 {
 	return (duration_ms + SECOND_MS - 1) / SECOND_MS + 1;
@@ -90,7 +98,9 @@ void exits_add(struct exits *exits, const struct record *record)
 		MAX(exits->longest_wait_ms, record->duration_ms);
 }
 
-/* The timeout that an exit needs at most, if it came soon after the usual one.
+/*
+ * The longest timeout that is advised for a step that waited. The site's own
+ * timeout is taken to be the median of those that the records show.
  */
 static size_t soon_s(const struct exits *exits)
 {

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-/* FNV-1a, with a last round that spreads the high bits. */
+/* FNV-1a of the group and the name, into which the job id is then mixed. */
 static uint64_t hash_of(unsigned int group, const char *name, uint64_t job_id)
 {
 	const uint64_t prime = UINT64_C(0x100000001b3);
@@ -17,7 +17,10 @@ static uint64_t hash_of(unsigned int group, const char *name, uint64_t job_id)
 	return hash ^ hash >> 32;
 }
 
-/* The slot that has the mark, or else the free one for it. */
+/*
+ * The slot that holds the mark, or else the free slot where it belongs. A mark
+ * is the upper half of a hash, made odd, since 0 stands for a free slot.
+ */
 static uint32_t *find(uint32_t *set, uint64_t place, uint32_t mark)
 {
 	while (set[place % JOB_COUNTER_SLOTS] &&

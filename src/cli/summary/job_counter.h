@@ -8,17 +8,24 @@
 #define JOB_COUNTER_SLOTS ((size_t)1 << 20)
 
 /*
- * Start from zeroes. It remembers a million pairs. After that it forgets the
- * older half now and then, so a job whose records are far apart counts again.
+ * The pairs of a name and a job that have been seen. Start from zeroes.
+ *
+ * Pairs go into the newer of two hash sets. When that is half full, the older
+ * set is emptied and the two change places. The counter thus remembers up to a
+ * million pairs. Beyond that, a job whose records are far apart counts again.
  */
 struct job_counter {
+	/* Some pairs have been dropped, so counts may be too high. */
 	bool has_forgotten;
 	size_t swaps;
 	size_t count; /* in the newer set */
 	uint32_t sets[2][JOB_COUNTER_SLOTS];
 };
 
-/* Whether the job is new under this name. A group keeps tables' names apart. */
+/*
+ * Remember a job under a name, and return whether it is new there. The same
+ * name in two groups counts as two names, so that tables can share one counter.
+ */
 bool job_counter_add(struct job_counter *counter, unsigned int group,
 		     const char *name, uint64_t job_id);
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The report's answer. */
+/* Adding up records and drains, and the result as JSON. */
 #include "cli/summary/summary.h"
 
 #include <string.h>
@@ -11,18 +11,24 @@
 #include "cli/summary/trial.h"
 #include "cli/util/must.h"
 
+/*
+ * One job counter serves the whole report. Each table uses its enum grouping as
+ * its group there, and the totals and the trial use the numbers that follow.
+ */
 #define GROUP_TOTALS GROUPING_COUNT
 #define GROUP_FIRST_OF_TRIAL (GROUPING_COUNT + 1)
 
 struct summary {
 	uint64_t totals[FIGURE_COUNT];
 	uint64_t leftover_jobs;
-	int64_t first_ms; /* these two only if there are records */
+	/* The times of the earliest and latest records, if there are any. */
+	int64_t first_ms;
 	int64_t last_ms;
 	const struct selection *selection;
 	struct job_counter jobs;
 	struct json_object *open_drains; /* an array */
-	struct json_object *site_kill_nodes; /* a set */
+	/* The set of nodes that have had a kill of FIGURE_SITE_KILLS. */
+	struct json_object *site_kill_nodes;
 	struct tally tallies[GROUPING_COUNT];
 	struct leftover_sums leftovers;
 	struct trial trial;
@@ -54,12 +60,13 @@ void summary_destroy(struct summary *summary)
 	free(summary);
 }
 
-/* What one record, or one drain, adds to each table that has a name for it. */
+/* What one record or one drain adds to its row in each table. */
 struct entry {
 	uint64_t job_id;
 	uint64_t figures[FIGURE_COUNT];
 };
 
+/* Add to the row of this name, if there is a name. A job counts once a row. */
 static void add_to_table(struct summary *summary, enum grouping by,
 			 const char *name, struct entry entry)
 {
@@ -74,7 +81,10 @@ static void add_to_table(struct summary *summary, enum grouping by,
 	tally_add(&summary->tallies[by], clean, entry.figures);
 }
 
-/* "fuse_flush (fuse)". A process that is running has a cause but no wchan. */
+/*
+ * Where a step waited, as in "fuse_flush (fuse)". A process that is running has
+ * no wchan, but may still have a cause.
+ */
 static struct text wait_point_of(const struct record *record)
 {
 	const char *wchan = field_text(record->json, "wchan");

@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What the report has counted, and its two forms. */
+/* Adding up records and drains, for the answer of "cgroup2x report". */
 #ifndef CGROUP2X_CLI_SUMMARY_SUMMARY_H
 #define CGROUP2X_CLI_SUMMARY_SUMMARY_H
 
 #include "cli/log/reader.h"
 #include "cli/summary/tally.h"
 
+/* The tables of the report, by what their rows are named for. */
 enum grouping {
 	BY_KIND,
 	BY_USER,
@@ -19,16 +20,27 @@ enum grouping {
 	GROUPING_COUNT,
 };
 
+/* An empty summary. The selection must outlive it. */
 struct summary *summary_create(const struct selection *selection);
+
+/* Accepts NULL. */
 void summary_destroy(struct summary *summary);
 
+/* Count a record. This is a visitor for a reader, which does the selecting. */
 void summary_add_record(const struct record *record, void *summary);
+
+/* Count a drain, if it is selected. This is a visitor for a drain finder. */
 void summary_add_drain(struct json_object *drain, void *summary);
 
+/*
+ * Return the report as JSON, which the caller releases. Each table has at most
+ * top named rows. The reader supplies the counts of files and skipped lines.
+ * Call this once, after the last record and drain.
+ */
 struct json_object *summary_finish(struct summary *summary,
 				   const struct reader *reader, size_t top);
 
-/* The keys in that answer. */
+/* The key of a table in that JSON, and of a figure in one of its rows. */
 const char *grouping_key(enum grouping by);
 const char *figure_key(enum figure figure);
 

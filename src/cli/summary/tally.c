@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Records counted by a name. */
+/* Sums of records. */
 #include "cli/summary/tally.h"
 
 #include <string.h>

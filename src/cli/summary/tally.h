@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Records counted by a name, in a fixed amount of memory. */
+/*
+ * Sums of records, in a fixed amount of memory. A tally is one table of the
+ * report, with a row of figures for each name, such as each user's.
+ */
 #ifndef CGROUP2X_CLI_SUMMARY_TALLY_H
 #define CGROUP2X_CLI_SUMMARY_TALLY_H
 
@@ -11,12 +14,16 @@ enum figure {
 	FIGURE_JOBS,
 	FIGURE_RECORDS,
 	FIGURE_KILLS,
-	FIGURE_SITE_KILLS, /* of those, at the node's limit or one above the job
-			    */
+	/*
+	 * Those of the kills that were at the node's limit, or at one above the
+	 * job. They are the site's to mend, and not the user's.
+	 */
+	FIGURE_SITE_KILLS,
 	FIGURE_SLOW_EXITS,
 	FIGURE_UNKILLABLE,
 	FIGURE_DRAINS,
-	FIGURE_LONGEST_MS, /* from SIGKILL */
+	/* The longest time that a step lasted after SIGKILL. It is no sum. */
+	FIGURE_LONGEST_MS,
 	FIGURE_COUNT,
 };
 
@@ -26,8 +33,9 @@ struct tally_row {
 };
 
 /*
- * Start from zeroes. When the rows run out, the smaller half is merged into
- * rest. Frequent names stay, but from then on a row's figures are lower bounds.
+ * Start from zeroes. When all TALLY_ROWS are in use, the half with the lowest
+ * figures is merged into rest, and overflowed is set. Frequent names keep their
+ * rows. A merged name can come back, so from then on figures are lower bounds.
  */
 struct tally {
 	bool overflowed;
@@ -37,20 +45,24 @@ struct tally {
 	struct lh_table *index; /* of the rows, by name */
 };
 
+/* Add the figures to the row of this name, which is made if need be. */
 void tally_add(struct tally *tally, const char *name,
 	       const uint64_t figures[FIGURE_COUNT]);
 
-/* Call last. Sorts the rows, most jobs first, and merges all but the top. */
+/*
+ * Sort the rows, most jobs first, and merge all but the first top of them into
+ * rest. Call this after the last tally_add().
+ */
 void tally_trim(struct tally *tally, size_t top);
 
-/* Start from zeroes. */
+/* The sum of what ended jobs have left behind. Start from zeroes. */
 struct leftover_sums {
 	uint64_t shmem_bytes;
 	uint64_t mounts;
 	uint64_t processes;
 };
 
-/* Other kinds of record are passed over. */
+/* Offer a record. Only those of the kind "leftover" count. */
 void leftover_sums_add(struct leftover_sums *leftovers,
 		       const struct record *record);
 

@@ -21,7 +21,7 @@ static const struct {
 	{ "would_resume", "had the node resumed after a drain" },
 };
 
-/* TRIAL_OUTCOMES if it is none of them. */
+/* The index of the object's "action" in outcomes, or else TRIAL_OUTCOMES. */
 static unsigned int outcome_of(struct json_object *object)
 {
 	const char *action = field_text(object, "action");

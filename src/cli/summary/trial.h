@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What enforcing would have changed, from the records of a trial. */
+/*
+ * What enforcing would have changed. In a trial, a node has Enforce=no, and its
+ * records have actions such as "would_end". Each such action is an outcome.
+ */
 #ifndef CGROUP2X_CLI_SUMMARY_TRIAL_H
 #define CGROUP2X_CLI_SUMMARY_TRIAL_H
 
@@ -8,19 +11,28 @@
 
 #define TRIAL_OUTCOMES 7
 
-/* Start from {0}. */
+/* For each outcome, the number of jobs of each user. Start from {0}. */
 struct trial {
 	struct tally users[TRIAL_OUTCOMES];
 };
 
-/* The jobs are counted in that counter, in groups from first_group on. */
+/*
+ * Offer a record. A job counts once for each outcome. To that end the trial
+ * uses TRIAL_OUTCOMES groups of the counter, from first_group on.
+ */
 void trial_add(struct trial *trial, const struct record *record,
 	       struct job_counter *jobs, unsigned int first_group);
 
-/* An array with an item for each outcome that there was. Clears the trial. */
+/*
+ * Return a JSON array, which the caller releases, and clear the trial. There is
+ * an item for each outcome that occurred, which names at most top users.
+ */
 struct json_object *trial_finish(struct trial *trial, size_t top);
 
-/* Of an item in that array: "failed", to follow "would have". */
+/*
+ * The words for an item of that array. They follow "would have", as in "had a
+ * step ended".
+ */
 const char *trial_words(struct json_object *item);
 
 #endif

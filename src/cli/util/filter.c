@@ -17,7 +17,10 @@ int filter_start(struct filter *filter, const char *const argv[], int input_fd)
 
 	if (pipe2(ends, O_CLOEXEC) < 0)
 		return last_error();
-	/* If our parent ignores it, the program's exit status would be lost. */
+	/*
+	 * We may have inherited an ignored SIGCHLD. The kernel would then reap
+	 * the program by itself, and its exit status would be lost.
+	 */
 	signal(SIGCHLD, SIG_DFL);
 	posix_spawn_file_actions_init(&actions);
 	if (input_fd < 0)

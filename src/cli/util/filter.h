@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Other programs, whose output the command reads. */
+/* Running another program, such as sinfo, sort or gzip, to read its output. */
 #ifndef CGROUP2X_CLI_UTIL_FILTER_H
 #define CGROUP2X_CLI_UTIL_FILTER_H
 
@@ -12,14 +12,23 @@ struct filter {
 	int output_fd;
 };
 
-/* argv[0] is looked for in PATH. With a negative input_fd, it has no input. */
+/*
+ * Start a program, whose stdout can then be read from output_fd. argv[0] is
+ * looked for in PATH. Its stdin is input_fd, or /dev/null if that is negative.
+ * Its stderr is discarded. Returns 0 or a negative errno.
+ */
 int filter_start(struct filter *filter, const char *const argv[], int input_fd);
 
-/* Closes output_fd unless that is negative. Returns whether it has succeeded.
+/*
+ * Close output_fd, unless the caller has made it negative, and wait for the
+ * program. Returns whether it exited with 0.
  */
 bool filter_finish(struct filter *filter);
 
-/* All of a program's output, which the caller frees, or NULL if it fails. */
+/*
+ * Run a program to its end. Returns its output, which the caller frees, or NULL
+ * if the program could not be started or has failed.
+ */
 char *filter_output(const char *const argv[]);
 
 #endif

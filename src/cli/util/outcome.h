@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The exit status of the command. */
+/* The exit status of the command, as cgroup2x(8) gives it. */
 #ifndef CGROUP2X_CLI_UTIL_OUTCOME_H
 #define CGROUP2X_CLI_UTIL_OUTCOME_H
 
