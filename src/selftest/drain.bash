@@ -1,8 +1,12 @@
 # shellcheck shell=bash
 # SPDX-License-Identifier: GPL-2.0-or-later
-# The test of --drain: a job's process sticks in a frozen file system of our own.
+# The test of --drain. A job's process gets stuck in a small file system that we
+# have made and frozen. The janitor must then drain the node with a reason that
+# names the cause. Afterwards the test thaws the file system and returns the
+# node.
 
-# Set while there is something to undo.
+# The file system's folder, the job's id and the watchdog's pid. Each is set
+# only while undo_drain has something to undo.
 DRAIN_DIR='' DRAIN_JOB='' WATCHDOG=''
 # A reason that somebody else has given the node during the test.
 OTHERS_REASON=''
@@ -16,7 +20,8 @@ why_not_drain() {
 		echo "squeue fails: $jobs"
 	elif grep -vqE "^([0-9]+ $JOB_NAME)?\$" <<<"$jobs"; then
 		echo "it has other jobs"
-	# Some releases keep the reason of a drain that is over, until the next job.
+	# Some releases of Slurm show the reason of a past drain until the next
+	# job. An idle node with such a reason is in service.
 	elif [[ $(node_reason) && "$(node_field State) $(node_reason)" != 'IDLE Kill task failed'* ]]; then
 		echo "it has the reason: $(node_reason)"
 	elif [[ $(node_field State) =~ DRAIN|DOWN|FAIL|REBOOT ]]; then
@@ -36,7 +41,8 @@ require_drain_is_safe() {
 	[[ -z $why ]] || give_up "will not drain $NODE: $why"
 }
 
-# freeze_file_system SECONDS: it thaws by itself after that, even if we are killed.
+# freeze_file_system SECONDS: make, mount and freeze the file system. A watchdog
+# in a session of its own thaws it after SECONDS, even if this script is killed.
 freeze_file_system() {
 	DRAIN_DIR=$(mktemp -d /run/cgroup2x-selftest.XXXXXX) &&
 		mkdir "$DRAIN_DIR/mount" &&
@@ -50,17 +56,24 @@ freeze_file_system() {
 	fsfreeze -f "$DRAIN_DIR/mount"
 }
 
-# Only while ours is mounted there: else this would thaw the one below.
+# Thaw only while our file system is mounted. Otherwise fsfreeze would act on
+# the one that holds the mount point.
 thaw_file_system() {
 	! mountpoint -q "$DRAIN_DIR/mount" || fsfreeze -u "$DRAIN_DIR/mount" 2>/dev/null
 }
 
+# Try to unmount the file system. Succeed if it is no longer mounted.
 is_unmounted() {
 	! mountpoint -q "$DRAIN_DIR/mount" || umount "$DRAIN_DIR/mount" 2>/dev/null
 }
 
-# Sets DRAINED_BY to nobody, slurm or janitor if the drain is for our job, other,
-# or unknown. Before 25.05, Slurm's own reason names no job.
+# Set DRAINED_BY to one of these:
+# - nobody: the node is not drained.
+# - janitor: it has the janitor's reason for our job.
+# - slurm: it has Slurm's own reason, for our job or for no named job. Before
+#   25.05, that reason names none.
+# - other: it has any other reason, which is kept in OTHERS_REASON.
+# - unknown: scontrol has failed.
 read_drain() {
 	local reason
 	DRAINED_BY=unknown
@@ -77,7 +90,7 @@ read_drain() {
 	fi
 }
 
-# is_drained_by REGEX
+# is_drained_by REGEX: read the node again, and match DRAINED_BY against REGEX.
 is_drained_by() {
 	read_drain
 	[[ $DRAINED_BY =~ ^($1)$ ]]
@@ -88,8 +101,11 @@ has_no_cgroup() {
 	answer=$("$COMMAND" status --json "$DRAIN_JOB") && [[ $answer != *'"cgroup":'* ]]
 }
 
-# Slurm's reason may have overwritten somebody's, which the janitor puts back
-# within some seconds. Either of them can also write once more after the thaw.
+# Take back the drain that the test has caused, and no other. Slurm's reason may
+# have overwritten somebody else's, which the janitor puts back within seconds,
+# so first wait for Slurm's reason to go. Slurm and the janitor can each write
+# once more after the thaw. Succeed only when four looks in a row, a second
+# apart, find no drain of ours.
 return_node() {
 	local quiet=0 until=$((SECONDS + 45))
 	within 15 is_drained_by 'nobody|janitor|other'
@@ -125,7 +141,8 @@ undo_drain() {
 	DRAIN_DIR='' DRAIN_JOB='' WATCHDOG=''
 }
 
-# judge_drain SECONDS: the job's process is stuck by now.
+# judge_drain SECONDS: wait that long for the drain, thaw the file system, and
+# give the test its result. The job must have started.
 judge_drain() {
 	local start=$SECONDS reason took
 	if ! within "$1" is_drained_by 'janitor|other'; then
@@ -157,7 +174,9 @@ judge_drain() {
 test_drain() {
 	local why timeout_s wait_s
 	why=$(why_not_drain)
-	# Only the janitor puts back a reason that Slurm's drain has overwritten.
+	# The first two results are those of the tests "plugins" and "janitor".
+	# Without a janitor, nobody would put back a reason that Slurm's drain
+	# has overwritten.
 	[[ "${RESULTS[*]:0:2}" != *failed* ]] || why="the plugins or the janitor are not at work"
 	if [[ $why ]]; then
 		skip "The node was not drained, since $why."

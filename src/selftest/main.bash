@@ -1,7 +1,9 @@
 # shellcheck shell=bash
 # SPDX-License-Identifier: GPL-2.0-or-later
-# cgroup2x selftest: see cgroup2x(8). The command has checked the options, and
-# gives each as an argument, which is empty if the option was not used.
+# cgroup2x selftest: see cgroup2x(8). src/cli/selftest.c checks the options, and
+# then runs this script. The arguments are the path of the cgroup2x command, the
+# node, and one for each other option, which is empty if that option was not
+# used.
 set -u
 COMMAND=$1 NODE=$2 PARTITION=$3 ACCOUNT=$4 RESERVATION=$5 DRAIN=$6 JSON=$7
 HERE=${BASH_SOURCE[0]%/*}

@@ -1,7 +1,8 @@
 # shellcheck shell=bash
 # SPDX-License-Identifier: GPL-2.0-or-later
-# What the jobs do. Each job gets this whole text as its script, so the node
-# needs no shared folder. A line "fact NAME VALUE" goes back to the test.
+# What the jobs do on the node. Each job gets this whole text as its script,
+# followed by one call, so the node needs no shared folder. A job reports to its
+# test by printing lines of the form "fact NAME VALUE".
 
 export LC_ALL=C
 
@@ -9,15 +10,17 @@ fact() {
 	echo "fact $*"
 }
 
-# Sets NOW_MS, and starts no process that a retry loop would count as progress.
+# Set NOW_MS. This starts no process, because in job_retries the monitor could
+# take that for progress by the loop.
 read_clock() {
 	local up
 	read -r up _ </proc/uptime
 	NOW_MS=$((10#${up/./} * 10))
 }
 
-# lowest_mb FILE: the lowest such limit from this process's cgroup up to its
-# job's, or nothing. A limit further up is shared with other jobs.
+# lowest_mb FILE: print the lowest limit in the files of this name, in MiB, from
+# this process's cgroup up to its job's. Print nothing if there is no limit. A
+# limit further up does not count, since it is shared with other jobs.
 lowest_mb() {
 	local dir=$MEMORY_DIR below=$MEMORY_DIR bytes lowest=''
 	while [[ $below == */step_* ]]; do
@@ -31,8 +34,10 @@ lowest_mb() {
 	[[ -z $lowest ]] || echo $((lowest >> 20))
 }
 
-# Sets CGROUP_VERSION, and in MiB: LIMIT, THROTTLE, and SWAP for what the job
-# can have beyond LIMIT. Each of the three is empty if there is no such limit.
+# Set CGROUP_VERSION, and these three in MiB. Each is empty if it has no limit.
+# - LIMIT: the hard limit on memory.
+# - THROTTLE: memory.high, on cgroup v2.
+# - SWAP: the swap that the job can use beyond LIMIT.
 read_limits() {
 	local path root both
 	path=$(sed -n 's/^[0-9]*:memory://p' /proc/self/cgroup)
@@ -55,8 +60,9 @@ read_limits() {
 	! grep -qE '^SwapTotal: +0 ' /proc/meminfo || SWAP=0
 }
 
-# Sets TOO_MUCH to a size that the kernel is sure to kill for, well before the
-# node notices. If there is no such size, it says why and ends the job.
+# Set TOO_MUCH to a size in MiB that is sure to get a process killed at the
+# job's limit, and is too small to trouble the node. If there is no such size,
+# report why and end the job.
 find_too_much() {
 	read_limits
 	if [[ -z $LIMIT ]] || ((LIMIT > 1024)); then
@@ -73,8 +79,9 @@ find_too_much() {
 	exit 0
 }
 
-# dd fills a buffer of that size. With random bytes that takes a moment, as it
-# does in a real program. Zeros can take less time than a look at the process.
+# Have dd fill a buffer of TOO_MUCH MiB. Random bytes make that take a moment,
+# as it does in a real program. With zeros, dd could be killed before the
+# monitor has had a look at it.
 take_too_much() {
 	dd if=/dev/urandom of=/dev/null bs="${TOO_MUCH}M" count=1 iflag=fullblock status=none
 }
@@ -83,7 +90,9 @@ has_process() {
 	grep -qsx "$1" /proc/[0-9]*/comm
 }
 
-# job_survey COMMAND
+# job_survey COMMAND: report the node's versions and daemons, and what "cgroup2x
+# check" says there. Each check becomes the fact check_NAME, and each setting a
+# fact of its own name. COMMAND is the path of cgroup2x on the calling host.
 job_survey() {
 	local command=$1
 	[[ -x $command ]] || command=cgroup2x
@@ -103,7 +112,8 @@ job_survey() {
 	! has_process cg2x-janitor || fact janitor yes
 }
 
-# Ask for every CPU, so that only the cpuset stands in the way.
+# Count the CPUs that the job can reach. taskset asks for all of them, which
+# undoes any affinity, so that only the cpuset stands in the way.
 job_cores() {
 	local online
 	online=$(</sys/devices/system/cpu/online)
@@ -112,7 +122,8 @@ job_cores() {
 	fact reached "$(env -u OMP_NUM_THREADS -u OMP_THREAD_LIMIT taskset -c "$online" nproc)"
 }
 
-# The kernel answers this as it would an open, but no driver is called.
+# Report which devices the job may read. The kernel answers "test -r" as it
+# would an open, but calls no driver.
 job_devices() {
 	local device
 	while read -r device; do
@@ -127,12 +138,15 @@ job_kill() {
 	fact status $?
 }
 
-# job_record COMMAND JOB
+# job_record COMMAND JOB: report how many OOM kills the node has on record for
+# JOB.
 job_record() {
 	fact kills "$("$1" why --json "$2" | sed -n 's/^  "oom_kills": \([0-9]*\),/\1/p')"
 }
 
-# job_retries ATTEMPTS: stops early once an attempt takes 2 s longer than the fastest.
+# job_retries ATTEMPTS: be a retry loop whose every attempt is killed. Stop
+# early once an attempt takes 2 s longer than the fastest, which shows that the
+# loop is being slowed.
 job_retries() {
 	local attempt start_ms took_ms fastest_ms=''
 	find_too_much
@@ -150,7 +164,8 @@ job_retries() {
 	fact last_ms "$took_ms"
 }
 
-# A second step leaves a process behind, and this one looks for it.
+# Start a second step that leaves a detached process behind. Report whether that
+# process is alive once srun has returned, and how long srun took to return.
 job_detached() {
 	local pid up
 	# shellcheck disable=SC2016 # for that step's shell

@@ -2,12 +2,14 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Progress, and the results as a table or as JSON.
 
+# Each of these arrays has one item for each test that has run.
 NAMES=() RESULTS=() TIMES_MS=() DETAILS=()
 PASSED=0 FAILED=0 SKIPPED=0
 # What is known of the node. survey_node fills this in.
 declare -A FACT=()
 
-# One line of printable ASCII, whatever a job or a daemon has said.
+# Print the arguments as one line of printable ASCII, of at most 600 characters.
+# They may hold anything that a job or a daemon has said.
 plain() {
 	printf %s "$*" | tr -s '\n\t' '  ' | tr -c '[:print:]' '?' | cut -c1-600
 }
@@ -27,11 +29,12 @@ now_ms() {
 	echo $((10#${up/./} * 10))
 }
 
+# seconds MILLISECONDS: print them as in "1.5 s".
 seconds() {
 	printf '%d.%d s' $(($1 / 1000)) $(($1 % 1000 / 100))
 }
 
-# A test ends by calling one of these three, with a sentence.
+# Each test must call one of pass, fail and skip, with a sentence for the table.
 pass() {
 	RESULT=passed DETAIL=$* PASSED=$((PASSED + 1))
 }
@@ -44,6 +47,8 @@ skip() {
 	RESULT=skipped DETAIL=$* SKIPPED=$((SKIPPED + 1))
 }
 
+# run_test NAME: run test_NAME, show the progress on stderr, and keep the
+# result.
 run_test() {
 	local start_ms
 	start_ms=$(now_ms)
@@ -54,7 +59,8 @@ run_test() {
 	TIMES_MS+=($(($(now_ms) - start_ms)))
 }
 
-# print_row RESULT TEST TIME DETAIL: in 80 columns, so that it can be pasted.
+# print_row RESULT TEST TIME DETAIL: wrap the row to 80 columns, even in a pipe,
+# so that the table can be pasted elsewhere.
 print_row() {
 	local red='' plain_again=''
 	if [[ $1 == failed && -t 1 && -z ${NO_COLOR:-} && ${TERM:-dumb} != dumb ]]; then

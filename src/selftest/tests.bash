@@ -1,14 +1,19 @@
 # shellcheck shell=bash
 # SPDX-License-Identifier: GPL-2.0-or-later
-# The tests that are safe beside other jobs. They run in this order.
+# The tests that are safe beside other jobs. Each name in TESTS has a function
+# test_NAME. They run in this order, and later tests use what earlier ones
+# found.
 
 TESTS=(plugins janitor healthy cores devices memory message record batch retries detached)
 
-# From the memory test: the job that was killed and what it was told, or else
-# why no job may be given too much memory.
+# From test_memory: the job that had an OOM kill, and the line that it was told.
+# If there was no kill, NO_KILLS says why the tests that need one are skipped.
 KILLED_JOB='' KILL_LINE='' NO_KILLS=''
+
+# From test_cores: not empty if even a small job is given the whole node.
 HAS_WHOLE_NODE=''
 
+# Fill in FACT, from a first job on the node.
 survey_node() {
 	local name
 	run_job job_survey "$COMMAND" || give_up "cannot run a job on $NODE: $OUTPUT"
@@ -20,13 +25,15 @@ survey_node() {
 	FACT[cgroup2x]=${FACT[cgroup2x]%%, *}
 }
 
-# try_job ...: as run_job, but a job that does not start skips the test.
+# Like run_job, but if the job does not start, also mark the test as skipped.
 try_job() {
 	run_job "$@" && return
 	skip "The job did not start: $OUTPUT"
 	return 1
 }
 
+# Succeed if jobs can safely be given an OOM kill. If not, mark the test as
+# skipped.
 can_kill() {
 	[[ $NO_KILLS ]] || return 0
 	skip "$NO_KILLS"
@@ -92,7 +99,8 @@ test_cores() {
 	fi
 }
 
-# A GPU if the node has one, or else a resource that gres.conf here gives a file.
+# Print the generic resource to test with: "gpu" if the node has one, or else
+# one that has a File in this host's gres.conf. Print nothing if there is none.
 choose_gres() {
 	local names name conf=${SLURM_CONF:-/etc/slurm/slurm.conf}
 	names=$(node_field Gres | tr , '\n' | grep -oE '^[A-Za-z][A-Za-z0-9_]*')
@@ -105,7 +113,7 @@ choose_gres() {
 	done
 }
 
-# devices_that_are allowed|denied
+# devices_that_are allowed|denied: list them, from the last job_devices.
 devices_that_are() {
 	printf '%s\n' "${!SAID[@]}" | sed -n "s/^$1://p" | sort
 }
@@ -187,7 +195,8 @@ test_batch() {
 	esac
 }
 
-# Prints why this node would not slow a retry loop, if it is set up so.
+# If the node's settings keep test_retries from seeing a slowed loop, print
+# which setting does.
 why_no_backoff() {
 	if [[ ! ${FACT[OomStormRounds]:-5} =~ ^([1-9]|1[0-9]|20)$ ]]; then
 		echo "OomStormRounds=${FACT[OomStormRounds]}"

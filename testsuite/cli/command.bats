@@ -131,7 +131,8 @@ load common
 	done
 }
 
-# is_time TIME DATE: it means what date(1) takes DATE for, within the minute.
+# is_time TIME DATE: succeed if --since reads TIME as date(1) reads DATE, to
+# within a minute.
 is_time() {
 	local at
 	at=$(date -d "$2" +%s)

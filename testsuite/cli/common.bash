@@ -13,12 +13,14 @@ setup() {
 	mkdir -p cg/{freezer,memory}
 }
 
-# record DAY KIND JOB [FIELDS]
+# record DAY KIND JOB [FIELDS]: print a record of step 0, from that day of
+# January 2026.
 record() {
 	echo "{\"time\":\"2026-01-0$1T00:00:00.000Z\",\"event\":\"$2\",\"job\":$3,\"step\":\"0\"${4:+,$4}}"
 }
 
-# holds FILTER [FILE]: unlike a plain "jq -e" of 1.6, it fails without input.
+# holds FILTER [FILE]: succeed if the jq filter is true of the JSON. Unlike a
+# plain "jq -e" in jq 1.6, this fails if there is no input.
 holds() {
 	jq -en "input | ($1)" "${@:2}"
 }

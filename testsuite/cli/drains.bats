@@ -3,7 +3,8 @@
 
 load common
 
-# at SECONDS NODE KIND JOB [FIELDS]: so long after 02:00.
+# at SECONDS NODE KIND JOB [FIELDS]: print a record from that many seconds after
+# 02:00.
 at() {
 	printf '{"time":"%(%FT%T)T.000Z","node":"%s","event":"%s","job":%s,"step":"0","uid":1000,"user":"alice"%s}\n' \
 		$((1767319200 + $1)) "$2" "$3" "$4" "${5:+,$5}"
@@ -12,7 +13,8 @@ at() {
 NFS='"cause":"network_fs","duration_ms":60000,"stuck":[{"fs_type":"nfs4","server":"filer3","waiting_on":true}]'
 EXITED='"overdue":true,"duration_ms":400000'
 
-# Forty nodes drain for one server, each with its reason written twice. Three stay.
+# Forty nodes drain for one server, and each has its reason written twice. On
+# three of them the step never exits. Later, one more node drains for a GPU.
 night() {
 	for i in {1..40}; do
 		at "$i" "n$i" unkillable "$i" "$NFS"
@@ -63,7 +65,8 @@ night() {
 	done
 }
 
-# ends RECORD...: each as "SECONDS KIND JOB". Prints the drains' ends, open ones first.
+# ends RECORD...: print JOB:ENDED_BY for each drain, open ones first. A RECORD
+# is "SECONDS KIND JOB".
 ends() {
 	local record seconds kind job
 	for record; do

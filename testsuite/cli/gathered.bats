@@ -8,7 +8,8 @@ two_records() {
 	record 2 unkillable 17 '"stuck":[{"tid":5,"pids":[5]},{"tid":6}]'
 }
 
-# Standard input has both records, and nothing that is skipped.
+# Succeed if the command finds both records on standard input, and skips
+# nothing.
 is_read() {
 	"$CGROUP2X" why 17 --json - >answer
 	jq -e --slurpfile records <(two_records) '.events == $records and .skipped_lines == 0' answer
@@ -62,7 +63,8 @@ is_read() {
 	grep 'skipped 3 lines: line 1 of events is damaged or cut short' warning
 }
 
-# is_refused CAUSE: for standard input.
+# is_refused CAUSE: succeed if why and report both refuse standard input with
+# this cause.
 is_refused() {
 	local said
 	cat >events

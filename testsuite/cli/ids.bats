@@ -15,7 +15,8 @@ jobs_of_each_form() {
 	record 9 thrash 124 '"het_job":123,"het_offset":1' | jq -c '.step = "1+1"'
 }
 
-# shows TARGET STEPID...
+# shows TARGET STEPID...: succeed if "why TARGET" lists just these steps, in
+# this order.
 shows() {
 	[[ $("$CGROUP2X" why "$1" events | awk '/^2026/ { print $3 }' | xargs) == "${*:2}" ]]
 }
