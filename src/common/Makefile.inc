@@ -1,4 +1,4 @@
-# What needs no Slurm header, so that unit tests reach it directly.
+# Code that needs no Slurm header. The unit tests link with it directly.
 noinst_LTLIBRARIES += libcommon.la
 libcommon_la_LIBADD = $(JSON_C_LIBS)
 libcommon_la_SOURCES = \
@@ -49,8 +49,6 @@ libcommon_la_SOURCES = \
 	src/common/evidence/look_cache.h \
 	src/common/evidence/record.c \
 	src/common/evidence/record.h \
-	src/common/evidence/syscalls.c \
-	src/common/evidence/syscalls.h \
 	src/common/evidence/thresholds.h \
 	src/common/evidence/waitpoint.c \
 	src/common/evidence/waitpoint.h \
@@ -125,7 +123,7 @@ libcommon_la_SOURCES = \
 	src/common/util/trusted_path.c \
 	src/common/util/trusted_path.h
 
-# What only slurmd and slurmstepd can load.
+# Code that calls Slurm's internals, and so runs only in slurmd and slurmstepd.
 noinst_LTLIBRARIES += libdaemon.la
 libdaemon_la_CPPFLAGS = $(slurm_cppflags)
 libdaemon_la_SOURCES = \
@@ -137,5 +135,5 @@ libdaemon_la_SOURCES = \
 	src/common/slurm/janitor_start.c \
 	src/common/slurm/janitor_start.h \
 	src/common/slurm/step_record.c \
-	src/common/slurm/thresholds.h \
-	src/common/slurm/step_record.h
+	src/common/slurm/step_record.h \
+	src/common/slurm/thresholds.h

@@ -6,14 +6,111 @@
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/syscall.h>
 
-#include "common/evidence/syscalls.h"
 #include "common/proc/mountinfo.h"
 #include "common/proc/proc.h"
 #include "common/util/file.h"
 #include "common/util/text.h"
 
 #define PAGE_PRESENT (UINT64_C(1) << 63)
+
+enum syscall_target {
+	TARGET_NONE,
+	TARGET_FD, /* the first argument */
+	TARGET_FD_OF_TWO, /* the first argument, but it uses another too */
+	TARGET_PATH, /* the first argument */
+	TARGET_PATH_AT, /* a directory descriptor, then a path */
+};
+
+struct syscall_shape {
+	uint64_t number;
+	const char *name;
+	enum syscall_target target;
+};
+
+#define CALL(name, target)                         \
+	{                                          \
+		SYS_##name, #name, TARGET_##target \
+	}
+
+static const struct syscall_shape shapes[] = {
+	CALL(read, FD),
+	CALL(write, FD),
+	CALL(readv, FD),
+	CALL(writev, FD),
+	CALL(pread64, FD),
+	CALL(pwrite64, FD),
+	CALL(preadv, FD),
+	CALL(pwritev, FD),
+	CALL(fsync, FD),
+	CALL(fdatasync, FD),
+	CALL(syncfs, FD),
+	CALL(ftruncate, FD),
+	CALL(fallocate, FD),
+	CALL(fstat, FD),
+	CALL(fstatfs, FD),
+	CALL(fchmod, FD),
+	CALL(fchown, FD),
+	CALL(flock, FD),
+	CALL(fcntl, FD),
+	CALL(ioctl, FD),
+	CALL(lseek, FD),
+	CALL(getdents64, FD),
+	CALL(sendfile, FD_OF_TWO),
+	CALL(copy_file_range, FD_OF_TWO),
+	CALL(openat, PATH_AT),
+	CALL(newfstatat, PATH_AT),
+	CALL(statx, PATH_AT),
+	CALL(faccessat, PATH_AT),
+	CALL(mkdirat, PATH_AT),
+	CALL(unlinkat, PATH_AT),
+	CALL(renameat2, PATH_AT),
+	CALL(readlinkat, PATH_AT),
+	CALL(utimensat, PATH_AT),
+	CALL(fchmodat, PATH_AT),
+	CALL(fchownat, PATH_AT),
+	CALL(execve, PATH),
+	CALL(chdir, PATH),
+	CALL(statfs, PATH),
+	CALL(truncate, PATH),
+	CALL(getxattr, PATH),
+	CALL(lgetxattr, PATH),
+	CALL(close, NONE),
+	CALL(exit, NONE),
+	CALL(exit_group, NONE),
+	CALL(mmap, NONE),
+	CALL(munmap, NONE),
+	CALL(msync, NONE),
+	CALL(sync, NONE),
+	CALL(clone, NONE),
+	CALL(futex, NONE),
+	CALL(dup3, NONE),
+	CALL(umount2, NONE),
+#ifdef SYS_open /* Newer architectures have only the *at forms. */
+	CALL(open, PATH),
+	CALL(creat, PATH),
+	CALL(stat, PATH),
+	CALL(lstat, PATH),
+	CALL(access, PATH),
+	CALL(mkdir, PATH),
+	CALL(rmdir, PATH),
+	CALL(unlink, PATH),
+	CALL(rename, PATH),
+	CALL(readlink, PATH),
+	CALL(chmod, PATH),
+	CALL(renameat, PATH_AT),
+	CALL(dup2, NONE),
+#endif
+};
+
+static const struct syscall_shape *find_shape(uint64_t number)
+{
+	for (size_t i = 0; i < COUNT_OF(shapes); i++)
+		if (shapes[i].number == number)
+			return &shapes[i];
+	return NULL;
+}
 
 /* Lines look like "[<0>] fuse_flush+0x9a/0x1c0 [fuse]". */
 void waitpoint_parse_stack(const char *content, struct waitpoint *point)
@@ -150,7 +247,7 @@ static void read_syscall(int proc_fd, struct look_cache *cache,
 		at = text_number(text_after(at, " "), 16, &args[i]);
 	if (!at)
 		return;
-	shape = syscall_shape(number);
+	shape = find_shape(number);
 	if (!shape)
 		return;
 	text_copy(point->syscall, sizeof(point->syscall), shape->name);
