@@ -98,7 +98,7 @@ TEST(threads_beyond_the_last_group_are_still_counted)
 	}
 	collect(&tids);
 	assert_int_equal(evidence.group_count, EVIDENCE_GROUPS);
-	assert_int_equal(evidence.ungrouped, 50 - EVIDENCE_GROUPS);
+	assert_int_equal(evidence.threads, 50);
 }
 
 TEST(only_the_details_name_the_file_and_its_mount)

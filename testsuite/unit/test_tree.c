@@ -23,7 +23,7 @@ static void *prune(void *data)
 {
 	struct pruning *pruning = data;
 
-	pruning->rc = tree_prune(pruning->top_fd, NULL);
+	pruning->rc = tree_prune(pruning->top_fd);
 	return NULL;
 }
 
@@ -123,7 +123,7 @@ TEST(a_cgroup_that_cannot_be_removed_does_not_save_the_others)
 	assert_int_equal(mkdir("a", 0700), 0);
 	put("b/busy", "");
 	assert_int_equal(mkdir("c", 0700), 0);
-	assert_true(tree_prune(top_fd, NULL) < 0);
+	assert_true(tree_prune(top_fd) < 0);
 	assert_true(access("a", F_OK) < 0 && access("c", F_OK) < 0);
 }
 

@@ -49,7 +49,7 @@ static int open_home(const struct stepcg *cg, int proc_fd)
 		       -EXDEV;
 }
 
-static int prepare(const struct stepcg *cg, int home_fd)
+static int make_frozen_cgroup(const struct stepcg *cg, int home_fd)
 {
 	scoped_close int fd = -EBADF;
 	int rc = 0;
@@ -78,7 +78,7 @@ static int move(int home_fd, const char *dir, const char *list, pid_t tid)
 static int open_prepared_home(const struct stepcg *cg, int proc_fd)
 {
 	int fd = proc_fd < 0 ? proc_fd : open_home(cg, proc_fd);
-	int rc = fd < 0 ? fd : prepare(cg, fd);
+	int rc = fd < 0 ? fd : make_frozen_cgroup(cg, fd);
 
 	if (rc < 0)
 		release_fd(&fd);

@@ -27,7 +27,7 @@ struct order {
 	bool by_thread;
 	bool spares_dumping;
 	size_t *sent; /* counts the signals, unless it is NULL */
-	bool all_are_killed; /* already, by cgroup.kill */
+	bool used_cgroup_kill; /* already, by cgroup.kill */
 };
 
 /*
@@ -100,7 +100,7 @@ static int signal_each(const struct stepcg *cg, const struct order *order)
 			    stepcg_threads(cg, order->reach, &list) :
 			    stepcg_processes(cg, order->reach, &list);
 
-	if (order->all_are_killed && list.count)
+	if (order->used_cgroup_kill && list.count)
 		drop_killed(cg, order->by_thread, &list);
 	for (size_t i = 0; i < list.count; i++) {
 		int rc = is_surely_no_child(list.pids[i], order) ?
@@ -190,9 +190,9 @@ int stepcg_kill(const struct stepcg *cg, enum stepcg_reach reach,
 	 * are needed all the same: up to Linux 6.12 at least, cgroup.kill
 	 * misses a process whose main thread has exited.
 	 */
-	order.all_are_killed =
+	order.used_cgroup_kill =
 		!dumping && file_write(cg->user_fd, "cgroup.kill", "1") == 0;
-	if (!dumping && !order.all_are_killed)
+	if (!dumping && !order.used_cgroup_kill)
 		freezer_set(cg, cg->user_fd, true);
 	order.reach = helpers ? REACH_TASKS : reach;
 	keep_first_error(&rc, kill_each(cg, &order));
@@ -201,7 +201,7 @@ int stepcg_kill(const struct stepcg *cg, enum stepcg_reach reach,
 }
 
 /* 1 if it is, 0 if not. Reading the file also arms it for the next poll. */
-static int is_populated(int events_fd)
+static int has_tasks(int events_fd)
 {
 	scoped_free char *content = NULL;
 	int rc = file_reread(events_fd, &content);
@@ -213,7 +213,7 @@ int stepcg_watch_empty(const struct stepcg *cg)
 {
 	int fd = file_open(cg->user_fd, "cgroup.events", O_RDONLY);
 
-	if (fd >= 0 && is_populated(fd) <= 0)
+	if (fd >= 0 && has_tasks(fd) <= 0)
 		release_fd(&fd);
 	return fd;
 }
@@ -262,7 +262,7 @@ bool stepcg_await_empty(const struct stepcg *cg, enum stepcg_reach reach,
 		if (events < 0)
 			events = file_open(cg->user_fd, "cgroup.events",
 					   O_RDONLY);
-		if (events >= 0 && is_populated(events) > 0)
+		if (events >= 0 && has_tasks(events) > 0)
 			sleep_on(events, POLLPRI, until_ms);
 		else if (!stepcg_is_empty(cg, reach))
 			sleep_on_list(cg, reach, attempt++, until_ms);

@@ -35,14 +35,13 @@ static int prune_once(const struct stepcg *cg)
 			scoped_close int child_fd = dir_open(fd, child);
 
 			if (child_fd >= 0)
-				keep_first_error(&rc,
-						 tree_prune(child_fd, NULL));
+				keep_first_error(&rc, tree_prune(child_fd));
 			if (strcmp(child, "user") != 0 &&
 			    strcmp(child, cg->backend->helpers_dir) != 0)
 				unlinkat(fd, child, AT_REMOVEDIR);
 		}
 		if (cg->hierarchy == HIERARCHY_V1 && fd >= 0)
-			keep_first_error(&rc, tree_prune(fd, NULL));
+			keep_first_error(&rc, tree_prune(fd));
 	}
 	return rc;
 }
@@ -147,7 +146,7 @@ static int remove_job(enum hierarchy hierarchy, const char *mount,
 	if (has_steps(mount, tracking, job))
 		return 0;
 	if (controller != tracking)
-		tree_prune(fd, NULL);
+		tree_prune(fd);
 	snprintf(path, sizeof(path), "%s/%s%s", mount, controller, job);
 	if (rmdir(path) < 0)
 		return hierarchy == HIERARCHY_V1 && controller == tracking ?
@@ -186,7 +185,7 @@ static int remove_step(const struct stepcg *cg, const char *controller)
 
 	if (fd < 0)
 		return tree_vanished(fd) ? 0 : fd;
-	rc = tree_prune(fd, NULL);
+	rc = tree_prune(fd);
 	job_fd = dir_open(fd, "..");
 	if (unlinkat(job_fd, strrchr(cg->path, '/') + 1, AT_REMOVEDIR) < 0)
 		keep_first_error(&rc, last_error());

@@ -211,7 +211,7 @@ int stepcg_processes(const struct stepcg *cg, enum stepcg_reach reach,
 }
 
 /* Signal 0 to a thread succeeds only if it belongs to that process. */
-static bool is_stepds(const struct stepcg *cg, pid_t tid)
+static bool is_stepd_thread(const struct stepcg *cg, pid_t tid)
 {
 	return cg->stepd && syscall(SYS_tgkill, cg->stepd, tid, 0) == 0;
 }
@@ -223,7 +223,7 @@ int stepcg_threads(const struct stepcg *cg, enum stepcg_reach reach,
 	size_t kept = 0;
 
 	for (size_t i = 0; i < list->count; i++)
-		if (!is_stepds(cg, list->pids[i]))
+		if (!is_stepd_thread(cg, list->pids[i]))
 			list->pids[kept++] = list->pids[i];
 	list->count = kept;
 	return rc;

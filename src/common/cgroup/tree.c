@@ -167,8 +167,7 @@ static int remove_one(int parent_fd, const char *name, void *data)
 	return unlinkat(parent_fd, name, AT_REMOVEDIR) < 0 ? last_error() : 0;
 }
 
-int tree_prune(int top_fd, const char *skip)
+int tree_prune(int top_fd)
 {
-	return tree_walk(top_fd, &(struct tree_visitor){ .leave = remove_one,
-							 .skip = skip });
+	return tree_walk(top_fd, &(struct tree_visitor){ .leave = remove_one });
 }

@@ -29,7 +29,7 @@ int tree_list(int top_fd, const char *file, const char *skip,
 int tree_sum(int top_fd, const char *file, const char *key, uint64_t *sum);
 
 /* Remove every cgroup below the top. -EBUSY if one still has processes. */
-int tree_prune(int top_fd, const char *skip);
+int tree_prune(int top_fd);
 
 /* Whether an error means only that a cgroup has been removed. */
 bool tree_vanished(int rc);

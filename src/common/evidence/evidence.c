@@ -54,7 +54,8 @@ static bool read_view(pid_t tid, struct thread_view *view)
 }
 
 /* Files may differ: a thousand ranks each write one of their own. */
-static int file_point(struct evidence_look *look, const struct waitpoint *point)
+static int find_or_add_point(struct evidence_look *look,
+			     const struct waitpoint *point)
 {
 	for (int i = 0; i < look->point_count; i++)
 		if (!strcmp(look->points[i].stack, point->stack) &&
@@ -90,7 +91,7 @@ static int read_points(void *data)
 		struct waitpoint point;
 
 		waitpoint_read(look->views[i].tid, &cache, &point);
-		look->views[i].point = file_point(look, &point);
+		look->views[i].point = find_or_add_point(look, &point);
 		look->done = i + 1;
 		if (look->views[i].point == look->findings_done)
 			find_mounts(look, &cache, &look->views[i]);
@@ -176,10 +177,8 @@ static void add_to_group(struct evidence *evidence,
 	while (group < end && !is_alike(group, view, point))
 		group++;
 	if (group == end) {
-		if (evidence->group_count == EVIDENCE_GROUPS) {
-			evidence->ungrouped++;
+		if (evidence->group_count == EVIDENCE_GROUPS)
 			return;
-		}
 		evidence->group_count++;
 		open_group(group, view, point, finding);
 	}

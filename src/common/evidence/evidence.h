@@ -31,7 +31,6 @@ struct evidence_group {
 struct evidence {
 	size_t processes;
 	size_t threads;
-	size_t ungrouped; /* threads for which no group was left */
 	size_t group_count;
 	struct evidence_group groups[EVIDENCE_GROUPS]; /* most telling first */
 	struct silent_mounts silent;

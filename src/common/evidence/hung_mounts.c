@@ -132,15 +132,15 @@ static bool is_silent_mount(const struct mount_survey *survey,
 }
 
 /* Those that no mount in view belongs to are waiting, but never silent. */
-struct mount_count {
+struct connection_tally {
 	size_t waiting;
 	size_t silent;
 };
 
-static struct mount_count tally_of(const struct mount_survey *survey,
-				   const char *type)
+static struct connection_tally tally_of(const struct mount_survey *survey,
+					const char *type)
 {
-	struct mount_count tally = { 0 };
+	struct connection_tally tally = { 0 };
 
 	for (size_t i = 0; i < survey->connections.count; i++) {
 		bool fuse = connection_is_fuse(&survey->connections.list[i]);
@@ -177,7 +177,7 @@ static bool find_by_call(const struct view *view,
 static bool is_candidate(const struct view *view, const char *type,
 			 const struct mount_entry *entry)
 {
-	struct mount_count tally = tally_of(view->survey, type);
+	struct connection_tally tally = tally_of(view->survey, type);
 
 	if (!text_starts(entry->type, type) ||
 	    cause_of_fs_type(entry->type) == CAUSE_UNKNOWN)

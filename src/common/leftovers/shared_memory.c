@@ -48,7 +48,7 @@ static uint64_t shmem_of(const struct layout *layout, const char *path,
 	return bytes;
 }
 
-static int weigh(const char *path, enum scan_level level, void *data)
+static int add_to_balance(const char *path, enum scan_level level, void *data)
 {
 	struct balance *balance = data;
 	const struct layout *layout = balance->layout;
@@ -70,7 +70,7 @@ static struct balance take_balance(const struct shared_memory *left)
 
 	scan_all(&(struct scan){ .layout = left->layout,
 				 .node = left->node,
-				 .visit = weigh,
+				 .visit = add_to_balance,
 				 .data = &balance });
 	return balance;
 }
@@ -182,8 +182,8 @@ static uint64_t bytes_at_most(struct json_object *entries,
 		       MIN(field_number(entry, "shmem_bytes"), total);
 }
 
-static void rewrite(const struct shared_memory *left, const char *name,
-		    struct json_object *entry, uint64_t bytes)
+static void write_settled(const struct shared_memory *left, const char *name,
+			  struct json_object *entry, uint64_t bytes)
 {
 	scoped_json struct json_object *copy = NULL;
 
@@ -243,7 +243,7 @@ void shared_memory_settle(const struct shared_memory *left, uint32_t job_id)
 		    (!is_open(at.val) &&
 		     bytes + LEFTOVER_BYTES_MIN / 2 <
 			     field_number(at.val, "shmem_bytes")))
-			rewrite(left, at.key, at.val, bytes);
+			write_settled(left, at.key, at.val, bytes);
 	}
 	ledger_trim(left->spool_dir, KIND);
 }

@@ -279,7 +279,7 @@ bool proc_is_dying(const struct proc_status *status)
 }
 
 /* Whether the comma-separated list, which a colon ends, has the controller. */
-static bool lists(const char *list, const char *controller)
+static bool has_controller(const char *list, const char *controller)
 {
 	for (;; list++) {
 		size_t length = strcspn(list, ",:\n");
@@ -303,7 +303,7 @@ int proc_cgroup_parse(const char *content, const char *controller, char *path,
 
 		line += *line == '\n';
 		list = text_after(text_number(line, 10, &id), ":");
-		if (!list || !lists(list, controller))
+		if (!list || !has_controller(list, controller))
 			continue;
 		found = text_after(list + strcspn(list, ":\n"), ":");
 		if (!found)
@@ -323,7 +323,7 @@ int proc_cgroup_read(pid_t pid, const char *controller, char *path, size_t size)
 }
 
 /* The initial namespaces have fixed inodes. */
-static bool has_left(const char *namespace, const char *initial)
+static bool is_outside_initial(const char *namespace, const char *initial)
 {
 	char path[PATH_MAX];
 	char link[64] = "";
@@ -335,12 +335,12 @@ static bool has_left(const char *namespace, const char *initial)
 
 bool proc_has_own_pids(void)
 {
-	return has_left("pid", "pid:[4026531836]");
+	return is_outside_initial("pid", "pid:[4026531836]");
 }
 
 bool proc_has_own_cgroup_paths(void)
 {
-	return has_left("cgroup", "cgroup:[4026531835]");
+	return is_outside_initial("cgroup", "cgroup:[4026531835]");
 }
 
 bool path_is_within(const char *path, const char *top)

@@ -74,8 +74,8 @@ static int read_parameter(struct settings *settings, const char *word,
 	return -EINVAL;
 }
 
-int settings_read_parameters(struct settings *settings, const char *parameters,
-			     struct text *problem)
+static int read_parameters(struct settings *settings, const char *parameters,
+			   struct text *problem)
 {
 	const size_t skip = strlen(SETTINGS_PARAMETER_PREFIX);
 
@@ -108,7 +108,7 @@ int settings_load(struct settings *settings, const char *parameters,
 	int rc;
 
 	settings_init(settings);
-	rc = settings_read_parameters(settings, parameters, problem);
+	rc = read_parameters(settings, parameters, problem);
 	if (rc == 0)
 		rc = conf_file_read(&reader, path, problem);
 	if (rc < 0) {

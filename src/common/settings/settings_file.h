@@ -8,10 +8,6 @@
 #define SETTINGS_FILE "cgroup2x.conf"
 #define SETTINGS_PARAMETER_PREFIX "cgroup2x."
 
-/* Read the cgroup2x.Key=Value words of LaunchParameters, which may be NULL. */
-int settings_read_parameters(struct settings *settings, const char *parameters,
-			     struct text *problem);
-
 /*
  * The defaults, and both sources over them. The file need not exist. On failure
  * problem names the cause, and the result is the defaults with Enforce=no.

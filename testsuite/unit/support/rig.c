@@ -28,8 +28,7 @@ void rig_open(struct rig *rig, const char *parameters)
 	rig->task = fake_spawn(&(struct fake_process){ 0 });
 	step->cg = rig->cg;
 	step->reporter = capture_open(-1, false);
-	settings_init(&step->settings);
-	settings_read_parameters(&step->settings, parameters, &problem);
+	settings_load(&step->settings, parameters, "/dev/null", &problem);
 	assert_string_equal(problem.str, "");
 }
 
