@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Whether a step is empty, and what is in it if no list says so. */
+/* Whether a step is empty, and how to find unlisted threads. */
 #include "common/cgroup/empty.h"
 
 #include <fcntl.h>
@@ -8,7 +8,11 @@
 #include "common/proc/proc.h"
 #include "common/util/file.h"
 
-/* 1 if it is, 0 if not. A part that does not exist is not, and v1 has none. */
+/*
+ * Whether cgroup.events shows a thread in or below part, a child of step_X.
+ * Returns 1, 0 or a negative errno. It is 0 if the part does not exist, and
+ * always 0 on v1.
+ */
 static int is_populated(const struct stepcg *cg, const char *part)
 {
 	struct text file = { 0 };
@@ -36,7 +40,11 @@ bool stepcg_is_empty(const struct stepcg *cg, enum stepcg_reach reach)
 	return stepcg_processes(cg, reach, &list) == 0 && !list.count;
 }
 
-/* The list is read first, so that an exit between the two reads is no find. */
+/*
+ * Whether part is populated and yet lists no thread. The list must be read
+ * first. In the other order, a last thread that exits between the two reads
+ * would be taken for an unlisted one.
+ */
 static int hides_threads(const struct stepcg *cg, const char *part)
 {
 	scoped_close int fd = dir_open(cg->step_fd, part);
@@ -69,6 +77,10 @@ struct step_address stepcg_address(const struct stepcg *cg)
 	return address;
 }
 
+/*
+ * Collect every thread whose process /proc places in the step. Then keep those
+ * that the step's own lists leave out.
+ */
 int unlisted_threads_find(const struct step_address *step,
 			  struct pidlist *threads)
 {
@@ -85,15 +97,20 @@ int unlisted_threads_find(const struct step_address *step,
 
 		if (read_rc == 0 && path_is_within(path, step->proc_path.str))
 			read_rc = proc_threads(pid, &found);
-		/* A job can make a cgroup so deep that the kernel cannot name
-		 * it. */
+		/*
+		 * Any job can make a cgroup whose path is too long for /proc to
+		 * show. A process there must not fail the search.
+		 */
 		if (read_rc != -ENAMETOOLONG)
 			proc_note_error(&rc, read_rc);
 	}
 	if (rc == 0)
 		rc = tree_list(step_fd, "cgroup.threads", NULL, &listed);
 	pidlist_sort(&listed, 0);
-	/* A zombie is not listed either, nor is a thread that has just gone. */
+	/*
+	 * Zombies, and threads that have just gone, are missing from the lists
+	 * too. They are not stuck, so they are left out.
+	 */
 	for (size_t i = 0; rc == 0 && i < found.count; i++) {
 		struct proc_status status;
 		int read_rc = pidlist_has(&listed, found.pids[i]) ?

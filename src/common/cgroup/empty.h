@@ -1,11 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Whether a step is empty, and what is in it if no list says so.
+ * Whether a step is empty, and how to find threads that the kernel does not
+ * list.
  *
  * From Linux 6.19, cgroup.procs and cgroup.threads leave out a process whose
- * threads are all in their exit, and rmdir then succeeds. Yet the exit is where
- * GPU drivers and NFS hang. On v2, "populated" in cgroup.events still counts
- * such a process. Nothing on v1 does.
+ * threads are all exiting, and rmdir of its cgroup succeeds. But an exiting
+ * process can hang for good, for example in a GPU driver or on NFS. We call its
+ * threads "unlisted".
+ *
+ * On v2, "populated" in cgroup.events still counts unlisted threads. On v1
+ * nothing does, so they go unnoticed there.
  */
 #ifndef CGROUP2X_CGROUP_EMPTY_H
 #define CGROUP2X_CGROUP_EMPTY_H
@@ -16,28 +20,42 @@
 #include "common/util/text.h"
 
 /*
- * A list that has just this id stands for threads that the kernel has left out.
- * It is beyond any pid_max, so it names no process.
+ * A placeholder in a list of threads. It means that the step has unlisted
+ * threads, whose ids have not been searched for. It is greater than any
+ * pid_max, so it is never the id of a real thread.
  */
 #define UNLISTED_THREADS INT_MAX
 
-/* Where a step is, for a process that has none of its descriptors. */
+/*
+ * A step's location as plain text, for a forked child that has closed the
+ * descriptors of struct stepcg. It is valid on v2 only.
+ */
 struct step_address {
-	struct text dir;
-	struct text proc_path;
+	struct text dir; /* the absolute path of step_X */
+	struct text proc_path; /* as in struct stepcg */
 };
 
-/* False unless that is proved. A slurmstepd in cg->stepd does not count. */
+/*
+ * Whether no process in reach is left, listed or not. Returns false if anything
+ * cannot be read. On v2, a task or a task epilog makes the step not empty
+ * whatever the reach.
+ *
+ * An unlisted helper is noticed only if cg->stepd is 0. Otherwise slurmstepd
+ * itself keeps the helpers' cgroup populated.
+ */
 bool stepcg_is_empty(const struct stepcg *cg, enum stepcg_reach reach);
 
-/* 1 if a part of the step has threads in it, of which none is listed; or else
- * 0. */
+/*
+ * Whether one of the step's parts (the tasks, the task epilog or the helpers)
+ * is populated and yet lists no thread. Unlisted threads beside listed ones of
+ * the same part are not noticed. Returns 1, 0 or a negative errno.
+ */
 int stepcg_has_unlisted(const struct stepcg *cg);
 
 struct step_address stepcg_address(const struct stepcg *cg);
 
 /*
- * Add the step's threads that the kernel does not list. This reads a file of
+ * Add the ids of the step's unlisted threads to the list. This reads a file of
  * every process on the node, so it is slow, but it cannot block.
  */
 int unlisted_threads_find(const struct step_address *step,

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What this kernel offers. */
+/* The optional kernel features that we use, and their probes. */
 #include "common/cgroup/features.h"
 
 #include <fcntl.h>
@@ -80,7 +80,11 @@ const struct feature_info *feature_info(enum feature feature)
 	return &infos[feature];
 }
 
-/* The true root lacks most files. A container's root may have no children. */
+/*
+ * Whether the cgroup at the mount point, or any child of it, has this file.
+ * Both are tried because the true root lacks most files, while the root of a
+ * container may have no children.
+ */
 static bool top_has(const char *mount, const char *file)
 {
 	scoped_closedir DIR *root = opendir(mount);
@@ -95,7 +99,7 @@ static bool top_has(const char *mount, const char *file)
 	return root && faccessat(dirfd(root), file, F_OK, 0) == 0;
 }
 
-/* The options of cgroup2 are the same wherever it is mounted. */
+/* Every mount of cgroup2 has the same options, so the first one is enough. */
 bool features_have_local_events(void)
 {
 	FILE *mounts = setmntent("/proc/self/mounts", "re");
@@ -112,6 +116,7 @@ bool features_have_local_events(void)
 	return found && hasmntopt(found, "memory_localevents");
 }
 
+/* Whether the open that returned fd has succeeded. Closes fd. */
 static bool opens(int fd)
 {
 	if (fd >= 0)
@@ -128,8 +133,10 @@ static bool has_psi(void)
 }
 
 /*
- * A reader without CAP_SYS_ADMIN is told only that a note is not there. So this
- * is a write, which changes nothing: it replaces a note that never exists.
+ * Whether this process can use trusted.* attributes on cgroups. A read would
+ * not tell: without CAP_SYS_ADMIN, it only says that the attribute is missing.
+ * So this tries to replace an attribute that never exists. That changes
+ * nothing, and fails with ENODATA only if the write was allowed.
  */
 static bool has_notes(enum hierarchy hierarchy, const char *mount)
 {
@@ -142,7 +149,10 @@ static bool has_notes(enum hierarchy hierarchy, const char *mount)
 	       errno == ENODATA;
 }
 
-/* A container may have /dev/null or its console under this name. */
+/*
+ * A container may have /dev/null or its console under this name, so the device
+ * number is checked too.
+ */
 static bool has_kmsg(void)
 {
 	scoped_close int fd = file_open(AT_FDCWD, "/dev/kmsg",

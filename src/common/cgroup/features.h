@@ -1,16 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What this kernel offers, found by looking and never from its version. */
+/*
+ * The optional kernel features that we use, and whether this node has them.
+ * Each is found by a probe, and never from the kernel's version.
+ */
 #ifndef CGROUP2X_CGROUP_FEATURES_H
 #define CGROUP2X_CGROUP_FEATURES_H
 
 #include "common/cgroup/stepcg.h"
 
 enum feature {
+	/* The proctrack plugin uses these. */
 	FEATURE_KILL,
 	FEATURE_EVENTS,
 	FEATURE_PIDFD,
 	FEATURE_NOTES,
-	/* From here on, the task plugin's. */
+	/* The task plugin uses these. */
 	FEATURE_PAUSE,
 	FEATURE_OOM_GROUP,
 	FEATURE_KILLS_ADD_UP,
@@ -24,15 +28,19 @@ enum feature {
 #define FEATURE_FIRST_OF_TASK FEATURE_PAUSE
 
 struct feature_info {
-	const char *key; /* for JSON */
-	const char *name;
+	const char *key; /* its name in JSON and in file names */
+	const char *name; /* its name in messages */
 	const char *loss; /* what happens without it */
-	const char *fix;
-	bool is_privilege; /* one process may have it, and another not */
+	const char *fix; /* how an administrator can get it */
+	bool is_privilege; /* it depends on the process, not on the kernel */
 };
 
 const struct feature_info *feature_info(enum feature feature);
 
+/*
+ * Probe for a feature. mount is where cgroups are mounted. For a privilege, the
+ * answer holds only for the calling process.
+ */
 bool feature_is_present(enum feature feature, enum hierarchy hierarchy,
 			const char *mount);
 

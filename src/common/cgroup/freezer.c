@@ -36,7 +36,11 @@ static int thaw_one(int dir_fd, void *data)
 	return file_write(dir_fd, "freezer.state", "THAWED");
 }
 
-/* On v1 a frozen process does not die, and a job may freeze its own cgroups. */
+/*
+ * On v1 a frozen process does not die of SIGKILL, and a job may have frozen
+ * cgroups of its own. So every cgroup of the step is thawed there. On v2 a
+ * frozen process does die, and only the top of the tasks' tree is thawed.
+ */
 int stepcg_thaw_after_kill(const struct stepcg *cg)
 {
 	const struct tree_visitor thawer = { .enter = thaw_one };

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Holding one process of a step still. */
+/* Holding one thread or process of a step still. */
 #include "common/cgroup/hold.h"
 
 #include <fcntl.h>
@@ -27,7 +27,11 @@ bool hold_is_possible(const struct stepcg *cg)
 	return faccessat(cg->user_fd, cg->backend->freezer_file, F_OK, 0) == 0;
 }
 
-/* The cgroup that Slurm gave the process: its task's, or on v1 its step's. */
+/*
+ * Open the process's "home", the cgroup that Slurm gave it. That is
+ * step_X/user/task_* on v2, and step_X on v1. Returns -EXDEV if the process is
+ * anywhere else.
+ */
 static int open_home(const struct stepcg *cg, int proc_fd)
 {
 	scoped_free char *content = NULL;
@@ -62,6 +66,10 @@ static int make_frozen_cgroup(const struct stepcg *cg, int home_fd)
 	return rc < 0 ? rc : freezer_set(cg, fd, true);
 }
 
+/*
+ * Move a thread or process by writing its id to the file named list. dir is ""
+ * for the home itself, or HOLD_DIR "/". An id that has gone is no error.
+ */
 static int move(int home_fd, const char *dir, const char *list, pid_t tid)
 {
 	struct text file = { 0 };
@@ -74,7 +82,7 @@ static int move(int home_fd, const char *dir, const char *list, pid_t tid)
 	return rc == -ESRCH ? 0 : rc;
 }
 
-/* Opens the process's home, with the frozen cgroup made below it. */
+/* Open the process's home, and make the frozen cgroup below it. */
 static int open_prepared_home(const struct stepcg *cg, int proc_fd)
 {
 	int fd = proc_fd < 0 ? proc_fd : open_home(cg, proc_fd);
@@ -116,7 +124,11 @@ int hold_process(const struct stepcg *cg, pid_t pid)
 
 	if (rc < 0)
 		return rc;
-	/* v1 would take any id, so none is left to grow stale in a list. */
+	/*
+	 * A thread id could be reused between the listing and the move. v2
+	 * would refuse the stranger, but v1 would move it. So on v1, move the
+	 * whole process in one write.
+	 */
 	if (cg->hierarchy == HIERARCHY_V1)
 		return move(home_fd, HOLD_DIR "/", "cgroup.procs", pid);
 	threads = dir_list(threads_fd);
@@ -126,6 +138,7 @@ int hold_process(const struct stepcg *cg, pid_t pid)
 	return tid ? rc : -ESRCH;
 }
 
+/* Visit each cgroup that can have a HOLD_DIR. Goes on after an error. */
 static int for_each_home(struct release *release,
 			 int (*visit)(struct release *release, int home_fd))
 {
@@ -151,7 +164,7 @@ static int for_each_home(struct release *release,
 	return rc;
 }
 
-/* The process that a thread belongs to, if that is to stay; or 0. */
+/* The pid of the thread's process if that is in keep, or else 0. */
 static pid_t kept_process(const struct pidlist *keep, pid_t tid)
 {
 	struct proc_status status;
@@ -166,7 +179,10 @@ static pid_t kept_process(const struct pidlist *keep, pid_t tid)
 		       0;
 }
 
-/* Returns how many threads it has let go. */
+/*
+ * Let go of the threads in one home's HOLD_DIR, except those to keep. Returns
+ * how many it has let go, or a negative errno.
+ */
 static int release_listed(struct release *release, int home_fd)
 {
 	const char *list = release->cg->backend->threads_file;
@@ -186,7 +202,10 @@ static int release_listed(struct release *release, int home_fd)
 	return rc < 0 && !tree_vanished(rc) ? rc : moved;
 }
 
-/* A thread that was in the midst of a fork leaves its child behind. */
+/*
+ * A thread that was held in the middle of a fork leaves its new child in the
+ * frozen cgroup. So repeat until a pass finds nothing to let go.
+ */
 static int release_home(struct release *release, int home_fd)
 {
 	int rc = 1;

@@ -1,36 +1,48 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Holding one thread or process of a step still, while the rest runs on. It is
- * moved to a frozen cgroup just below its own, and moved back to let it go.
+ * Holding one thread or process of a step still, while the rest runs on. The
+ * task plugin uses this to slow a storm of OOM kills. To hold a thread, we move
+ * it to a frozen cgroup named "held", just below its own. To let it go, we move
+ * it back.
  *
- * On v2 that cgroup is a threaded one with no controller. So the process keeps
- * its limits and its accounting, its task's cgroup.procs still lists it, and
- * the kernel refuses to move in a process from anywhere else. On v1 only its
- * freezer changes.
+ * On v2, "held" is a threaded cgroup with no controller. The process therefore
+ * keeps its limits and its accounting, and its task's cgroup.procs still lists
+ * it. The kernel also refuses to move in a thread from any other cgroup, so a
+ * reused id does no harm. On v1, the thread moves in the freezer tree only.
  */
 #ifndef CGROUP2X_CGROUP_HOLD_H
 #define CGROUP2X_CGROUP_HOLD_H
 
 #include "common/cgroup/stepcg.h"
 
+/* Whether the step's cgroups have a freezer. */
 bool hold_is_possible(const struct stepcg *cg);
 
 /*
- * The first move to a cgroup waits for an RCU grace period, in which a thread
- * can get anywhere. A move that follows soon does not wait. So this moves the
- * main thread to where it already is, and makes the frozen cgroup.
+ * Make the frozen cgroup, and make the next move of a thread quick. Call this
+ * just before hold_thread().
  *
- * This and the next two give -EXDEV for a process that is not the step's, or is
- * in a cgroup that the job has made.
+ * A move between cgroups waits for an RCU grace period, and the thread runs on
+ * meanwhile. A second move that follows soon does not wait. So this function
+ * does a first move that changes nothing: it moves the main thread to the
+ * cgroup that it is already in.
+ *
+ * This and the next two functions return -EXDEV unless the process is directly
+ * in a cgroup that Slurm made for the step's tasks.
  */
 int hold_prepare(const struct stepcg *cg, pid_t pid);
 
-int hold_thread(const struct stepcg *cg, pid_t pid); /* its main thread */
+/*
+ * Hold only the main thread of the process. This does not wait for it to stop.
+ */
+int hold_thread(const struct stepcg *cg, pid_t pid);
+
+/* Hold all threads of the process. This does not wait for them to stop. */
 int hold_process(const struct stepcg *cg, pid_t pid);
 
 /*
- * Let go of every process but those in keep, which must be sorted. held gets
- * those of keep that are still held.
+ * Let go of every held process, except those in keep, which must be sorted. The
+ * processes of keep that are in fact still held are added to held.
  */
 int hold_release(const struct stepcg *cg, const struct pidlist *keep,
 		 struct pidlist *held);

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The lock between a launch and a clean-up of the same job. */
+/*
+ * A job's lock covers one byte of LOCK_FILE, at the offset of the job's id. The
+ * file itself stays empty.
+ */
 #include "common/cgroup/job_lock.h"
 
 #include <fcntl.h>
@@ -11,9 +14,11 @@
 #include "common/util/thresholds.h"
 
 #define LOCK_FILE "%s/cgroup2x.lock"
+
+/* The janitor's own lock is on a byte beyond every job id. */
 #define JANITOR_BYTE ((off_t)UINT32_MAX + 1)
 
-/* A job's lock is on the byte at its id. The file itself stays empty. */
+/* Open the file, and lock one byte. type and command are for fcntl(). */
 static int take(const char *spool_dir, off_t byte, short type, int command)
 {
 	struct flock range = { .l_type = type,

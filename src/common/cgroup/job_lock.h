@@ -1,9 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * A requeued job uses the cgroup paths of its last run. This lock, one for
- * each job, keeps the janitor from clearing a path while a new slurmstepd is
- * moving in. It is in a file that only root can open, since any user can lock
- * a cgroup's directory. Each returns a descriptor that holds it until closed.
+ * Locks that keep a launch and a clean-up of the same job apart.
+ *
+ * A requeued job uses the same cgroup paths as its last run. The janitor must
+ * not kill or remove what is at such a path while a new slurmstepd is moving
+ * in. So each job has a lock, which launches share and the janitor takes alone.
+ *
+ * The locks are on a file in SlurmdSpoolDir that only root can open. A lock on
+ * the cgroup's directory would not do, since any user could take that. A
+ * function that takes a lock returns a descriptor, or a negative errno. Close
+ * the descriptor to release the lock.
  */
 #ifndef CGROUP2X_CGROUP_JOB_LOCK_H
 #define CGROUP2X_CGROUP_JOB_LOCK_H
@@ -11,14 +17,25 @@
 #include <stdint.h>
 #include <stdbool.h>
 
-/* Waits, for a bounded time. A launch goes ahead even if this fails. */
+/*
+ * Take the job's lock for a launch, waiting up to LAUNCH_LOCK_WAIT_MS. The
+ * launch should go ahead even if this fails.
+ */
 int job_lock_for_launch(const char *spool_dir, uint32_t job_id);
 
-/* -EAGAIN while a step of that job is being launched. */
+/*
+ * Take the job's lock for a clean-up, without waiting. Returns -EAGAIN while a
+ * step of the job is being launched.
+ */
 int job_lock_for_cleanup(const char *spool_dir, uint32_t job_id);
 
-/* On a byte that is no job's. -EAGAIN while another janitor has it. */
+/*
+ * Take the lock that allows only one janitor on a node. If another janitor has
+ * it, this waits without limit if waits is true, and otherwise returns -EAGAIN.
+ */
 int job_lock_for_janitor(const char *spool_dir, bool waits);
+
+/* Whether some janitor holds that lock. This takes no lock itself. */
 bool job_lock_has_janitor(const char *spool_dir);
 
 #endif

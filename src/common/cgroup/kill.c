@@ -19,20 +19,26 @@
 
 #define EPILOG_FREEZER EPILOG_DIR "/cgroup.freeze"
 
+/* Which signal to send, and to which processes of the step. */
 struct order {
 	int signal;
 	enum stepcg_reach reach;
-	pid_t parent;
-	bool only_orphans; /* those whose parent is not in the step */
-	bool by_thread;
-	bool spares_dumping;
-	size_t *sent; /* counts the signals, unless it is NULL */
-	bool used_cgroup_kill; /* already, by cgroup.kill */
+	pid_t parent; /* if not 0, only the children of this process */
+	bool only_orphans; /* only processes whose parent is not in reach */
+	bool by_thread; /* KILL_BY_THREAD */
+	bool spares_dumping; /* skip a process that is writing a core file */
+	size_t *sent; /* if not NULL, counts the signals that are sent */
+	bool used_cgroup_kill; /* skip the processes that it has reached */
 };
 
 /*
- * The pid may have been reused since it was listed. So the process is pinned
- * by its /proc directory, checked, and signalled through that descriptor.
+ * Signal one process, if the order applies to it. id is a process id or, under
+ * by_thread, a thread id. members is the sorted list that id came from.
+ *
+ * The id may have been reused since it was listed. An open /proc directory
+ * keeps referring to the same process, so both the checks and the signal go
+ * through proc_fd. The exceptions are a thread other than the main one, and a
+ * kernel without pidfds: the signal then goes by pid, just after the checks.
  */
 static int signal_one(const struct stepcg *cg, pid_t id,
 		      const struct order *order, const struct pidlist *members)
@@ -49,7 +55,11 @@ static int signal_one(const struct stepcg *cg, pid_t id,
 		if (rc < 0)
 			return rc;
 	}
-	/* An exiting thread can linger after its process has moved out. */
+	/*
+	 * A thread that has no memory is exiting. The kernel leaves such a
+	 * thread behind when its process is moved to another cgroup. So the
+	 * thread is no proof that its process is still the step's.
+	 */
 	if (status.tgid == cg->stepd ||
 	    (order->by_thread && !status.has_memory) ||
 	    (order->parent && status.parent != order->parent) ||
@@ -66,7 +76,11 @@ static int signal_one(const struct stepcg *cg, pid_t id,
 	return rc;
 }
 
-/* One system call, where /proc takes several; a fork bomb has thousands. */
+/*
+ * A shortcut for slurmstepd when it signals only its own children. waitid()
+ * with WNOWAIT reaps nothing, and rules a process out in one system call. /proc
+ * takes several, and a fork bomb has thousands of processes.
+ */
 static bool is_surely_no_child(pid_t pid, const struct order *order)
 {
 	siginfo_t unused;
@@ -78,9 +92,12 @@ static bool is_surely_no_child(pid_t pid, const struct order *order)
 }
 
 /*
- * cgroup.kill reaches a process through its main thread, and such a one is
- * listed both as a process and as a thread. To visit each of those again would
- * take the CPU from them as they exit.
+ * Drop from list the processes that cgroup.kill has reached. To visit each of
+ * them again would take CPU time from them while they exit.
+ *
+ * cgroup.kill reaches a process through its main thread. A live main thread has
+ * its id in both cgroup.procs and cgroup.threads. list came from one of those
+ * files, so the ids to drop are those that are in the other too.
  */
 static void drop_killed(const struct stepcg *cg, bool by_thread,
 			struct pidlist *list)
@@ -119,6 +136,7 @@ int stepcg_signal(const struct stepcg *cg, int signal, pid_t parent)
 						.parent = parent });
 }
 
+/* Send SIGCONT and then SIGTERM. The count and the result are SIGTERM's. */
 static int terminate_each(const struct stepcg *cg, struct order order)
 {
 	order.signal = SIGCONT;
@@ -159,7 +177,10 @@ bool stepcg_is_dumping(const struct stepcg *cg, enum stepcg_reach reach)
 	return false;
 }
 
-/* An epilog can fork faster than signals follow, so it is frozen meanwhile. */
+/*
+ * signal_each(), with the task epilog frozen meanwhile if it is in reach. An
+ * epilog that runs could fork faster than the signals follow.
+ */
 static int kill_each(const struct stepcg *cg, const struct order *order)
 {
 	bool is_frozen = order->reach != REACH_TASKS &&
@@ -181,26 +202,37 @@ int stepcg_kill(const struct stepcg *cg, enum stepcg_reach reach,
 			       .reach = REACH_BESIDE_TASKS,
 			       .by_thread = flags & KILL_BY_THREAD,
 			       .spares_dumping = dumping };
-	/* Helpers go first, or the epilog that a task's death starts is hit. */
+	/*
+	 * The helpers and any task epilog are killed before the tasks. When a
+	 * task dies, slurmstepd starts its task epilog, and this kill must not
+	 * hit that new process.
+	 */
 	int rc = helpers ? kill_each(cg, &order) : 0;
 
 	/*
-	 * cgroup.kill, or else the freezer, stops what forks faster than
-	 * signals can follow; either would cut a core file short. The signals
-	 * are needed all the same: up to Linux 6.12 at least, cgroup.kill
-	 * misses a process whose main thread has exited.
+	 * Keep the tasks from forking faster than signals can follow. The best
+	 * way is cgroup.kill. Without that file, freeze them. Either would cut
+	 * a core file short, so neither is used while a dump is being spared.
 	 */
 	order.used_cgroup_kill =
 		!dumping && file_write(cg->user_fd, "cgroup.kill", "1") == 0;
 	if (!dumping && !order.used_cgroup_kill)
 		freezer_set(cg, cg->user_fd, true);
+	/*
+	 * Signals are needed even after cgroup.kill. Up to Linux 6.12 at least,
+	 * it misses a process whose main thread has exited.
+	 */
 	order.reach = helpers ? REACH_TASKS : reach;
 	keep_first_error(&rc, kill_each(cg, &order));
 	keep_first_error(&rc, stepcg_thaw_after_kill(cg));
 	return rc;
 }
 
-/* 1 if it is, 0 if not. Reading the file also arms it for the next poll. */
+/*
+ * events_fd is the tasks' cgroup.events. Returns 1 if their cgroup is
+ * populated, 0 if not, or a negative errno. After this read, poll() on
+ * events_fd waits for the next change.
+ */
 static int has_tasks(int events_fd)
 {
 	scoped_free char *content = NULL;
@@ -218,6 +250,7 @@ int stepcg_watch_empty(const struct stepcg *cg)
 	return fd;
 }
 
+/* If poll() fails, sleep a moment, so that the caller's loop does not spin. */
 static void sleep_on(int fd, short events, int64_t until_ms)
 {
 	struct pollfd wanted = { .fd = fd, .events = events };
@@ -226,7 +259,12 @@ static void sleep_on(int fd, short events, int64_t until_ms)
 		clock_sleep_ms(1);
 }
 
-/* Whoever is listed has to go before the step is empty: any one will do. */
+/*
+ * Sleep when cgroup.events cannot end the wait: on v1, or when only helpers or
+ * a task epilog are left. The first few calls sleep for a short time that
+ * doubles. Later calls sleep on the pidfd of a listed process. Any process will
+ * do, since all of them must go before the step is empty.
+ */
 static void sleep_on_list(const struct stepcg *cg, enum stepcg_reach reach,
 			  uint32_t attempt, int64_t until_ms)
 {
@@ -269,7 +307,14 @@ bool stepcg_await_empty(const struct stepcg *cg, enum stepcg_reach reach,
 	}
 }
 
-/* The commands of a helper or an epilog still come and go, unkilled. */
+/*
+ * Whether a thread shows by itself that it has been killed. A pending SIGKILL
+ * shows that. So does being in its exit, if was_killed says that the thread is
+ * in a part of the step that has had SIGKILL.
+ *
+ * In the other parts, commands still start and exit normally. An exiting thread
+ * there counts only if it is neither running nor dead, and so is blocked.
+ */
 static bool is_dying(pid_t tid, bool was_killed, int *error)
 {
 	struct proc_status status;
@@ -306,6 +351,7 @@ int survivors_list(const struct stepcg *cg, enum survivors which,
 	threads->count = kept;
 	if (kept || rc < 0)
 		return rc;
+	/* No listed thread is a survivor, but there may be unlisted ones. */
 	if (which == SURVIVORS_EARLIER_RUN && cg->hierarchy == HIERARCHY_V2) {
 		const struct step_address address = stepcg_address(cg);
 

@@ -14,7 +14,10 @@
 
 #define ROOT_CGROUP_INODE 1
 
-/* On v1, Docker mounts the container's own cgroup of each controller. */
+/*
+ * Find which cgroup is mounted. On v1, for example, Docker mounts the
+ * container's own cgroup of each controller, and not the root.
+ */
 static void find_root(struct layout *layout)
 {
 	scoped_free char *content = NULL;
@@ -24,8 +27,10 @@ static void find_root(struct layout *layout)
 
 	text_add(&point, "%s/%s", layout->mount,
 		 backend_for(layout->hierarchy)->controllers[0]);
-	/* A bare node mounts the true root, and may have thousands of other
-	 * mounts. */
+	/*
+	 * Outside a container the true root is mounted. Skip mountinfo then,
+	 * since it may have thousands of lines.
+	 */
 	if (stat(point.str, &top) == 0 && top.st_ino == ROOT_CGROUP_INODE &&
 	    !proc_has_own_cgroup_paths())
 		return;
@@ -49,7 +54,10 @@ int layout_cgroup_of(const struct layout *layout, pid_t pid,
 	return 0;
 }
 
-/* Whether the process is in Slurm's scope; if so, that tells the slice. */
+/*
+ * If the process is below Slurm's scope, set the slice to the parent of that
+ * scope, and return true.
+ */
 static bool find_slice_of(struct layout *layout, pid_t pid)
 {
 	char path[LAYOUT_PATH_SIZE];
@@ -64,6 +72,7 @@ static bool find_slice_of(struct layout *layout, pid_t pid)
 	return true;
 }
 
+/* Work out the slice in the way that Slurm does. */
 static void find_slice(struct layout *layout, const char *slice,
 		       bool below_init)
 {
@@ -91,8 +100,9 @@ void layout_locate(struct layout *layout, const char *slice, bool below_init,
 {
 	find_root(layout);
 	/*
-	 * A slurmd that systemd did not start moves into its scope. From 24.11
-	 * it may also move pid 1, whose cgroup then no longer shows the way.
+	 * Try slurmd's own cgroup first. A slurmd that systemd did not start
+	 * moves itself into Slurm's scope. From 24.11 it may also move pid 1,
+	 * and find_slice() would then start from the wrong cgroup.
 	 */
 	if (layout->hierarchy == HIERARCHY_V2 && !find_slice_of(layout, slurmd))
 		find_slice(layout, slice ? slice : "system.slice", below_init);

@@ -1,7 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Where Slurm's cgroups are on this node. Our paths of cgroups all start at the
- * mount point, which in a container need not be the root of the hierarchy.
+ * Where Slurm's cgroups are on this node, and what their files are called on v1
+ * and on v2.
+ *
+ * Wherever this code has the "path" of a cgroup, that path starts at the mount
+ * point. On v1 it leaves out the controller's directory. In a container, the
+ * mount point need not be the root of the hierarchy.
  */
 #ifndef CGROUP2X_CGROUP_LAYOUT_H
 #define CGROUP2X_CGROUP_LAYOUT_H
@@ -13,21 +17,27 @@ enum hierarchy {
 	HIERARCHY_V2 = 2,
 };
 
+/* The names that differ between cgroup v1 and v2. */
 struct backend {
-	/* Every tree that a step has a directory in, ending with NULL. */
+	/*
+	 * The trees in which a step has a directory, ending with NULL. Steps
+	 * are tracked in the first. v2 has only one tree, named "".
+	 */
 	const char *const *controllers;
-	const char *threads_file;
-	const char *helpers_dir; /* below step_X, or NULL */
-	const char *stepd_procs; /* from step_X, the list with slurmstepd */
+	const char *threads_file; /* lists the threads of a cgroup */
+	const char *helpers_dir; /* the helpers' child of step_X; NULL on v1 */
+	const char *stepd_procs; /* lists slurmstepd; relative to step_X */
 	const char *freezer_file;
-	const char *frozen;
-	const char *thawed;
+	const char *frozen; /* what to write to freezer_file to freeze */
+	const char *thawed; /* what to write to it to thaw */
 
-	const char *kills_file;
+	/* Files of the memory controller. */
+	const char *kills_file; /* has the counter "oom_kill" */
 	const char *usage_file;
 	const char *limit_file;
 	const char *peak_file;
-	const char *stat_prefix; /* of the subtree's counters in memory.stat */
+	/* Keys in memory.stat. Those with stat_prefix count a whole subtree. */
+	const char *stat_prefix;
 	const char *shmem_key;
 	const char *cache_keys[2];
 	const char *unwritten_keys[2];
@@ -44,23 +54,30 @@ const struct backend *backend_for(enum hierarchy hierarchy);
 struct layout {
 	enum hierarchy hierarchy;
 	char mount[256];
-	/* What /proc/PID/cgroup has before our paths; "" on a bare node. */
+	/*
+	 * The mounted cgroup, as /proc/PID/cgroup names it. Paths in that file
+	 * have this in front of ours. It is "" if the true root is mounted.
+	 */
 	char root[LAYOUT_PATH_SIZE];
-	char slice[LAYOUT_PATH_SIZE]; /* on v2, the cgroup that has the scope */
+	char slice[LAYOUT_PATH_SIZE]; /* on v2, the parent of Slurm's scope */
 };
 
-/* Only the mount point and its hierarchy. */
+/* A layout with only mount and hierarchy filled in. */
 struct layout layout_at(const char *mount);
 
 /*
- * Fill in the rest. slice is CgroupSlice, or NULL for its default. below_init
- * says that this Slurm builds on the parent of pid 1's cgroup, and not on the
- * mount point. slurmd is 0 if it does not run.
+ * Fill in root and slice. The argument slice is CgroupSlice of cgroup.conf, or
+ * NULL for its default. below_init is true if this release of Slurm puts the
+ * slice below the parent of pid 1's cgroup, and false if directly below the
+ * mount point. slurmd is the pid of slurmd, or 0 if it is not running.
  */
 void layout_locate(struct layout *layout, const char *slice, bool below_init,
 		   pid_t slurmd);
 
-/* The cgroup of a process. -ENOENT if it is outside what is mounted. */
+/*
+ * Get the path of a process's cgroup. controller is "" on v2. Returns -ENOENT
+ * if that cgroup is outside the part of the hierarchy that is mounted.
+ */
 int layout_cgroup_of(const struct layout *layout, pid_t pid,
 		     const char *controller, char *path, size_t size);
 

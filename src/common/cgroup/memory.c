@@ -11,7 +11,10 @@
 #include "common/util/text.h"
 #include "common/proc/proc.h"
 
-/* v1 shows "no limit" as the largest number of whole pages. */
+/*
+ * v1 shows "no limit" as a number just below 2^63. Any limit above LIMIT_MAX is
+ * taken to mean that.
+ */
 #define LIMIT_MAX (UINT64_C(1) << 62)
 
 void memory_choose_counters(struct stepcg *cg)
@@ -51,7 +54,7 @@ uint64_t memory_step_binding_limit(const struct stepcg *cg)
 	return MIN(step, job);
 }
 
-/* The cgroup's memory.high if it is above that, or 0. */
+/* The cgroup's memory.high if its usage is above that, or else 0. */
 static uint64_t high_passed(int dir_fd)
 {
 	uint64_t high = NO_LIMIT;
@@ -62,7 +65,11 @@ static uint64_t high_passed(int dir_fd)
 	return bytes > high ? high : 0;
 }
 
-/* With swap in use, a stall can be that of reclaim which is getting on. */
+/*
+ * Whether reclaim cannot bring the cgroup back below high. With swap in use
+ * this is false, since the stall may come from swapping that is making
+ * progress.
+ */
 static bool is_beyond_reclaim(const struct stepcg *cg, int dir_fd,
 			      uint64_t high)
 {
@@ -78,7 +85,10 @@ static bool has_throttled_thread(const struct stepcg *cg)
 	scoped_pidlist struct pidlist threads = { 0 };
 
 	stepcg_threads(cg, REACH_JOB, &threads);
-	/* The newest first: those that came before mostly wait for them. */
+	/*
+	 * Start with the highest ids, which are usually the newest threads.
+	 * Older threads are mostly just waiting for those.
+	 */
 	for (size_t i = 0; i < MIN(threads.count, THROTTLE_THREADS_MAX); i++) {
 		scoped_free char *wchan = NULL;
 
@@ -90,7 +100,11 @@ static bool has_throttled_thread(const struct stepcg *cg)
 	return false;
 }
 
-/* Many kernels run without PSI, and before Linux 5.16 wchan can be wrong. */
+/*
+ * There are two signs of throttling, and either is enough. One is a long stall
+ * with nothing left to reclaim, but many kernels run without PSI. The other is
+ * a thread's wchan, but that can be wrong before Linux 5.16.
+ */
 uint64_t memory_throttled_at(const struct stepcg *cg, int stall_percent)
 {
 	int dir_fd = cg->memory_fd;
@@ -114,7 +128,11 @@ void memory_read_sizes(const struct stepcg *cg, struct memory_usage *usage)
 		.step_limit_bytes = read_limit(cg, cg->memory_fd),
 		.job_limit_bytes = read_limit(cg, cg->job_memory_fd),
 	};
-	/* In this order, a victim that is still shrinking is no sibling. */
+	/*
+	 * Callers take job_bytes less step_bytes for the memory of the job's
+	 * other steps. An OOM victim may be freeing its memory just now. The
+	 * step is read first, so that this memory cannot pass for theirs.
+	 */
 	file_read_number(cg->memory_fd, file, &usage->step_bytes);
 	file_read_number(cg->job_memory_fd, file, &usage->job_bytes);
 }
@@ -136,7 +154,9 @@ void memory_read_usage(const struct stepcg *cg, struct memory_usage *usage)
 		usage->unwritten_bytes +=
 			keyed_number(stat, backend->unwritten_keys[i]);
 	}
-	/* A page can be dirty again while it is being written. */
+	/*
+	 * A page counts twice if it is dirtied again while it is being written.
+	 */
 	usage->unwritten_bytes =
 		MIN(usage->unwritten_bytes, usage->cache_bytes);
 }
@@ -150,12 +170,16 @@ static uint64_t stat_number(const struct stepcg *cg, const char *stat,
 	return keyed_number(stat, key.str);
 }
 
-/* A sum from one file: usage less cache would jump while files are streamed. */
+/*
+ * This adds up counters of memory.stat. Usage less page cache would be simpler,
+ * but those come from two files, and their difference jumps about while a job
+ * streams data.
+ */
 uint64_t memory_held_bytes(const struct stepcg *cg, int dir_fd)
 {
 	/*
-	 * Shared memory is on the lists of anonymous pages. Only v1 has "swap",
-	 * and "hugetlb" is there only where it counts towards the limit.
+	 * The two "anon" counters include shared memory. Only v1 has "swap".
+	 * "hugetlb" is present only where it counts towards the limit.
 	 */
 	static const char *const keys[] = {
 		"active_anon",	"inactive_anon",
@@ -170,7 +194,7 @@ uint64_t memory_held_bytes(const struct stepcg *cg, int dir_fd)
 	if (file_read(dir_fd, "memory.stat", &stat) < 0)
 		return 0;
 	file_read_number(dir_fd, "memory.swap.current", &bytes);
-	/* On v2 such a page is in swap and in memory. */
+	/* On v2, a page in the swap cache counts both as swap and as memory. */
 	bytes = growth(stat_number(cg, stat, "swapcached"), bytes);
 	for (size_t i = 0; i < COUNT_OF(keys); i++)
 		bytes += stat_number(cg, stat, keys[i]);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* A privilege that one of the daemons has found missing. */
+/* Remembering that slurmd or slurmstepd lacks a privilege. */
 #include "common/cgroup/privileges.h"
 
 #include <fcntl.h>

@@ -1,5 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Removing a step's cgroups. */
+/*
+ * Removing the cgroups of steps and jobs.
+ *
+ * On v1 a step has a directory in each controller's tree. The first of
+ * backend->controllers is the "tracking" tree: the freezer on v1, and the only
+ * tree on v2. The janitor finds steps and jobs there. So that tree is cleared
+ * last, and a removal that stops half-way can be found and finished.
+ */
 #include "common/cgroup/remove.h"
 
 #include <fcntl.h>
@@ -29,7 +36,7 @@ static int prune_once(const struct stepcg *cg)
 		scoped_closedir DIR *dir = fd < 0 ? NULL : dir_list(fd);
 		const char *child;
 
-		/* Slurm's "user" and "slurm" stay; their contents go. */
+		/* Empty each child, and remove all but "user" and "slurm". */
 		while (cg->hierarchy == HIERARCHY_V2 &&
 		       (child = dir_next(dir))) {
 			scoped_close int child_fd = dir_open(fd, child);
@@ -61,9 +68,12 @@ int stepcg_prune(const struct stepcg *cg)
 }
 
 /*
- * Slurm makes a job's directory and its step's under a lock on the scope (v2)
- * or on the controller's root (v1). Without that lock we could remove the job
- * from under a step that is just starting.
+ * Take the flock() that Slurm holds while it makes the directories of a job and
+ * its step. It is on the scope on v2, and on the controller's root on v1.
+ * Without it, we could remove the job from under a step that is just starting.
+ *
+ * Returns a descriptor that holds the lock, or -EAGAIN. This never waits,
+ * because any user can take the lock.
  */
 static int lock_tree(enum hierarchy hierarchy, const char *mount,
 		     const char *controller, const char *job)
@@ -83,7 +93,10 @@ static int lock_tree(enum hierarchy hierarchy, const char *mount,
 	return rc;
 }
 
-/* A child that another thread has just forked shares the lock. */
+/*
+ * close() alone may not release the lock. A child that another thread has just
+ * forked has a copy of the descriptor.
+ */
 static void unlock_tree(int *fd)
 {
 	if (*fd >= 0)
@@ -101,7 +114,11 @@ static int open_job(const char *mount, const char *controller, const char *job)
 	return dir_open(AT_FDCWD, path);
 }
 
-/* A step is made in the tracking tree first, so that one decides. */
+/*
+ * Whether the job has a step; true also if that cannot be read. Slurm makes a
+ * step in the tracking tree first, so only that tree is checked. A directory
+ * with no subdirectory has exactly two links.
+ */
 static bool has_steps(const char *mount, const char *tracking, const char *job)
 {
 	scoped_close int fd = open_job(mount, tracking, job);
@@ -113,8 +130,9 @@ static bool has_steps(const char *mount, const char *tracking, const char *job)
 }
 
 /*
- * On v1, what slurmstepd forks lives in its job's freezer. Once the job has no
- * steps, the rest get one of their own, and are then dealt with as any step.
+ * Move the processes in a job's own freezer cgroup to a new step, HELPERS_STEP.
+ * This is for v1, where slurmstepd's helpers live in that cgroup. The job must
+ * have no other step.
  */
 static int gather_helpers(int job_fd)
 {
@@ -132,6 +150,7 @@ static int gather_helpers(int job_fd)
 	return rc;
 }
 
+/* Remove the job from one controller's tree, unless it has a step. */
 static int remove_job(enum hierarchy hierarchy, const char *mount,
 		      const char *controller, const char *job)
 {
@@ -143,8 +162,10 @@ static int remove_job(enum hierarchy hierarchy, const char *mount,
 
 	if (lock < 0)
 		return tree_vanished(lock) ? 0 : lock;
+	/* A step may have started before we got the lock. */
 	if (has_steps(mount, tracking, job))
 		return 0;
+	/* The job has no step, so any directory here is left over from one. */
 	if (controller != tracking)
 		tree_prune(fd);
 	snprintf(path, sizeof(path), "%s/%s%s", mount, controller, job);
@@ -153,7 +174,7 @@ static int remove_job(enum hierarchy hierarchy, const char *mount,
 			       gather_helpers(fd) :
 			       last_error();
 	path_cut_last(path);
-	/* This fails, rightly, while the user has another job. */
+	/* Remove uid_U too. That fails if the user has another job. */
 	if (hierarchy == HIERARCHY_V1)
 		rmdir(path);
 	return 0;
@@ -164,13 +185,13 @@ int job_clean_up(enum hierarchy hierarchy, const char *mount, const char *path)
 	const char *const *controllers = backend_for(hierarchy)->controllers;
 	int rc = 0;
 
-	/* A job that runs needs no turn at the lock, which launches hold. */
+	/* Check without the lock first, since launches need that lock. */
 	if (has_steps(mount, controllers[0], path))
 		return 0;
 	for (const char *const *name = controllers + 1; *name; name++)
 		keep_first_error(&rc,
 				 remove_job(hierarchy, mount, *name, path));
-	/* The first tree goes last: it is how the janitor finds a job. */
+	/* If another tree was locked, keep the tracking tree for a retry. */
 	if (rc != -EAGAIN)
 		keep_first_error(&rc, remove_job(hierarchy, mount,
 						 controllers[0], path));
@@ -199,7 +220,7 @@ int stepcg_remove(const struct stepcg *cg)
 
 	if (!stepcg_is_empty(cg, REACH_HELPERS_TOO))
 		return -EBUSY;
-	/* The first tree goes last: it is how the janitor finds a step. */
+	/* The tracking tree goes last, and only if all the others have gone. */
 	for (const char *const *name = cg->backend->controllers + 1; *name;
 	     name++)
 		keep_first_error(&rc, remove_step(cg, *name));

@@ -12,7 +12,10 @@
 #include "common/util/file.h"
 #include "common/util/text.h"
 
-/* A Slurm built for several daemons a machine puts the node in the names. */
+/*
+ * Whether name is plain, or is the node's name between before and after. Slurm
+ * uses the second form when it is built for several slurmds on one machine.
+ */
 static bool is_node_dir(const struct scan *scan, const char *name,
 			const char *plain, const char *before,
 			const char *after)
@@ -24,7 +27,10 @@ static bool is_node_dir(const struct scan *scan, const char *name,
 	return !strcmp(name, plain) || !fnmatch(pattern.str, name, 0);
 }
 
-/* From 26.05 a job's directory is named by "s" and 13 base-32 digits. */
+/*
+ * From Slurm 26.05 a job's directory can be named by its SLUID, the id of one
+ * run of the job: an "s" and 13 base-32 digits. Returns 0 for any other name.
+ */
 static uint64_t sluid_of(const char *name)
 {
 	static const char digits[] = "0123456789ABCDEFGHJKMNPQRSTVWXYZ";

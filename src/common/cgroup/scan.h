@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Finding the steps of a node, from outside them. */
+/*
+ * Finding the steps of a node by listing Slurm's cgroup directories. The
+ * janitor and the command use this, since they run outside any step.
+ */
 #ifndef CGROUP2X_CGROUP_SCAN_H
 #define CGROUP2X_CGROUP_SCAN_H
 
@@ -7,9 +10,9 @@
 
 /* The levels from the top of a tree down to a step. */
 enum scan_level {
-	SCAN_TOP, /* only on v1 */
-	SCAN_OUTER, /* Slurm's slice on v2; Slurm's own directory on v1 */
-	SCAN_INNER, /* Slurm's scope on v2; a user's directory on v1 */
+	SCAN_TOP, /* the root of the freezer tree; only on v1 */
+	SCAN_OUTER, /* Slurm's slice on v2; "slurm" on v1 */
+	SCAN_INNER, /* Slurm's scope on v2; "uid_U" on v1 */
 	SCAN_JOB,
 	SCAN_STEP,
 };
@@ -17,14 +20,18 @@ enum scan_level {
 struct scan {
 	const struct layout *layout;
 	const char *node; /* NULL for every node name on this machine */
-	/* For each directory, before it is listed. path is a cgroup's. */
+	/*
+	 * Called for each directory, before its children are listed. path
+	 * starts at the mount point. The scan goes on after an error.
+	 */
 	int (*visit)(const char *path, enum scan_level level, void *data);
 	void *data;
 };
 
 /*
- * If this fails, some steps may not have been visited. -ENOENT if the cgroup
- * that slurmd makes at its start is not there.
+ * Visit every directory from the top down to the steps. If this fails, some
+ * steps may have been missed. Returns -ENOENT if the cgroup that slurmd makes
+ * at its start does not exist.
  */
 int scan_all(const struct scan *scan);
 
@@ -35,15 +42,18 @@ bool scan_wants(const struct scan *scan, enum scan_level level,
 /* Visit this directory and those below it. One that has gone is no error. */
 int scan_from(const struct scan *scan, const char *path, enum scan_level level);
 
-/* Where a cgroup is in the file system. to has PATH_MAX bytes. */
+/*
+ * Turn a cgroup's path into an absolute one, in the freezer tree on v1. The
+ * buffer "to" must have PATH_MAX bytes.
+ */
 void scan_locate(const struct layout *layout, const char *path, char *to);
 
-/* What a step's path says of it. */
+/* What the path of a step's cgroup says about the step. */
 struct step_name {
-	char job[32]; /* the directory: "job_17", or an id of 26.05 */
+	char job[32]; /* the job's directory: "job_17", or a SLUID from 26.05 */
 	char step[32]; /* "0", "batch", "1+0" */
-	uint32_t job_id; /* 0 if the directory does not say */
-	uint64_t sluid; /* likewise */
+	uint32_t job_id; /* 0 if the directory is named by a SLUID */
+	uint64_t sluid; /* 0 if the directory is named by a job id */
 };
 
 void scan_name_step(const struct stepcg *cg, struct step_name *name);

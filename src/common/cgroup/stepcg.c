@@ -28,7 +28,10 @@ static void open_v1_dirs(struct stepcg *cg)
 {
 	cg->controller = "freezer";
 	cg->step_fd = stepcg_open_dir(cg, cg->controller, "");
-	/* Beside a proctrack plugin that uses no cgroups. */
+	/*
+	 * The freezer tree is made by the proctrack plugin. If the site uses
+	 * one without cgroups, the step is found in the memory tree.
+	 */
 	if (cg->step_fd == -ENOENT) {
 		cg->controller = "memory";
 		cg->step_fd = stepcg_open_dir(cg, cg->controller, "");
@@ -56,7 +59,7 @@ static int open_dirs(struct stepcg *cg)
 	else
 		open_v1_dirs(cg);
 	rc = MIN(cg->step_fd, 0);
-	/* A step that is half made or half removed lacks some of the rest. */
+	/* A step that is half made or half removed may lack these three. */
 	tree_note_error(&rc, cg->user_fd);
 	tree_note_error(&rc, cg->memory_fd);
 	tree_note_error(&rc, cg->job_memory_fd);
@@ -94,7 +97,12 @@ int stepcg_open(struct stepcg **cg, const struct layout *layout,
 	return rc;
 }
 
-/* slurmstepd is in its step's directory, below it, or (v1) just above. */
+/*
+ * Work out the step's path from the cgroup of the calling slurmstepd. On v2
+ * slurmstepd is in step_X/slurm. On v1 it is in step_X or in the job's
+ * directory, depending on the controller. Returns -ENOENT if it is anywhere
+ * else.
+ */
 static int find_own_path(const struct layout *layout, const char *controller,
 			 const char *step, char *path, size_t size)
 {
@@ -152,7 +160,10 @@ void stepcg_release(struct stepcg **cg)
 	stepcg_close(*cg);
 }
 
-/* On v2 one file tells that, for all the tasks' cgroups. */
+/*
+ * Whether the tasks' cgroups are known to be empty, so that a list can skip
+ * them. On v2 one file says that for all of them. On v1 this is always false.
+ */
 static bool has_no_tasks(const struct stepcg *cg)
 {
 	uint64_t populated = 1;
@@ -174,6 +185,7 @@ static int list_helpers(const struct stepcg *cg, const char *file,
 	return rc;
 }
 
+/* file is the list to read in each cgroup: of processes, or of threads. */
 static int list_ids(const struct stepcg *cg, const char *file,
 		    enum stepcg_reach reach, struct pidlist *list)
 {
@@ -210,7 +222,10 @@ int stepcg_processes(const struct stepcg *cg, enum stepcg_reach reach,
 	return list_ids(cg, "cgroup.procs", reach, list);
 }
 
-/* Signal 0 to a thread succeeds only if it belongs to that process. */
+/*
+ * tgkill() with signal 0 sends nothing. It succeeds only if the thread belongs
+ * to the given process.
+ */
 static bool is_stepd_thread(const struct stepcg *cg, pid_t tid)
 {
 	return cg->stepd && syscall(SYS_tgkill, cg->stepd, tid, 0) == 0;
@@ -229,7 +244,10 @@ int stepcg_threads(const struct stepcg *cg, enum stepcg_reach reach,
 	return rc;
 }
 
-/* For a thread in a cgroup so deep that the kernel cannot name it. */
+/*
+ * Look for the thread in the step's own lists. This is the slow way, for a
+ * thread whose cgroup has a path too long for /proc/PID/cgroup.
+ */
 static int lists_thread(const struct stepcg *cg, int proc_fd)
 {
 	scoped_pidlist struct pidlist threads = { 0 };
@@ -265,7 +283,10 @@ int stepcg_holds(const struct stepcg *cg, int proc_fd)
 	const char *name;
 	int rc = stepcg_holds_thread(cg, proc_fd);
 
-	/* v1 shows a main thread that has exited in the root cgroup. */
+	/*
+	 * On v1, a main thread that has exited shows as being in the root
+	 * cgroup. If its process still has other threads, they decide.
+	 */
 	if (rc != 0 || proc_status_at(proc_fd, &leader) < 0 ||
 	    leader.has_memory || leader.threads < 2)
 		return rc;

@@ -9,8 +9,10 @@
 #include "common/util/file.h"
 
 /*
- * "slurmd -d" can give slurmstepd any name, so that counts only where there is
- * no note. Its real uid is root's even while it acts as the user.
+ * "slurmd -d" can run slurmstepd under any name. So with an owner note, any
+ * process of root's may be slurmstepd, and its start time decides. Its real uid
+ * stays root's even while it acts as the user. Without a note, only the name
+ * can tell.
  */
 static bool may_be_stepd(const struct proc_status *status,
 			 const struct step_owner *owner)
@@ -19,6 +21,7 @@ static bool may_be_stepd(const struct proc_status *status,
 					  (owner && status->uid == 0));
 }
 
+/* Describe the process if it is the step's slurmstepd. Otherwise pid is 0. */
 static struct stepd_process examine(pid_t pid, const struct step_owner *owner)
 {
 	const struct stepd_process none = { 0 };
@@ -26,8 +29,7 @@ static struct stepd_process examine(pid_t pid, const struct step_owner *owner)
 	struct proc_stat stat = { 0 };
 	int rc = proc_status_read(pid, &status);
 
-	/* This comes first: reading the stat of a user's process could block.
-	 */
+	/* Rule out users' processes first: reading their "stat" could block. */
 	if (rc == 0 && !may_be_stepd(&status, owner))
 		return none;
 	if (rc == 0)
@@ -47,12 +49,18 @@ struct stepd_process stepd_find(const struct stepcg *cg,
 	struct stepd_process found = { 0 };
 	int rc;
 
-	/* slurmstepd leaves the cgroup some time before it exits. */
+	/*
+	 * Try the noted pid first: slurmstepd leaves its cgroup before it
+	 * exits.
+	 */
 	if (owner)
 		found = examine(owner->stepd, owner);
 	if (found.pid)
 		return found;
-	/* Unlike the noted pid, this list is right in any pid namespace. */
+	/*
+	 * The noted pid is wrong if we are in another pid namespace than
+	 * slurmstepd. The cgroup's list gives pids as our namespace has them.
+	 */
 	rc = file_read(cg->step_fd, cg->backend->stepd_procs, &content);
 	if (rc == 0)
 		rc = pidlist_parse(&list, content);

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Whether a step's slurmstepd lives: the one test, for all who ask. */
+/*
+ * Whether a step's slurmstepd is alive. The plugins, the janitor and the
+ * command all use this test, so that they agree.
+ */
 #ifndef CGROUP2X_CGROUP_STEPD_H
 #define CGROUP2X_CGROUP_STEPD_H
 
@@ -7,18 +10,24 @@
 
 struct stepd_process {
 	pid_t pid; /* 0 if it is gone, or has been sent SIGKILL */
-	int64_t born_ms;
-	int error; /* with no pid: it could not be looked for, and may live */
+	int64_t born_ms; /* when it started, on the monotonic clock; or 0 */
+	/*
+	 * If pid is 0 and this is negative, the search has failed, and
+	 * slurmstepd may still be alive.
+	 */
+	int error;
 };
 
 /*
- * owner is NULL for a step of the stock plugin. Any slurmstepd that sits where
- * the step's would then counts, which on v1 is any of its job's.
+ * Find the step's slurmstepd. owner is the step's owner note, or NULL if the
+ * stock plugin started the step. Without an owner, any process named slurmstepd
+ * in the right cgroup counts. On v1 that cgroup is the job's, so the slurmstepd
+ * of another of its steps counts too.
  */
 struct stepd_process stepd_find(const struct stepcg *cg,
 				const struct step_owner *owner);
 
-/* By its noted pid alone, for a step whose cgroup has gone. */
+/* The same test by the owner's pid alone, for a step whose cgroup has gone. */
 bool stepd_lives(const struct step_owner *owner);
 
 #endif

@@ -1,45 +1,88 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The tuned numbers of this folder, each with its reason. */
+/*
+ * The tuned numbers for killing a step, waiting for it and removing it, and for
+ * telling that it is throttled.
+ */
 #ifndef CGROUP2X_CGROUP_THRESHOLDS_H
 #define CGROUP2X_CGROUP_THRESHOLDS_H
 
-/* slurmd allows a job this long after SIGTERM, even if KillWait is less. */
+/*
+ * The least time between SIGTERM and SIGKILL. slurmd allows a job this long
+ * even if KillWait is less.
+ */
 #define KILL_WAIT_MIN_MS 5000
 
-/* Repeated kills start this far apart, which is time enough for most exits, */
+/*
+ * The interval between the first SIGKILL and the second. Most processes have
+ * exited by then. Each later interval is twice the one before.
+ */
 #define KILL_FIRST_INTERVAL_MS 125
 
-/* and end up as far apart as stock's. */
+/*
+ * The longest interval between repeated kills. The stock plugin has the same.
+ */
 #define KILL_INTERVAL_CAP_MS 32000
 
-/* The first kills go by process, which is cheaper for thousands that die. */
+/*
+ * How many kills go by process before later ones use KILL_BY_THREAD. Going by
+ * process is cheaper while thousands of processes are dying.
+ */
 #define CHEAP_KILLS 3
 
-/* Without cgroup.events the wait polls, from 1 ms apart up to this. */
+/*
+ * The longest interval at which a wait polls, when cgroup.events cannot wake
+ * it. The interval starts at 1 ms and doubles. Once it has reached this, the
+ * wait sleeps on a pidfd if it can.
+ */
 #define WAIT_POLL_CAP_MS 16
 
-/* The wait then sleeps on a pidfd, which shows no move to another cgroup. */
+/*
+ * The longest sleep on a pidfd. A pidfd does not show that its process has
+ * moved to another cgroup, so the wait must look again from time to time.
+ */
 #define WAIT_PIDFD_MS 1000
 
-/* A cgroup is busy until its last task has left the CPU: 127 ms in all. */
+/*
+ * How often the removal of a busy cgroup is repeated. A cgroup stays busy until
+ * its last dead process has left the CPU. The pauses start at 1 ms and double,
+ * which makes 127 ms in all.
+ */
 #define REMOVE_RETRIES 7
 
-/* A write to a freezer can fail for want of memory, or meet another's. */
+/*
+ * How often a thaw, or the release of held threads, is tried. One try can fail,
+ * for example for lack of memory, and would leave processes frozen.
+ */
 #define FREEZER_TRIES 3
 
-/* Slurm's timer starts before slurmstepd notes its kill, by up to this. */
+/*
+ * Slurm's kill timer starts before slurmstepd writes the step's kill note, by
+ * up to this long. It can fire that much sooner than the note suggests.
+ */
 #define TIMER_EARLY_MS 1000
 
-/* Slurm makes or removes a step's cgroups in less, with no slurmstepd there. */
+/*
+ * How long a step's cgroups may normally exist with no slurmstepd in them. That
+ * happens while Slurm makes or removes them, which takes less than this.
+ */
 #define SETTLE_MS 2000
 
-/* A launch waits this long for a clean-up of its job, which takes far less. */
+/*
+ * The longest that a launch waits for the janitor to finish a clean-up of the
+ * same job. A clean-up takes far less.
+ */
 #define LAUNCH_LOCK_WAIT_MS 5000
 
-/* A step that is above its memory.high, and mostly stalled, is throttled. */
+/*
+ * A step above its memory.high counts as throttled if it is stalled on memory
+ * for at least this share of the time, and nothing is left to reclaim.
+ */
 #define THROTTLE_STALL_PERCENT 50
 
-/* A throttled thread is looked for among so many: looking takes memory. */
+/*
+ * The most threads whose wchan is read in search of a throttled one. Each read
+ * takes memory, of which the job is already short.
+ */
 #define THROTTLE_THREADS_MAX 256
 
 /*

@@ -8,7 +8,10 @@
 
 #include "common/util/file.h"
 
-/* A stack of the cgroups that we are in, and of their waiting siblings. */
+/*
+ * An entry in the walk's stack. It is either a cgroup that the walk is inside
+ * (entered), or one that it has yet to visit.
+ */
 struct pending {
 	struct pending *below;
 	bool entered;
@@ -40,7 +43,10 @@ static int push_children(int dir_fd, const char *skip, struct pending **stack)
 	struct stat status;
 	const char *name;
 
-	/* Most cgroups are leaves, with dozens of files not worth listing. */
+	/*
+	 * A directory with two links has no subdirectory. That is true of most
+	 * cgroups, and saves listing their dozens of files.
+	 */
 	if (fstat(dir_fd, &status) == 0 && status.st_nlink == 2)
 		return 0;
 	dir = dir_list(dir_fd);
@@ -84,12 +90,19 @@ int tree_walk(int top_fd, const struct tree_visitor *visitor)
 		return tree_vanished(here) ? 0 : here;
 	rc = enter(here, visitor, visitor->skip, &stack);
 	while (stack) {
-		/* No cgroup can be given another parent, so ".." is safe. */
+		/*
+		 * Go down into the next cgroup, or up out of a finished one. A
+		 * cgroup cannot be given another parent, so ".." leads back.
+		 */
 		int next = dir_open(here, stack->entered ? ".." : stack->name);
 
 		if (next < 0) {
 			bool lost = stack->entered;
 
+			/*
+			 * Skip a child that cannot be opened. If the way up has
+			 * failed, give up the rest of the walk.
+			 */
 			tree_note_error(&rc, next);
 			do
 				pop(&stack);
@@ -125,7 +138,10 @@ static int list_one(int dir_fd, void *data)
 	scoped_free char *content = NULL;
 	int rc = file_read(dir_fd, reading->file, &content);
 
-	/* A threaded cgroup's processes are listed by its domain. */
+	/*
+	 * cgroup.procs of a threaded cgroup cannot be read. Its processes are
+	 * in the list of the nearest ancestor that is not threaded.
+	 */
 	if (rc == -EOPNOTSUPP)
 		return 0;
 	return rc < 0 ? rc : pidlist_parse(reading->list, content);

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Walking a tree of cgroups. A job can make one of any depth and width, so a
- * walk uses no recursion, no paths and two descriptors, and takes linear time.
+ * Walking a tree of cgroups. A job can make a tree of any depth and width. So a
+ * walk uses no recursion and no full paths, keeps only two descriptors open,
+ * and takes linear time.
  */
 #ifndef CGROUP2X_CGROUP_TREE_H
 #define CGROUP2X_CGROUP_TREE_H
@@ -9,26 +10,39 @@
 #include "common/util/pidlist.h"
 
 struct tree_visitor {
-	/* On each cgroup before its children, the top included. */
+	/*
+	 * If not NULL, called for each cgroup before its children, and for the
+	 * top too.
+	 */
 	int (*enter)(int dir_fd, void *data);
-	/* On each cgroup after its children, the top excluded. */
+	/*
+	 * If not NULL, called for each cgroup after its children, but not for
+	 * the top.
+	 */
 	int (*leave)(int parent_fd, const char *name, void *data);
-	/* The name of a child of the top to leave out, or NULL. */
+	/* A child of the top to leave out with all below it, or NULL. */
 	const char *skip;
 	void *data;
 };
 
-/* Goes on after an error, and returns the first. Vanishing is no error. */
+/*
+ * Visit the cgroup at top_fd and every cgroup below it. The walk goes on after
+ * an error, and returns the first. A cgroup that is removed meanwhile is no
+ * error.
+ */
 int tree_walk(int top_fd, const struct tree_visitor *visitor);
 
-/* Add the ids in this file of every cgroup. */
+/*
+ * Add the ids from every cgroup's file, such as "cgroup.procs", to list. The
+ * list is not sorted. skip is as in struct tree_visitor.
+ */
 int tree_list(int top_fd, const char *file, const char *skip,
 	      struct pidlist *list);
 
-/* The sum of one counter over every cgroup. */
+/* Add up the counter named key in every cgroup's file. */
 int tree_sum(int top_fd, const char *file, const char *key, uint64_t *sum);
 
-/* Remove every cgroup below the top. -EBUSY if one still has processes. */
+/* Remove every cgroup below the top. Returns -EBUSY if one has processes. */
 int tree_prune(int top_fd);
 
 /* Whether an error means only that a cgroup has been removed. */

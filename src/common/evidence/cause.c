@@ -1,11 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * What it looks like that a stuck thread is waiting for. The innermost frame
- * that says anything decides: those further out only tell how the thread got
- * there.
+ * Judging what a stuck thread seems to wait for. A stack is read from its
+ * innermost frame outwards, and the first frame that we know decides. The
+ * frames further out only tell how the thread got there.
  *
- * The lists below hold names, separated by spaces. A name that ends in '*'
- * stands for all that start so.
+ * Each list below is a string of names with spaces between them. A name that
+ * ends in '*' matches every name that starts the same way.
+ *
+ * To recognize another driver or file system, add it to signs[]. A file system
+ * also belongs in NETWORK_TYPES or DISK_TYPES.
  */
 #include "common/evidence/cause.h"
 
@@ -15,7 +18,11 @@
 #include "common/util/base.h"
 #include "common/util/text.h"
 
-/* Functions are listed as well, since most modules can be built in. */
+/*
+ * The modules and functions that show each cause. The first row that matches
+ * counts. Functions are listed as well as modules, because a stack names no
+ * module for code that is built into the kernel.
+ */
 static const struct sign {
 	enum cause cause;
 	const char *fs_type;
@@ -64,7 +71,10 @@ static const struct sign {
 	  "__wait_on_buffer __lock_buffer sleep_on_buffer __iomap_dio_rw "
 	  "iomap_dio_rw do_blockdev_direct_IO __blockdev_direct_IO md_* dm_* "
 	  "nvme_* scsi_* exit_aio squashfs_* erofs_* z_erofs_*" },
-	/* Not do_swap_page(), which also waits for migrations and for GPUs. */
+	/*
+	 * Reads from swap. do_swap_page() is left out, because it also waits
+	 * for page migrations and for GPUs.
+	 */
 	{ CAUSE_BLOCK_IO, NULL, "",
 	  "swap_readpage* swap_read_folio* shmem_swapin_*" },
 	{ CAUSE_FROZEN_FS, NULL, "",
@@ -73,7 +83,10 @@ static const struct sign {
 	  "do_coredump vfs_coredump coredump_* elf_core_dump" },
 	{ CAUSE_MMAP_LOCK, NULL, "",
 	  "mmap_read_lock* mmap_write_lock* __vma_start_write" },
-	/* Not its workers and its submissions, which can wait for anything. */
+	/*
+	 * Only the functions that cancel or tear down. io_uring's workers and
+	 * submissions can wait for anything, so they show no cause.
+	 */
 	{ CAUSE_IO_URING, NULL, "",
 	  "io_wq_put_and_exit io_wq_exit_workers io_wq_destroy io_wq_cancel_* "
 	  "io_uring_cancel_* io_uring_try_cancel_* __io_uring_cancel "
@@ -88,14 +101,23 @@ static const struct sign {
 	{ CAUSE_FREEZER, NULL, "", "__refrigerator" },
 };
 
-/* Ways to sleep. Which of them a stack shows depends on the kernel. */
+/*
+ * The scheduler's frames, and addresses that have no name. They say nothing
+ * about the cause, and differ from kernel to kernel.
+ */
 #define SLEEPS "__switch_to* __schedule schedule schedule_* 0x*"
+
+/* The frames of a wait for a read-write semaphore, or for a per-CPU one. */
 #define RWSEMS                                                                \
 	"rwsem_* __rwsem_* call_rwsem_* down_read* down_write* __down_read* " \
 	"__down_write*"
 #define PERCPU_RWSEMS "percpu_rwsem_wait __percpu_down_read percpu_down_read"
 
-/* sb_start_write() is inlined into these. Cgroups have a lock of its kind. */
+/*
+ * A write to a frozen file system waits for a per-CPU semaphore, in
+ * sb_start_write(). That function is often inlined into these callers. The
+ * semaphore alone is no proof, because cgroups use one too.
+ */
 #define WRITERS                                                           \
 	"vfs_* ext4_page_mkwrite ext4_evict_inode xfs_* __xfs_* btrfs_* " \
 	"start_transaction ovl_* do_iter_write do_writev do_splice "      \
@@ -103,14 +125,22 @@ static const struct sign {
 	"do_page_mkwrite filemap_page_mkwrite f2fs_vm_page_mkwrite "      \
 	"bch2_page_mkwrite file_start_write kiocb_start_write"
 
-/* A thread that sleeps in one of these itself wants a memory map's lock. */
+/*
+ * A thread that sleeps directly in one of these functions is waiting for the
+ * lock on a process's memory map.
+ */
 #define MMAP_LOCKERS                                                          \
 	"__khugepaged_exit __ksm_exit acct_collect lock_mm_and_find_vma "     \
 	"get_mmap_lock_carefully do_user_addr_fault __do_page_fault "         \
 	"do_page_fault vm_mmap_pgoff vm_munmap __vm_munmap do_mprotect_pkey " \
 	"do_madvise dup_mmap dup_mm __access_remote_vm task_numa_work "       \
 	"proc_pid_cmdline_read"
-/* These have other waits too, so the stack must show the semaphore. */
+
+/*
+ * These functions, and the system calls in MMAP_CALLS, take that lock too. But
+ * they also wait for other things, so they count only if the stack shows a
+ * semaphore.
+ */
 #define MMAP_USERS                                                        \
 	"do_exit exit_mm exit_mmap mmput __mmput process_vm_rw* "         \
 	"__mm_populate do_mlock do_mbind kernel_mbind do_pages_stat "     \
@@ -119,29 +149,41 @@ static const struct sign {
 	"__gup_longterm_*"
 #define MMAP_CALLS "mmap* munmap mremap mprotect madvise brk mincore msync"
 
-/* Every kind of file system waits in these. */
+/* Waits for a file's pages. Every file system uses these, so they name none. */
 #define PAGE_WAITS                                                       \
 	"folio_wait_* __folio_lock* wait_on_page_* __lock_page* "        \
 	"sleep_on_page* __filemap_fdatawait_range balance_dirty_pages* " \
 	"wb_wait_for_completion inode_wait_for_writeback filemap_fault"
+
+/* The frames of a page fault. */
 #define FAULTS "filemap_fault do_page_mkwrite __handle_mm_fault handle_mm_fault"
+
+/* The frames of a sync of all file systems. */
 #define SYNCS "iterate_supers __iterate_supers ksys_sync sys_sync"
 
-/* Whoever needs memory can end up waiting for any file's pages. */
+/*
+ * The frames of a thread that is allocating, reclaiming or moving memory. It
+ * can wait for the pages of any file, so its own file is not to blame.
+ */
 #define RECLAIM                                                               \
 	"shrink_* try_to_free_* compact_zone* migrate_pages* __alloc_pages* " \
 	"try_charge* mem_cgroup_* __migration_entry_wait "                    \
 	"migration_entry_wait* do_swap_page __mem_cgroup_* "                  \
 	"lru_add_drain_all* __lru_add_drain_all lru_cache_disable"
 
-/* A GPU driver moves pages to and from its device, and then waits in these. */
+/*
+ * Page migration. A GPU driver waits in these when it moves pages to or from
+ * its device.
+ */
 #define MIGRATION \
 	"migrat* __migrat* softleaf_entry_wait* pmd_migration_entry_wait"
 
+/* The frames of a thread that is held up at its cgroup's memory limit. */
 #define AT_LIMIT                                                     \
 	"mem_cgroup_handle_over_high __mem_cgroup_handle_over_high " \
 	"mem_cgroup_out_of_memory mem_cgroup_oom*"
 
+/* Types of file system, as mountinfo names them. */
 #define NETWORK_TYPES                                              \
 	"nfs nfs4 lustre gpfs beegfs ceph cifs smb3 9p afs panfs " \
 	"wekafs pvfs2 gfs2 ocfs2 dvs"
@@ -156,6 +198,7 @@ struct frame {
 	char module[32];
 };
 
+/* Whether name matches any entry of list. */
 static bool is_in(const char *name, const char *list)
 {
 	while (*list) {
@@ -169,7 +212,10 @@ static bool is_in(const char *name, const char *list)
 	return false;
 }
 
-/* Copy a word as far as one of ends. Returns the next word. */
+/*
+ * Copy the word at "at", up to the first of the characters in ends. Returns the
+ * start of the next word.
+ */
 static const char *take_word(const char *at, const char *ends, char *to,
 			     size_t size)
 {
@@ -178,7 +224,11 @@ static const char *take_word(const char *at, const char *ends, char *to,
 	return at + strspn(at, " ");
 }
 
-/* Compilers add suffixes to names, such as ".isra.0" and ".cold". */
+/*
+ * Parse the frame at *at, "function" or "function [module]", and move past it.
+ * Returns false at the end of the stack. A suffix that the compiler has added,
+ * such as ".isra.0" or ".cold", is dropped.
+ */
 static bool next_frame(const char **at, struct frame *frame)
 {
 	*frame = (struct frame){ 0 };
@@ -188,11 +238,15 @@ static bool next_frame(const char **at, struct frame *frame)
 	if (**at == '[')
 		*at = take_word(*at + 1, "] ", frame->module,
 				sizeof(frame->module));
-	/* It goes into reasons, where a character that was cut must not. */
+	/*
+	 * The name goes into the node's reason, so it must be valid text.
+	 * take_word() may have cut it in the middle of a UTF-8 character.
+	 */
 	frame->module[strspn(frame->module, MODULE_LETTERS)] = '\0';
 	return true;
 }
 
+/* Whether any frame of the stack is in the list of functions. */
 static bool shows(const char *stack, const char *functions)
 {
 	struct frame frame;
@@ -203,7 +257,10 @@ static bool shows(const char *stack, const char *functions)
 	return false;
 }
 
-/* A module's function can have any name, so there the module counts alone. */
+/*
+ * The row of signs[] that matches a frame, or NULL. A frame in a module is
+ * matched by the module alone, since a module can give its functions any name.
+ */
 static const struct sign *sign_of(const struct frame *frame)
 {
 	for (size_t i = 0; i < COUNT_OF(signs); i++)
@@ -213,7 +270,10 @@ static const struct sign *sign_of(const struct frame *frame)
 	return NULL;
 }
 
-/* Its prefix depends on the kernel: SyS_brk, __x64_sys_brk, __do_sys_brk. */
+/*
+ * Whether function is the entry of one of these system calls. Its prefix
+ * depends on the kernel: SyS_brk, __x64_sys_brk, __do_sys_brk.
+ */
 static bool is_system_call(const char *function, const char *calls)
 {
 	return is_in(function, "sys_* SyS_* __do_sys_* __se_sys_* __x64_sys_* "
@@ -221,7 +281,11 @@ static bool is_system_call(const char *function, const char *calls)
 	       is_in(strcasestr(function, "sys_") + strlen("sys_"), calls);
 }
 
-/* A lock has no name in a stack, but the function that takes it has. */
+/*
+ * The cause, if the thread waits for a lock that we know. A stack does not name
+ * the lock. So skip the frames of the wait itself, and judge by the next one,
+ * which is the function that takes the lock.
+ */
 static enum cause cause_of_lock(const char *stack)
 {
 	struct frame frame;
@@ -247,6 +311,10 @@ static enum cause cause_of_lock(const char *stack)
 	return CAUSE_UNKNOWN;
 }
 
+/*
+ * Go outwards until a frame decides. A module that we do not know decides too:
+ * the cause is then unknown, and the module is named.
+ */
 static void read_frames(const char *stack, struct stack_reading *reading)
 {
 	struct frame frame;
@@ -268,13 +336,20 @@ static void read_frames(const char *stack, struct stack_reading *reading)
 			reading->page_wait = false;
 			return;
 		}
-		/* The code that touched the page has no part in the wait. */
+		/*
+		 * Stop at a page fault. The code further out only touched the
+		 * page, and has no part in the wait.
+		 */
 		if (is_in(frame.function, "__handle_mm_fault handle_mm_fault"))
 			return;
 	}
 }
 
-/* Reclaim that a driver has merely set off is no wait for the driver. */
+/*
+ * Blame a GPU driver that has called into page migration. read_frames() stops
+ * before it gets that far. If the migration is part of an allocation or of
+ * reclaim, the driver has only asked for memory, and is not to blame.
+ */
 static void find_migrating_gpu(const char *stack, struct stack_reading *reading)
 {
 	bool is_migrating = false;
@@ -333,8 +408,9 @@ enum cause cause_of(const struct cause_clues *clues)
 	if (reading.cause != CAUSE_UNKNOWN || *reading.module)
 		return reading.cause;
 	/*
-	 * An exiting thread gives up its memory map first, then empties it. One
-	 * that sleeps there may well be in a deadlock.
+	 * An exiting thread first detaches its memory map, and then frees the
+	 * pages. It counts as freeing only if it is running. If it sleeps
+	 * there, it may well be in a deadlock.
 	 */
 	if (clues->running && clues->memory_falling && !clues->has_memory)
 		return CAUSE_FREEING;
@@ -387,7 +463,10 @@ enum cause cause_named(const char *name)
 	return CAUSE_UNKNOWN;
 }
 
-/* A source is "host:/path" or "//host/share", but for FUSE any text. */
+/*
+ * A network mount's source is "host:/path" or "//host/share". A FUSE mount's
+ * source is any text that its user chose, so it is never taken for a host.
+ */
 void cause_server(const struct mount_entry *entry, char *server, size_t size)
 {
 	const char *host = text_after(entry->source, "//");

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What it looks like that a stuck thread is waiting for. */
+/*
+ * Judging from a stuck thread's kernel stack what it seems to wait for. These
+ * functions only examine the text that they are given, and read no file.
+ */
 #ifndef CGROUP2X_EVIDENCE_CAUSE_H
 #define CGROUP2X_EVIDENCE_CAUSE_H
 
@@ -14,7 +17,7 @@ enum cause {
 	CAUSE_FUSE,
 	CAUSE_NETWORK_FS,
 	CAUSE_GPU,
-	CAUSE_FREEING,
+	CAUSE_FREEING, /* not stuck, but slow to free a lot of memory */
 	CAUSE_BLOCK_IO,
 	CAUSE_INTERCONNECT,
 	CAUSE_AUTOMOUNT,
@@ -28,40 +31,60 @@ enum cause {
 	CAUSE_COUNT,
 };
 
-/* The kernel's words only. All but the first two may be left out. */
+/*
+ * What is known about a thread. Only facts from the kernel belong here, and no
+ * names that a user can choose. wchan and stack may be "" but not NULL. The
+ * other fields may be left 0.
+ */
 struct cause_clues {
 	const char *wchan;
 	const char *stack; /* functions and [modules], separated by spaces */
-	bool dumping;
-	bool running;
-	bool has_memory;
-	bool memory_falling; /* the step's, between two looks */
-	const char *fs_type; /* of the mount whose pages it waits for */
+	bool dumping; /* it is writing a core file */
+	bool running; /* it is in state R */
+	bool has_memory; /* as in struct proc_status */
+	bool memory_falling; /* the step's memory fell between two looks */
+	const char *fs_type; /* of the mount whose pages it awaits, or NULL */
 };
 
-/* What a stack says by itself. */
+/* What a stack says by itself, without the other clues. */
 struct stack_reading {
 	enum cause cause;
-	const char *fs_type; /* how the type of the mount starts, or NULL */
-	char module[32]; /* the innermost, or "" */
-	bool page_wait; /* for a file's pages, and no frame says whose */
-	bool faulting; /* in a page fault, and so not on the call's file */
-	bool syncing; /* every file system, one after the other */
+	/*
+	 * The file system that the stack shows, or NULL. It is a prefix of the
+	 * mount's type: "nfs" stands for "nfs4" too.
+	 */
+	const char *fs_type;
+	char module[32]; /* the kernel module of the deciding frame, or "" */
+	bool page_wait; /* waits for pages of an unknown file system */
+	bool faulting; /* in a page fault, which can be on any file */
+	bool syncing; /* syncs every file system in turn, as sync(2) does */
 };
 
+/* The likeliest cause, from all the clues. */
 enum cause cause_of(const struct cause_clues *clues);
 
-/* wchan stands in for a stack that is "". */
+/* If stack is "", wchan is read as a stack of one frame. */
 struct stack_reading cause_read_stack(const char *wchan, const char *stack);
 
-/* CAUSE_NETWORK_FS, CAUSE_FUSE, CAUSE_BLOCK_IO or CAUSE_UNKNOWN. */
+/*
+ * The cause for a wait on a mount of this type: CAUSE_NETWORK_FS, CAUSE_FUSE,
+ * CAUSE_BLOCK_IO or CAUSE_UNKNOWN.
+ */
 enum cause cause_of_fs_type(const char *fs_type);
 
-const char *cause_name(enum cause cause); /* in event records */
-enum cause cause_named(const char *name);
-const char *cause_words(enum cause cause); /* "a frozen file system" */
+/* The cause's name in event records, such as "frozen_fs". */
+const char *cause_name(enum cause cause);
 
-/* The host that a network mount was made from, as cleaned text, or "". */
+/* The reverse of cause_name(). Any other name gives CAUSE_UNKNOWN. */
+enum cause cause_named(const char *name);
+
+/* The cause for a message, such as "a frozen file system". */
+const char *cause_words(enum cause cause);
+
+/*
+ * Copy the name of a network mount's server, through text_clean(). It is "" for
+ * any other mount.
+ */
 void cause_server(const struct mount_entry *entry, char *server, size_t size);
 
 #endif

@@ -21,6 +21,7 @@ static struct connection *find(struct connections *connections,
 	return NULL;
 }
 
+/* Several transports to one NFS server make one entry. */
 static void add(struct connections *connections, const struct connection *new)
 {
 	struct connection *known = find(connections, new);
@@ -64,8 +65,10 @@ static void read_fuse(int sys_fd, struct connections *connections)
 }
 
 /*
- * A switch holds the transports of one RPC client. Its queue is counted also
- * while they are down, when a transport's own file may say only "<closed>".
+ * Add the servers of one RPC client, if it has requests waiting. The kernel
+ * calls a client's set of transports a "switch". We use the switch's count of
+ * requests, because that is kept while the transports are down. A transport's
+ * own file may then say only "<closed>".
  */
 static void read_switch(int switch_fd, struct connections *connections)
 {
@@ -95,6 +98,7 @@ static void read_switch(int switch_fd, struct connections *connections)
 	}
 }
 
+/* One look: list the connections that have requests waiting now. */
 static void sample(int sys_fd, struct connections *connections)
 {
 	scoped_close int top_fd =

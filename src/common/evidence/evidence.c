@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What is known of threads that will not die. */
+/*
+ * Collecting evidence on threads that have survived SIGKILL, and grouping it.
+ */
 #include "common/evidence/evidence.h"
 
 #include <stdatomic.h>
@@ -9,36 +11,43 @@
 #include "common/util/child.h"
 #include "common/util/clock.h"
 
-/* Different wait points that are told apart. */
+/* The most wait points in one look. Threads at any further one get none. */
 #define POINTS_MAX 32
 #define NO_POINT (-1)
-/* Room for the threads that only a search finds. */
+
+/* The most unlisted threads that a search adds to a look. */
 #define UNLISTED_MAX 256
 
+/* What has been read of one thread. */
 struct thread_view {
 	pid_t tid;
-	int point; /* an index into evidence_look.points */
+	int point; /* an index into evidence_look.points, or NO_POINT */
 	struct proc_status status;
 	char wchan[64];
 };
 
-/* The reader may be stopped anywhere. The atomics say how far it has come. */
+/*
+ * The child can block or be killed at any point while it fills this in. It sets
+ * each atomic field after the data that the field stands for. The parent uses
+ * only that data.
+ */
 struct evidence_look {
-	atomic_size_t done;
+	atomic_size_t done; /* how many views have their point */
 	struct waitpoint points[POINTS_MAX];
 	int point_count;
-	atomic_int findings_done;
+	atomic_int findings_done; /* how many points have their finding */
 	struct mount_finding findings[POINTS_MAX];
-	atomic_bool surveyed;
+	atomic_bool surveyed; /* survey is complete */
 	struct mount_survey survey;
-	struct step_address step;
-	bool searches;
-	atomic_bool has_states;
-	size_t room;
+	struct step_address step; /* set only with searches */
+	bool searches; /* /proc is to be searched for unlisted threads */
+	atomic_bool has_states; /* every view has its status and wchan */
+	size_t room; /* how many views there is space for */
 	size_t count;
 	struct thread_view views[];
 };
 
+/* Returns false if the thread has gone, is a zombie or cannot be read. */
 static bool read_view(pid_t tid, struct thread_view *view)
 {
 	scoped_free char *wchan = NULL;
@@ -53,7 +62,11 @@ static bool read_view(pid_t tid, struct thread_view *view)
 	return true;
 }
 
-/* Files may differ: a thousand ranks each write one of their own. */
+/*
+ * Returns the index of this wait point in the look, or NO_POINT if the look is
+ * full. The file is not compared, because a thousand ranks may each be stuck on
+ * a file of their own.
+ */
 static int find_or_add_point(struct evidence_look *look,
 			     const struct waitpoint *point)
 {
@@ -68,7 +81,10 @@ static int find_or_add_point(struct evidence_look *look,
 	return look->point_count++;
 }
 
-/* The first thread at a wait point speaks for all that are there. */
+/*
+ * Find the mount behind the view's wait point. This is done for the first
+ * thread at each point, and the result serves for all the others.
+ */
 static void find_mounts(struct evidence_look *look, struct look_cache *cache,
 			const struct thread_view *view)
 {
@@ -82,6 +98,7 @@ static void find_mounts(struct evidence_look *look, struct look_cache *cache,
 	look->findings_done++;
 }
 
+/* The part of a look that can block. data is the look. */
 static int read_points(void *data)
 {
 	scoped_look_cache struct look_cache cache = { 0 };
@@ -93,6 +110,7 @@ static int read_points(void *data)
 		waitpoint_read(look->views[i].tid, &cache, &point);
 		look->views[i].point = find_or_add_point(look, &point);
 		look->done = i + 1;
+		/* Only a point that has just been added has no finding yet. */
 		if (look->views[i].point == look->findings_done)
 			find_mounts(look, &cache, &look->views[i]);
 	}
@@ -109,6 +127,7 @@ int evidence_read_states(void *data)
 		unlisted_threads_find(&look->step, &unlisted);
 	for (size_t i = 0; i < unlisted.count && look->count < look->room; i++)
 		look->views[look->count++].tid = unlisted.pids[i];
+	/* Drop the threads that have gone, and UNLISTED_THREADS with them. */
 	for (size_t i = 0; i < look->count; i++)
 		kept += read_view(look->views[i].tid, &look->views[kept]);
 	look->count = kept;
@@ -190,7 +209,11 @@ static void add_to_group(struct evidence *evidence,
 		group->pids[group->pid_count++] = view->status.tgid;
 }
 
-/* The threads that merely queue behind a stuck one say less than it does. */
+/*
+ * How much a group says about why the step is stuck; higher is more. A known
+ * cause with its mount says most. A thread that waits for a lock or for other
+ * threads says little, since it is only queued behind the one that is stuck.
+ */
 static int interest(const struct evidence_group *group)
 {
 	switch (group->cause) {
@@ -205,6 +228,7 @@ static int interest(const struct evidence_group *group)
 	}
 }
 
+/* The most telling group first, then those in state D, then by thread id. */
 static int by_interest(const void *left, const void *right)
 {
 	const struct evidence_group *a = left;

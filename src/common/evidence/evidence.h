@@ -1,5 +1,21 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What is known of threads that will not die, with the alike in one group. */
+/*
+ * Evidence: what is known about the threads of a step that have survived
+ * SIGKILL. Threads that wait in the same way form one group. Nothing in this
+ * folder sends a signal to a step or changes it.
+ *
+ * The evidence is built from these modules:
+ *
+ *   waitpoint     reads a thread's kernel stack, system call and file
+ *   cause         judges from the stack what the thread waits for
+ *   hung_mounts   works out which mount that is, and which do not answer
+ *
+ * record.h then turns the evidence into JSON, and words.h into text.
+ *
+ * Reading a stuck thread's stack or memory can block for ever. So those reads
+ * are done in a forked child, and whatever the child has not reached in time is
+ * left out.
+ */
 #ifndef CGROUP2X_EVIDENCE_EVIDENCE_H
 #define CGROUP2X_EVIDENCE_EVIDENCE_H
 
@@ -14,13 +30,16 @@
 #define EVIDENCE_GROUPS 8
 #define EVIDENCE_PIDS 8
 
-/* The fields that name one thread are those of the group's first. */
+/*
+ * Threads with the same state, uid, wchan, stack and mount. The fields from tid
+ * on describe the first thread of the group.
+ */
 struct evidence_group {
 	size_t threads;
 	size_t pid_count;
-	pid_t pids[EVIDENCE_PIDS]; /* the first few processes */
+	pid_t pids[EVIDENCE_PIDS]; /* the group's first few processes */
 	pid_t tid;
-	struct proc_status status;
+	struct proc_status status; /* name is the process's, not the thread's */
 	char wchan[64];
 	struct waitpoint point;
 	struct stack_reading reading;
@@ -30,42 +49,58 @@ struct evidence_group {
 
 struct evidence {
 	size_t processes;
-	size_t threads;
+	size_t threads; /* includes threads that did not fit in any group */
 	size_t group_count;
 	struct evidence_group groups[EVIDENCE_GROUPS]; /* most telling first */
 	struct silent_mounts silent;
 };
 
 /*
- * Look at these threads of a step. Stacks, system calls and mounts are read in
- * a child, for at most budget_ms; a thread that is not reached goes without
- * them. With no budget, UNLISTED_THREADS is not searched for.
+ * Collect evidence on the threads in tids, which comes from survivors_list().
+ * This waits for the child for at most budget_ms. With a budget of 0 there is
+ * no child and no search for unlisted threads, and the evidence has only each
+ * thread's state and wchan. Fails only for lack of memory.
  */
 int evidence_collect(const struct stepcg *cg, const struct pidlist *tids,
 		     int64_t budget_ms, struct evidence *evidence);
 
 /*
- * The same in parts, for a caller that cannot wait. A look is one block of
- * memory with no pointers to the heap, so a forked child can fill it in. Free
- * it with free().
+ * The janitor cannot wait for a child, so it takes the same steps one by one.
+ * It creates a "look", runs evidence_read() on that in a child, and later
+ * passes the result to evidence_summarize().
+ *
+ * A look is a single block of evidence_look_size() bytes with no pointers, so
+ * it can be copied to and from a child. evidence_look_create() returns NULL if
+ * memory is short. Free a look with free().
  */
 struct evidence_look;
 struct evidence_look *evidence_look_create(const struct stepcg *cg,
 					   const struct pidlist *tids);
 size_t evidence_look_size(const struct evidence_look *look);
 
-/* After this long, the child is stuck and may be stopped. */
+/* How long the child may take. After that it is stuck, and may be killed. */
 int64_t evidence_look_limit_ms(const struct evidence_look *look);
 
-/* The child's work on a look. The second one reads nothing that can block. */
+/* Fill in the look that data points to. This can block. Returns 0. */
 int evidence_read(void *data);
+
+/*
+ * Like evidence_read(), but read only each thread's state and wchan. This
+ * cannot block.
+ */
 int evidence_read_states(void *data);
 
-/* Of a look that was stopped too early, the evidence has no group. */
+/*
+ * Make the evidence from a look, which may be unfinished. If the child was
+ * stopped before it had read all the states, the evidence has no group.
+ */
 void evidence_summarize(const struct evidence_look *look,
 			struct evidence *evidence);
 
-/* Judge the causes again, knowing that the step's memory has fallen. */
+/*
+ * Judge the causes again, given that the step's memory has fallen since an
+ * earlier look. Only this can give CAUSE_FREEING.
+ */
 void evidence_note_falling_memory(struct evidence *evidence);
 
 #endif

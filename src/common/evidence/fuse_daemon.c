@@ -11,11 +11,13 @@
 
 #define FUSE_DEVICE "/dev/fuse"
 
-/* What ties a holder of the device to a mount, from the weakest up. */
+/*
+ * Why a process that has /dev/fuse open may be a mount's daemon. A greater
+ * value is stronger evidence.
+ */
 enum tie {
 	TIE_NONE,
-	TIE_NO_OTHER, /* no other mount, or no other user, that it could serve
-		       */
+	TIE_NO_OTHER, /* it is the only mount, or both are the same user's */
 	TIE_ARGUMENT, /* its command line has the mount point */
 	TIE_KERNEL, /* fdinfo names the connection, from Linux 6.16 */
 };
@@ -32,7 +34,12 @@ static bool has_argument(int proc_fd, const char *wanted)
 	return false;
 }
 
-/* Root's daemons often change their user, so root as the owner says nothing. */
+/*
+ * Guess from the process's user and command line, where the kernel does not
+ * name the connection. If the node has several connections, one user's process
+ * is not taken to serve another user's mount. Root on either side proves
+ * nothing, since root's daemons often change their user.
+ */
 static enum tie tie_of_holder(int proc_fd, const struct mount_entry *mount,
 			      bool only)
 {
@@ -50,8 +57,8 @@ static enum tie tie_of_holder(int proc_fd, const struct mount_entry *mount,
 }
 
 /*
- * The name of the next descriptor that is the device, or NULL. Links are only
- * read: to follow one would touch the file system behind it.
+ * The name of the next descriptor that is open on /dev/fuse, or NULL. Each link
+ * is read and never followed, since that would touch the file system behind it.
  */
 static const char *next_device(DIR *fds)
 {

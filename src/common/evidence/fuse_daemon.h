@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * The process that serves a FUSE mount. This reads the descriptors of every
- * process, and can block: keep it off any thread with a deadline.
+ * Finding the process that serves a FUSE mount. This reads the descriptors of
+ * every process on the node, and can block. Do not call it from a thread that
+ * has a deadline.
  */
 #ifndef CGROUP2X_EVIDENCE_FUSE_DAEMON_H
 #define CGROUP2X_EVIDENCE_FUSE_DAEMON_H
@@ -10,8 +11,9 @@
 #include "common/proc/mountinfo.h"
 
 /*
- * The one process that has /dev/fuse open and can be tied to the mount, or 0.
- * The argument "only" says that the node has no other FUSE connection.
+ * Of the processes that have /dev/fuse open, return the one that fits the mount
+ * best. Returns 0 if none fits, or if two fit equally well. The argument "only"
+ * says that the node has no other FUSE connection.
  */
 pid_t fuse_daemon_find(struct look_cache *cache,
 		       const struct mount_entry *mount, bool only);

@@ -1,5 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Which mount a thread waits on, and which mounts do not answer. */
+/*
+ * Which mount a thread waits on, and which mounts do not answer.
+ *
+ * An administrator acts on the mount that we name. So no mount is named in
+ * waiting_on while the facts fit more than one file system.
+ */
 #include "common/evidence/hung_mounts.h"
 
 #include <stdio.h>
@@ -12,18 +17,21 @@
 #include "common/util/file.h"
 #include "common/util/text.h"
 
-/* The mounts as a thread sees them. */
+/* The mounts as a thread sees them, and what is needed to judge them. */
 struct view {
 	int top_fd; /* /proc */
-	int proc_fd; /* the thread's, or that of a stand-in */
-	const char *mounts;
+	int proc_fd; /* the /proc directory that mounts was read from */
+	const char *mounts; /* the content of its mountinfo */
 	struct mount_survey *survey;
 	struct look_cache *cache;
 };
 
 /*
- * A thread that is far into its exit has left its mount namespace. Its nearest
- * ancestor is the likeliest to be in the same.
+ * Set view->mounts, and return the /proc directory that they came from.
+ *
+ * A thread that is far into its exit has left its mount namespace, and has no
+ * mountinfo. Its nearest ancestor is then the likeliest to have the same
+ * mounts. If no ancestor can be read either, our own mounts are used.
  */
 static int open_view(struct view *view, pid_t tid)
 {
@@ -67,6 +75,10 @@ static void describe(const struct view *view, const struct mount_entry *entry,
 	text_copy(mount->server, sizeof(mount->server), server.str);
 }
 
+/*
+ * Whether a connection that has requests waiting has also stopped answering
+ * them. stats is the content of /proc/PID/mountstats.
+ */
 static bool is_silent(const struct connection *connection,
 		      const struct mount_entry *entry, const char *stats)
 {
@@ -76,7 +88,11 @@ static bool is_silent(const struct connection *connection,
 	       mountinfo_nfs_idle_s(stats, entry->source) >= NFS_SILENT_S;
 }
 
-/* Each file system is listed once, though it may be mounted many times. */
+/*
+ * Add the silent mounts of the connection with this index to the survey. A file
+ * system may be mounted many times, so a mount is skipped if it has the same
+ * device as the one that was listed last.
+ */
 static void list_if_silent(const struct view *view, size_t index,
 			   const char *stats)
 {
@@ -131,12 +147,17 @@ static bool is_silent_mount(const struct mount_survey *survey,
 	return index >= 0 && survey->is_silent[index];
 }
 
-/* Those that no mount in view belongs to are waiting, but never silent. */
+/*
+ * How many connections of one type have requests waiting, and how many of those
+ * are silent. A connection that serves no mount in view can be waiting, but is
+ * never found to be silent.
+ */
 struct connection_tally {
 	size_t waiting;
 	size_t silent;
 };
 
+/* type is "nfs" or "fuse". Any other has no connections. */
 static struct connection_tally tally_of(const struct mount_survey *survey,
 					const char *type)
 {
@@ -153,7 +174,14 @@ static struct connection_tally tally_of(const struct mount_survey *survey,
 	return tally;
 }
 
-/* The mount point may have been taken from a path with a symbolic link. */
+/*
+ * Whether the thread waits on the mount of its system call's file. If so, entry
+ * is that mount. A page fault can be on any file, so it rules this out.
+ *
+ * A mount that was found from a descriptor is sure. One that was found from a
+ * path is not, since the path may have a symbolic link. It counts only if it is
+ * silent and no other connection of its type has requests waiting.
+ */
 static bool find_by_call(const struct view *view,
 			 const struct stack_reading *reading,
 			 const struct waitpoint *point,
@@ -173,7 +201,10 @@ static bool find_by_call(const struct view *view,
 		tally_of(view->survey, type).waiting == 1);
 }
 
-/* Whether a mount may be the one, for a stack that names this type. */
+/*
+ * Whether a thread whose stack shows this type of file system may be waiting on
+ * this mount.
+ */
 static bool is_candidate(const struct view *view, const char *type,
 			 const struct mount_entry *entry)
 {
@@ -182,17 +213,30 @@ static bool is_candidate(const struct view *view, const char *type,
 	if (!text_starts(entry->type, type) ||
 	    cause_of_fs_type(entry->type) == CAUSE_UNKNOWN)
 		return false;
-	/* FUSE mounts are often out of view, and virtiofs shows no requests. */
+	/*
+	 * The thread's FUSE mount is often in a namespace that we do not see.
+	 * So the mount must have the only connection with requests waiting.
+	 * virtiofs shows no requests, so any such mount leaves doubt.
+	 */
 	if (!strcmp(type, "fuse"))
 		return tally.waiting == 1 &&
 		       connection_of(view->survey, entry) >= 0 &&
 		       !strstr(view->mounts, " - virtiofs ");
+	/*
+	 * If only one NFS server has requests waiting and is silent, it is that
+	 * one.
+	 */
 	if (tally.waiting == 1 && tally.silent)
 		return is_silent_mount(view->survey, entry);
 	return true;
 }
 
-/* Mounts of one NFS server share its transports, and cannot be told apart. */
+/*
+ * Find the mount by elimination, from the type that the stack shows. If all the
+ * candidates are one file system, that is the answer. If they are several of
+ * one NFS server, they share its transports and cannot be told apart: found
+ * then gets the server but no mount point. Otherwise found stays empty.
+ */
 static void find_by_type(const struct view *view, const char *type,
 			 struct hung_mount *found)
 {
@@ -219,7 +263,11 @@ static void find_by_type(const struct view *view, const char *type,
 		*found->mount = '\0';
 }
 
-/* A fault does not say on which file, and sync(2) waits for them all. */
+/*
+ * Set only likely_type, for a wait that names no file. For a page fault, take a
+ * silent mount from which the process has mapped a file. sync(2) waits for
+ * every file system, so take any silent NFS mount.
+ */
 static void find_likely(const struct view *view, pid_t tid, bool faulting,
 			struct mount_finding *finding)
 {
@@ -234,7 +282,10 @@ static void find_likely(const struct view *view, pid_t tid, bool faulting,
 
 		snprintf(device, sizeof(device), " %02x:%02x ",
 			 major(entry.device), minor(entry.device));
-		/* A FUSE daemon may pass for silent when it is only slow. */
+		/*
+		 * FUSE does not count for a sync: a slow daemon can seem
+		 * silent.
+		 */
 		if (is_silent_mount(view->survey, &entry) &&
 		    (maps ? strstr(maps, device) != NULL :
 			    text_starts(entry.type, "nfs")))

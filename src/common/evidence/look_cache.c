@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What one look at a step's threads reads only once. */
+/* A cache of the costly reads in one look at a step's threads. */
 #include "common/evidence/look_cache.h"
 
 #include <string.h>
@@ -12,7 +12,10 @@ void look_cache_clear(struct look_cache *cache)
 	pidlist_clear(&cache->fuse_holders);
 }
 
-/* "" if that cannot be told. */
+/*
+ * The thread's mount namespace and root directory, or "" if they cannot be
+ * read. Threads that agree in both have the same mountinfo.
+ */
 static struct text view_of(int proc_fd)
 {
 	char namespace[64] = "";

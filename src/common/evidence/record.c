@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Evidence as JSON, from which words.h describes it. */
+/* Evidence as JSON. */
 #include "common/evidence/record.h"
 
 /* The mount that the thread waits on, or else that of its system call. */

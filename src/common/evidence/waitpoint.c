@@ -13,13 +13,17 @@
 #include "common/util/file.h"
 #include "common/util/text.h"
 
+/*
+ * The bit of an entry in /proc/PID/pagemap which says that the page is in RAM.
+ */
 #define PAGE_PRESENT (UINT64_C(1) << 63)
 
+/* How a system call names its file. */
 enum syscall_target {
-	TARGET_NONE,
-	TARGET_FD, /* the first argument */
-	TARGET_FD_OF_TWO, /* the first argument, but it uses another too */
-	TARGET_PATH, /* the first argument */
+	TARGET_NONE, /* it names none that we read */
+	TARGET_FD, /* the first argument is a descriptor */
+	TARGET_FD_OF_TWO, /* the same, but the call uses a second one too */
+	TARGET_PATH, /* the first argument is a path */
 	TARGET_PATH_AT, /* a directory descriptor, then a path */
 };
 
@@ -34,6 +38,7 @@ struct syscall_shape {
 		SYS_##name, #name, TARGET_##target \
 	}
 
+/* The system calls that processes get stuck in. Any other goes unnamed. */
 static const struct syscall_shape shapes[] = {
 	CALL(read, FD),
 	CALL(write, FD),
@@ -104,6 +109,7 @@ static const struct syscall_shape shapes[] = {
 #endif
 };
 
+/* Returns NULL for a call that is not listed. */
 static const struct syscall_shape *find_shape(uint64_t number)
 {
 	for (size_t i = 0; i < COUNT_OF(shapes); i++)
@@ -112,7 +118,10 @@ static const struct syscall_shape *find_shape(uint64_t number)
 	return NULL;
 }
 
-/* Lines look like "[<0>] fuse_flush+0x9a/0x1c0 [fuse]". */
+/*
+ * A line such as "[<0>] fuse_flush+0x9a/0x1c0 [fuse]" becomes "fuse_flush
+ * [fuse]".
+ */
 void waitpoint_parse_stack(const char *content, struct waitpoint *point)
 {
 	struct text stack = { 0 };
@@ -147,8 +156,9 @@ void waitpoint_parse_mounts(const char *content, uint64_t id, const char *path,
 }
 
 /*
- * Before Linux 5.16 wchan can be empty, or name a stale address that the
- * kernel came upon. The stack is unwound properly.
+ * Before Linux 5.16, wchan can be empty, or can name a stale address that was
+ * left on the kernel stack. /proc/PID/stack is unwound properly, so it is
+ * trusted instead.
  */
 void waitpoint_correct_wchan(const struct waitpoint *point, char *wchan,
 			     size_t size)
@@ -160,7 +170,10 @@ void waitpoint_correct_wchan(const struct waitpoint *point, char *wchan,
 
 		if (length == strlen(wchan) && !strncmp(at, wchan, length))
 			return;
-		/* On arm64 and POWER the stack of a sleeper starts there. */
+		/*
+		 * Skip bare addresses, and __switch_to. On arm64 and POWER,
+		 * every sleeping thread's stack starts with that.
+		 */
 		if (!first && !text_starts(at, "__switch_to") && *at != '0')
 			first = at;
 		at += length;
@@ -169,7 +182,10 @@ void waitpoint_correct_wchan(const struct waitpoint *point, char *wchan,
 		text_copy(wchan, MIN(size, strcspn(first, " ") + 1), first);
 }
 
-/* The path behind a descriptor, and the id of its mount. */
+/*
+ * Get the path behind one of the thread's descriptors, or behind AT_FDCWD.
+ * Returns the id of its mount, or 0 if that is not known.
+ */
 static uint64_t describe_fd(int proc_fd, int fd, struct text *path)
 {
 	char name[32] = "cwd";
@@ -186,8 +202,9 @@ static uint64_t describe_fd(int proc_fd, int fd, struct text *path)
 }
 
 /*
- * A string in the thread's memory. A page that is not present is left alone:
- * it might have to come from the file system that hangs.
+ * Read a string from the thread's memory. The result is "" if any page of it is
+ * not in RAM. Reading such a page might have to fetch it from the very file
+ * system that hangs.
  */
 static void read_string(int proc_fd, uint64_t address, struct text *string)
 {
@@ -215,6 +232,10 @@ static void read_string(int proc_fd, uint64_t address, struct text *string)
 	}
 }
 
+/*
+ * Get the path that a system call was given at address. A relative path is
+ * joined to that of dir_fd. A NULL address means dir_fd itself.
+ */
 static void describe_path(int proc_fd, int dir_fd, uint64_t address,
 			  struct text *path)
 {
@@ -227,7 +248,10 @@ static void describe_path(int proc_fd, int dir_fd, uint64_t address,
 		 name.str);
 }
 
-/* "syscall" holds the call's number and then its arguments, in hex. */
+/*
+ * /proc/PID/syscall has the call's number in decimal, and then its arguments in
+ * hex.
+ */
 static void read_syscall(int proc_fd, struct look_cache *cache,
 			 struct waitpoint *point)
 {
@@ -278,7 +302,10 @@ void waitpoint_read(pid_t tid, struct look_cache *cache,
 	if (file_read(proc_fd, "stack", &stack) == 0)
 		waitpoint_parse_stack(stack, point);
 	point->exiting = has_frame(stack, "] do_exit+");
-	/* While a signal is acted on, the kernel shows the last call made. */
+	/*
+	 * A thread that is exiting, or is acting on a signal, is in no system
+	 * call. The kernel would show the last call that it made.
+	 */
 	if (!point->exiting && !has_frame(stack, "] get_signal"))
 		read_syscall(proc_fd, cache, point);
 }

@@ -5,12 +5,14 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* A node's reason has to stay readable. */
+/* The most silent servers that a node's reason names, to keep it readable. */
 #define VERDICT_SERVERS_MAX 3
 
 /*
- * What follows the dot in a FUSE mount's type is its user's text. Its server is
- * a process, which may be any user's.
+ * Add a mount's type and server, as in "nfs4 from server1". The user chooses
+ * what follows the dot in a type such as "fuse.sshfs", so that is cut off. A
+ * FUSE mount's server is the name of some user's process, so is_private hides
+ * it.
  */
 static void add_source(struct text *text, const struct hung_mount *mount,
 		       bool is_private)
@@ -22,7 +24,10 @@ static void add_source(struct text *text, const struct hung_mount *mount,
 		text_add(text, " from %s", mount->server);
 }
 
-/* Once for each server, leaving out the types that the stack rules out. */
+/*
+ * Add the servers of the silent mounts. A server is not repeated for mounts
+ * that follow each other. If type is not NULL, only mounts of that type count.
+ */
 static void add_silent(struct text *text, const struct silent_mounts *silent,
 		       const char *type, bool is_private)
 {

@@ -12,7 +12,11 @@
 #include "common/util/file.h"
 #include "common/util/text.h"
 
-/* Each job on the node has one, so they would slow the reading of the rest. */
+/*
+ * Every job on the node has an entry of kind LEDGER_JOB. Those entries have
+ * their own folder, so that they do not slow the reading of the others. kind
+ * may also be the whole name of an entry.
+ */
 static struct text folder_of(const char *spool_dir, const char *kind)
 {
 	struct text path = { 0 };

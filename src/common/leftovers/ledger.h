@@ -1,18 +1,26 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * What jobs have left on this node: JSON objects, one a file, in folders of
- * slurmd's spool that only root can read. slurmstepd, the janitor and the
- * command share it. An entry's name is its kind, a dot, and anything.
+ * The ledger: what jobs have left on this node. slurmstepd, the janitor and the
+ * command share it.
+ *
+ * Each entry is a JSON object in a file of its own, in a folder of
+ * SlurmdSpoolDir that only root can read. An entry's name is its kind, a dot,
+ * and any text, as in "job.17". There are three kinds, which pending.h,
+ * remaining.h and shared_memory.h describe.
  */
 #ifndef CGROUP2X_LEFTOVERS_LEDGER_H
 #define CGROUP2X_LEFTOVERS_LEDGER_H
 
 #include "common/report/event.h"
 
-/* The kind of pending.h. */
+/* The kind of the entries of pending.h. */
 #define LEDGER_JOB "job"
 
-/* Replace an entry in one step. Takes over the object. */
+/*
+ * Write or replace an entry atomically. This adds the field "noted_ms", the
+ * present time since the epoch, unless the entry has it. It releases entry,
+ * even if it fails.
+ */
 int ledger_put(const char *spool_dir, const char *name,
 	       struct json_object *entry);
 
@@ -20,12 +28,13 @@ bool ledger_has(const char *spool_dir, const char *name);
 void ledger_remove(const char *spool_dir, const char *name);
 
 /*
- * The entries of a kind, as an object that has each under its name. The caller
- * releases it. NULL if memory is short.
+ * Read the entries of a kind into one object, in which the keys are their
+ * names. Entries that cannot be read are left out. The caller releases the
+ * object. Returns NULL if memory is short.
  */
 struct json_object *ledger_read(const char *spool_dir, const char *kind);
 
-/* Remove the oldest entries of a kind, if there are too many. */
+/* Remove the oldest entries of a kind, until LEDGER_ENTRIES_MAX are left. */
 void ledger_trim(const char *spool_dir, const char *kind);
 
 #endif

@@ -26,7 +26,9 @@ void pending_save(const char *spool_dir, const struct pending_job *job)
 	json_object_object_del(entry, "step");
 	field_set_number(entry, "first_ms", (uint64_t)job->first_wall_ms);
 	field_set_number(entry, "end_ms", (uint64_t)job->end_wall_ms);
-	/* It may pass the range of a JSON number. */
+	/*
+	 * A SLUID can be too large for a JSON number, so it is stored as text.
+	 */
 	text_add(&sluid, "%" PRIu64, job->sluid);
 	field_set_text(entry, "sluid", sluid.str);
 	field_set_number(entry, "is_over", job->is_over);

@@ -11,8 +11,11 @@
 #include "common/util/clock.h"
 #include "common/util/text.h"
 
-/* Its start time would tell it better from a later one, but that read can
- * block. */
+/*
+ * A process is taken to be the same one if it has the same pid and is still in
+ * the same cgroup. Its start time would be better proof, but reading that can
+ * block.
+ */
 static bool process_remains(struct json_object *item)
 {
 	pid_t pid = (pid_t)field_number(item, "pid");
@@ -39,6 +42,10 @@ struct json_object *remaining_of(struct json_object *entry)
 	for (size_t i = 0; (item = field_item(entry, "escaped", i)); i++)
 		if (process_remains(item))
 			field_append(rest, "escaped", json_object_get(item));
+	/*
+	 * Connection numbers are reused, so the time of the mount must match
+	 * too.
+	 */
 	for (size_t i = 0; (item = field_item(entry, "mounts", i)); i++)
 		if (connection_fuse_mounted_ms(field_number(item, "connection"),
 					       &status) ==

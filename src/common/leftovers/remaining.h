@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The escaped processes and the dead mounts of ended jobs, in a record and in
- * the ledger. */
+/*
+ * Which escaped processes and dead FUSE mounts of ended jobs are still there.
+ * The janitor enters what it has found in the ledger, with the fields of a
+ * "leftover" record. These functions check such entries against the node.
+ */
 #ifndef CGROUP2X_LEFTOVERS_REMAINING_H
 #define CGROUP2X_LEFTOVERS_REMAINING_H
 
@@ -9,13 +12,16 @@
 /* The kind of their entries in the ledger. */
 #define REMAINING_KIND "strays"
 
-/* What remains of one entry, or NULL if nothing does. The caller releases it.
+/*
+ * Returns a new object with the job's fields, and with those items of the
+ * entry's "escaped" and "mounts" that are still there. The caller releases it.
+ * Returns NULL if nothing remains.
  */
 struct json_object *remaining_of(struct json_object *entry);
 
 /*
- * What remains of them, as an array of objects that have a job's fields,
- * "escaped" and "mounts". The caller releases it.
+ * Returns an array with remaining_of() for each entry of which something
+ * remains. The caller releases it.
  */
 struct json_object *remaining_list(const char *spool_dir);
 

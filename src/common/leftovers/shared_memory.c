@@ -1,5 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Shared memory and tmpfs pages that outlive their job. */
+/*
+ * Shared memory and tmpfs pages that outlive their job.
+ *
+ * An entry is named "memory.JOB.INODE". It has the job's fields, and these:
+ *
+ *   cgroup, inode   the path and the inode of the job's cgroup
+ *   shmem_bytes     the job's figure
+ *   total_before    the lower bound of the total when the step ended
+ *   total_doubt     how much higher the upper bound was
+ *
+ * Only an open entry has the last two.
+ */
 #include "common/leftovers/shared_memory.h"
 
 #include <fcntl.h>
@@ -21,10 +32,11 @@ struct bounds {
 	uint64_t most;
 };
 
+/* One reading of the figures. The total is all_bytes less live_bytes. */
 struct balance {
 	const struct layout *layout;
-	uint64_t all_bytes;
-	uint64_t live_bytes;
+	uint64_t all_bytes; /* of Slurm's top cgroup */
+	uint64_t live_bytes; /* of the jobs and daemons that exist below it */
 };
 
 static struct text locate(const struct layout *layout, const char *path)
@@ -48,6 +60,10 @@ static uint64_t shmem_of(const struct layout *layout, const char *path,
 	return bytes;
 }
 
+/*
+ * Slurm's top cgroup is its scope on v2, and "slurm" on v1. Its children
+ * "system" and "slurmd" hold Slurm's own daemons.
+ */
 static int add_to_balance(const char *path, enum scan_level level, void *data)
 {
 	struct balance *balance = data;
@@ -76,8 +92,9 @@ static struct balance take_balance(const struct shared_memory *left)
 }
 
 /*
- * The figures are read one after the other, while jobs make and remove files.
- * So take the balance twice, and allow for what has changed in between.
+ * The least and the most that the total can be. The figures are read one after
+ * the other, while jobs make and remove files. So take the balance twice, and
+ * allow for what has changed in between.
  */
 static struct bounds total_bounds(const struct shared_memory *left)
 {
@@ -97,7 +114,11 @@ uint64_t shared_memory_total(const struct shared_memory *left)
 	return total_bounds(left).most;
 }
 
-/* A job that has no step here for a time has several cgroups in turn. */
+/*
+ * A job's cgroup is removed whenever the job has no step on the node, and is
+ * made again for its next step. Each of those cgroups can leave memory, so the
+ * entry's name has the cgroup's inode.
+ */
 void shared_memory_enter(const struct shared_memory *left,
 			 const struct stepcg *cg,
 			 const struct event_source *source)
@@ -158,7 +179,12 @@ void shared_memory_each_open(const struct shared_memory *left,
 	}
 }
 
-/* What an entry can still stand for, going by each total seen since. */
+/*
+ * The most that can be left of an entry's memory, given the present total.
+ *
+ * Later open entries record the totals of their own time. Memory that had gone
+ * by then cannot have come back, so the lowest of all those totals counts.
+ */
 static uint64_t bytes_at_most(struct json_object *entries,
 			      struct json_object *entry, uint64_t total)
 {
@@ -166,7 +192,10 @@ static uint64_t bytes_at_most(struct json_object *entries,
 	uint64_t before = field_number(entry, "total_before");
 	uint64_t noted_ms = field_number(entry, "noted_ms");
 
-	/* A total leaves the entry out until its cgroup has gone. */
+	/*
+	 * The total includes this entry's memory only once the job's cgroup has
+	 * been removed. Ignore totals that may have been read before that.
+	 */
 	if (is_open(entry))
 		noted_ms += SETTLE_MS;
 	json_object_object_foreachC (entries, at)
@@ -176,12 +205,20 @@ static uint64_t bytes_at_most(struct json_object *entries,
 				total,
 				field_number(at.val, "total_before") +
 					field_number(at.val, "total_doubt"));
-	/* The growth is no bound, since another job's memory may have gone. */
+	/*
+	 * If the total has not grown, the job's memory has gone. If it has, the
+	 * job may have left more than the growth, since another job's memory
+	 * may have been freed meanwhile. For a settled entry, before is 0.
+	 */
 	return growth(before, total) < LEFTOVER_BYTES_MIN ?
 		       0 :
 		       MIN(field_number(entry, "shmem_bytes"), total);
 }
 
+/*
+ * Store the entry as settled, with this figure and the present time. If the
+ * figure is too small to matter, remove the entry.
+ */
 static void write_settled(const struct shared_memory *left, const char *name,
 			  struct json_object *entry, uint64_t bytes)
 {
@@ -248,6 +285,10 @@ void shared_memory_settle(const struct shared_memory *left, uint32_t job_id)
 	ledger_trim(left->spool_dir, KIND);
 }
 
+/*
+ * Whether the entry's cgroup still exists. Its memory is then a running job's,
+ * and not a leftover.
+ */
 static bool has_cgroup(const struct shared_memory *left,
 		       struct json_object *entry)
 {
@@ -258,6 +299,7 @@ static bool has_cgroup(const struct shared_memory *left,
 	       status.st_ino == field_number(entry, "inode");
 }
 
+/* A job with several entries is listed once, with their sum. */
 static void add_holder(struct json_object *holders, struct json_object *entry,
 		       uint64_t bytes, uint64_t total)
 {

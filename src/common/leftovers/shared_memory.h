@@ -2,10 +2,16 @@
 /*
  * Shared memory and tmpfs pages that outlive their job.
  *
- * Once a job's cgroup is removed, the kernel gives only a total for all such
- * cgroups: Slurm's figure less those of the cgroups that are still there. So
- * each step enters its job's figure in the ledger as it ends, and the job is
- * blamed for that only if the total has since grown.
+ * Once a job's cgroup is removed, the kernel has no figure for that job. All
+ * that can be had is the "total" for all removed cgroups: the figure of Slurm's
+ * top cgroup, less those of the cgroups that still exist below it. So the
+ * memory is traced to its job in two stages:
+ *
+ *   1. When a step ends, it enters its job's figure and the present total
+ *      in the ledger. Such an entry is "open".
+ *   2. Some seconds after the job has ended, the janitor reads the total
+ *      again. If that has grown, the job is blamed for its figure, and its
+ *      entry is "settled". If not, the entry is removed.
  */
 #ifndef CGROUP2X_LEFTOVERS_SHARED_MEMORY_H
 #define CGROUP2X_LEFTOVERS_SHARED_MEMORY_H
@@ -13,35 +19,49 @@
 #include "common/cgroup/stepcg.h"
 #include "common/report/event.h"
 
+/* Where to find this node's cgroups and its ledger. */
 struct shared_memory {
 	const struct layout *layout;
 	const char *node; /* NULL for every node name on this machine */
 	const char *spool_dir;
 };
 
-/* The most that is still charged to cgroups that have been removed. */
+/* The total in bytes. If it changes during the read, this is an upper bound. */
 uint64_t shared_memory_total(const struct shared_memory *left);
 
-/* When a step is empty, and before its cgroups are removed. */
+/*
+ * Enter the job's figure in the ledger. Call this when a step is empty, before
+ * its cgroups are removed. A figure below LEFTOVER_BYTES_MIN removes the entry
+ * instead.
+ */
 void shared_memory_enter(const struct shared_memory *left,
 			 const struct stepcg *cg,
 			 const struct event_source *source);
 
-/* Visit the job of each entry that has yet to be settled. */
+/* Call visit with the job of each open entry. */
 void shared_memory_each_open(const struct shared_memory *left,
 			     void (*visit)(const struct event_source *job,
 					   void *data),
 			     void *data);
 
-/* When a job has ended: what it has left, or 0 once that is settled. */
+/*
+ * How many bytes an ended job has left. Only open entries count, so this is 0
+ * after shared_memory_settle(), and a job is reported only once.
+ */
 uint64_t shared_memory_left_by(const struct shared_memory *left,
 			       uint32_t job_id);
+
+/*
+ * Settle the open entries of an ended job. This also lowers or removes the
+ * settled entries of other jobs, if the total has fallen below them.
+ */
 void shared_memory_settle(const struct shared_memory *left, uint32_t job_id);
 
 /*
- * The jobs whose memory may still be there, largest first, as an array of
- * objects that have the job's fields and "shmem_bytes". That is what the job
- * left, or total if that is less. The caller releases it.
+ * The jobs whose memory may still be there, largest first. total comes from
+ * shared_memory_total(). The result is an array, which the caller releases.
+ * Each of its objects has the job's fields and "shmem_bytes". That is what the
+ * job left, or total if that is less.
  */
 struct json_object *shared_memory_holders(const struct shared_memory *left,
 					  uint64_t total);

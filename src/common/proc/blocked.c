@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* A thread of a process that the kernel holds, or that has been stopped. */
+/* Finding a blocked thread in a process. */
 #include "common/proc/blocked.h"
 
 #include <string.h>
@@ -11,7 +11,10 @@
 #include "common/util/file.h"
 #include "common/util/text.h"
 
-/* A message of ours that hangs holds nothing up. */
+/*
+ * The threads that deliver our own messages do not count. They may hang on the
+ * job's output, but slurmstepd can end without them.
+ */
 static bool is_blocked(pid_t tid, struct proc_status *status, int *error)
 {
 	int rc = proc_status_read(tid, status);

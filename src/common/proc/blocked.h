@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* A thread of a process that the kernel holds, or that has been stopped. */
+/*
+ * Finding a blocked thread in a process, in order to tell whether a slurmstepd
+ * is stuck. A thread is blocked if it is in uninterruptible sleep (state D) or
+ * is stopped (state T or t).
+ */
 #ifndef CGROUP2X_PROC_BLOCKED_H
 #define CGROUP2X_PROC_BLOCKED_H
 
@@ -7,19 +11,23 @@
 
 /* Start from {0}. */
 struct blocked_thread {
-	pid_t tid; /* in state D or T, or 0 */
-	uint64_t switches;
-	int64_t since_ms; /* it has not run since */
+	pid_t tid; /* 0 if no thread is blocked */
+	uint64_t switches; /* its context switches; they rise if it runs */
+	int64_t since_ms; /* when it was found; it has not run since */
 };
 
 /*
- * Keeps the thread of the last look if that has not run, or finds another.
- * After an error, it may have missed one.
+ * Update blocked for the process pid. If the thread of the last look is still
+ * blocked and has not run, nothing changes. Otherwise this looks for any thread
+ * that is blocked now. After an error, it may have missed one.
  */
 int blocked_thread_look(struct blocked_thread *blocked, pid_t pid,
 			int64_t now_ms);
 
-/* Whether the caller has one. Takes a moment if a thread is blocked now. */
+/*
+ * Whether a thread of the calling process stays blocked for SELF_LOOK_MS. This
+ * sleeps that long, but only if it finds a blocked thread.
+ */
 bool blocked_thread_in_self(void);
 
 #endif

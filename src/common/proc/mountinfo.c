@@ -8,13 +8,22 @@
 #include "common/proc/proc.h"
 #include "common/util/text.h"
 
+/* The width of the minor number in the kernel's form of a device number. */
 #define MINOR_BITS 20
-/* So many fields come before the mount point. */
+
+/* How many fields of a mountinfo line come before the mount point. */
 #define POINT_FIELD 4
-/* After "xprt:" and the protocol, for TCP and RDMA. */
+
+/*
+ * In an "xprt:" line of mountstats for TCP or RDMA, the idle time is the fifth
+ * number.
+ */
 #define XPRT_IDLE_FIELD 5
 
-/* Blanks and backslashes are \ooo. Returns the next field, or NULL. */
+/*
+ * Copy one field, and undo the kernel's octal escapes, such as \040 for a
+ * space. Returns the start of the next field, or NULL.
+ */
 static const char *take_field(const char *from, char *to, size_t size)
 {
 	size_t length = 0;
@@ -88,7 +97,9 @@ bool mountinfo_next(const char **at, struct mount_entry *entry)
 	return false;
 }
 
-/* Far quicker than parse_line(), and true at least for each line that matches.
+/*
+ * A quick test that saves parsing most lines. It is true for every line that
+ * mountinfo_find() could choose, and for a few others.
  */
 static bool may_match(const char *line, uint64_t id, const char *path)
 {
@@ -105,7 +116,10 @@ static bool may_match(const char *line, uint64_t id, const char *path)
 	return length == 1 || !strncmp(line, path, length);
 }
 
-/* Of mounts on one directory, the last hides the others. */
+/*
+ * For a path, the longest mount point that contains it wins. Of several mounts
+ * on one directory the last wins, since it hides the others.
+ */
 bool mountinfo_find(const char *content, uint64_t id, const char *path,
 		    struct mount_entry *entry)
 {

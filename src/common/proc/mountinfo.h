@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The lines of /proc/PID/mountinfo. Reading it touches no mounted system. */
+/*
+ * Parsing /proc/PID/mountinfo and mountstats. Reading those files accesses no
+ * mounted file system, so a mount that hangs cannot block it.
+ */
 #ifndef CGROUP2X_PROC_MOUNTINFO_H
 #define CGROUP2X_PROC_MOUNTINFO_H
 
@@ -9,33 +12,45 @@
 
 #define MOUNT_ADDRESS_SIZE 64
 
-/* The text is as the kernel has it, and not yet cleaned. */
+/*
+ * One line of mountinfo. Only address has been through text_clean(). Clean any
+ * other string before it is shown.
+ */
 struct mount_entry {
 	uint64_t id;
 	dev_t device;
-	char root[PATH_MAX]; /* the directory of the file system that is mounted
-			      */
-	char point[PATH_MAX];
+	char root[PATH_MAX]; /* which directory of the file system is mounted */
+	char point[PATH_MAX]; /* where it is mounted */
 	char type[32];
 	char source[256];
 	char address[MOUNT_ADDRESS_SIZE]; /* the option addr=, or "" */
 	uid_t owner; /* FUSE's option user_id=, or 0 */
 };
 
-/* Read the next entry and move *at past it. False at the end. */
+/*
+ * Parse the next line of mountinfo's content, and move *at past it. Bad lines
+ * are skipped. Returns false at the end.
+ */
 bool mountinfo_next(const char **at, struct mount_entry *entry);
 
-/* The mount with this id or, if id is 0, the one that path lies in. */
+/*
+ * Find the mount with this id or, if id is 0, the one that path lies in.
+ * Symbolic links in path are not followed. Returns false if there is none.
+ */
 bool mountinfo_find(const char *content, uint64_t id, const char *path,
 		    struct mount_entry *entry);
 
-/* A device from the kernel's own number, which names a FUSE connection. */
+/*
+ * Convert between a dev_t and the kernel's internal form of a device number.
+ * fusectl names each FUSE connection by that form.
+ */
 dev_t mountinfo_device(uint64_t number);
 uint64_t mountinfo_device_number(dev_t device);
 
 /*
- * From the content of "mountstats": for how long no request has ended on the
- * transports of the NFS mount with this source. 0 if one of them is down.
+ * For how many seconds no request has completed on any transport of the NFS
+ * mount with this source. stats is the content of mountstats. Returns 0 if one
+ * of the transports is down, or if the mount is not found.
  */
 uint64_t mountinfo_nfs_idle_s(const char *stats, const char *source);
 

@@ -15,7 +15,7 @@
 #include "common/util/file.h"
 #include "common/util/text.h"
 
-/* Numbered as in proc(5). */
+/* The fields of /proc/PID/stat, numbered as in proc(5). */
 #define STAT_STATE 3
 #define STAT_PGRP 5
 #define STAT_TTY 7
@@ -31,7 +31,7 @@
 #define STAT_STARTTIME 22
 #define STAT_EXIT_CODE 52
 
-/* Among the flags, as the kernel's sched.h has it. */
+/* A bit of STAT_FLAGS, from the kernel's sched.h: forked, but no exec yet. */
 #define PF_FORKNOEXEC 0x40
 
 static const char *proc_root = "/proc";
@@ -117,7 +117,10 @@ int proc_threads(pid_t pid, struct pidlist *list)
 	return add_numbered(path, list);
 }
 
-/* The kernel has escaped newlines and backslashes in its own way. */
+/*
+ * The kernel writes a newline in a name as \n, and a backslash as \\. Undo
+ * that, and then escape the name in our own way.
+ */
 static void parse_name(const char *text, char *name)
 {
 	char raw[PROC_NAME_SIZE];
@@ -165,7 +168,7 @@ int proc_status_parse(const char *content, struct proc_status *status)
 			keyed_number(content, "voluntary_ctxt_switches:") +
 			keyed_number(content, "nonvoluntary_ctxt_switches:"),
 	};
-	/* The kernel writes this of a thread that went during the read. */
+	/* The kernel shows a Tgid of 0 if the thread went during the read. */
 	if (text_starts(tgid, "0\n"))
 		return -ESRCH;
 	if (!name || !state || *state < 'A' || *state > 'z' ||
@@ -198,7 +201,10 @@ int proc_status_read(pid_t pid, struct proc_status *status)
 	return rc < 0 ? rc : proc_status_parse(content, status);
 }
 
-/* The name may hold anything, so fields are counted from its end. */
+/*
+ * The start of a field, or NULL. The command name is in parentheses and can
+ * hold any character, so fields are counted from the last ')'.
+ */
 static const char *stat_field(const char *content, int number)
 {
 	const char *at = strrchr(content, ')');
@@ -217,6 +223,7 @@ static uint64_t stat_number(const char *content, int number)
 	return value;
 }
 
+/* Set sum to the sum of two fields. Returns false if either is missing. */
 static bool add_fields(const char *content, int own, int reaped, uint64_t *sum)
 {
 	uint64_t more = 0;
@@ -278,7 +285,10 @@ bool proc_is_dying(const struct proc_status *status)
 		status->threads <= 1);
 }
 
-/* Whether the comma-separated list, which a colon ends, has the controller. */
+/*
+ * list is the middle of a line such as "4:cpu,cpuacct:/path". On v2 it is
+ * empty, and matches the controller "".
+ */
 static bool has_controller(const char *list, const char *controller)
 {
 	for (;; list++) {
@@ -322,7 +332,7 @@ int proc_cgroup_read(pid_t pid, const char *controller, char *path, size_t size)
 	return rc < 0 ? rc : proc_cgroup_parse(content, controller, path, size);
 }
 
-/* The initial namespaces have fixed inodes. */
+/* The initial namespaces have the same inode numbers on every kernel. */
 static bool is_outside_initial(const char *namespace, const char *initial)
 {
 	char path[PATH_MAX];

@@ -1,12 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The tuned numbers of this folder, each with its reason. */
+/* The tuned numbers for reading processes through /proc. */
 #ifndef CGROUP2X_PROC_THRESHOLDS_H
 #define CGROUP2X_PROC_THRESHOLDS_H
 
-/* A thread of slurmstepd that has not run in this time keeps its cgroups. */
+/*
+ * How long slurmstepd watches a blocked thread of its own at the end of a step.
+ * If the thread has not run by then, slurmstepd counts as stuck, and leaves its
+ * cgroups for the janitor to find.
+ */
 #define SELF_LOOK_MS 100
 
-/* /proc gives a start time as a whole number of these. */
+/*
+ * The unit of a start time in /proc. A process may have started up to this much
+ * later than its start time says.
+ */
 #define PROC_TICK_MS 10
 
 #endif

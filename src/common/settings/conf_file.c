@@ -11,6 +11,7 @@
 
 #define INCLUDE_DEPTH_MAX 8
 
+/* Replace content with its UTF-8 form. Editors on Windows may save UTF-16. */
 static int from_utf16(char **content, size_t *length)
 {
 	iconv_t converter = iconv_open("UTF-8", "UTF-16");
@@ -35,7 +36,10 @@ static int from_utf16(char **content, size_t *length)
 	return rc;
 }
 
-/* The caller frees content, also on failure. */
+/*
+ * Read a whole file. Returns -EILSEQ if it is not text. The caller frees
+ * content, even on failure.
+ */
 static int read_text(const struct conf_reader *reader, const char *path,
 		     char **content)
 {
@@ -63,8 +67,15 @@ static int read_text(const struct conf_reader *reader, const char *path,
 }
 
 /*
- * Whether the backslash at from continues its line. Before a comment, one that
- * may end a value does not: release 0.1.0 takes it for part of the value.
+ * Whether the backslash at "from" continues the line from start to end. It does
+ * if only blanks follow it. If a comment follows, it does so only if it stands
+ * apart from the value:
+ *
+ *   Key=a \ # comment    continues
+ *   Key=a\ # comment     does not, and the value is a\ with its backslash
+ *
+ * Release 0.1.0 read the second form that way, and a site's file must keep its
+ * meaning.
  */
 static bool continues(const char *start, const char *from, const char *end)
 {
@@ -75,8 +86,10 @@ static bool continues(const char *start, const char *from, const char *end)
 }
 
 /*
- * Cut the next logical line out of the text, in place: without its comment,
- * and joined to the next one if it ends with a backslash.
+ * Cut the next logical line out of the text, in place. The line loses its
+ * comment, and is joined to the next if it ends with a backslash. \# and \\
+ * stand for # and \ themselves. *cursor moves past the line, and is NULL at the
+ * end of the text. *lines counts the physical lines.
  */
 static char *next_line(char **cursor, unsigned int *lines)
 {
@@ -90,6 +103,7 @@ static char *next_line(char **cursor, unsigned int *lines)
 		const char *start = from;
 
 		joint = NULL;
+		/* Skip a UTF-8 byte-order mark. */
 		if (text_starts(from, "\xef\xbb\xbf"))
 			from += 3;
 		for (; from < end && *from != '#'; from++) {
@@ -121,7 +135,10 @@ const char *conf_next_pair(const char *line, struct conf_pair *pair)
 		return NULL;
 	at += pair->key_length;
 	at += strspn(at, CONF_BLANKS);
-	/* Slurm allows "+=" and the like for any key, and few heed it. */
+	/*
+	 * Slurm accepts "+=" and the like after any key. Most keys treat it as
+	 * "=".
+	 */
 	at += *at && strchr("-+*/", *at);
 	if (*at != '=')
 		return NULL;

@@ -9,7 +9,7 @@
 
 #include "common/util/environment.h"
 
-/* Returns NULL, or what is wrong. */
+/* Returns NULL on success, or else what is wrong. This changes value. */
 static const char *parse(char *value, int (*number_of)(const char *name),
 			 struct memory_signal *wanted)
 {

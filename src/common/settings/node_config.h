@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * What slurm.conf, cgroup.conf and cgroup2x.conf say of this node, free of
- * Slurm's types. It has no pointers, so slurmd can send it to the janitor.
+ * What slurm.conf, cgroup.conf and cgroup2x.conf say about this node, without
+ * any of Slurm's types. The struct has no pointers, so slurmd can send it to
+ * the janitor as it is.
  */
 #ifndef CGROUP2X_SETTINGS_NODE_CONFIG_H
 #define CGROUP2X_SETTINGS_NODE_CONFIG_H
@@ -11,26 +12,32 @@
 #include "common/settings/settings.h"
 
 struct node_config {
-	char node[256];
+	char node[256]; /* NodeName */
 	struct layout layout;
-	char spool_dir[TEXT_SIZE];
-	char conf_file[TEXT_SIZE]; /* slurm.conf; known to slurmd only */
-	char bin_dir[TEXT_SIZE]; /* of scontrol, or ""; likewise */
+	char spool_dir[TEXT_SIZE]; /* SlurmdSpoolDir */
+	/*
+	 * These two are known in slurmd and the janitor, but not in slurmstepd.
+	 */
+	char conf_file[TEXT_SIZE]; /* the path of slurm.conf */
+	char bin_dir[TEXT_SIZE]; /* the folder of scontrol, or "" */
 	char event_log[TEXT_SIZE]; /* "" if it is off */
 	char unkillable_program[TEXT_SIZE]; /* "" if there is none */
 	char plugin_dirs[TEXT_SIZE]; /* PluginDir */
-	struct step_timeouts
-		timeouts; /* epilog_in_job is meant for an extern step */
-	int64_t loaded_at;
-	bool reloads_in_place; /* slurmd, before 23.11 */
-	bool logs_debug;
-	bool has_our_proctrack;
+	struct step_timeouts timeouts; /* for a step, use config_timeouts() */
+	int64_t loaded_at; /* when Slurm read slurm.conf, as a time_t */
+	/* A reconfigure does not restart slurmd. That is so before 23.11. */
+	bool reloads_in_place;
+	bool logs_debug; /* the log level is debug or higher */
+	bool has_our_proctrack; /* ProctrackType is proctrack/cgroup2x */
 	bool has_private_jobs; /* PrivateData=jobs */
 	bool signals_children; /* SignalChildrenProcesses */
 	struct settings settings;
 };
 
-/* The terms of a step that is launched now. step is "0", "extern" and so on. */
+/*
+ * The timeouts for a step that is launched now. step is "0", "extern" and so
+ * on. Only the extern step can have epilog_in_job.
+ */
 static inline struct step_timeouts
 config_timeouts(const struct node_config *config, const char *step)
 {
@@ -64,7 +71,7 @@ static inline void config_enter_shared_memory(const struct node_config *config,
 	shared_memory_enter(&left, cg, source);
 }
 
-/* In PluginDir. */
+/* The library through which we call the controller. It is in PluginDir. */
 #define SLURM_LIBRARY "libslurmfull.so"
 
 #endif

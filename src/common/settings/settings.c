@@ -14,16 +14,20 @@
 
 #define WORDS(...) ((const char *const[]){ __VA_ARGS__, NULL })
 
-/* Slurm takes all of these for a boolean; the odd ones mean yes. */
+/* The words that Slurm accepts for a boolean. Those at odd indexes mean yes. */
 static const char *const booleans[] = { "no", "yes",  "false", "true", "0",
 					"1",  "down", "up",    NULL };
 
 static const struct key {
 	const char *name;
-	const char *variable;
-	const char *const *words; /* in the order of the enum; or a number */
-	uint32_t initial;
-	uint32_t least;
+	const char *variable; /* the job variable that overrides it, or NULL */
+	/*
+	 * The words that it accepts, in the order of the setting's enum. NULL
+	 * for a number or a path.
+	 */
+	const char *const *words;
+	uint32_t initial; /* the default */
+	uint32_t least; /* the range of a number */
 	uint32_t most;
 } keys[SETTING_COUNT] = {
 	[SETTING_ENFORCE] = { .name = "Enforce",
@@ -145,6 +149,7 @@ static bool parse(struct settings *settings, enum setting setting,
 			    parse_number(key, text, &settings->value[setting]);
 }
 
+/* Say what the setting accepts. name is its key, or its job variable. */
 static void add_complaint(struct text *problem, enum setting setting,
 			  const char *name, const char *value)
 {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Where settings come from. */
+/* Loading the site's settings. */
 #include "common/settings/settings_file.h"
 
 #include <fcntl.h>
@@ -10,6 +10,7 @@
 
 #define SETTINGS_BYTES_MAX 65536
 
+/* Say why rest, the remainder of a line, is not a valid Key=Value. */
 static void add_unparsed(struct text *problem, const char *rest)
 {
 	size_t length = strcspn(rest, CONF_BLANKS "=,");
@@ -27,12 +28,18 @@ static void add_unparsed(struct text *problem, const char *rest)
 		text_add(problem, "expected Key=Value, not \"%s\"", shown);
 }
 
-/* Of a key that a line repeats, only the last value counts. */
+/*
+ * Apply the pairs of one line. If the line repeats a key, only the last value
+ * is checked and used.
+ */
 static int read_pairs(const char *line, void *settings, struct text *problem)
 {
 	struct conf_pair pairs[SETTING_COUNT] = { 0 };
 	struct conf_pair pair;
-	/* "Key+=" is refused here, since it would not add. */
+	/*
+	 * Refuse a line that starts with "Key+=". conf_next_pair() would accept
+	 * it, but the value would replace the old one and not add to it.
+	 */
 	bool known = setting_find(line, strcspn(line, CONF_BLANKS "=")) <
 		     SETTING_COUNT;
 
@@ -74,6 +81,7 @@ static int read_parameter(struct settings *settings, const char *word,
 	return -EINVAL;
 }
 
+/* Apply the cgroup2x.Key=Value words of LaunchParameters, which may be NULL. */
 static int read_parameters(struct settings *settings, const char *parameters,
 			   struct text *problem)
 {

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Where settings come from: LaunchParameters, and then cgroup2x.conf. */
+/*
+ * Loading the site's settings. They come from two places: words of the form
+ * cgroup2x.Key=Value in LaunchParameters of slurm.conf, and cgroup2x.conf.
+ * Where both set a key, the file wins.
+ */
 #ifndef CGROUP2X_SETTINGS_SETTINGS_FILE_H
 #define CGROUP2X_SETTINGS_SETTINGS_FILE_H
 
@@ -9,8 +13,11 @@
 #define SETTINGS_PARAMETER_PREFIX "cgroup2x."
 
 /*
- * The defaults, and both sources over them. The file need not exist. On failure
- * problem names the cause, and the result is the defaults with Enforce=no.
+ * Load the defaults, then parameters, and then the file at path. parameters is
+ * the value of LaunchParameters, or NULL. The file need not exist.
+ *
+ * On failure, the cause is added to problem, and settings has the defaults with
+ * Enforce=no.
  */
 int settings_load(struct settings *settings, const char *parameters,
 		  const char *path, struct text *problem);

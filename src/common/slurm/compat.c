@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What both plugins take from Slurm, under one name for all of its releases. */
+/* Calls into Slurm that differ between its releases. */
 #include "common/slurm/compat.h"
 
 int compat_init_cpuinfo(void)
@@ -69,7 +69,7 @@ uint64_t compat_sluid(const slurm_step_id_t *id)
 
 bool compat_may_daemonize_later(void)
 {
-	/* The slurmd of a reconfigure is a daemon already. */
+	/* A slurmd that a reconfigure has started is a daemon already. */
 	return !SLURM_SINCE(24, 11) && conf->daemonize &&
 	       !getenv("SLURMD_RECONF");
 }

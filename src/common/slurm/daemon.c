@@ -28,8 +28,10 @@ static void copy_or_empty(char *to, size_t size, const char *from)
 }
 
 /*
- * A configless node's slurm.conf is in a cache that never gets our file, so
- * there we look where slurm.conf would otherwise be.
+ * The path of cgroup2x.conf, which the caller frees with xfree(). It is
+ * normally beside slurm.conf. On a configless node, slurm.conf is in a cache,
+ * and Slurm does not send our file there. We then look in the default folder of
+ * slurm.conf.
  */
 static char *locate_settings(void)
 {
@@ -45,7 +47,11 @@ static char *locate_settings(void)
 			      default_slurm_config_file, name);
 }
 
-/* The rest of a site takes a restart, and Slurm frees it with no lock. */
+/*
+ * Read the fields that a reconfigure can change while slurmd runs. The other
+ * fields are read only once. A change to them takes a restart, and during a
+ * reconfigure Slurm frees their strings without a lock.
+ */
 static void load_changeable(struct node_config *config)
 {
 	const slurm_conf_t *slurm = slurm_conf_lock();
@@ -85,7 +91,10 @@ int daemon_load_settings(struct node_config *config)
 	return rc;
 }
 
-/* Slurm need not be installed where the system's PATH leads. */
+/*
+ * Find the folder of Slurm's commands, which need not be in the system's PATH.
+ * For PREFIX/sbin/slurmstepd it is PREFIX/bin.
+ */
 static void locate_commands(struct node_config *config)
 {
 	const char *stepd = conf->stepd_loc ? conf->stepd_loc : "";

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Slurm's internal headers, and what differs between its releases. Code
- * outside this folder tests the SLURM_HAS_* names, never a version.
+ * Slurm's internal headers, and names for what differs between its releases.
+ * Code outside the folders named "slurm" tests the SLURM_HAS_* names, and never
+ * a version.
  */
 #ifndef CGROUP2X_SLURM_HEADERS_H
 #define CGROUP2X_SLURM_HEADERS_H
@@ -36,6 +37,7 @@
 #include "src/common/gres.h"
 #endif
 
+/* The bit for PrologFlags=RunInJob, or 0 in a release that lacks it. */
 #if SLURM_SINCE(24, 5)
 #define SLURM_EPILOG_IN_JOB PROLOG_FLAG_RUN_IN_JOB
 #else
@@ -49,6 +51,7 @@
 #define SLURM_HAS_WAIT_FOR_CHILDREN SLURM_SINCE(25, 5)
 #define SLURM_HAS_MEMORY_UPDATES SLURM_SINCE(26, 5)
 
+/* The job id in one of the structs of Slurm's API. */
 #if SLURM_SINCE(25, 11)
 #define SLURM_JOB_ID_OF(job) ((job)->step_id.job_id)
 #else

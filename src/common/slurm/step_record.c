@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What slurmstepd's record says of its step and its job. */
+/* Reading the identity of a step and its job from slurmstepd's record. */
 #include "common/slurm/step_record.h"
 
 #include <inttypes.h>
@@ -15,10 +15,13 @@ static void take_name(char *to, size_t size, const char *name)
 }
 
 /*
- * The controller itself launches the batch step and the extern step. It tells
- * the first of an array, and the second of a heterogeneous job. What any other
- * step's record says of those has come from srun, and so from the user. A
- * client can ask for the extern step's id, but slurmd then notes its address.
+ * Take the ids of an array or a heterogeneous job only from steps that the
+ * controller itself launches. It gives the array's ids to the batch step, and
+ * the heterogeneous job's id to the extern step. In any other step, those ids
+ * have come from srun, and so from the user.
+ *
+ * A user's client can ask to launch a step with the extern step's id. slurmd
+ * then records the client's address in orig_addr, which is how we tell.
  */
 static void find_ids(const stepd_step_rec_t *step, struct job_labels *job)
 {
@@ -47,7 +50,10 @@ static void find_account(stepd_step_rec_t *step, struct job_labels *job)
 	slurm_cred_t *cred = step->msg ? step->msg->cred : NULL;
 	const slurm_cred_arg_t *args = cred ? slurm_cred_get_args(cred) : NULL;
 
-	/* A batch step has no credential, but slurmstepd has set these. */
+	/*
+	 * A batch step has no credential to read. slurmstepd has put the names
+	 * in its environment.
+	 */
 	if (step->batch)
 		take_account(job,
 			     environment_get(step->env, "SLURM_JOB_ACCOUNT"),
@@ -84,7 +90,7 @@ void step_record_find_run(stepd_step_rec_t *step, uint32_t *run,
 		*run = step->envtp->restart_cnt + 1U;
 		*sluid = compat_sluid(&step->step_id);
 	} else if (args) {
-		/* Earlier releases leave it out of srun's credential. */
+		/* Before 23.11, srun's credential lacks the restart count. */
 		*run = SLURM_SINCE(23, 11) ? args->job_restart_cnt + 1U : 0;
 		*sluid = compat_sluid(&args->step_id);
 	}

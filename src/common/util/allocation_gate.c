@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* A place to wait before work for which the kernel allocates memory. */
+/* A hook that lets a thread wait before the kernel allocates memory for it. */
 #include "common/util/allocation_gate.h"
 
 #include "common/util/clock.h"
 
 static struct allocation_gate *_Atomic current;
-static _Atomic unsigned int passing; /* threads that may be using it */
+static _Atomic unsigned int passing; /* threads in allocation_gate_pass() */
 
 void allocation_gate_set(struct allocation_gate *gate)
 {

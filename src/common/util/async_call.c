@@ -27,7 +27,10 @@ static void destroy(struct async_call *call)
 	free(call);
 }
 
-/* The thread and its owner each leave once; the second to do so cleans up. */
+/*
+ * The thread calls this with &call->over, and the owner with &call->dropped.
+ * Whichever comes second frees the call.
+ */
 static void leave(struct async_call *call, bool *flag)
 {
 	bool last;
@@ -54,7 +57,10 @@ static void *run_call(void *data)
 	return NULL;
 }
 
-/* Detached, and with all signals blocked, which the daemons rely on. */
+/*
+ * Start a detached thread with all signals blocked. Slurm's daemons expect
+ * their signals to go to threads of their own.
+ */
 static int thread_spawn(void *(*run)(void *data), void *data)
 {
 	sigset_t all;

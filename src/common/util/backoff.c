@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The pace of what is repeated: kills, calls and polls. */
+/* Intervals that double, for repeated kills, calls and polls. */
 #include "common/util/backoff.h"
 
 #include "common/util/base.h"

@@ -1,8 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * The two idioms of this code base. A function that can fail returns a
- * negative errno. A resource is released by a scoped_* attribute on the
- * variable that holds it.
+ * Two idioms that are used everywhere in this source.
+ *
+ * A function that can fail returns a negative errno, such as -ENOENT. A
+ * variable for a descriptor holds such an error while nothing is open.
+ *
+ * A variable that is declared with a scoped_* attribute is released when it
+ * goes out of scope, so it must always be initialized. For example,
+ * "scoped_close int fd = -EBADF;" is closed on every return if it is open by
+ * then.
  */
 #ifndef CGROUP2X_UTIL_BASE_H
 #define CGROUP2X_UTIL_BASE_H
@@ -44,7 +50,7 @@ static inline void release_dir(DIR **dir)
 		closedir(*dir);
 }
 
-/* The error of the libc call that has just failed; never zero. */
+/* The negative errno of the libc call that has just failed. It is never 0. */
 static inline int last_error(void)
 {
 	int code = errno;
@@ -52,20 +58,23 @@ static inline int last_error(void)
 	return code > 0 ? -code : -EIO;
 }
 
-/* For loops that go on after a failure and report the first one. */
+/*
+ * Store rc in *first if it is an error and *first is not one yet. This is for
+ * loops that go on after a failure.
+ */
 static inline void keep_first_error(int *first, int rc)
 {
 	if (*first >= 0 && rc < 0)
 		*first = rc;
 }
 
-/* For qsort and its kin. */
+/* -1, 0 or 1, as one is less than, equal to or greater than other. */
 static inline int order_of(uint64_t one, uint64_t other)
 {
 	return (one > other) - (one < other);
 }
 
-/* By how much a counter has grown; zero if it has not. */
+/* now less before, or 0 if that would be negative. */
 static inline uint64_t growth(uint64_t before, uint64_t now)
 {
 	return now > before ? now - before : 0;

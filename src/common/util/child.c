@@ -15,10 +15,11 @@
 #include "common/util/file.h"
 #include "common/util/thresholds.h"
 
-/* Where a child has its socket. */
+/* The descriptor of a child's end of its socket. */
 #define OWN_FD 3
 #define LINGERING_MAX 32
 
+/* This struct, with the data at its end, is shared with the child. */
 struct child {
 	int (*work)(void *data);
 	pid_t pid;
@@ -28,12 +29,16 @@ struct child {
 	max_align_t data[];
 };
 
-/* The sockets of finished calls whose processes have yet to exit. */
+/*
+ * The sockets of children that have had child_finish(), but may not have exited
+ * yet. A slot is free if work is NULL.
+ */
 static struct lingering {
 	int (*work)(void *data);
 	int fd;
 } lingering[LINGERING_MAX];
 
+/* The whole life of the child. */
 static _Noreturn void run(struct child *child, const char *name, int own_fd,
 			  pid_t parent)
 {
@@ -41,6 +46,7 @@ static _Noreturn void run(struct child *child, const char *name, int own_fd,
 
 	prctl(PR_SET_PDEATHSIG, name ? 0 : SIGKILL);
 	prctl(PR_SET_NAME, name ? name : "cg2x-call");
+	/* The parent may have died before PR_SET_PDEATHSIG took effect. */
 	if ((!name && getppid() != parent) || dup2(own_fd, OWN_FD) < 0)
 		_exit(EXIT_FAILURE);
 	fcntl(OWN_FD, F_SETFD, FD_CLOEXEC);
@@ -124,7 +130,10 @@ bool child_wait(const struct child *child, int64_t span_ms)
 	return await_socket(child->fd, span_ms) != 0;
 }
 
-/* A socket hangs up once no process has its other end. */
+/*
+ * Free the slots of children that have exited. A socket gives POLLHUP once the
+ * child, and every process that it forked, has closed the other end.
+ */
 static void forget_exited(void)
 {
 	for (size_t i = 0; i < LINGERING_MAX; i++) {

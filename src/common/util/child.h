@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Work in a forked copy of this process, for what may block for ever. The copy
- * has no file open but standard output. Nothing here reaps it: the janitor
- * ignores SIGCHLD.
+ * Running work that may block for ever in a forked copy of this process. The
+ * janitor and the command use this; the plugins use async_call.h.
+ *
+ * The child keeps none of its parent's descriptors but standard output. Nothing
+ * here reaps it: the janitor ignores SIGCHLD, and the command soon exits.
  */
 #ifndef CGROUP2X_UTIL_CHILD_H
 #define CGROUP2X_UTIL_CHILD_H
@@ -14,36 +16,54 @@
 struct child;
 
 /*
- * work gets a copy of data, in memory that it shares with its parent. Without a
- * name, the child dies with its parent or at a time limit. With one, for ps, it
- * finishes its work whatever happens.
+ * Run work() in a child, on a copy of the size bytes at data. The copy is in
+ * shared memory, so the parent can get it back with child_finish(), even from a
+ * child that is stuck. Every child needs that call in the end.
+ *
+ * If name is NULL, the child is killed when its parent dies, or after
+ * CHILD_LIMIT_S. Otherwise name is what ps shows, and the child has no time
+ * limit and can outlive its parent.
  */
 int child_start(struct child **child, const char *name, int (*work)(void *data),
 		const void *data, size_t size);
 
-/* A socket that is readable once the work is over, and the work's own end. */
+/*
+ * The parent's end of a socket to the child. It becomes readable when the work
+ * is over or the child has died.
+ */
 int child_fd(const struct child *child);
+
+/* The child's end of that socket, for use inside work(). */
 int child_own_fd(void);
 
+/*
+ * Wait for up to span_ms. Returns whether the work is over or the child dead.
+ */
 bool child_wait(const struct child *child, int64_t span_ms);
 
 /*
- * Copy out data as it is now, unless that is NULL, and return the result of the
- * work. If there is none yet, that is -ETIMEDOUT, and the work is left to go
- * on.
+ * Free the handle, without waiting. Unless data is NULL, the child's copy is
+ * first copied to it, finished or not.
+ *
+ * Returns the result of work(), or -ECANCELED if the child died without one. If
+ * the work is still going on, this returns -ETIMEDOUT and lets it run.
  */
 int child_finish(struct child *child, void *data);
 
-/* Kill it, unless its work is over. */
+/* Send the child SIGKILL, unless its work is over. */
 void child_stop(const struct child *child);
 
-/* All of those in one, for work that is killed if it takes over span_ms. */
+/*
+ * Start a child, wait for it, and return as child_finish() does. The child is
+ * killed if it takes longer than span_ms.
+ */
 int child_run(int (*work)(void *data), void *data, size_t size,
 	      int64_t span_ms);
 
 /*
- * Whether so many children of this work are stuck, themselves or in a child of
- * theirs, that no more should be risked.
+ * Whether STUCK_CHILDREN_MAX children with this work function are stuck, so
+ * that no more should be started. A child counts if child_finish() has copied
+ * its data, and it or a process that it has forked has yet to exit.
  */
 bool child_has_many_stuck(int (*work)(void *data));
 

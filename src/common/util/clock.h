@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Time, in milliseconds. */
+/*
+ * Clocks. Throughout the source, a time such as now_ms or until_ms is on the
+ * monotonic clock, unless its name or its comment says otherwise.
+ */
 #ifndef CGROUP2X_UTIL_CLOCK_H
 #define CGROUP2X_UTIL_CLOCK_H
 
@@ -17,16 +20,19 @@ int64_t clock_cpu_us(void);
 /* Time since the epoch. For records only, never for a deadline. */
 int64_t clock_wall_ms(void);
 
-/* Put a time on the boot clock, as /proc gives it, on the monotonic clock. */
+/*
+ * Convert a time since boot, as /proc gives it, to the monotonic clock. The two
+ * differ by the time for which the machine was suspended.
+ */
 int64_t clock_from_boot_ms(int64_t boot_ms);
 
-/* The poll(2) time-out that ends at until_ms, which may be NEVER_MS. */
+/* The timeout for poll(2) that ends at until_ms. NEVER_MS gives -1. */
 int clock_timeout_ms(int64_t until_ms);
 
 /* A number that differs from node to node, for jitter. */
 uint32_t clock_noise(void);
 
-/* May return early, on a signal. */
+/* Sleep for span_ms, if that is positive. A signal can end the sleep early. */
 void clock_sleep_ms(int64_t span_ms);
 
 #endif

@@ -12,7 +12,9 @@
 #include "common/util/allocation_gate.h"
 #include "common/util/text.h"
 
-/* More than the longest list of pids that a kernel can give. */
+/*
+ * The most that is read of a file. The longest possible list of pids is less.
+ */
 #define FILE_SIZE_MAX ((size_t)64 * 1024 * 1024)
 
 int file_open(int dir_fd, const char *name, int flags)

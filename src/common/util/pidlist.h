@@ -13,23 +13,26 @@ struct pidlist {
 
 #define scoped_pidlist __attribute__((cleanup(pidlist_clear)))
 
+/* Free the ids. The list is then empty, and can be used again. */
 void pidlist_clear(struct pidlist *list);
+
+/* Append an id. Fails only for lack of memory. */
 int pidlist_add(struct pidlist *list, pid_t pid);
 
 /*
- * Add the ids in a cgroup.procs or the like. The kernel prints 0 for a process
- * of another pid namespace, which kill(2) would take for our own group, so
- * only positive ids are taken.
+ * Add the ids in the content of a file such as cgroup.procs. Only positive ids
+ * are taken. The kernel prints 0 for a process in another pid namespace, and
+ * kill(2) would take 0 for our own process group.
  */
 int pidlist_parse(struct pidlist *list, const char *content);
 
-/* Sort, and drop repeats and every mention of one id. */
+/* Sort the list and drop duplicates. Also drop the id "without", unless 0. */
 void pidlist_sort(struct pidlist *list, pid_t without);
 
 /* Drop the ids that are in others, which must be sorted. */
 void pidlist_subtract(struct pidlist *list, const struct pidlist *others);
 
-/* The list must be sorted. */
+/* Whether the list, which must be sorted, has this id. */
 bool pidlist_has(const struct pidlist *list, pid_t pid);
 
 #endif

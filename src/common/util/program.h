@@ -6,14 +6,20 @@
 #include "common/util/base.h"
 
 /*
- * Returns its pid, which is also that of its process group. It has no
- * arguments, and no signal blocked or ignored. A negative descriptor stands for
- * /dev/null. This blocks if the program lies on a file system that hangs.
+ * Start a program in a new process group, and return its pid or a negative
+ * errno. It gets no arguments, and has no signal blocked or ignored. input_fd
+ * becomes its stdin, and output_fd its stdout and stderr. A negative descriptor
+ * stands for /dev/null.
+ *
+ * This blocks if the program is on a file system that hangs.
  */
 pid_t program_start(char *path, char *const environment[], int input_fd,
 		    int output_fd);
 
-/* waitpid(2), until until_ms at most: 0, -ETIMEDOUT or -ECHILD. */
+/*
+ * Reap the program, waiting until the time until_ms at most. Returns 0 and sets
+ * status as waitpid(2) does, or returns -ETIMEDOUT or -ECHILD.
+ */
 int program_wait(pid_t pid, int *status, int64_t until_ms);
 
 #endif

@@ -35,7 +35,10 @@ void text_copy(char *to, size_t size, const char *from)
 	to[length] = '\0';
 }
 
-/* Not a control, a surrogate, a line break or a change of direction. */
+/*
+ * Whether a character beyond ASCII is safe to show. Controls, surrogates, line
+ * breaks, zero-width characters and changes of direction are not.
+ */
 static bool is_harmless(uint32_t code)
 {
 	return code >= 0xa0 && code <= 0x10ffff && code != 0x61c &&
@@ -45,9 +48,13 @@ static bool is_harmless(uint32_t code)
 	       !(code >= 0xd800 && code <= 0xdfff) && code != 0xfeff;
 }
 
-/* The length of the character at from, or 0 if it must be escaped. */
+/*
+ * The length in bytes of the character at "from", or 0 if its first byte must
+ * be escaped. left is how many bytes there are. Invalid UTF-8 is escaped.
+ */
 static size_t plain_length(const unsigned char *from, size_t left)
 {
+	/* The least code for each length. A smaller one is an overlong form. */
 	static const uint32_t smallest[] = { 0, 0, 0x80, 0x800, 0x10000 };
 	size_t length;
 	uint32_t code;

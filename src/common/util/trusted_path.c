@@ -15,8 +15,10 @@ static int explain(const char *path, struct text *problem)
 }
 
 /*
- * In a sticky folder such as /tmp, others can add names but replace none. That
- * is harmless only on the way to a folder.
+ * Check that only root and user can change one file or folder. With
+ * may_be_sticky, a sticky folder such as /tmp passes too, since others can add
+ * names there but cannot replace ours. That is not safe enough for the file's
+ * own folder, where another user could have made the file's name first.
  */
 static int check_entry(const char *path, uid_t user, bool may_be_sticky,
 		       struct text *problem)
@@ -38,7 +40,10 @@ static int check_entry(const char *path, uid_t user, bool may_be_sticky,
 	return 0;
 }
 
-/* From the root down, so that nothing can change behind the walk. */
+/*
+ * Resolve path, and check each of its components. They are checked from the
+ * root down, so that nobody can swap one that has already been checked.
+ */
 static int resolve(const char *path, uid_t user, char **resolved,
 		   struct text *problem)
 {
@@ -71,7 +76,10 @@ int trusted_path(const char *path, uid_t user, char **resolved,
 	struct text file = { 0 };
 	int rc;
 
-	/* The folder first, or a link in it could choose any file of root's. */
+	/*
+	 * Check the file's folder first. Otherwise another user could put a
+	 * symbolic link there, and lead us to any file of root's.
+	 */
 	text_add(&copy, "%s", path);
 	rc = resolve(dirname(copy.str), user, &dir, problem);
 	if (rc < 0)
