@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * The steps of this node at one moment. Of a job's processes only "status" is
- * read here, which cannot block; and no name service is asked, which can.
+ * The steps of this node at one moment. Nothing here can block: of a job's
+ * processes it reads only /proc/PID/status, and it asks no name service.
  */
 #include "cli/node/snapshot.h"
 
@@ -13,6 +13,7 @@
 #include "common/cgroup/freezer.h"
 #include "common/cgroup/kill.h"
 #include "common/cgroup/stepd.h"
+#include "common/cgroup/stuck.h"
 #include "common/cgroup/thresholds.h"
 #include "common/util/clock.h"
 #include "common/util/file.h"
@@ -31,7 +32,10 @@ bool step_is_troubled(const struct step_view *step)
 	return step->state == STATE_STUCK || step->state == STATE_LEFT_OVER;
 }
 
-/* The first line is "some avg10=1.25 ...". */
+/*
+ * Returns hundredths of a percent, or -1. The file's first line looks like
+ * "some avg10=1.25 ...".
+ */
 static int read_pressure(const struct stepcg *cg)
 {
 	scoped_free char *content = NULL;
@@ -51,7 +55,8 @@ static void read_memory(const struct stepcg *cg, struct step_view *step)
 	step->pressure = read_pressure(cg);
 	memory_read_usage(cg, &step->memory);
 	step->limit_bytes = memory_step_binding_limit(cg);
-	/* A throttled thread runs for a moment between its sleeps. */
+	/* A throttled thread runs between its sleeps, so one look can miss it.
+	 */
 	for (int looks = 1; !(step->is_throttled = memory_throttled_at(
 				      cg, step->pressure / 100)) &&
 			    step->memory.step_bytes > step->limit_bytes &&
@@ -63,7 +68,9 @@ static void read_memory(const struct stepcg *cg, struct step_view *step)
 		memory_count_kills(cg, &step->kills);
 }
 
-static void read_owner(const struct stepcg *cg, struct step_view *step)
+/* Returns the timeouts that the step was launched with, or zeros. */
+static struct step_timeouts read_owner(const struct stepcg *cg,
+				       struct step_view *step)
 {
 	scoped_pidlist struct pidlist processes = { 0 };
 	struct proc_status status;
@@ -79,7 +86,8 @@ static void read_owner(const struct stepcg *cg, struct step_view *step)
 		scrub(step->source.user, sizeof(step->source.user), names.user,
 		      strlen(names.user));
 	}
-	/* The extern step is launched before anything tells of an array. */
+	/* Some labels, such as an array's ids, are only in another step's
+	 * notes. */
 	notes_add_job_labels(cg, &step->source.labels);
 	step->source.job_id = step->name.job_id;
 	text_copy(step->source.step, sizeof(step->source.step),
@@ -92,9 +100,10 @@ static void read_owner(const struct stepcg *cg, struct step_view *step)
 	if (!step->has_notes && processes.count &&
 	    proc_status_read(processes.pids[0], &status) == 0)
 		step->source.uid = status.uid;
+	return owner.timeouts;
 }
 
-/* It counts only if a second look finds that the thread has not run. */
+/* settle() takes this thread for stuck if it has not run by a second look. */
 static void add_blocked_stepd(struct step_view *step)
 {
 	blocked_thread_look(&step->stepd_thread, step->stepd, 0);
@@ -102,38 +111,62 @@ static void add_blocked_stepd(struct step_view *step)
 		pidlist_add(&step->survivors, step->stepd_thread.tid);
 }
 
-static void read_state(const struct stepcg *cg, struct step_view *step)
+/* The history as a janitor would know it that had just started. */
+static struct step_history read_history(const struct stepcg *cg,
+					const struct step_view *step,
+					const struct step_timeouts *timeouts)
 {
-	const int64_t killed_ms = kill_note_latest_ms(notes_read_kill(cg));
-	const int64_t waiting_ms = notes_mark_ms(cg, MARK_WAIT);
-	const struct hold_note hold = notes_read_hold(cg);
-	int64_t earlier_ms = notes_read_earlier_run(cg).killed_ms;
+	struct step_history history = {
+		.timeouts = *timeouts,
+		.job_over_ms = notes_mark_ms(cg, MARK_JOB_OVER),
+		.stepd_gone_ms = step->stepd ? 0 : clock_now_ms(),
+		.janitor_kills = notes_read_kill(cg).janitor_ms != 0,
+	};
 
-	step->killed_ms = killed_ms ? killed_ms : waiting_ms;
-	/* Helpers outlast their step for a time, and an epilog until the wait.
+	history_read_notes(&history, cg);
+	return history;
+}
+
+/* Find what is stuck by the janitor's rule, and for how long it has been. */
+static void find_stuck(const struct stepcg *cg, struct step_view *step,
+		       const struct step_history *history)
+{
+	const int64_t earlier_ms = notes_read_earlier_run(cg).killed_ms;
+	int64_t since_ms = stuck_since_ms(history);
+
+	step->killed_ms =
+		history->killed_ms ? history->killed_ms : history->waiting_ms;
+	/*
+	 * The stock plugin does not note its SIGKILL. In its steps,
+	 * stuck_list() still finds the threads that have the signal pending.
 	 */
-	if (waiting_ms)
-		survivors_list(cg, SURVIVORS_JOB, &step->survivors);
-	else if (killed_ms && !step->stepd)
-		survivors_list(cg, SURVIVORS_TASKS, &step->survivors);
-	else if (earlier_ms)
+	if (since_ms || !step->has_notes)
+		stuck_list(cg, history, &step->survivors);
+	if (earlier_ms && !step->survivors.count)
 		survivors_list(cg, SURVIVORS_EARLIER_RUN, &step->survivors);
-	/* Only a pending SIGKILL shows which processes have had one. */
-	else if (killed_ms || !step->has_notes)
-		survivors_list(cg, SURVIVORS_DYING, &step->survivors);
 	if (earlier_ms && step->survivors.count)
-		step->killed_ms = earlier_ms;
-	if (step->killed_ms && step->survivors.count)
-		step->stuck_ms = MAX(clock_now_ms() - step->killed_ms, 0);
-	/* Unless it is stuck, a step without a slurmstepd shows all it has. */
-	if (!step->stepd && step->stuck_ms < SETTLE_MS) {
+		step->killed_ms = since_ms = earlier_ms;
+	if (since_ms && step->survivors.count)
+		step->stuck_ms = MAX(clock_now_ms() - since_ms, 0);
+}
+
+static void read_state(const struct stepcg *cg, struct step_view *step,
+		       const struct step_timeouts *timeouts)
+{
+	const struct step_history history = read_history(cg, step, timeouts);
+	const struct hold_note hold = notes_read_hold(cg);
+
+	find_stuck(cg, step, &history);
+	/* For a step that may be left over, the evidence covers all that it
+	 * has. */
+	if (!step->stepd && step->stuck_ms < SLOW_EXIT_MS) {
 		pidlist_clear(&step->survivors);
 		survivors_list(cg, SURVIVORS_ALL, &step->survivors);
 	}
 	if (step->stepd && !step->survivors.count && step->killed_ms)
 		add_blocked_stepd(step);
 
-	if (step->stuck_ms >= SETTLE_MS)
+	if (step->stuck_ms >= SLOW_EXIT_MS)
 		step->state = STATE_STUCK;
 	else if (step->killed_ms || !step->stepd)
 		step->state = STATE_ENDING;
@@ -157,6 +190,7 @@ static int add_step(const char *path, enum scan_level level, void *data)
 	struct snapshot *snapshot = listing->snapshot;
 	scoped_stepcg struct stepcg *cg = NULL;
 	struct step_view step = { .source.uid = NO_UID };
+	struct step_timeouts timeouts;
 	int rc;
 
 	if (level != SCAN_STEP)
@@ -167,9 +201,9 @@ static int add_step(const char *path, enum scan_level level, void *data)
 	memory_choose_counters(cg);
 	step.path = must(strdup(path));
 	scan_name_step(cg, &step.name);
-	read_owner(cg, &step);
+	timeouts = read_owner(cg, &step);
 	read_memory(cg, &step);
-	read_state(cg, &step);
+	read_state(cg, &step, &timeouts);
 	snapshot->steps =
 		must_grow(snapshot->steps, snapshot->count, sizeof(step));
 	snapshot->steps[snapshot->count++] = step;
@@ -203,7 +237,11 @@ static int look(struct snapshot *snapshot, const struct layout *layout,
 	return rc;
 }
 
-/* One look cannot tell these from a step that is just starting or ending. */
+/*
+ * Whether it takes a second look to judge the step. A healthy step that is just
+ * starting or ending can have no slurmstepd, or a blocked one, for a moment.
+ * And for a step of the stock plugin, no note tells how old a SIGKILL is.
+ */
 static bool is_doubtful(const struct step_view *step)
 {
 	return step->state != STATE_STUCK &&
@@ -211,6 +249,8 @@ static bool is_doubtful(const struct step_view *step)
 		(!step->killed_ms && step->survivors.count));
 }
 
+/* A step that was doubtful in the same way at both looks is stuck or left over.
+ */
 static void settle(struct step_view *step, const struct snapshot *earlier)
 {
 	const struct step_view *before = bsearch(

@@ -31,13 +31,13 @@ struct step_view {
 	size_t processes;
 	bool has_memory;
 	struct memory_usage memory;
-	uint64_t limit_bytes; /* the one that binds, or NO_LIMIT */
+	uint64_t limit_bytes; /* the step's or job's, if lower; or NO_LIMIT */
 	bool is_throttled;
 	uint64_t kills;
 	int pressure; /* in hundredths of a percent, or -1 */
-	int64_t held_ms; /* for how long storms have done so */
-	int64_t killed_ms; /* by when SIGKILL was sent, or 0 if it was not */
-	int64_t stuck_ms; /* for how long it has been resisted, at least */
+	int64_t held_ms; /* for how long storms have held a process of it */
+	int64_t killed_ms; /* when SIGKILL was sent; 0 if no note says so */
+	int64_t stuck_ms; /* for at least how long survivors have resisted */
 	struct blocked_thread stepd_thread; /* if there is no other survivor */
 	struct pidlist survivors; /* the threads to get evidence of */
 	struct evidence *evidence; /* or NULL */
@@ -50,8 +50,9 @@ struct snapshot {
 };
 
 /*
- * name is NULL for every node name. This takes 2 s longer if a step may be
- * stuck or left over. On failure it complains, and steps may be missing.
+ * Several slurmds can share a host. name chooses the steps of one of them, and
+ * NULL those of all. This takes 2 s longer if a step needs a second look. On
+ * failure it prints an error, and steps may be missing.
  */
 int snapshot_take(struct snapshot *snapshot, const struct node *node,
 		  const char *name);
@@ -59,11 +60,12 @@ int snapshot_take(struct snapshot *snapshot, const struct node *node,
 /* Drop the steps of other jobs. */
 void snapshot_keep(struct snapshot *snapshot, const struct job_id *wanted);
 
-/* For the steps that are stuck or left over. */
+/* Collect evidence for each step that is stuck or left over. */
 void snapshot_add_evidence(struct snapshot *snapshot);
 
 void snapshot_clear(struct snapshot *snapshot);
 
+/* Whether the step is stuck or left over. */
 bool step_is_troubled(const struct step_view *step);
 
 const char *step_state_name(enum step_state state);
