@@ -4,6 +4,7 @@
  *
  * Play histories, and shorten one that fails. --trace prints all that happens
  * in each history, so that diff can show what a change to the janitor does.
+ * Under "make check", which gives no arguments, $HISTORIES can set the count.
  */
 #include <inttypes.h>
 #include <stdio.h>
@@ -89,6 +90,7 @@ static bool read_number(const char *word, uint64_t *number)
 
 int main(int argc, char **argv)
 {
+	const char *wanted = getenv("HISTORIES");
 	uint64_t first = 1;
 	uint64_t count = HISTORIES;
 	uint64_t played = 0;
@@ -97,7 +99,8 @@ int main(int argc, char **argv)
 	is_traced = argc > 1 && !strcmp(argv[1], "--trace");
 	argc -= is_traced;
 	argv += is_traced;
-	if (argc > 3 || (argc > 1 && !read_number(argv[1], &first)) ||
+	if (argc > 3 || (wanted && !read_number(wanted, &count)) ||
+	    (argc > 1 && !read_number(argv[1], &first)) ||
 	    (argc > 2 && !read_number(argv[2], &count))) {
 		fputs("usage: simulate [--trace] [FIRST_SEED [COUNT]]\n",
 		      stderr);
