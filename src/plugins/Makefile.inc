@@ -23,10 +23,6 @@ task_cgroup2x_la_LIBADD = libmonitor.la $(plugin_libadd)
 task_cgroup2x_la_SOURCES = \
 	src/plugins/task/cgroup2x/confine/confine.c \
 	src/plugins/task/cgroup2x/confine/confine.h \
-	src/plugins/task/cgroup2x/confine/cpuset.c \
-	src/plugins/task/cgroup2x/confine/devices.c \
-	src/plugins/task/cgroup2x/confine/limits.h \
-	src/plugins/task/cgroup2x/confine/memory.c \
 	src/plugins/task/cgroup2x/entry.c \
 	src/plugins/task/cgroup2x/entry.h \
 	src/plugins/task/cgroup2x/pids_limit/task_epilog.c \
@@ -35,8 +31,6 @@ task_cgroup2x_la_SOURCES = \
 	src/plugins/task/cgroup2x/slurm/calls.h \
 	src/plugins/task/cgroup2x/slurm/compat.c \
 	src/plugins/task/cgroup2x/slurm/compat.h \
-	src/plugins/task/cgroup2x/slurm/memory_request.c \
-	src/plugins/task/cgroup2x/slurm/memory_request.h \
 	src/plugins/task/cgroup2x/step_hooks.c \
 	src/plugins/task/cgroup2x/step_hooks.h
 
@@ -57,8 +51,6 @@ libmonitor_la_SOURCES = \
 	src/plugins/task/cgroup2x/comment/thresholds.h \
 	src/plugins/task/cgroup2x/confine/rules.c \
 	src/plugins/task/cgroup2x/confine/rules.h \
-	src/plugins/task/cgroup2x/memory_signal/handlers.c \
-	src/plugins/task/cgroup2x/memory_signal/handlers.h \
 	src/plugins/task/cgroup2x/memory_signal/thresholds.h \
 	src/plugins/task/cgroup2x/memory_signal/watch.c \
 	src/plugins/task/cgroup2x/memory_signal/watch.h \
@@ -90,8 +82,6 @@ libmonitor_la_SOURCES = \
 	src/plugins/task/cgroup2x/oom/victims.h \
 	src/plugins/task/cgroup2x/pids_limit/cap.c \
 	src/plugins/task/cgroup2x/pids_limit/cap.h \
-	src/plugins/task/cgroup2x/pids_limit/report.c \
-	src/plugins/task/cgroup2x/pids_limit/report.h \
 	src/plugins/task/cgroup2x/sigkill/report.c \
 	src/plugins/task/cgroup2x/sigkill/report.h \
 	src/plugins/task/cgroup2x/sigkill/thresholds.h \

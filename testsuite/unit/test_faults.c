@@ -12,7 +12,7 @@
 #include "common/cgroup/tree.h"
 #include "common/proc/proc.h"
 #include "plugins/proctrack/cgroup2x/wait.h"
-#include "plugins/task/cgroup2x/pids_limit/report.h"
+#include "plugins/task/cgroup2x/pids_limit/cap.h"
 #include "plugins/task/cgroup2x/storm/holder.h"
 #include "plugins/task/cgroup2x/thrash/detector.h"
 #include "plugins/task/cgroup2x/thrash/thresholds.h"

@@ -13,6 +13,7 @@
 #include "common/slurm/step_record.h"
 #include "common/util/async_call.h"
 #include "common/util/clock.h"
+#include "common/util/environment.h"
 #include "plugins/task/cgroup2x/monitor/monitor.h"
 #include "plugins/task/cgroup2x/oom/kmsg.h"
 #include "plugins/task/cgroup2x/pids_limit/cap.h"
@@ -20,7 +21,6 @@
 #include "plugins/task/cgroup2x/sigkill/report.h"
 #include "plugins/task/cgroup2x/slurm/calls.h"
 #include "plugins/task/cgroup2x/slurm/compat.h"
-#include "plugins/task/cgroup2x/slurm/memory_request.h"
 
 static const char *launcher_of(const stepd_step_rec_t *record)
 {
@@ -68,6 +68,51 @@ static void cap_processes(struct step *step, const struct node_config *config,
 	if (rc < 0)
 		info("cgroup2x: PidsPerCpu has no effect on this step: %s",
 		     error_word(rc).str);
+}
+
+/*
+ * In a heterogeneous job, each component's variables have a suffix. The user
+ * can forge this, but it only chooses among the user's own variables.
+ */
+static void find_suffix(const stepd_step_rec_t *record, char *suffix,
+			size_t size)
+{
+	uint64_t leader =
+		environment_number(record->env, "SLURM_JOB_ID_HET_GROUP_0");
+	uint32_t job_id = record->step_id.job_id;
+	uint32_t offset = job_id - (uint32_t)leader;
+	struct text name = { 0 };
+
+	text_add(&name, "SLURM_JOB_ID_HET_GROUP_%u", offset);
+	if (leader && environment_number(record->env, name.str) == job_id)
+		snprintf(suffix, size, "_HET_GROUP_%u", offset);
+}
+
+static void find_limits(struct allocation *allocation)
+{
+	const struct memory_rule rule = compat_memory_rule();
+
+	allocation->node_mb = growth(conf->mem_spec_limit, rule.node_mb);
+	if (!rule.constrain_ram && !slurm_cgroup_conf.constrain_swap_space)
+		return;
+	allocation->job_limit_bytes =
+		limits_for_memory(&rule, allocation->job_mb).hard_bytes;
+	allocation->step_limit_bytes =
+		limits_for_memory(&rule, allocation->step_mb).hard_bytes;
+	allocation->node_limit_bytes =
+		limits_for_memory(&rule, allocation->node_mb).hard_bytes;
+}
+
+static struct request read_request(const stepd_step_rec_t *record)
+{
+	struct allocation allocation = {
+		.job_mb = record->job_mem,
+		.step_mb = record->step_mem,
+	};
+
+	find_limits(&allocation);
+	find_suffix(record, allocation.suffix, sizeof(allocation.suffix));
+	return request_find(record->env, &allocation);
 }
 
 static void read_memory_signal(struct step *step,
@@ -166,7 +211,7 @@ void step_hook_prepare(struct step *step, const struct node_config *config,
 	step->has_terminal = record->flags & LAUNCH_PTY;
 	step->has_oom_kill_step = compat_has_oom_kill_step(record);
 	step->grace_ms = MAX(config->timeouts.kill_wait_ms, KILL_WAIT_MIN_MS);
-	step->request = memory_request_read(record);
+	step->request = read_request(record);
 	settings_override(&step->settings, record->env, &step->warning);
 	step->ignores_kills = !step_enforces(step) && !stock_counts_kills();
 	step_calls_prepare(step, record);

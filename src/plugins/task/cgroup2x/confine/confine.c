@@ -5,8 +5,158 @@
 #include <inttypes.h>
 
 #include "common/cgroup/remove.h"
-#include "plugins/task/cgroup2x/confine/limits.h"
+#include "common/util/text.h"
 #include "plugins/task/cgroup2x/slurm/compat.h"
+
+static int set_cpus(cgroup_level_t level, char *cpus, char *mems,
+		    stepd_step_rec_t *step)
+{
+	cgroup_limits_t limits;
+
+	cgroup_init_limits(&limits);
+	limits.allow_cores = cpus;
+	limits.allow_mems = mems;
+	limits.step = step;
+	return cgroup_g_constrain_set(CG_CPUS, level, &limits);
+}
+
+/* On v1 a cpuset must lie within its parent's, so they go from the top down. */
+static int set_cpus_from_top(stepd_step_rec_t *step, char *job_cpus,
+			     char *step_cpus)
+{
+	cgroup_limits_t *all = cgroup_g_constrain_get(CG_CPUS, CG_LEVEL_SLURM);
+	char *user_cpus;
+	int rc;
+
+	if (!all) {
+		info("cgroup2x: ConstrainCores has no effect on this step: "
+		     "Slurm's cgroups have no cpuset");
+		return SLURM_SUCCESS;
+	}
+	user_cpus = xstrdup_printf("%s,%s", job_cpus, all->allow_cores);
+	rc = set_cpus(CG_LEVEL_USER, user_cpus, all->allow_mems, step);
+	if (rc == SLURM_SUCCESS)
+		rc = set_cpus(CG_LEVEL_JOB, job_cpus, all->allow_mems, step);
+	if (rc == SLURM_SUCCESS)
+		rc = set_cpus(CG_LEVEL_STEP, step_cpus, all->allow_mems, step);
+	xfree(user_cpus);
+	cgroup_free_limits(all);
+	return rc;
+}
+
+static int limit_step_cores(stepd_step_rec_t *step)
+{
+	char *job_cpus = NULL;
+	char *step_cpus = NULL;
+	int rc = xcpuinfo_abs_to_mac(step->job_alloc_cores, &job_cpus);
+
+	if (rc == SLURM_SUCCESS)
+		rc = xcpuinfo_abs_to_mac(step->step_alloc_cores, &step_cpus);
+	if (rc == SLURM_SUCCESS) {
+		rc = set_cpus_from_top(step, job_cpus, step_cpus);
+		cpu_freq_cgroup_validate(step, step_cpus);
+	} else {
+		/* Stock goes on, too. */
+		error("cgroup2x: ConstrainCores has no effect on this step: "
+		      "this node has no CPUs for the cores %s",
+		      step->job_alloc_cores);
+		rc = SLURM_SUCCESS;
+	}
+	xfree(job_cpus);
+	xfree(step_cpus);
+	return rc;
+}
+
+static int set_memory(cgroup_level_t level, uint64_t request_mb)
+{
+	const struct memory_rule rule = compat_memory_rule();
+	const struct memory_limits sizes = limits_for_memory(&rule, request_mb);
+	bool swap = slurm_cgroup_conf.constrain_swap_space;
+	cgroup_limits_t limits;
+
+	cgroup_init_limits(&limits);
+	limits.limit_in_bytes = sizes.hard_bytes;
+	limits.soft_limit_in_bytes = sizes.soft_bytes;
+	limits.memsw_limit_in_bytes = swap ? sizes.with_swap_bytes : NO_VAL64;
+	limits.swappiness =
+		swap ? slurm_cgroup_conf.memory_swappiness : NO_VAL64;
+	compat_limit_kernel_memory(&limits);
+	verbose("cgroup2x: the %s has %" PRIu64
+		" MiB, and is limited to %s; with swap: %s",
+		level == CG_LEVEL_JOB ? "job" : "step", request_mb,
+		size_word(sizes.hard_bytes).str,
+		swap ? size_word(sizes.with_swap_bytes).str : "no limit");
+	return cgroup_g_constrain_set(CG_MEMORY, level, &limits);
+}
+
+static int limit_memory(uint64_t job_mb, uint64_t step_mb)
+{
+	if (set_memory(CG_LEVEL_JOB, job_mb) != SLURM_SUCCESS)
+		return SLURM_ERROR;
+	return set_memory(CG_LEVEL_STEP, step_mb);
+}
+
+static int limit_step_memory(stepd_step_rec_t *step)
+{
+	return limit_memory(step->job_mem, step->step_mem);
+}
+
+struct device_target {
+	cgroup_level_t level;
+	uint32_t task_id;
+};
+
+static int add_device_rule(void *item, void *data)
+{
+	const gres_device_t *device = item;
+	const struct device_target *target = data;
+	cgroup_limits_t limits;
+
+	cgroup_init_limits(&limits);
+	limits.allow_device = device->alloc;
+	limits.device = device->dev_desc;
+	limits.taskid = target->task_id;
+	log_flag(GRES, "cgroup2x: %s %s",
+		 device->alloc ? "allowing" : "denying", device->path);
+	if (cgroup_g_constrain_set(CG_DEVICES, target->level, &limits) ==
+	    SLURM_SUCCESS)
+		return 0;
+	error("cgroup2x: cannot set the rule for %s", device->path);
+	return -1;
+}
+
+static int limit_devices(stepd_step_rec_t *step, cgroup_level_t level,
+			 uint32_t node_tid)
+{
+	struct device_target target = {
+		.level = level,
+		.task_id = level == CG_LEVEL_TASK ?
+				   compat_task_cgroup_id(step, node_tid) :
+				   NO_VAL,
+	};
+	int count;
+
+	if (!compat_can_filter_devices(step) ||
+	    (level != CG_LEVEL_JOB && compat_shares_job_devices(step)))
+		return SLURM_SUCCESS;
+	count = compat_for_each_device(step, level, node_tid, add_device_rule,
+				       &target);
+	if (count <= 0)
+		return count ? SLURM_ERROR : SLURM_SUCCESS;
+	return cgroup_g_constrain_apply(CG_DEVICES, level, target.task_id);
+}
+
+static int limit_step_devices(stepd_step_rec_t *step)
+{
+	if (limit_devices(step, CG_LEVEL_JOB, 0) != SLURM_SUCCESS)
+		return SLURM_ERROR;
+	return limit_devices(step, CG_LEVEL_STEP, 0);
+}
+
+static int limit_task_devices(stepd_step_rec_t *step, uint32_t node_tid)
+{
+	return limit_devices(step, CG_LEVEL_TASK, node_tid);
+}
 
 enum {
 	CPUSET,

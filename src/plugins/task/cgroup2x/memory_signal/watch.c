@@ -3,6 +3,7 @@
 #include "plugins/task/cgroup2x/memory_signal/watch.h"
 
 #include <limits.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -10,10 +11,111 @@
 #include "common/cgroup/memory.h"
 #include "common/cgroup/notes.h"
 #include "common/cgroup/stepd.h"
+#include "common/proc/proc.h"
 #include "common/util/async_call.h"
 #include "common/util/clock.h"
-#include "plugins/task/cgroup2x/memory_signal/handlers.h"
 #include "plugins/task/cgroup2x/memory_signal/thresholds.h"
+
+#define HANDLERS_NAMED 3
+
+/* These pass a signal on, or give it a meaning of their own. */
+static bool is_launcher(const struct proc_status *status)
+{
+	static const char *const names[] = {
+		"srun",
+		"mpirun",
+		"mpiexec",
+		"mpiexec.hydra",
+		"hydra_pmi_proxy",
+		"mpirun.openmpi",
+		"mpiexec.openmpi",
+		"mpirun.mpich",
+		"mpiexec.mpich",
+		"orterun",
+		"orted",
+		"prterun",
+		"prte",
+		"prted",
+		"torchrun",
+		"pt_elastic",
+		"xargs",
+		"parallel",
+		"make",
+		"gmake",
+		"timeout",
+	};
+
+	for (size_t i = 0; i < COUNT_OF(names); i++)
+		if (!strcmp(status->name, names[i]))
+			return true;
+	return false;
+}
+
+static bool has_launcher(const struct stepcg *cg, pid_t parent)
+{
+	scoped_pidlist struct pidlist list = { 0 };
+	struct proc_status status;
+
+	stepcg_processes(cg, REACH_JOB, &list);
+	for (size_t i = 0; i < list.count; i++)
+		if (proc_status_read(list.pids[i], &status) == 0 &&
+		    (!parent || status.parent == parent) &&
+		    is_launcher(&status))
+			return true;
+	return false;
+}
+
+/*
+ * bash, when it is interactive or has an EXIT trap, catches every fatal signal,
+ * only to die of it.
+ */
+static bool handles(const struct stepcg *cg, int proc_fd, int number,
+		    struct proc_status *status)
+{
+	char program[PATH_MAX] = "";
+
+	if (number <= 0 || proc_status_at(proc_fd, status) < 0 ||
+	    !(status->caught & SIGNAL_BIT(number)) || is_launcher(status) ||
+	    stepcg_holds(cg, proc_fd) <= 0)
+		return false;
+	return !(status->caught & SIGNAL_BIT(SIGVTALRM)) ||
+	       readlinkat(proc_fd, "exe", program, sizeof(program) - 1) < 0 ||
+	       !text_starts(strrchr(program, '/'), "/bash");
+}
+
+static void name_handlers(const struct stepcg *cg, int number,
+			  struct text *names)
+{
+	scoped_pidlist struct pidlist list = { 0 };
+	size_t count = 0;
+
+	stepcg_processes(cg, REACH_JOB, &list);
+	for (size_t i = 0; i < list.count; i++) {
+		scoped_close int proc_fd = proc_open(list.pids[i]);
+		struct proc_status status;
+
+		if (handles(cg, proc_fd, number, &status) &&
+		    count++ < HANDLERS_NAMED)
+			text_add(names, "%s%s (pid %d)", count > 1 ? ", " : "",
+				 status.name, status.tgid);
+	}
+	if (count > HANDLERS_NAMED)
+		text_add(names, " and %zu more", count - HANDLERS_NAMED);
+}
+
+static void signal_handlers(const struct stepcg *cg, int number)
+{
+	scoped_pidlist struct pidlist list = { 0 };
+
+	stepcg_processes(cg, REACH_JOB, &list);
+	for (size_t i = 0; i < list.count; i++) {
+		scoped_close int proc_fd = proc_open(list.pids[i]);
+		struct proc_status status;
+
+		if (handles(cg, proc_fd, number, &status))
+			pidfd_signal(proc_fd, status.tgid, number);
+	}
+}
 
 struct memory_level {
 	bool is_step; /* and not the job's */
@@ -96,14 +198,14 @@ static bool warn_handlers(const struct step *step,
 	const int number = step->memory_signal.number;
 	struct text whom = { 0 };
 
-	handlers_name(step->cg, number, &whom);
+	name_handlers(step->cg, number, &whom);
 	if (!whom.length && !reading->is_step)
 		return false;
 	if (whom.length && step->end_everywhere)
 		text_add(&whom, ", on this node alone");
 	tell(step, reading, whom.length ? whom.str : NULL);
 	if (step_enforces(step))
-		handlers_signal(step->cg, number);
+		signal_handlers(step->cg, number);
 	return true;
 }
 

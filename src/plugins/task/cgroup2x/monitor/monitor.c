@@ -16,7 +16,7 @@
 #include "plugins/task/cgroup2x/monitor/pace.h"
 #include "plugins/task/cgroup2x/monitor/thresholds.h"
 #include "plugins/task/cgroup2x/oom/oom.h"
-#include "plugins/task/cgroup2x/pids_limit/report.h"
+#include "plugins/task/cgroup2x/pids_limit/cap.h"
 #include "plugins/task/cgroup2x/thrash/detector.h"
 
 enum {

@@ -3,7 +3,7 @@
 #ifndef CGROUP2X_TASK_PIDS_LIMIT_CAP_H
 #define CGROUP2X_TASK_PIDS_LIMIT_CAP_H
 
-#include "common/cgroup/stepcg.h"
+#include "plugins/task/cgroup2x/step.h"
 
 /* How many processes and threads the node can have. */
 uint64_t pids_node_capacity(void);
@@ -18,18 +18,19 @@ int pids_set_cap(const struct stepcg *cg, uint64_t cap);
 int pids_cap_epilog(const struct stepcg *cg, uint64_t cap);
 
 /*
- * Only count: the controller is enabled, so that pids_peak() works, but with
+ * Only count: the controller is enabled, so that the peak can be read, but with
  * no cap.
  */
 int pids_enable(const struct stepcg *cg);
 
-/* A descriptor that gives POLLPRI when a fork is refused. */
-int pids_open_events(const struct stepcg *cg);
+struct pids_watch {
+	int events_fd; /* POLLPRI at a refused fork; closed once told */
+};
 
-/* 1 if a cap has refused a fork, 0 if not. Arms events_fd again. */
-int pids_read_refusals(const struct stepcg *cg, int events_fd);
+void pids_watch_open(struct pids_watch *pids, const struct step *step);
+void pids_watch_close(struct pids_watch *pids);
 
-/* The most that the step has had; before Linux 6.1, what it has now. */
-uint64_t pids_peak(const struct stepcg *cg);
+/* When the descriptor fires, and at the end of the step. */
+void pids_watch_check(struct pids_watch *pids, const struct step *step);
 
 #endif
