@@ -186,7 +186,8 @@ static void wait_on(enum hierarchy hierarchy, bool stubborn)
 	calls_simulate_time(0, NULL);
 	start_ms = clock_now_ms();
 	begin_fault();
-	empty = wait_for_step(cg, 200, false, NULL, NULL);
+	empty = wait_for_step(cg, 200, false, NULL,
+			      &(struct stuck_notice){ .is_planned = true });
 	end_fault();
 	insist(!empty || task->gone);
 	insist(empty || clock_now_ms() - start_ms > 1200);
@@ -229,7 +230,7 @@ static void run_monitor(enum hierarchy hierarchy)
 	if (monitor_create(&rig.monitor, &rig.step) == 0)
 		monitor_start(rig.monitor);
 	fake_oom(LEVEL_STEP, 1);
-	AWAIT(monitor_stop(rig.monitor) == 0);
+	AWAIT(!rig.monitor || monitor_stop(rig.monitor) == 0);
 	end_fault();
 	insist(!rig.monitor || monitor_kills(rig.monitor) == 1);
 	insist(!rig.task->signals);

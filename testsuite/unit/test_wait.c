@@ -10,6 +10,9 @@
 static struct fake_process *leftover;
 static int64_t start_ms;
 
+/* It counts as planned already, so the wait starts no thread for it. */
+static struct stuck_notice notice = { .is_planned = true };
+
 static void let_it_exit(void)
 {
 	fake_exit(leftover);
@@ -40,7 +43,7 @@ TEST(a_step_that_dies_at_once_takes_no_time)
 	scoped_stepcg struct stepcg *cg =
 		step_with(HIERARCHY_V2, &(struct fake_process){ 0 }, 0);
 
-	assert_true(wait_for_step(cg, 60000, false, NULL, NULL));
+	assert_true(wait_for_step(cg, 60000, false, NULL, &notice));
 	assert_int_equal(waited_ms(), 0);
 }
 
@@ -49,7 +52,7 @@ TEST(the_kernel_ends_the_wait_in_the_middle_of_an_interval)
 	scoped_stepcg struct stepcg *cg =
 		step_with(HIERARCHY_V2, &stuck, 40000);
 
-	assert_true(wait_for_step(cg, 3600000, true, NULL, NULL));
+	assert_true(wait_for_step(cg, 3600000, true, NULL, &notice));
 	assert_int_equal(waited_ms(), 40000);
 	assert_int_equal(leftover->signals, 8);
 }
@@ -58,7 +61,7 @@ TEST(on_v1_an_exit_is_seen_within_50_ms)
 {
 	scoped_stepcg struct stepcg *cg = step_with(HIERARCHY_V1, &stuck, 5000);
 
-	assert_true(wait_for_step(cg, 60000, true, NULL, NULL));
+	assert_true(wait_for_step(cg, 60000, true, NULL, &notice));
 	assert_in_range(waited_ms(), 5000, 5050);
 }
 
@@ -67,7 +70,7 @@ static void expect_deadline(enum hierarchy hierarchy, int64_t timeout_ms,
 {
 	struct stepcg *cg = step_with(hierarchy, &stuck, 0);
 
-	assert_false(wait_for_step(cg, timeout_ms, true, NULL, NULL));
+	assert_false(wait_for_step(cg, timeout_ms, true, NULL, &notice));
 	assert_int_equal(leftover->signals, kills);
 	assert_int_equal(leftover->signalled_ms - start_ms, timeout_ms);
 	/* Slurm's timer can be a second late. */
@@ -88,7 +91,7 @@ TEST(a_process_that_dies_of_the_last_kill_is_no_survivor)
 	scoped_stepcg struct stepcg *cg =
 		step_with(HIERARCHY_V2, &stuck, 20050);
 
-	assert_true(wait_for_step(cg, 20000, true, NULL, NULL));
+	assert_true(wait_for_step(cg, 20000, true, NULL, &notice));
 	assert_int_equal(waited_ms(), 20050);
 }
 
@@ -97,7 +100,7 @@ TEST(a_core_dump_has_until_the_deadline)
 	scoped_stepcg struct stepcg *cg = step_with(
 		HIERARCHY_V2, &(struct fake_process){ .dumping = true }, 0);
 
-	assert_true(wait_for_step(cg, 20000, false, NULL, NULL));
+	assert_true(wait_for_step(cg, 20000, false, NULL, &notice));
 	assert_int_equal(leftover->signalled_ms - start_ms, 20000);
 }
 
@@ -106,7 +109,7 @@ TEST(what_a_task_epilog_left_is_waited_for_too)
 	scoped_stepcg struct stepcg *cg = step_with(
 		HIERARCHY_V2, &(struct fake_process){ .helper = true }, 0);
 
-	assert_true(wait_for_step(cg, 20000, true, NULL, NULL));
+	assert_true(wait_for_step(cg, 20000, true, NULL, &notice));
 	assert_true(leftover->gone);
 }
 
@@ -115,7 +118,7 @@ TEST(each_repeat_logs_what_is_left_and_the_time_to_the_deadline)
 	scoped_stepcg struct stepcg *cg = step_with(HIERARCHY_V2, &stuck, 0);
 	struct reporter *reporter = capture_open(-1, true);
 
-	assert_false(wait_for_step(cg, 20000, true, reporter, NULL));
+	assert_false(wait_for_step(cg, 20000, true, reporter, &notice));
 	capture_close(reporter);
 	assert_int_equal(count_in("log", "sent SIGKILL again"), 7);
 	assert_contains(get("log"),

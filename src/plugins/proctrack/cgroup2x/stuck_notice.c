@@ -29,7 +29,7 @@ void stuck_notice_plan(struct stuck_notice *notice, int64_t killed_ms)
 {
 	struct async_call *call = NULL;
 
-	if (!notice || atomic_exchange(&notice->is_planned, true))
+	if (atomic_exchange(&notice->is_planned, true))
 		return;
 	notice->killed_ms = killed_ms;
 	async_call_start(&call, tell_when_due, NULL, notice);

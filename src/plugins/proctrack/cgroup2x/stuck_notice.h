@@ -24,7 +24,7 @@ struct stuck_notice {
 
 /*
  * The step may not go at once after its SIGKILL at killed_ms. Only the first
- * call counts, and notice may be NULL.
+ * call counts.
  */
 void stuck_notice_plan(struct stuck_notice *notice, int64_t killed_ms);
 

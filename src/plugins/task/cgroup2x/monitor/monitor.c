@@ -96,7 +96,7 @@ int monitor_create(struct monitor **monitor, struct step *step)
 
 bool monitor_reads_kernel_log(const struct monitor *monitor)
 {
-	return monitor && monitor->oom.victims.log_fd >= 0;
+	return monitor->oom.victims.log_fd >= 0;
 }
 
 static bool saw_shortage(const struct memory_events *before,
@@ -282,7 +282,7 @@ static void run(void *data)
 
 int monitor_start(struct monitor *monitor)
 {
-	if (!monitor || monitor->thread || monitor->stopping)
+	if (monitor->thread || monitor->stopping)
 		return -EINVAL;
 	return async_call_start(&monitor->thread, run, release, monitor);
 }
@@ -303,9 +303,8 @@ uint64_t monitor_kills(struct monitor *monitor)
 {
 	uint64_t seen = 0;
 
-	return monitor ? growth(victims_counted_twice(&monitor->oom.victims),
-				count_kills(monitor, &seen)) :
-			 0;
+	return growth(victims_counted_twice(&monitor->oom.victims),
+		      count_kills(monitor, &seen));
 }
 
 void monitor_catch_up(struct monitor *monitor)
@@ -314,7 +313,7 @@ void monitor_catch_up(struct monitor *monitor)
 	uint64_t seen = 0;
 	uint64_t kills;
 
-	if (!monitor || !monitor->thread || monitor->stopping || monitor->stuck)
+	if (!monitor->thread || monitor->stopping || monitor->stuck)
 		return;
 	kills = count_kills(monitor, &seen);
 	if (kills == seen)
@@ -331,9 +330,8 @@ enum was_victim monitor_was_victim(struct monitor *monitor, pid_t pid)
 {
 	uint64_t seen = 0;
 
-	return monitor ? victims_include(&monitor->oom.victims, pid,
-					 count_kills(monitor, &seen)) :
-			 VICTIM_MAYBE;
+	return victims_include(&monitor->oom.victims, pid,
+			       count_kills(monitor, &seen));
 }
 
 static bool has_stopped(struct monitor *monitor, int64_t until_ms)
@@ -343,8 +341,6 @@ static bool has_stopped(struct monitor *monitor, int64_t until_ms)
 
 int monitor_stop(struct monitor *monitor)
 {
-	if (!monitor)
-		return 0;
 	if (atomic_exchange(&monitor->stopping, true))
 		return has_stopped(monitor, 0) ? 0 : -ETIMEDOUT;
 	if (!monitor->thread)
@@ -360,7 +356,7 @@ void monitor_record_rest(struct monitor *monitor)
 {
 	uint64_t seen = 0;
 
-	if (monitor && monitor->stopping && has_stopped(monitor, 0) &&
+	if (monitor->stopping && has_stopped(monitor, 0) &&
 	    count_kills(monitor, &seen) > seen)
 		finish(monitor);
 }

@@ -2,7 +2,6 @@
 /*
  * One thread a step, asleep until the kernel says that memory is short. These
  * functions are for one other thread, and none waits long for the monitor.
- * All but monitor_create() accept NULL.
  */
 #ifndef CGROUP2X_TASK_MONITOR_MONITOR_H
 #define CGROUP2X_TASK_MONITOR_MONITOR_H
