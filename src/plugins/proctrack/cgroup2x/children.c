@@ -48,8 +48,8 @@ static bool has_ended(const struct stepcg *cg, const stepd_step_rec_t *step,
 	       !keyed_number(events, "populated");
 }
 
-static int look(const struct stepcg *cg, stepd_step_rec_t *step,
-		stepd_step_task_info_t **ended, bool block)
+static int find_ended_task(const struct stepcg *cg, stepd_step_rec_t *step,
+			   stepd_step_task_info_t **ended, bool block)
 {
 	struct pollfd *wanted = xcalloc(step->node_tasks, sizeof(*wanted));
 	int timeout_ms = -1;
@@ -79,7 +79,7 @@ int children_wait(const struct stepcg *cg, stepd_step_rec_t *step,
 	int rc;
 
 	do
-		rc = look(cg, step, &task, block);
+		rc = find_ended_task(cg, step, &task, block);
 	while (rc == 0 && !task && block);
 	*ended = task;
 	if (!task)

@@ -17,7 +17,7 @@ struct job_comment {
 	int64_t waited_ms; /* the queue's thread's */
 };
 
-static struct text attempt_name(uint32_t restarts, enum comment_kind kind)
+static struct text note_name(uint32_t restarts, enum comment_kind kind)
 {
 	struct text name = { 0 };
 
@@ -29,18 +29,17 @@ static struct text attempt_name(uint32_t restarts, enum comment_kind kind)
  * A job's steps tell each other through notes on its cgroup, which go with it.
  * If one is lost, the cost is one more call.
  */
-static bool is_first_attempt(const struct job_comment_config *config,
-			     enum comment_kind kind)
+static bool claim_call(const struct job_comment_config *config,
+		       enum comment_kind kind)
 {
 	for (enum comment_kind higher = kind + 1; higher < COMMENT_KIND_COUNT;
 	     higher++)
 		if (fgetxattr(config->job_fd,
-			      attempt_name(config->restarts, higher).str, NULL,
+			      note_name(config->restarts, higher).str, NULL,
 			      0) >= 0)
 			return false;
-	return fsetxattr(config->job_fd,
-			 attempt_name(config->restarts, kind).str, "1", 1,
-			 XATTR_CREATE) == 0 ||
+	return fsetxattr(config->job_fd, note_name(config->restarts, kind).str,
+			 "1", 1, XATTR_CREATE) == 0 ||
 	       errno != EEXIST;
 }
 
@@ -58,7 +57,7 @@ static void deliver(void *context, int kind, const char *sentence,
 		comment->waited_ms = clock_now_ms();
 	}
 	if (kind < comment->highest ||
-	    !is_first_attempt(config, (enum comment_kind)kind))
+	    !claim_call(config, (enum comment_kind)kind))
 		return;
 	failure = config->send(config->source->job_id, (enum comment_kind)kind,
 			       sentence);

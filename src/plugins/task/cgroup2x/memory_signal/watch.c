@@ -123,8 +123,8 @@ struct memory_level {
 	uint64_t limit_bytes;
 };
 
-static bool is_over(const struct step *step, bool is_step,
-		    struct memory_level *reading)
+static bool is_over_threshold(const struct step *step, bool is_step,
+			      struct memory_level *reading)
 {
 	const struct stepcg *cg = step->cg;
 	int dir_fd = is_step ? cg->memory_fd : cg->job_memory_fd;
@@ -140,9 +140,9 @@ static bool is_over(const struct step *step, bool is_step,
 static bool has_passed(struct memory_watch *watch, const struct step *step,
 		       struct memory_level *reading)
 {
-	if (is_over(step, true, reading))
+	if (is_over_threshold(step, true, reading))
 		return true;
-	if (is_over(step, false, reading))
+	if (is_over_threshold(step, false, reading))
 		return watch->saw_job_below;
 	watch->saw_job_below = true;
 	return false;
@@ -297,20 +297,20 @@ void memory_watch_check(struct memory_watch *watch, struct step *step)
 	if (now_ms < memory_watch_next_ms(watch, step))
 		return;
 	watch->next_ms = now_ms + MEMORY_SIGNAL_POLL_MS;
-	watch->is_over = notes_mark_ms(step->cg, MARK_WARNED) ||
+	watch->is_done = notes_mark_ms(step->cg, MARK_WARNED) ||
 			 notes_read_kill(step->cg).first_ms;
-	if (watch->is_over || !has_passed(watch, step, &reading))
+	if (watch->is_done || !has_passed(watch, step, &reading))
 		return;
 	if (!watch->passed_ms)
 		watch->passed_ms = now_ms;
 	if (now_ms >= watch->passed_ms + step->call_delay_ms)
-		watch->is_over = warn(step, &reading);
+		watch->is_done = warn(step, &reading);
 }
 
 int64_t memory_watch_next_ms(const struct memory_watch *watch,
 			     const struct step *step)
 {
-	return step->memory_signal.number && !watch->is_over && !step->ended ?
+	return step->memory_signal.number && !watch->is_done && !step->ended ?
 		       watch->next_ms :
 		       NEVER_MS;
 }

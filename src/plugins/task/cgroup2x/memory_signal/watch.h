@@ -7,7 +7,7 @@
 
 /* Start from {0}. */
 struct memory_watch {
-	bool is_over;
+	bool is_done;
 	bool saw_job_below;
 	int64_t next_ms;
 	int64_t passed_ms; /* when the threshold was first seen passed */

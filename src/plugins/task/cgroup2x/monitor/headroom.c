@@ -50,7 +50,7 @@ static uint64_t read_bytes(int fd, uint64_t otherwise)
 	return text_number(content, 10, &bytes) ? bytes : otherwise;
 }
 
-static bool has_margin(const struct limit_files *limit, uint64_t cache_bytes)
+static bool has_headroom(const struct limit_files *limit, uint64_t cache_bytes)
 {
 	uint64_t usage = growth(cache_bytes, read_bytes(limit->usage_fd, 0));
 
@@ -61,7 +61,7 @@ static bool has_margin(const struct limit_files *limit, uint64_t cache_bytes)
 bool headroom_is_left(const struct headroom *headroom)
 {
 	for (size_t i = 0; i < HEADROOM_LIMITS; i++)
-		if (!has_margin(&headroom->limits[i], 0))
+		if (!has_headroom(&headroom->limits[i], 0))
 			return false;
 	return true;
 }
@@ -86,15 +86,15 @@ bool headroom_without_cache(struct headroom *headroom)
 	for (size_t i = 0; i < HEADROOM_LIMITS; i++) {
 		const struct limit_files *limit = &headroom->limits[i];
 
-		can = has_margin(limit,
-				 read_cache_bytes(headroom, limit->stat_fd)) &&
+		can = has_headroom(limit, read_cache_bytes(headroom,
+							   limit->stat_fd)) &&
 		      can;
 	}
 	pthread_mutex_unlock(&headroom->stat_lock);
 	return can;
 }
 
-static void await_margin(struct allocation_gate *gate)
+static void wait_at_gate(struct allocation_gate *gate)
 {
 	struct headroom *headroom = CONTAINER_OF(gate, struct headroom, gate);
 
@@ -113,7 +113,7 @@ void headroom_keep(struct headroom *headroom)
 	if (!headroom_is_left(headroom))
 		return;
 	if (!headroom->gate.wait) {
-		headroom->gate.wait = await_margin;
+		headroom->gate.wait = wait_at_gate;
 		headroom->process = getpid();
 	}
 	headroom->gate_left_ms = HEADROOM_GATE_MS;

@@ -3,12 +3,12 @@
 #include "plugins/task/cgroup2x/oom/explain.h"
 
 /* What explains a kill best. */
-enum holder {
-	HOLDER_VICTIM,
-	HOLDER_OTHERS, /* the step's other processes */
-	HOLDER_SHARED,
-	HOLDER_UNWRITTEN,
-	HOLDER_COUNT,
+enum consumer {
+	CONSUMER_VICTIM,
+	CONSUMER_OTHERS, /* the step's other processes */
+	CONSUMER_SHARED,
+	CONSUMER_UNWRITTEN,
+	CONSUMER_COUNT,
 };
 
 /* The limit that was reached, or NO_LIMIT if it is not the step's or job's. */
@@ -80,7 +80,8 @@ static void add_cause(const struct oom_facts *facts, struct text *text)
  * The counters are read after the kill, when the victim's memory may not be
  * free yet, or taken again, so they are held to what the victim left room for.
  */
-static enum holder find_holder(const struct oom_facts *facts, uint64_t *bytes)
+static enum consumer find_consumer(const struct oom_facts *facts,
+				   uint64_t *bytes)
 {
 	const struct memory_usage *usage = &facts->usage;
 	const uint64_t limit = limit_reached(facts);
@@ -93,45 +94,47 @@ static enum holder find_holder(const struct oom_facts *facts, uint64_t *bytes)
 			0;
 	const uint64_t private_room = growth(
 		usage->shmem_bytes + usage->unwritten_bytes + siblings, room);
-	const uint64_t held[HOLDER_COUNT] = {
-		[HOLDER_VICTIM] = limit / 4,
+	const uint64_t held[CONSUMER_COUNT] = {
+		[CONSUMER_VICTIM] = limit / 4,
 		/* A victim that has no name may be among these. */
-		[HOLDER_OTHERS] =
+		[CONSUMER_OTHERS] =
 			facts->victim ?
 				MIN(private_room,
 				    usage->private_bytes +
 					    facts->other_victims_bytes) :
 				0,
 		/* The victim's own figure includes what it had mapped. */
-		[HOLDER_SHARED] = MIN(limit, usage->shmem_bytes),
-		[HOLDER_UNWRITTEN] = MIN(room, usage->unwritten_bytes),
+		[CONSUMER_SHARED] = MIN(limit, usage->shmem_bytes),
+		[CONSUMER_UNWRITTEN] = MIN(room, usage->unwritten_bytes),
 	};
-	enum holder holder = HOLDER_VICTIM;
+	enum consumer largest = CONSUMER_VICTIM;
 
-	for (enum holder other = HOLDER_OTHERS; other < HOLDER_COUNT; other++)
-		if (held[other] > held[holder])
-			holder = other;
-	*bytes = held[holder];
-	return holder;
+	for (enum consumer other = CONSUMER_OTHERS; other < CONSUMER_COUNT;
+	     other++)
+		if (held[other] > held[largest])
+			largest = other;
+	*bytes = held[largest];
+	return largest;
 }
 
 /* Returns the words that lead up to what to ask for. */
-static const char *add_holder(const struct oom_facts *facts, struct text *text)
+static const char *add_consumer(const struct oom_facts *facts,
+				struct text *text)
 {
 	uint64_t bytes = 0;
 
-	switch (find_holder(facts, &bytes)) {
-	case HOLDER_OTHERS:
+	switch (find_consumer(facts, &bytes)) {
+	case CONSUMER_OTHERS:
 		text_add(text, " The step's other processes held %s.",
 			 size_word(bytes).str);
 		return "Ask for";
-	case HOLDER_SHARED:
+	case CONSUMER_SHARED:
 		text_add(text,
 			 " %s of that was shared memory, or files in /dev/shm "
 			 "or another tmpfs.",
 			 size_word(bytes).str);
 		return "Keep less there, or ask for";
-	case HOLDER_UNWRITTEN:
+	case CONSUMER_UNWRITTEN:
 		text_add(text,
 			 " %s of that was data waiting to be written, so a "
 			 "file system may be stalled.",
@@ -184,7 +187,7 @@ void oom_explain(const struct oom_facts *facts, struct text *text)
 		break;
 	case BLAME_STEP:
 	case BLAME_JOB:
-		add_request(facts, add_holder(facts, text), text);
+		add_request(facts, add_consumer(facts, text), text);
 		break;
 	case BLAME_SIBLING:
 		add_request(facts, "Run fewer steps at once, or ask for", text);

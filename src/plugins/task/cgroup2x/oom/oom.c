@@ -25,7 +25,7 @@ void oom_before_reading(struct oom *oom)
 	limiter_before_reading(&oom->limiter);
 }
 
-static void list_the_rest(struct oom *oom)
+static void report_unlisted(struct oom *oom)
 {
 	if (oom->unlisted)
 		oom_report_unlisted(oom->step, oom->unlisted,
@@ -40,7 +40,7 @@ static void report(struct oom *oom, struct oom_facts facts, int64_t now_ms)
 							  ORIGIN_UNKNOWN);
 	/* Under kill-step, the kills after the first are the policy's own. */
 	if ((oom->told_policy && step_ends_at_first_kill(oom->step)) ||
-	    !ratelimit_take(&oom->limit, now_ms)) {
+	    !ratelimit_take(&oom->lines, now_ms)) {
 		oom->unlisted_blame =
 			oom->unlisted && facts.blame != oom->unlisted_blame ?
 				BLAME_UNKNOWN :
@@ -48,7 +48,7 @@ static void report(struct oom *oom, struct oom_facts facts, int64_t now_ms)
 		oom->unlisted += facts.kills;
 		return;
 	}
-	list_the_rest(oom);
+	report_unlisted(oom);
 	oom_report_kill(oom->step, facts, !oom->told_policy);
 	oom->told_policy = true;
 }
@@ -147,8 +147,8 @@ void oom_after_reading(struct oom *oom, const struct memory_events *before,
 	}
 	limiter_after_reading(&oom->limiter, &reading, now_ms);
 	if (oom->unlisted && !oom->step->ended && !kills &&
-	    ratelimit_take(&oom->limit, now_ms))
-		list_the_rest(oom);
+	    ratelimit_take(&oom->lines, now_ms))
+		report_unlisted(oom);
 }
 
 int64_t oom_next_look_ms(const struct oom *oom, int64_t now_ms)
@@ -156,12 +156,12 @@ int64_t oom_next_look_ms(const struct oom *oom, int64_t now_ms)
 	int64_t next_ms = limiter_next_look_ms(&oom->limiter, now_ms);
 
 	if (oom->unlisted && !oom->step->ended)
-		return MIN(next_ms, ratelimit_ready_ms(&oom->limit));
+		return MIN(next_ms, ratelimit_ready_ms(&oom->lines));
 	return next_ms;
 }
 
 void oom_finish(struct oom *oom)
 {
 	limiter_finish(&oom->limiter);
-	list_the_rest(oom);
+	report_unlisted(oom);
 }

@@ -13,7 +13,7 @@ struct oom {
 	struct limiter limiter;
 	struct victims victims;
 	struct shortages shortages;
-	struct ratelimit limit;
+	struct ratelimit lines;
 	uint64_t unlisted; /* kills that have had no line yet */
 	enum blame unlisted_blame;
 	bool told_policy;

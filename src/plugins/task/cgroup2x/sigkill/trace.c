@@ -146,7 +146,7 @@ static bool split(const char *text, struct line *line)
 }
 
 /* The victim's name is in the middle, so its pid is found from the end. */
-static bool names(const char *fields, pid_t victim)
+static bool was_delivered_to(const char *fields, pid_t victim)
 {
 	pid_t pid = 0;
 	const char *rest =
@@ -198,7 +198,7 @@ int trace_parse(char *content, pid_t victim, int64_t since_ms,
 		text_pid(text_after(line.event, "mark_victim: pid="), &pid);
 		kill->oom = kill->oom || pid == victim;
 		fields = text_after(line.event, "signal_generate: sig=9 ");
-		if (fields && !sent && names(fields, victim)) {
+		if (fields && !sent && was_delivered_to(fields, victim)) {
 			take_sender(&line, &probe, fields, kill);
 			sent = true;
 		}

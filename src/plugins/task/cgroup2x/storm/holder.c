@@ -83,7 +83,7 @@ static void heed_signals(struct holder *holder, struct hold *hold,
 		holder->signalled_ms = now_ms;
 }
 
-static void keep_time(struct holder *holder, int64_t now_ms)
+static void update_hold_note(struct holder *holder, int64_t now_ms)
 {
 	struct hold_note *time = &holder->time;
 	bool is_holding = false;
@@ -120,11 +120,11 @@ static void release_what_is_due(struct holder *holder, int64_t now_ms)
 		if (pidlist_has(&held, holder->holds[i].pid))
 			holder->holds[kept++] = holder->holds[i];
 	holder->count = kept;
-	keep_time(holder, now_ms);
+	update_hold_note(holder, now_ms);
 }
 
 /* Returns when to do it again. */
-static int64_t look(struct holder *holder)
+static int64_t check_holds(struct holder *holder)
 {
 	const int64_t now_ms = clock_now_ms();
 	int64_t next_ms = now_ms + HOLD_POLL_MS;
@@ -161,7 +161,7 @@ static void run(void *data)
 			condition_wait(&holder->changed, &holder->lock,
 				       clock_now_ms() + HEADROOM_WAIT_MS);
 		if (!holder->stopping)
-			holder->wake_ms = look(holder);
+			holder->wake_ms = check_holds(holder);
 	}
 	pthread_mutex_unlock(&holder->lock);
 	headroom_close(&headroom);
@@ -204,7 +204,7 @@ void holder_destroy(struct holder *holder)
 	holder->stopping = true;
 	holder->count = 0;
 	hold_end(holder->step->cg);
-	keep_time(holder, clock_now_ms());
+	update_hold_note(holder, clock_now_ms());
 	pthread_cond_signal(&holder->changed);
 	pthread_mutex_unlock(&holder->lock);
 	if (holder->thread)
@@ -214,7 +214,7 @@ void holder_destroy(struct holder *holder)
 }
 
 /* Returns whether rc is a success. */
-static bool check(struct holder *holder, int rc)
+static bool succeeded(struct holder *holder, int rc)
 {
 	if (rc < 0 && rc != -ESRCH && rc != -EXDEV && !tree_vanished(rc) &&
 	    !holder->told_error) {
@@ -234,8 +234,8 @@ static bool get_ready(struct holder *holder)
 	if (holder->thread)
 		return true;
 	notes_write_hold(holder->step->cg, &holder->time);
-	return check(holder,
-		     async_call_start(&holder->thread, run, release, holder));
+	return succeeded(holder, async_call_start(&holder->thread, run, release,
+						  holder));
 }
 
 static void wake_by(struct holder *holder, int64_t until_ms)
@@ -268,14 +268,14 @@ static bool add(struct holder *holder, struct hold hold,
 	if (!holds)
 		return false;
 	holder->holds = holds;
-	is_held = check(holder, move(holder->step->cg, hold.pid));
+	is_held = succeeded(holder, move(holder->step->cg, hold.pid));
 	/* After a failure, the thread lets go of any part that was moved. */
 	holds[holder->count++] = is_held ? hold : (struct hold){ 0 };
 	wake_by(holder, is_held ? hold.until_ms : 0);
 	return is_held;
 }
 
-static void count(struct holder *holder, pid_t pid, const char *command)
+static void count_hold(struct holder *holder, pid_t pid, const char *command)
 {
 	struct hold *hold = find(holder, pid);
 
@@ -284,7 +284,7 @@ static void count(struct holder *holder, pid_t pid, const char *command)
 	hold->counts = true;
 	holder->summary.holds++;
 	text_copy(holder->summary.command, PROC_NAME_SIZE, command);
-	keep_time(holder, clock_now_ms());
+	update_hold_note(holder, clock_now_ms());
 }
 
 bool holder_prepare(struct holder *holder, pid_t pid)
@@ -299,7 +299,7 @@ bool holder_prepare(struct holder *holder, pid_t pid)
 		return false;
 	rc = hold_prepare(holder->step->cg, pid);
 	pthread_mutex_lock(&holder->lock);
-	is_ready = check(holder, rc);
+	is_ready = succeeded(holder, rc);
 	pthread_mutex_unlock(&holder->lock);
 	return is_ready;
 }
@@ -329,7 +329,7 @@ static bool add_process(struct holder *holder, pid_t pid, int64_t until_ms)
 				.until_ms = until_ms },
 		 hold_process))
 		return false;
-	count(holder, pid, status.name);
+	count_hold(holder, pid, status.name);
 	return true;
 }
 
@@ -346,7 +346,7 @@ bool holder_add_process(struct holder *holder, pid_t pid, int64_t until_ms)
 void holder_count(struct holder *holder, pid_t pid, const char *command)
 {
 	pthread_mutex_lock(&holder->lock);
-	count(holder, pid, command);
+	count_hold(holder, pid, command);
 	pthread_mutex_unlock(&holder->lock);
 }
 

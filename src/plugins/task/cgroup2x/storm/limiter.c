@@ -162,7 +162,8 @@ void limiter_finish(struct limiter *limiter)
 }
 
 /* Stop the active clock while the step is suspended, or a retry is held. */
-static void keep_time(struct limiter *limiter, bool is_holding, int64_t now_ms)
+static void update_idle_time(struct limiter *limiter, bool is_holding,
+			     int64_t now_ms)
 {
 	if (limiter->idle_since_ms)
 		limiter->idle_ms += now_ms - limiter->idle_since_ms;
@@ -179,8 +180,9 @@ static void follow_suspension(struct limiter *limiter, int64_t now_ms)
 	    file_reread(limiter->suspend_fd, &events) < 0)
 		release_fd(&limiter->suspend_fd);
 	limiter->is_suspended = stepcg_is_suspended(limiter->step->cg);
-	keep_time(limiter, watch && holder_summarize(watch->holder).is_holding,
-		  now_ms);
+	update_idle_time(limiter,
+			 watch && holder_summarize(watch->holder).is_holding,
+			 now_ms);
 }
 
 static void open_round(struct limiter *limiter, int64_t now_ms)
@@ -218,7 +220,7 @@ static void open_round(struct limiter *limiter, int64_t now_ms)
 }
 
 /* A retry is likely now, so the scans start again at their fastest. */
-static void note_kill(struct storm_watch *watch, int64_t now_ms)
+static void hurry_scans(struct storm_watch *watch, int64_t now_ms)
 {
 	watch->kill_ms = watch->busy_ms = now_ms;
 	watch->scan_ms = 0;
@@ -269,7 +271,7 @@ void limiter_after_reading(struct limiter *limiter,
 			open_round(limiter, now_ms);
 		if (counts && limiter->watch) {
 			add_victims(limiter->watch, reading);
-			note_kill(limiter->watch, now_ms);
+			hurry_scans(limiter->watch, now_ms);
 		}
 		limiter->read_ms = now_ms;
 	}
@@ -311,7 +313,7 @@ static void take_srun_kills(struct limiter *limiter, int64_t now_ms)
 		children_add_killed_step(
 			retries_children(limiter->watch->retries), step_id,
 			now_ms);
-		note_kill(limiter->watch, now_ms);
+		hurry_scans(limiter->watch, now_ms);
 	}
 }
 
@@ -345,7 +347,7 @@ static void plan_next_scan(struct limiter *limiter, int64_t cost_us)
 	const bool is_holding = holder_summarize(watch->holder).is_holding;
 	const int64_t now_ms = clock_now_ms();
 
-	keep_time(limiter, is_holding, now_ms);
+	update_idle_time(limiter, is_holding, now_ms);
 	if (is_holding || now_ms < watch->throttle.until_ms)
 		watch->busy_ms = now_ms;
 	watch->rested_ms = now_ms + RETRY_SCAN_REST * cost_us / 1000;

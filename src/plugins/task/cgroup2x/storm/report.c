@@ -11,9 +11,9 @@ static void add_count(struct text *text, const struct storm_rule *rule,
 
 /* These four end the line, and return the action for the record. */
 
-static const char *add_trial(struct text *text, const struct step *step,
-			     const struct storm_rule *rule,
-			     const struct storm_news *news)
+static const char *add_not_enforced(struct text *text, const struct step *step,
+				    const struct storm_rule *rule,
+				    const struct storm_news *news)
 {
 	if (*news->slowed)
 		text_add(text, "%s fails each time.", news->slowed);
@@ -117,7 +117,7 @@ void storm_report(const struct step *step, const struct storm_rule *rule,
 			 .str,
 		 step->source.node);
 	if (!step_enforces(step))
-		action = add_trial(&text, step, rule, news);
+		action = add_not_enforced(&text, step, rule, news);
 	else if (news->end)
 		action = add_ended(&text, step, rule, news);
 	else if (*news->slowed)

@@ -327,7 +327,8 @@ static bool has_lost_other_child(const struct retries *retries,
 }
 
 /* A hold lasts only while it is renewed here, in case this thread blocks. */
-static void tend(struct retries *retries, struct parent *parent, int64_t now_ms)
+static void renew_or_let_go(struct retries *retries, struct parent *parent,
+			    int64_t now_ms)
 {
 	const bool is_waiting = parent->state == PARENT_WAITING;
 	const int64_t lease_ms = now_ms + HOLD_LEASE_MS;
@@ -366,11 +367,11 @@ void retries_renew(struct retries *retries, int64_t now_ms)
 		    !parent->other_children.count &&
 		    (parent->state == PARENT_WAITING ||
 		     attempt_lives(retries, parent)))
-			tend(retries, parent, now_ms);
+			renew_or_let_go(retries, parent, now_ms);
 	}
 }
 
-static void tend_all(struct retries *retries)
+static void review_parents(struct retries *retries)
 {
 	const int64_t now_ms = clock_now_ms();
 
@@ -378,7 +379,7 @@ static void tend_all(struct retries *retries)
 		struct parent *parent = &retries->parents[i];
 
 		if (parent->state != PARENT_FREE)
-			tend(retries, parent, now_ms);
+			renew_or_let_go(retries, parent, now_ms);
 		if (pidlist_has(&retries->children.listed, parent->pid) &&
 		    (parent->state != PARENT_FREE ||
 		     now_ms < parent->judged_ms + LOOP_LIFE_MS))
@@ -434,7 +435,7 @@ void retries_act(struct retries *retries, int64_t kills_known_ms)
 	struct children *children = &retries->children;
 
 	judge_all(retries, kills_known_ms);
-	tend_all(retries);
+	review_parents(retries);
 	for (size_t i = 0; i < children->count; i++) {
 		struct step_child *child = &children->all[i];
 		struct parent *parent = find_parent(retries, child->parent);
