@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * srun --wait-for-children. A task's first process is left a zombie until the
- * task has ended, so its pid stays its own and nothing has to be remembered.
+ * whole task has ended. Its pid therefore cannot be reused, and its exit status
+ * need not be stored anywhere.
  */
 #include "plugins/proctrack/cgroup2x/children.h"
 
@@ -17,7 +18,15 @@
 #include "common/util/text.h"
 #include "plugins/proctrack/cgroup2x/thresholds.h"
 
-/* If the task has not ended, wanted is set to what will tell of a change. */
+/*
+ * Whether a task has ended: its first process has exited, and its cgroup is
+ * empty. A first process that fails can end the task by itself: see
+ * compat_bad_exit_ends_task().
+ *
+ * If the task has not ended, *wanted is set to a descriptor that fires when
+ * that may have changed. The caller closes the descriptor, which is negative if
+ * there is none.
+ */
 static bool has_ended(const struct stepcg *cg, const stepd_step_rec_t *step,
 		      uint32_t node_tid, struct pollfd *wanted)
 {
@@ -48,6 +57,11 @@ static bool has_ended(const struct stepcg *cg, const stepd_step_rec_t *step,
 	       !keyed_number(events, "populated");
 }
 
+/*
+ * Set *ended to a task that has ended, if there is one. If there is none and
+ * block is true, sleep until one may have ended; the caller then calls again.
+ * Returns -ECHILD if all tasks have been reaped, and otherwise 0.
+ */
 static int find_ended_task(const struct stepcg *cg, stepd_step_rec_t *step,
 			   stepd_step_task_info_t **ended, bool block)
 {

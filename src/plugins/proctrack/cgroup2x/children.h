@@ -7,8 +7,9 @@
 #include "common/slurm/headers.h"
 
 /*
- * Reap a task that has ended, fill in its status and usage, and return its
- * pid. 0 if none has and block is false; -ECHILD if all have been reaped.
+ * Reap a task that has ended, fill in its status and usage, set *ended to it,
+ * and return its pid. Returns 0 if no task has ended and block is false.
+ * Returns -ECHILD if all tasks have been reaped.
  */
 int children_wait(const struct stepcg *cg, stepd_step_rec_t *step,
 		  stepd_step_task_info_t **ended, bool block);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The step of this slurmstepd. */
+/* The work behind proctrack's entry points, for this slurmstepd's step. */
 #include "plugins/proctrack/cgroup2x/container.h"
 
 #include <inttypes.h>
@@ -24,7 +24,11 @@
 #include "common/util/clock.h"
 #include "plugins/proctrack/cgroup2x/wait.h"
 
-/* A requeued job gets the cgroups of its last run, with whatever is in them. */
+/*
+ * A requeued job can reuse the cgroups of its last run. Kill any processes that
+ * are still in them, and leave a note from which the janitor can time those
+ * that survive.
+ */
 static void clear_earlier_run(const struct stepcg *cg)
 {
 	if (stepcg_is_empty(cg, REACH_JOB))
@@ -35,6 +39,7 @@ static void clear_earlier_run(const struct stepcg *cg)
 	notes_inherit(cg);
 }
 
+/* Write the owner note, which tells the janitor whose step this is. */
 static void claim(const struct stepcg *cg, const struct node_config *config,
 		  stepd_step_rec_t *step, const struct event_source *source)
 {
@@ -48,7 +53,10 @@ static void claim(const struct stepcg *cg, const struct node_config *config,
 		daemon_log_missing(config, FEATURE_NOTES);
 }
 
-/* The signal that the step's other nodes may send it for its memory, or 0. */
+/*
+ * The job's CGROUP2X_MEMORY_SIGNAL, if another node of this step could have
+ * Slurm send it to this one. Otherwise 0.
+ */
 static int find_memory_signal(const stepd_step_rec_t *step)
 {
 	struct text unused = { 0 };
@@ -60,7 +68,12 @@ static int find_memory_signal(const stepd_step_rec_t *step)
 		       0;
 }
 
-/* NULL if there is none, or if after a drain a later run has taken it. */
+/*
+ * The step's cgroup, or NULL if this slurmstepd must not act on it. That is so
+ * before the container is created, and once a later run of the job has claimed
+ * the cgroup. A later run can do that if this slurmstepd has been stuck, and
+ * the drained node was put back in service.
+ */
 static const struct stepcg *own_cgroup(const struct container *container)
 {
 	const struct stepcg *cg = container->cg;
@@ -75,6 +88,7 @@ static const struct stepcg *own_cgroup(const struct container *container)
 int container_create(struct container *container, stepd_step_rec_t *step)
 {
 	const struct node_config *config = &container->config;
+	/* The lock keeps the janitor from clearing the cgroup meanwhile. */
 	scoped_close int lock =
 		job_lock_for_launch(config->spool_dir, step->step_id.job_id);
 	struct event_source *source = &container->source;
@@ -114,6 +128,7 @@ int container_create(struct container *container, stepd_step_rec_t *step)
 	return 0;
 }
 
+/* Set ending_wall_ms, unless it is set already. */
 static void remember_ending(struct container *container)
 {
 	int64_t unset = 0;
@@ -123,9 +138,12 @@ static void remember_ending(struct container *container)
 }
 
 /*
- * Whether another node has asked for the memory signal, so that this node's
- * monitor need not. A signal for the batch shell does not come this way, so
- * the null signal follows it.
+ * Whether this signal shows that the monitor on another node has had the memory
+ * signal sent, so that the monitor on this node need not.
+ *
+ * As a rule the memory signal itself shows that. But a signal for the batch
+ * shell alone does not pass through proctrack. After such a signal, the sender
+ * therefore sends signal 0 to the step: see relay_signal() in the task plugin.
  */
 static bool is_memory_signal(const struct container *container, int signal)
 {
@@ -146,12 +164,18 @@ int container_signal(struct container *container, int signal)
 	if (signal == SIGKILL) {
 		const int64_t killed_ms = clock_now_ms();
 
-		/* Slurm has made sure that nothing is dumping core. */
+		/*
+		 * Slurm holds SIGKILL back while a process dumps core, so this
+		 * kill has no dump to spare.
+		 */
 		remember_ending(container);
 		notes_mark_kill(cg);
 		rc = stepcg_kill(cg, REACH_HELPERS_TOO, 0);
 		container->killed = true;
-		/* If a task is stuck, the main thread never comes to the wait.
+		/*
+		 * Slurm calls from another thread while the tasks still run. If
+		 * one of them is stuck, the main thread never reaches the wait,
+		 * which would otherwise plan the notice.
 		 */
 		if (!thread_is_main())
 			stuck_notice_plan(&container->notice, killed_ms);
@@ -161,10 +185,18 @@ int container_signal(struct container *container, int signal)
 			   compat_signals_children() ? 0 : cg->stepd);
 	if (signal == SIGTERM && rc == 0)
 		notes_add_sigterm(cg);
-	/* Thawing only now lets SIGCONT cancel the SIGTSTP of the suspend. */
+	/*
+	 * A suspend sends SIGTSTP before it freezes the step. The thaw comes
+	 * after SIGCONT, so that SIGCONT cancels a SIGTSTP that is still
+	 * pending.
+	 */
 	if (signal == SIGCONT)
 		return stepcg_suspend(cg, false);
-	/* A shell runs its trap only after the command that it waits for. */
+	/*
+	 * A signal ends all of a storm's holds, even those of processes that
+	 * did not get it. A shell runs its trap only when the command that it
+	 * waits for has ended, and that command may be held.
+	 */
 	if (signal && signal != SIGTSTP && notes_has_hold(cg)) {
 		notes_add_signal(cg);
 		hold_end(cg);
@@ -200,7 +232,10 @@ bool container_has(const struct container *container, pid_t pid)
 	return cg && stepcg_holds(cg, proc_fd) > 0;
 }
 
-/* After a core dump Slurm kills whatever is listed, so slurmstepd is not. */
+/*
+ * slurmstepd must not be in the list. When Slurm has waited for a core dump, it
+ * sends SIGKILL to every process that is listed.
+ */
 int container_list(const struct container *container, pid_t **pids, int *count)
 {
 	const struct stepcg *cg = own_cgroup(container);
@@ -220,7 +255,11 @@ int container_list(const struct container *container, pid_t **pids, int *count)
 	return 0;
 }
 
-/* A job can come and go while there is no janitor. The next one searches. */
+/*
+ * Enter the job among those whose leftovers the janitor has to search for. A
+ * job can start and end while no janitor runs, and the next janitor learns of
+ * it from this entry.
+ */
 static void leave_for_search(const struct container *container)
 {
 	const char *spool_dir = container->config.spool_dir;
@@ -245,20 +284,27 @@ int container_destroy(struct container *container)
 
 	if (!container->created)
 		return SLURM_SUCCESS;
-	/* Only Slurm's kill timer comes here on another thread. */
+	/*
+	 * Only Slurm's kill timer calls this on another thread. By then the
+	 * timer has run any UnkillableStepProgram.
+	 */
 	if (cg && !thread_is_main())
 		notes_mark(cg, MARK_PROGRAM);
 	/*
-	 * A slurmstepd with a stuck thread will not exit, and the janitor knows
-	 * of it only through its cgroup. It removes that when the time comes.
+	 * A slurmstepd with a stuck thread cannot exit, and the janitor can
+	 * find it only through its cgroup. Leave the cgroup for the janitor to
+	 * remove.
 	 */
 	if (cg && thread_is_main() && blocked_thread_in_self())
 		return SLURM_SUCCESS;
 	if (cg) {
 		config_enter_shared_memory(config, cg, &container->source);
 		leave_for_search(container);
-		/* Slurm would remove a cgroup whose last process is unlisted.
-		 * So a step that is not empty is left to the janitor. */
+		/*
+		 * Newer kernels let Slurm remove a cgroup whose last process is
+		 * stuck in its exit, which would hide that process. Leave a
+		 * step that is not empty to the janitor.
+		 */
 		if (stepcg_prune(cg) == -ENOTEMPTY &&
 		    cg->hierarchy == HIERARCHY_V2)
 			return SLURM_SUCCESS;
@@ -267,9 +313,11 @@ int container_destroy(struct container *container)
 }
 
 /*
- * The janitor runs UnkillableStepProgram if Slurm's kill timer does not, and
- * up to Slurm 26.05 nothing tells a plugin whether that timer runs. But its
- * first act is to fork, and no other thread but the main one forks by then.
+ * The janitor runs UnkillableStepProgram if Slurm's kill timer does not. Up to
+ * Slurm 26.05 at least, nothing tells a plugin that the timer has fired. But
+ * the timer's first act is to fork the program. Half of the timeout after the
+ * step began to end, only the timer and the main thread still fork. A fork that
+ * late, on any thread but the main one, is therefore the program.
  */
 void container_notice_fork(const struct container *container)
 {

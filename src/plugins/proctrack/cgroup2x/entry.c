@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* proctrack/cgroup2x: the entry points. */
+/*
+ * proctrack/cgroup2x: the entry points. In slurmd the plugin only starts the
+ * janitor. In slurmstepd it tracks, signals and removes the step.
+ */
 #include "plugins/proctrack/cgroup2x/entry.h"
 
 #include "common/slurm/compat.h"
@@ -11,9 +14,10 @@ const char plugin_name[] = "Process tracking by cgroup, with a janitor";
 const char plugin_type[] = "proctrack/cgroup2x";
 const uint32_t plugin_version = SLURM_VERSION_NUMBER;
 
-/* A slurmstepd has one step, so a container id adds nothing to this. */
+/* A slurmstepd has only one step, so the entry points need no container id. */
 static struct container container;
 
+/* Turn a negative errno into Slurm's convention. */
 static int to_slurm(int rc)
 {
 	if (rc >= 0)
@@ -67,6 +71,7 @@ int proctrack_p_signal(uint64_t id, int signal)
 	return to_slurm(container_signal(&container, signal));
 }
 
+/* Like proctrack/cgroup, this refuses the ids 0 and 1, which no step has. */
 int proctrack_p_wait(uint64_t id)
 {
 	return to_slurm(id > 1 ? container_wait(&container) : -EINVAL);
@@ -78,6 +83,7 @@ int proctrack_p_destroy(uint64_t id)
 	return container_destroy(&container);
 }
 
+/* Like proctrack/cgroup, this never finds a container for a pid. */
 uint64_t proctrack_p_find(pid_t pid)
 {
 	(void)pid;

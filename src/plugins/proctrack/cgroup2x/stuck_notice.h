@@ -1,8 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Telling a job's owner what is stuck. The janitor finds that out, and leaves a
- * note. Only slurmstepd can write to the job's stderr, and only until Slurm's
- * kill timer ends it, so a thread passes the note on just before that.
+ * Telling a job's owner what is stuck in a step that resists SIGKILL.
+ *
+ * The janitor finds out what is stuck, and writes that in a note. Only
+ * slurmstepd can write to the job's stderr, and only until Slurm's kill timer
+ * fires. A thread in slurmstepd therefore passes the note on just before the
+ * timer is due.
  */
 #ifndef CGROUP2X_PROCTRACK_STUCK_NOTICE_H
 #define CGROUP2X_PROCTRACK_STUCK_NOTICE_H
@@ -12,7 +15,10 @@
 #include "common/cgroup/stepcg.h"
 #include "common/report/reporter.h"
 
-/* It must last as long as the process, and so must all that it points to. */
+/*
+ * Nobody waits for the thread, so this struct and all that it points to must
+ * last as long as the process. The caller fills in the first four fields.
+ */
 struct stuck_notice {
 	const struct stepcg *cg;
 	struct reporter *reporter;
@@ -23,8 +29,9 @@ struct stuck_notice {
 };
 
 /*
- * The step may not go at once after its SIGKILL at killed_ms. Only the first
- * call counts.
+ * Start the thread, for a step that got SIGKILL at killed_ms and may not die at
+ * once. The thread says nothing if the step is empty by the time that the
+ * notice is due. Only the first call has an effect.
  */
 void stuck_notice_plan(struct stuck_notice *notice, int64_t killed_ms);
 

@@ -11,6 +11,10 @@
 #include "common/util/clock.h"
 #include "plugins/proctrack/cgroup2x/thresholds.h"
 
+/*
+ * List the processes that the kernel leaves out of cgroup.procs because all of
+ * their threads are exiting: see common/cgroup/empty.h.
+ */
 static void list_exiting(const struct stepcg *cg, struct pidlist *processes)
 {
 	const struct step_address address = stepcg_address(cg);
@@ -23,13 +27,19 @@ static void list_exiting(const struct stepcg *cg, struct pidlist *processes)
 	pidlist_sort(processes, 0);
 }
 
-/* How many are left, and one of them. Reads nothing that can block. */
+/*
+ * Add how many processes are left, and name one of them. This reads nothing
+ * that can block on a stuck process.
+ */
 static void describe_survivors(const struct stepcg *cg, struct text *text)
 {
 	scoped_pidlist struct pidlist list = { 0 };
 	struct proc_status status;
 
-	/* A helper may be the UnkillableStepProgram, and no survivor. */
+	/*
+	 * slurmstepd's helpers are listed only if nothing else is left, because
+	 * a helper may be the UnkillableStepProgram.
+	 */
 	stepcg_processes(cg, REACH_JOB, &list);
 	if (!list.count && stepcg_has_unlisted(cg) > 0)
 		list_exiting(cg, &list);
@@ -56,8 +66,10 @@ static void log_repeat(const struct stepcg *cg, int64_t left_ms,
 }
 
 /*
- * Slurm's timer may have started with an earlier kill. Once that has run out,
- * one of slurmstepd's helpers may be the UnkillableStepProgram.
+ * Whom a repeated kill is for. It includes slurmstepd's helpers until Slurm's
+ * kill timer may have fired, since one of them may then be the
+ * UnkillableStepProgram. That timer may have started at a SIGKILL before the
+ * wait began.
  */
 static enum stepcg_reach reach_now(const struct stepcg *cg, int64_t start_ms,
 				   int64_t timeout_ms)
@@ -98,6 +110,7 @@ bool wait_for_step(const struct stepcg *cg, int64_t timeout_ms, bool killed,
 	}
 
 	now_ms = clock_now_ms();
+	/* The deadline has come, so the last kill spares no core dump. */
 	rc = stepcg_kill(cg, REACH_JOB, KILL_BY_THREAD);
 	if (stepcg_await_empty(cg, REACH_HELPERS_TOO,
 			       clock_now_ms() + WAIT_LAST_LOOK_MS))
@@ -108,6 +121,7 @@ bool wait_for_step(const struct stepcg *cg, int64_t timeout_ms, bool killed,
 			 error_word(rc).str);
 	report_log(reporter, REPORT_INFO, "gave up waiting after %.1f s: %s",
 		   (double)(now_ms - start_ms) / SECOND_MS, survivors.str);
+	/* Stay until Slurm's kill timer has fired. */
 	return stepcg_await_empty(cg, REACH_HELPERS_TOO,
 				  deadline_ms + WAIT_OUTLAST_MS);
 }

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The wait at the end of a step. doc/kill-timeline.md has the numbers. */
+/*
+ * The wait at the end of a step, which kills what the tasks have left behind.
+ * doc/internals/janitor.md has the timeline.
+ */
 #ifndef CGROUP2X_PROCTRACK_WAIT_H
 #define CGROUP2X_PROCTRACK_WAIT_H
 
@@ -8,12 +11,16 @@
 #include "plugins/proctrack/cgroup2x/stuck_notice.h"
 
 /*
- * Kill until the step is empty, which is the result, or timeout_ms is over.
- * killed says that SIGKILL has just been sent; if it has not, Slurm is holding
- * it back for a core dump, which gets until the deadline.
+ * Send SIGKILL at growing intervals, until the step is empty or timeout_ms is
+ * over. Returns whether the step is empty. If the first kill does not empty the
+ * step at once, this plans the notice for the job's owner.
  *
- * With survivors this returns only when Slurm's own kill timer has fired,
- * because returning first would cancel it, and with it the drain, the
+ * killed says that Slurm has just had SIGKILL sent. If it has not, Slurm is
+ * holding SIGKILL back for a core dump. The wait then spares the dumping
+ * process until the deadline.
+ *
+ * With survivors, this returns only after Slurm's own kill timer is due. To
+ * return sooner would cancel the timer, and with it the drain, the
  * UnkillableStepProgram and the requeue.
  */
 bool wait_for_step(const struct stepcg *cg, int64_t timeout_ms, bool killed,

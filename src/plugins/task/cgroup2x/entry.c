@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* task/cgroup2x: the entry points. */
+/*
+ * task/cgroup2x: the entry points. In slurmstepd the work has two parts.
+ * confine/ sets the limits of cgroup.conf, as task/cgroup does, and
+ * step_hooks.c starts and stops all that this plugin adds.
+ */
 #include "plugins/task/cgroup2x/entry.h"
 
 #include "common/slurm/daemon.h"
@@ -13,14 +17,20 @@ const char plugin_name[] = "Task confinement by cgroup, with an OOM monitor";
 const char plugin_type[] = "task/cgroup2x";
 const uint32_t plugin_version = SLURM_VERSION_NUMBER;
 
-/* Slurm calls a task plugin under a lock, so one thread at a time sees this. */
+/*
+ * Slurm calls a task plugin under a lock, so only one thread at a time is in
+ * the entry points. The monitor's thread shares the step: see step.h.
+ */
 static struct {
 	struct node_config config;
 	struct confinement confinement;
 	struct step step;
 } state;
 
-/* The tracing instance stays after slurmd, for the steps that outlive it. */
+/*
+ * Set up or remove the tracing instance, as TraceKills asks. The instance is
+ * not removed when slurmd exits, because steps that outlive slurmd read it.
+ */
 static void set_up_tracing(bool is_wanted)
 {
 	int rc;
@@ -49,7 +59,11 @@ static int init_in_slurmd(void)
 	if (config->layout.hierarchy == HIERARCHY_V1)
 		info("cgroup2x: on cgroup v1 a storm is slowed only beside "
 		     "proctrack/cgroup2x");
-	/* It frees what a dead slurmstepd held, and runs EventProgram. */
+	/*
+	 * Our proctrack plugin is not there to start the janitor. The janitor
+	 * is still needed, to run EventProgram and to end the holds of a
+	 * slurmstepd that has died.
+	 */
 	janitor_start();
 	return SLURM_SUCCESS;
 }
@@ -133,13 +147,17 @@ int task_p_pre_launch_priv(stepd_step_rec_t *step, uint32_t node_tid)
 }
 #endif
 
-/* This runs in the forked task, where none of our locks can be trusted. */
+/*
+ * This runs in the forked task, where any of our locks may have been copied
+ * while another thread held it. It must stay empty.
+ */
 int task_p_pre_launch(stepd_step_rec_t *step)
 {
 	(void)step;
 	return SLURM_SUCCESS;
 }
 
+/* ENOMEM is how a task plugin tells Slurm that the step is OUT_OF_MEMORY. */
 int task_p_post_term(stepd_step_rec_t *step, stepd_step_task_info_t *task)
 {
 	return step_hook_task_ended(&state.step, step, task) ? ENOMEM :

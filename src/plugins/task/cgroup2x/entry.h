@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * What Slurm looks up in a task plugin. Its own headers declare only the
- * wrappers around these.
+ * The symbols that Slurm looks up in a task plugin. Slurm's own headers declare
+ * only its task_g_* wrappers around them. The contracts are Slurm's: see its
+ * src/interfaces/task.h.
  */
 #ifndef CGROUP2X_TASK_ENTRY_H
 #define CGROUP2X_TASK_ENTRY_H

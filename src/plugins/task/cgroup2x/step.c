@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Ending this slurmstepd's step, for a policy. */
+/* What the features of the task plugin can ask of the step, and do to it. */
 #include "plugins/task/cgroup2x/step.h"
 
 #include <signal.h>
@@ -15,7 +15,10 @@ bool step_enforces(const struct step *step)
 	return step->settings.value[SETTING_ENFORCE];
 }
 
-/* On v1 the stock proctrack plugin would neither list nor kill what is held. */
+/*
+ * On v1 a held process is in a freezer cgroup below the step's. The stock
+ * proctrack plugin would neither list it nor kill it there.
+ */
 bool step_can_hold(const struct step *step)
 {
 	return hold_is_possible(step->cg) &&
@@ -44,6 +47,7 @@ static void kill_here(const struct step *step, unsigned int flags)
 
 void step_kill(struct step *step)
 {
+	/* Kill only once. A step that is still in its grace can be killed. */
 	if (step->ended && !step->kill_ms)
 		return;
 	step->ended = true;
@@ -68,7 +72,10 @@ void step_terminate(struct step *step)
 		step_send_sigterm(step);
 		return;
 	}
-	/* Slurm then signals this node too, and ours is the last resort. */
+	/*
+	 * Slurm will send both signals on this node too. Our own SIGKILL is
+	 * only the last resort, so it leaves time for Slurm's to arrive.
+	 */
 	step->kill_ms += SPREAD_MS;
 	step->end_everywhere(step, false);
 }
@@ -78,7 +85,10 @@ void step_kill_when_due(struct step *step, int64_t now_ms)
 	if (!step->kill_ms || now_ms < step->kill_ms)
 		return;
 	kill_here(step, KILL_SPARE_DUMPING);
-	/* A core dump was spared, and other tasks may be waiting for it. */
+	/*
+	 * That kill spares a process that is dumping core, and other tasks may
+	 * be waiting for that process. Kill again later.
+	 */
 	step->kill_ms = now_ms + KILL_REPEAT_MS;
 }
 
@@ -97,7 +107,10 @@ void step_add_ending(const struct step *step, struct text *message)
 		 span_word(step->grace_ms).str);
 }
 
-/* A step reads the variable when it is launched, and never again. */
+/*
+ * A step reads the variable only at its launch. A user at a terminal therefore
+ * has to start a new step in order to be exempt.
+ */
 void step_add_opt_out(const struct step *step, struct text *message,
 		      enum setting setting)
 {

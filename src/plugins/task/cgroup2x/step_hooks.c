@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* All that the task plugin adds to confinement. */
+/* The life of all that the task plugin adds to confinement. */
 #include "plugins/task/cgroup2x/step_hooks.h"
 
 #include <sys/wait.h>
@@ -29,7 +29,10 @@ static const char *launcher_of(const stepd_step_rec_t *record)
 	return record->batch ? "sbatch" : "srun";
 }
 
-/* The extern step claims one CPU, yet its logins may use all of the job's. */
+/*
+ * The number of CPUs that PidsPerCpu is multiplied by. The record of an extern
+ * step claims one CPU, but its logins may use all of the job's.
+ */
 static uint64_t step_cpus(const stepd_step_rec_t *record, bool is_extern)
 {
 	bitstr_t *cpus = bit_alloc(UINT16_MAX);
@@ -46,6 +49,7 @@ static uint64_t step_cpus(const stepd_step_rec_t *record, bool is_extern)
 	return count;
 }
 
+/* Apply PidsPerCpu. Under Enforce=no the processes are only counted. */
 static void cap_processes(struct step *step, const struct node_config *config,
 			  const stepd_step_rec_t *record)
 {
@@ -61,7 +65,10 @@ static void cap_processes(struct step *step, const struct node_config *config,
 				   pids_enable(step->cg);
 	if (rc == 0)
 		step->pids_cap = cap;
-	/* The stock proctrack plugin would not kill what is in that cgroup. */
+	/*
+	 * The task epilog is capped in a cgroup of its own, whose processes the
+	 * stock proctrack plugin would not kill.
+	 */
 	if (rc == 0 && step_enforces(step) && record->task_epilog &&
 	    config->has_our_proctrack)
 		rc = task_epilog_cap(record, step->cg, cap);
@@ -71,8 +78,9 @@ static void cap_processes(struct step *step, const struct node_config *config,
 }
 
 /*
- * In a heterogeneous job, each component's variables have a suffix. The user
- * can forge this, but it only chooses among the user's own variables.
+ * In a heterogeneous job, the variables of each component have a suffix such as
+ * "_HET_GROUP_1". Find that of this component. The user can forge the variables
+ * that are read here, but would only choose among the user's own.
  */
 static void find_suffix(const stepd_step_rec_t *record, char *suffix,
 			size_t size)
@@ -88,6 +96,10 @@ static void find_suffix(const stepd_step_rec_t *record, char *suffix,
 		snprintf(suffix, size, "_HET_GROUP_%u", offset);
 }
 
+/*
+ * Work out the limits that cgroup.conf gives the job, the step, and a job that
+ * asks for the whole node.
+ */
 static void find_limits(struct allocation *allocation)
 {
 	const struct memory_rule rule = compat_memory_rule();
@@ -103,6 +115,7 @@ static void find_limits(struct allocation *allocation)
 		limits_for_memory(&rule, allocation->node_mb).hard_bytes;
 }
 
+/* How the job asked for its memory, for the advice in messages. */
 static struct request read_request(const stepd_step_rec_t *record)
 {
 	struct allocation allocation = {
@@ -115,6 +128,7 @@ static struct request read_request(const stepd_step_rec_t *record)
 	return request_find(record->env, &allocation);
 }
 
+/* Read CGROUP2X_MEMORY_SIGNAL, which is of no use without a memory limit. */
 static void read_memory_signal(struct step *step,
 			       const stepd_step_rec_t *record)
 {
@@ -135,7 +149,7 @@ static void read_memory_signal(struct step *step,
 		 step->warning.length ? " " : "", step->source.node);
 }
 
-/* By the time that the first is admitted, all have been forked. */
+/* Every task has its pid by the time that the first one is admitted. */
 static void list_tasks(struct step *step, const stepd_step_rec_t *record)
 {
 	if (step->is_shell)
@@ -150,7 +164,7 @@ static void list_tasks(struct step *step, const stepd_step_rec_t *record)
 		};
 }
 
-/* slurmstepd marks its tasks when it is asked for SIGTERM or SIGKILL. */
+/* slurmstepd sets killed_by_cmd when it is asked for SIGTERM or SIGKILL. */
 static bool has_had_sigterm(const struct step *step)
 {
 	const stepd_step_rec_t *record = step->record;
@@ -161,12 +175,14 @@ static bool has_had_sigterm(const struct step *step)
 	return false;
 }
 
+/* Whether task/cgroup would look for OOM kills under this cgroup.conf. */
 static bool stock_counts_kills(void)
 {
 	return slurm_cgroup_conf.constrain_ram_space ||
 	       slurm_cgroup_conf.constrain_swap_space;
 }
 
+/* Print any warning about the job's variables, and start the monitor. */
 static void start(struct step *step)
 {
 	int rc;
@@ -189,7 +205,10 @@ void step_hook_prepare(struct step *step, const struct node_config *config,
 	int rc;
 
 	step_record_describe(record, config->node, &step->source);
-	/* With no Constrain setting, and another proctrack, there is none. */
+	/*
+	 * The step has no cgroup if cgroup.conf constrains nothing and the
+	 * proctrack plugin uses no cgroups.
+	 */
 	rc = stepcg_open_own(&cg, &config->layout, step->source.step);
 	if (rc < 0) {
 		debug("cgroup2x: no cgroup to watch: %s", error_word(rc).str);
@@ -216,6 +235,7 @@ void step_hook_prepare(struct step *step, const struct node_config *config,
 	step->ignores_kills = !step_enforces(step) && !stock_counts_kills();
 	step_calls_prepare(step, record);
 	read_memory_signal(step, record);
+	/* Of a step's nodes, only the first prints the warning. */
 	if (record->nodeid && !record->batch)
 		step->warning = (struct text){ 0 };
 	cap_processes(step, config, record);
@@ -226,12 +246,15 @@ void step_hook_prepare(struct step *step, const struct node_config *config,
 	if (step->monitor && !monitor_reads_kernel_log(step->monitor))
 		daemon_log_missing(config, FEATURE_KMSG);
 	sigkill_report_init(step);
-	/* The extern step has no tasks to admit. */
+	/* The extern step admits no task, so its monitor starts here. */
 	if (step->is_extern)
 		start(step);
 }
 
-/* While tasks were forked, slurmstepd and every thread of it was the user. */
+/*
+ * The monitor cannot start any sooner. While slurmstepd forks the tasks, all of
+ * its threads have the user's effective uid.
+ */
 void step_hook_admit_task(struct step *step, stepd_step_rec_t *record,
 			  uint32_t node_tid)
 {
@@ -243,9 +266,12 @@ void step_hook_admit_task(struct step *step, stepd_step_rec_t *record,
 }
 
 /*
- * Whether Slurm is to hear that the step is out of memory. Enforce=no leaves
- * that as the stock plugin would: it looks once, at the first task's exit, and
- * only where memory is constrained. It also applies OOMKillStep only then.
+ * Decide whether Slurm is told that the step is out of memory. As a rule it is,
+ * after any OOM kill, and after a policy has ended the step.
+ *
+ * Under Enforce=no, Slurm is told only what task/cgroup would tell it. That
+ * plugin looks for kills once, at the first task's exit, and only if memory is
+ * constrained. It applies OOMKillStep at that same moment.
  */
 static bool counts_as_oom(struct step *step)
 {
@@ -259,7 +285,13 @@ static bool counts_as_oom(struct step *step)
 	return step->is_oom;
 }
 
-/* Task exits are the last moment at which the user's stderr is still open. */
+/*
+ * Stop the monitor, wait for its calls and messages, and print Slurm's own line
+ * about OOM kills. Returns whether the step is out of memory.
+ *
+ * This runs at the last task's exit, which is the last moment at which the
+ * user's stderr is open. It runs again at the end of the step.
+ */
 static bool conclude(struct step *step, stepd_step_rec_t *record)
 {
 	struct async_call *termination;
@@ -271,7 +303,10 @@ static bool conclude(struct step *step, stepd_step_rec_t *record)
 		async_call_wait(termination,
 				clock_now_ms() +
 					2 * SECOND_MS * slurm_conf.msg_timeout);
-	/* An extern step ends after its job, under a lock that calls need. */
+	/*
+	 * An extern step ends after its job, when a comment would be refused.
+	 * Slurm may also be holding a lock that the call needs.
+	 */
 	if (!step->is_extern)
 		job_comment_await(step->comment);
 	outbox_flush(step->reporter, clock_now_ms() + STEP_FLUSH_MS);
@@ -293,9 +328,11 @@ bool step_hook_task_ended(struct step *step, stepd_step_rec_t *record,
 	if (!step->monitor)
 		return false;
 	/*
-	 * Where counters do not add up, a count visits every task's cgroup. So
-	 * it is made here only for the first task, and for one that had a kill.
-	 * conclude() counts once more.
+	 * With local_events, a count of the step's kills has to visit the
+	 * cgroup of every task, which is too slow to do at each exit. The kills
+	 * are then counted only for the first task, for a task that has had a
+	 * kill, and to tell Slurm of a step that we have ended. conclude()
+	 * counts them once more.
 	 */
 	counts_kills = !step->cg->local_events || !step->tasks_ended ||
 		       step->is_extern || (step->ended && !step->is_oom) ||
@@ -322,14 +359,21 @@ bool step_hook_task_ended(struct step *step, stepd_step_rec_t *record,
 		       step->is_oom;
 }
 
-/* What the tasks left behind could be killed until just now. */
+/*
+ * The processes that the tasks left behind have lived until proctrack's wait,
+ * so there may have been more OOM kills since the last task's exit.
+ */
 void step_hook_step_ended(struct step *step, stepd_step_rec_t *record)
 {
 	const struct node_config *config = step->config;
 
 	if (!step->monitor)
 		return;
-	/* The proctrack plugin does this later, which on v1 is too late. */
+	/*
+	 * Enter the job's shared memory in the ledger of leftovers. Our
+	 * proctrack plugin does that too, but on v1 the memory cgroup has been
+	 * removed by then.
+	 */
 	if (step->cg->hierarchy == HIERARCHY_V1 && config->has_our_proctrack)
 		config_enter_shared_memory(config, step->cg, &step->source);
 	if (conclude(step, record))

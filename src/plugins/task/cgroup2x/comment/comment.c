@@ -12,9 +12,9 @@
 struct job_comment {
 	struct job_comment_config config;
 	struct line_queue *queue;
-	atomic_int highest;
-	_Atomic int64_t offered_ms;
-	int64_t waited_ms; /* the queue's thread's */
+	atomic_int highest; /* the highest kind that this step has offered */
+	_Atomic int64_t offered_ms; /* the time of that offer */
+	int64_t waited_ms; /* when deliver() last finished its delay */
 };
 
 static struct text note_name(uint32_t restarts, enum comment_kind kind)
@@ -26,8 +26,10 @@ static struct text note_name(uint32_t restarts, enum comment_kind kind)
 }
 
 /*
- * A job's steps tell each other through notes on its cgroup, which go with it.
- * If one is lost, the cost is one more call.
+ * Returns true if this step is the one to call the controller. That is so
+ * unless a step of the job on this node has called for this kind or a higher
+ * one. Each call leaves a note on the job's cgroup. If a note cannot be
+ * written, the only cost is one more call.
  */
 static bool claim_call(const struct job_comment_config *config,
 		       enum comment_kind kind)
@@ -43,6 +45,7 @@ static bool claim_call(const struct job_comment_config *config,
 	       errno != EEXIST;
 }
 
+/* Send one offer. This runs on the queue's thread. */
 static void deliver(void *context, int kind, const char *sentence,
 		    uint64_t lost)
 {
@@ -51,7 +54,10 @@ static void deliver(void *context, int kind, const char *sentence,
 	const char *failure;
 
 	(void)lost;
-	/* What has been offered during one turn needs no other. */
+	/*
+	 * Let the step's earlier nodes call first. An offer that was made
+	 * before the last such delay ended needs no delay of its own.
+	 */
 	if (comment->offered_ms > comment->waited_ms) {
 		clock_sleep_ms(config->call_delay_ms);
 		comment->waited_ms = clock_now_ms();

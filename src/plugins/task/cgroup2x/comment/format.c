@@ -31,7 +31,10 @@ struct text comment_format(enum comment_kind kind, uint32_t restarts,
 	return line;
 }
 
-/* Whether tag is all of "KIND]" or "KIND, restart N]". */
+/*
+ * Whether tag is exactly "KIND]" or "KIND, restart N]". *restarts gets the N,
+ * or 0.
+ */
 static bool is_tag(const char *tag, enum comment_kind kind, uint64_t *restarts)
 {
 	const char *rest = text_after(tag, tags[kind]);

@@ -1,14 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * The line in a job's AdminComment: "cgroup2x: SENTENCE [TAG]". The tag gives
- * its rank to other nodes, and shows that nobody has added to the line.
+ * The line in a job's AdminComment, and the rule for replacing one. These are
+ * pure functions.
+ *
+ * The line is "cgroup2x: SENTENCE [TAG]", with a tag such as "oom_kill" or
+ * "storm, restart 1". The tag tells other nodes the rank of the line. Since it
+ * stands last, it also shows that nobody has added text of their own.
  */
 #ifndef CGROUP2X_TASK_COMMENT_FORMAT_H
 #define CGROUP2X_TASK_COMMENT_FORMAT_H
 
 #include "common/util/text.h"
 
-/* Each outranks those before it. */
+/* The causes, in order of rank. Each outranks those before it. */
 enum comment_kind {
 	COMMENT_NONE,
 	COMMENT_THRASH,
@@ -22,11 +26,14 @@ enum comment_kind {
 	COMMENT_KIND_COUNT,
 };
 
-/* restarts is how often the job has been requeued. */
+/* Make the line. restarts is how often the job has been requeued. */
 struct text comment_format(enum comment_kind kind, uint32_t restarts,
 			   const char *sentence);
 
-/* Whether present is NULL, empty, or ours and of an earlier run or lower rank.
+/*
+ * Whether a comment of this kind may replace the present one. It may if that is
+ * NULL or empty. It also may if that is our own line, and is of an earlier run
+ * of the job or of a lower rank. Anybody else's text is never replaced.
  */
 bool comment_may_replace(const char *present, enum comment_kind kind,
 			 uint32_t restarts);

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What cgroup.conf asks for: the life of each controller's cgroups. */
+/*
+ * The limits that cgroup.conf asks for. How each controller is limited comes
+ * first, and then the life of the cgroups, which is the same for all three.
+ */
 #include "plugins/task/cgroup2x/confine/confine.h"
 
 #include <inttypes.h>
@@ -20,7 +23,10 @@ static int set_cpus(cgroup_level_t level, char *cpus, char *mems,
 	return cgroup_g_constrain_set(CG_CPUS, level, &limits);
 }
 
-/* On v1 a cpuset must lie within its parent's, so they go from the top down. */
+/*
+ * Set the cpusets of the user, the job and the step. On v1 a cpuset must lie
+ * within its parent's, so they are set in that order.
+ */
 static int set_cpus_from_top(stepd_step_rec_t *step, char *job_cpus,
 			     char *step_cpus)
 {
@@ -44,6 +50,7 @@ static int set_cpus_from_top(stepd_step_rec_t *step, char *job_cpus,
 	return rc;
 }
 
+/* ConstrainCores. */
 static int limit_step_cores(stepd_step_rec_t *step)
 {
 	char *job_cpus = NULL;
@@ -56,7 +63,7 @@ static int limit_step_cores(stepd_step_rec_t *step)
 		rc = set_cpus_from_top(step, job_cpus, step_cpus);
 		cpu_freq_cgroup_validate(step, step_cpus);
 	} else {
-		/* Stock goes on, too. */
+		/* task/cgroup does not fail the launch for this either. */
 		error("cgroup2x: ConstrainCores has no effect on this step: "
 		      "this node has no CPUs for the cores %s",
 		      step->job_alloc_cores);
@@ -96,6 +103,7 @@ static int limit_memory(uint64_t job_mb, uint64_t step_mb)
 	return set_memory(CG_LEVEL_STEP, step_mb);
 }
 
+/* ConstrainRAMSpace and ConstrainSwapSpace. */
 static int limit_step_memory(stepd_step_rec_t *step)
 {
 	return limit_memory(step->job_mem, step->step_mem);
@@ -106,6 +114,7 @@ struct device_target {
 	uint32_t task_id;
 };
 
+/* Allow or deny one gres_device_t. A negative result stops Slurm's loop. */
 static int add_device_rule(void *item, void *data)
 {
 	const gres_device_t *device = item;
@@ -125,6 +134,7 @@ static int add_device_rule(void *item, void *data)
 	return -1;
 }
 
+/* ConstrainDevices, for a job, a step or a task. Only a task needs node_tid. */
 static int limit_devices(stepd_step_rec_t *step, cgroup_level_t level,
 			 uint32_t node_tid)
 {
@@ -207,7 +217,10 @@ int confine_init(struct confinement *confinement)
 		compat_protect_stepd_from_oom();
 	if (compat_init_cpuinfo() != SLURM_SUCCESS)
 		return SLURM_ERROR;
-	/* Without the cpuset controller, stock runs a step unconfined. */
+	/*
+	 * A missing cpuset controller is no failure. task/cgroup runs the step
+	 * on all cores in that case, and so do we.
+	 */
 	for (size_t i = 0; i < CONFINE_CONTROLLERS; i++)
 		if (confinement->wanted[i] &&
 		    cgroup_g_initialize(controllers[i].type) != SLURM_SUCCESS &&
@@ -293,7 +306,12 @@ int confine_release(struct confinement *confinement, const struct stepcg *cg)
 {
 	int rc = SLURM_SUCCESS;
 
-	/* On v1 the other controllers do not wait for proctrack. */
+	/*
+	 * Slurm can remove a cgroup only once those below it have gone. On v1
+	 * it removes each controller's cgroup in the loop below, so they are
+	 * pruned here. On v2 all controllers share one cgroup, which stays
+	 * until the proctrack plugin is done with it.
+	 */
 	if (cg && cg->hierarchy == HIERARCHY_V1)
 		stepcg_prune(cg);
 	for (size_t i = 0; i < CONFINE_CONTROLLERS; i++) {

@@ -11,7 +11,10 @@ static uint64_t share(uint64_t bytes, float percent)
 	return (uint64_t)((double)bytes * ((double)percent / 100));
 }
 
-/* Where the two bounds cross, the floor wins for what is below it. */
+/*
+ * Keep bytes between floor and ceiling. As in task/cgroup, a value below the
+ * floor is raised to it even if the floor is above the ceiling.
+ */
 static uint64_t bound(uint64_t bytes, uint64_t floor, uint64_t ceiling)
 {
 	return bytes < floor ? floor : MIN(bytes, ceiling);

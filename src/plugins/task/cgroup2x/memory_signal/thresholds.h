@@ -1,9 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The tuned numbers of this folder, each with its reason. */
+/* The tuned numbers of CGROUP2X_MEMORY_SIGNAL. */
 #ifndef CGROUP2X_TASK_MEMORY_SIGNAL_THRESHOLDS_H
 #define CGROUP2X_TASK_MEMORY_SIGNAL_THRESHOLDS_H
 
-/* A leak of 400 MiB a second then overshoots its threshold by 100 MiB. */
+/*
+ * A step that wants the signal has its memory read this often. A leak of 400
+ * MiB a second then passes the threshold by about 100 MiB before it is seen.
+ */
 #define MEMORY_SIGNAL_POLL_MS 250
 
 #endif

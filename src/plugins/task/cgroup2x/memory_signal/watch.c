@@ -16,9 +16,13 @@
 #include "common/util/clock.h"
 #include "plugins/task/cgroup2x/memory_signal/thresholds.h"
 
+/* A message names at most this many of the processes that get the signal. */
 #define HANDLERS_NAMED 3
 
-/* These pass a signal on, or give it a meaning of their own. */
+/*
+ * Whether the process is a program that starts others. These programs pass a
+ * signal on, die of it, or give it a meaning of their own.
+ */
 static bool is_launcher(const struct proc_status *status)
 {
 	static const char *const names[] = {
@@ -51,6 +55,7 @@ static bool is_launcher(const struct proc_status *status)
 	return false;
 }
 
+/* Whether any child of parent is a launcher. With 0, whether any process is. */
 static bool has_launcher(const struct stepcg *cg, pid_t parent)
 {
 	scoped_pidlist struct pidlist list = { 0 };
@@ -66,8 +71,11 @@ static bool has_launcher(const struct stepcg *cg, pid_t parent)
 }
 
 /*
- * bash, when it is interactive or has an EXIT trap, catches every fatal signal,
- * only to die of it.
+ * Whether the process has a handler for the signal, and is no launcher.
+ *
+ * bash is a special case. When it is interactive or has an EXIT trap, it
+ * catches every fatal signal, only to clean up and die of it. Such a bash is
+ * known by its handler for SIGVTALRM, and does not count.
  */
 static bool handles(const struct stepcg *cg, int proc_fd, int number,
 		    struct proc_status *status)
@@ -83,6 +91,7 @@ static bool handles(const struct stepcg *cg, int proc_fd, int number,
 	       !text_starts(strrchr(program, '/'), "/bash");
 }
 
+/* Add the names and pids of the processes that handle the signal. */
 static void name_handlers(const struct stepcg *cg, int number,
 			  struct text *names)
 {
@@ -118,11 +127,12 @@ static void signal_handlers(const struct stepcg *cg, int number)
 }
 
 struct memory_level {
-	bool is_step; /* and not the job's */
+	bool is_step; /* false if the figures are the job's */
 	uint64_t held_bytes;
 	uint64_t limit_bytes;
 };
 
+/* Read the memory of the step, or of its job, and compare it with the limit. */
 static bool is_over_threshold(const struct step *step, bool is_step,
 			      struct memory_level *reading)
 {
@@ -136,7 +146,12 @@ static bool is_over_threshold(const struct step *step, bool is_step,
 				    reading->limit_bytes);
 }
 
-/* A step that starts in a full job may be the one that saves it. */
+/*
+ * Whether the step or its job has passed the threshold. The job counts only if
+ * this step has seen it below the threshold before. A step that starts in a
+ * full job has no handler yet, and may be the very one that saves the job's
+ * work.
+ */
 static bool has_passed(struct memory_watch *watch, const struct step *step,
 		       struct memory_level *reading)
 {
@@ -148,7 +163,7 @@ static bool has_passed(struct memory_watch *watch, const struct step *step,
 	return false;
 }
 
-/* whom is NULL if nobody can be signalled. */
+/* Report the signal. whom names its receivers, or is NULL if it has none. */
 static void tell(const struct step *step, const struct memory_level *reading,
 		 const char *whom)
 {
@@ -191,7 +206,14 @@ static void tell(const struct step *step, const struct memory_level *reading,
 	report_incident(step->reporter, event, text.str);
 }
 
-/* A shell's step is full of commands that the signal would kill. */
+/*
+ * Signal only the processes on this node that have a handler. This is for a
+ * step with a shell or a launcher, in which the signal would kill other
+ * processes.
+ *
+ * Returns false if only the job is over its threshold and this step has no
+ * handler. Nothing is said then, and the next reading tries again.
+ */
 static bool warn_handlers(const struct step *step,
 			  const struct memory_level *reading)
 {
@@ -209,7 +231,10 @@ static bool warn_handlers(const struct step *step,
 	return true;
 }
 
-/* False if the batch step is not on this node. */
+/*
+ * Signal the batch shell directly, unless another step of the job has done so.
+ * Returns false if the batch step is not found on this node.
+ */
 static bool warn_batch_shell(const struct step *step,
 			     const struct memory_level *reading)
 {
@@ -237,6 +262,7 @@ static bool warn_batch_shell(const struct step *step,
 	return true;
 }
 
+/* Signal the step's tasks on this node, unless they have had the signal. */
 static void signal_tasks(const struct step *step)
 {
 	if (notes_mark(step->cg, MARK_WARNED) != -EEXIST)
@@ -245,6 +271,11 @@ static void signal_tasks(const struct step *step)
 							       step->cg->stepd);
 }
 
+/*
+ * Have Slurm send the signal. This blocks, so it runs on a thread of its own if
+ * one can be started. If the call fails, a signal for the tasks is at least
+ * sent on this node.
+ */
 static void relay(void *data)
 {
 	const struct step *step = data;
@@ -264,7 +295,10 @@ static void relay(void *data)
 		signal_tasks(step);
 }
 
-/* Returns whether there is no more to do. */
+/*
+ * Send the signal in the way that suits the step. Returns false if that is to
+ * be tried again at the next reading.
+ */
 static bool warn(struct step *step, const struct memory_level *reading)
 {
 	bool batch_only = step->memory_signal.batch_only;
@@ -303,6 +337,10 @@ void memory_watch_check(struct memory_watch *watch, struct step *step)
 		return;
 	if (!watch->passed_ms)
 		watch->passed_ms = now_ms;
+	/*
+	 * Let the step's earlier nodes go first. If one of them sends the
+	 * signal meanwhile, proctrack/cgroup2x sets MARK_WARNED on this node.
+	 */
 	if (now_ms >= watch->passed_ms + step->call_delay_ms)
 		watch->is_done = warn(step, &reading);
 }

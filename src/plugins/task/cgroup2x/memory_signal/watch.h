@@ -1,5 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The signal that a job asks for before its memory runs out. */
+/*
+ * CGROUP2X_MEMORY_SIGNAL: the signal that a job can ask for before its memory
+ * runs out, so that it can save its work.
+ *
+ * No event of the kernel's tells when the threshold is passed, so the monitor
+ * polls. A step gets the signal at most once.
+ */
 #ifndef CGROUP2X_TASK_MEMORY_SIGNAL_WATCH_H
 #define CGROUP2X_TASK_MEMORY_SIGNAL_WATCH_H
 
@@ -7,16 +13,22 @@
 
 /* Start from {0}. */
 struct memory_watch {
-	bool is_done;
-	bool saw_job_below;
-	int64_t next_ms;
+	bool is_done; /* the signal has been dealt with, or is of no more use */
+	bool saw_job_below; /* the job has been seen below its threshold */
+	int64_t next_ms; /* when to read the memory again */
 	int64_t passed_ms; /* when the threshold was first seen passed */
 };
 
-/* Look, if it is time, and signal if that is due. */
+/*
+ * If a reading is due, take it, and send the signal if the step or its job has
+ * passed the threshold. The monitor calls this each time that it wakes.
+ */
 void memory_watch_check(struct memory_watch *watch, struct step *step);
 
-/* NEVER_MS if the job has not asked, or has had its signal. */
+/*
+ * When the next reading is due. NEVER_MS if the job has not asked for the
+ * signal, has had it, or has been ended.
+ */
 int64_t memory_watch_next_ms(const struct memory_watch *watch,
 			     const struct step *step);
 

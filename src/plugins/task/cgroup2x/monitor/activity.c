@@ -9,7 +9,10 @@
 #include "common/util/file.h"
 #include "common/util/text.h"
 
-/* On v1 a step has a cpuacct cgroup only under jobacct_gather/cgroup. */
+/*
+ * On v1 the CPU time has to come from /proc, because a step has a cpuacct
+ * cgroup only under jobacct_gather/cgroup.
+ */
 static int add_up_processes(const struct stepcg *cg, struct cpu_time *time)
 {
 	scoped_pidlist struct pidlist list = { 0 };
@@ -47,7 +50,10 @@ int activity_read_cpu(const struct stepcg *cg, struct cpu_time *time)
 void activity_parse_faults(const char *stat, const char *prefix,
 			   struct thrash_sample *sample)
 {
-	/* The one counter before Linux 5.9 leaves out swap, so it is no use. */
+	/*
+	 * Before Linux 5.9 there is only "workingset_refault". That leaves out
+	 * pages from swap, so it is not used.
+	 */
 	static const char *const refault_keys[] = { "workingset_refault_anon",
 						    "workingset_refault_file" };
 	struct text key = { 0 };
@@ -76,7 +82,10 @@ int activity_read_faults(const struct stepcg *cg, struct thrash_sample *sample)
 	if (rc < 0)
 		return rc;
 	activity_parse_faults(stat, cg->backend->stat_prefix, sample);
-	/* Before Linux 6.5, a PSI trigger can crash as its cgroup goes. */
+	/*
+	 * The total is read, and no PSI trigger is set. Before Linux 6.5, a
+	 * trigger can crash the kernel when its cgroup is removed.
+	 */
 	if (file_read(cg->memory_fd, "memory.pressure", &pressure) == 0)
 		sample->has_stall = text_number(
 			text_after(strstr(pressure, "total="), "total="), 10,

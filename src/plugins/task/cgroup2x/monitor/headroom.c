@@ -25,7 +25,10 @@ void headroom_open(struct headroom *headroom, const struct stepcg *cg)
 			file_open(dirs[i], cg->backend->limit_file, O_RDONLY),
 			file_open(dirs[i], "memory.stat", O_RDONLY),
 		};
-	/* The kernel allocates a file's buffer at its first read. */
+	/*
+	 * Read every file once, since the kernel allocates a file's buffer at
+	 * its first read.
+	 */
 	headroom_without_cache(headroom);
 }
 
@@ -50,6 +53,7 @@ static uint64_t read_bytes(int fd, uint64_t otherwise)
 	return text_number(content, 10, &bytes) ? bytes : otherwise;
 }
 
+/* Whether one limit has headroom, if cache_bytes of its usage do not count. */
 static bool has_headroom(const struct limit_files *limit, uint64_t cache_bytes)
 {
 	uint64_t usage = growth(cache_bytes, read_bytes(limit->usage_fd, 0));
@@ -82,7 +86,7 @@ bool headroom_without_cache(struct headroom *headroom)
 	bool can = true;
 
 	pthread_mutex_lock(&headroom->stat_lock);
-	/* Every file is read, for the sake of headroom_open(). */
+	/* The loop never stops early: headroom_open() needs every file read. */
 	for (size_t i = 0; i < HEADROOM_LIMITS; i++) {
 		const struct limit_files *limit = &headroom->limits[i];
 
@@ -98,7 +102,10 @@ static void wait_at_gate(struct allocation_gate *gate)
 {
 	struct headroom *headroom = CONTAINER_OF(gate, struct headroom, gate);
 
-	/* A forked child may have a copy of the lock that is never let go. */
+	/*
+	 * A forked child must not wait. Another thread may have held stat_lock
+	 * at the fork, and the child's copy would then stay locked for ever.
+	 */
 	if (getpid() != headroom->process)
 		return;
 	while (headroom->gate_left_ms > 0 && !headroom_is_left(headroom) &&

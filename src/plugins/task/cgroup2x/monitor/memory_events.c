@@ -16,7 +16,7 @@
 #define LOCAL_EVENTS "memory.events.local"
 #define CGROUP_DEPTH_MAX 16
 
-/* The descriptors on v1, and on v2. */
+/* The places in memory_events.fds on v1. */
 enum {
 	STEP_OOM,
 	JOB_OOM,
@@ -24,12 +24,14 @@ enum {
 	STEP_RECLAIM,
 	JOB_RECLAIM
 };
+
+/* The places in memory_events.fds on v2. */
 enum {
 	STEP_EVENTS,
 	JOB_EVENTS
 };
 
-/* An eventfd that the kernel signals for one file of a cgroup. */
+/* Returns an eventfd that the kernel signals for one file of a v1 cgroup. */
 static int subscribe(int dir_fd, const char *file, const char *argument)
 {
 	scoped_close int watched = file_open(dir_fd, file, O_RDONLY);
@@ -59,7 +61,7 @@ static int open_v1(const struct stepcg *cg, struct memory_events *events)
 	fds[STEP_OOM] = subscribe(cg->memory_fd, OOM_CONTROL, "");
 	fds[JOB_OOM] = subscribe(cg->job_memory_fd, OOM_CONTROL, "");
 	fds[ABOVE_OOM] = subscribe(above_fd, OOM_CONTROL, "");
-	/* "local": reclaim at this very limit, and not at one below it. */
+	/* "local" asks for reclaim at this very limit, and not at one below. */
 	fds[STEP_RECLAIM] =
 		subscribe(cg->memory_fd, "memory.pressure_level", "low,local");
 	fds[JOB_RECLAIM] = subscribe(cg->job_memory_fd, "memory.pressure_level",
@@ -75,9 +77,13 @@ static uint64_t take_count(int fd)
 }
 
 /*
- * A shortage is signalled to the cgroup whose limit it is, and then to all
- * below. So a level's own shortages are its notices less its parent's, read in
- * that order. Removal is signalled in the same way, once the files have gone.
+ * v1 signals a shortage to the cgroup whose limit it is, and then to every
+ * cgroup below that one. A level's own shortages are therefore its notices less
+ * those of its parent. The lower level is read first, so that a notice which is
+ * on its way down is never taken for that level's own.
+ *
+ * The removal of a cgroup is signalled in the same way, once its files have
+ * gone. The check at the end tells that from a shortage.
  */
 static int read_v1(const struct stepcg *cg, struct memory_events *events)
 {
@@ -105,7 +111,10 @@ static int read_v1(const struct stepcg *cg, struct memory_events *events)
 	return rc;
 }
 
-/* Before Linux 5.2 there is one file, and its counts are local. */
+/*
+ * Open the file that counts the events of this cgroup alone. Before Linux 5.2
+ * there is no memory.events.local, and memory.events has those counts.
+ */
 static int open_local_events(int dir_fd)
 {
 	int fd = file_open(dir_fd, LOCAL_EVENTS, O_RDONLY);
@@ -124,12 +133,13 @@ static int add_local_shortages(int dir_fd, uint64_t *sum)
 	return rc;
 }
 
+/* The shortages at the limits of all the cgroups above the job. */
 static uint64_t count_shortages_above(const struct stepcg *cg)
 {
 	scoped_close int fd = dir_open(cg->job_memory_fd, "..");
 	uint64_t sum = 0;
 
-	/* The root cgroup has no limit, and no such file. */
+	/* Stop at the root cgroup, which has no limit and no memory.events. */
 	for (int i = 0; i < CGROUP_DEPTH_MAX && !faccessat(fd, EVENTS, F_OK, 0);
 	     i++) {
 		int parent = dir_open(fd, "..");
@@ -146,7 +156,10 @@ static int open_v2(const struct stepcg *cg, struct memory_events *events)
 	events->poll_events = POLLPRI;
 	events->shortages[LEVEL_ABOVE] = count_shortages_above(cg);
 	events->fds[STEP_EVENTS] = file_open(cg->memory_fd, EVENTS, O_RDONLY);
-	/* At the job's limit, only a kill shows in the step's own file. */
+	/*
+	 * The job's file is needed too. Reclaim and shortages at the job's
+	 * limit do not show in the step's file; only the kill does.
+	 */
 	events->fds[JOB_EVENTS] = open_local_events(cg->job_memory_fd);
 	return MIN(MIN(events->fds[STEP_EVENTS], events->fds[JOB_EVENTS]), 0);
 }
@@ -157,8 +170,13 @@ static uint64_t count_reclaims(const char *content)
 }
 
 /*
- * The kernel counts a shortage before its kill, and locally before it adds it
- * up. Reading in the opposite order never shows an effect without its cause.
+ * The kernel counts a shortage before the kill that follows it. It also counts
+ * a shortage in memory.events.local before it does in memory.events. This reads
+ * in the opposite order, so it never sees a kill without its shortage, or a
+ * shortage in the sum that is missing from the local count.
+ *
+ * The shortages within the step that are not its own were in an inner cgroup.
+ * The levels above the job are read only when there has been a kill.
  */
 static int read_v2(const struct stepcg *cg, struct memory_events *events)
 {

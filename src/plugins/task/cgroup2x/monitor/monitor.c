@@ -19,29 +19,33 @@
 #include "plugins/task/cgroup2x/pids_limit/cap.h"
 #include "plugins/task/cgroup2x/thrash/detector.h"
 
+/* The places of the descriptors in the thread's poll(). */
 enum {
-	FD_CALL,
-	FD_PIDS,
-	FD_SUSPEND,
-	FD_SCAN_EXITS,
-	FD_SCAN_SRUNS,
-	FD_MEMORY,
+	FD_CALL, /* another thread wants a look, or a stop */
+	FD_PIDS, /* the process cap has refused a fork */
+	FD_SUSPEND, /* the step has been suspended or resumed */
+	FD_SCAN_EXITS, /* a child in a retry loop has exited */
+	FD_SCAN_SRUNS, /* another step of the job has had an OOM kill */
+	FD_MEMORY, /* the first of those of memory_events.h */
 	FD_COUNT = FD_MEMORY + MEMORY_EVENTS_FDS
 };
 
 struct monitor {
 	struct step *step;
 	struct async_call *thread;
-	int call_fd; /* to stop the thread, or to make it look */
-	uint64_t baseline;
+	int call_fd; /* an eventfd, to make the thread look or stop */
+	uint64_t baseline; /* the kernel's count of kills at the creation */
 	atomic_bool stopping;
-	bool stuck;
+	bool stuck; /* monitor_catch_up() has timed out */
 
 	pthread_mutex_t lock;
-	pthread_cond_t looked;
-	uint64_t kills_seen; /* under the lock */
+	pthread_cond_t looked; /* signalled after each look */
+	uint64_t kills_seen; /* by the looks so far; under the lock */
 
-	/* The thread's own, until it has stopped. */
+	/*
+	 * Until the thread has stopped, only it uses the rest. The exception is
+	 * oom.victims, which has a lock of its own.
+	 */
 	struct memory_events events;
 	struct headroom headroom;
 	struct oom oom;
@@ -86,7 +90,7 @@ int monitor_create(struct monitor **monitor, struct step *step)
 		release(made);
 		return rc;
 	}
-	/* A requeued job may be in the cgroup of its last run. */
+	/* A requeued job can reuse a cgroup whose counter is not at 0. */
 	made->baseline = made->events.kills;
 	if (step_ends_at_first_kill(step))
 		memory_kill_as_group(step->cg);
@@ -108,6 +112,7 @@ static bool saw_shortage(const struct memory_events *before,
 	return false;
 }
 
+/* Read the counters, and act on what has changed since the last look. */
 static void look(struct monitor *monitor)
 {
 	const struct memory_events before = monitor->events;
@@ -119,7 +124,9 @@ static void look(struct monitor *monitor)
 	oom_before_reading(&monitor->oom);
 	now_ms = clock_now_ms();
 	rc = memory_events_read(monitor->step->cg, events);
-	/* A file that has been removed is for ever ready. */
+	/*
+	 * poll() would report the file of a removed cgroup as ready for ever.
+	 */
 	if (tree_vanished(rc))
 		memory_events_close(events);
 	kills = growth(before.kills, events->kills);
@@ -141,6 +148,7 @@ static void look(struct monitor *monitor)
 	pthread_mutex_unlock(&monitor->lock);
 }
 
+/* When the next look is due if no descriptor fires, or NEVER_MS. */
 static int64_t next_look_ms(const struct monitor *monitor)
 {
 	const struct step *step = monitor->step;
@@ -155,14 +163,22 @@ static int64_t next_look_ms(const struct monitor *monitor)
 		   memory_watch_next_ms(&monitor->watch, step));
 }
 
-/* Only a step that has had a kill is likely to be in the midst of another. */
+/*
+ * Have the plugin's threads check for headroom before they use a file: see
+ * headroom_keep(). That is done only in a step that has had a kill, since only
+ * such a step is likely to be in the midst of another.
+ */
 static void guard_allocations(struct monitor *monitor)
 {
 	if (monitor->events.kills > monitor->baseline && !monitor->step->ended)
 		headroom_keep(&monitor->headroom);
 }
 
-/* A storm's scans come between the looks, and have wake-ups of their own. */
+/*
+ * Sleep until a look is due, by its time or by a descriptor. During a storm,
+ * the limiter's scans run here in between. They have their own timer and the
+ * two FD_SCAN_* descriptors, and none of those causes a look.
+ */
 static void scan_until_event(struct monitor *monitor, struct pollfd *fds,
 			     nfds_t count)
 {
@@ -185,11 +201,12 @@ static void scan_until_event(struct monitor *monitor, struct pollfd *fds,
 		for_scan = !!fds[FD_SCAN_EXITS].revents +
 			   !!fds[FD_SCAN_SRUNS].revents;
 	} while (ready == for_scan && clock_now_ms() < look_ms);
+	/* Do not spin if poll() keeps failing. */
 	if (ready < 0)
 		clock_sleep_ms(KILL_DUE_POLL_MS);
 }
 
-/* Returns whether a fork has been refused. */
+/* Sleep until a look is due. Returns whether the cap has refused a fork. */
 static bool await_event(struct monitor *monitor)
 {
 	const struct memory_events *events = &monitor->events;
@@ -219,11 +236,15 @@ static bool await_event(struct monitor *monitor)
 }
 
 /*
- * A look allocates, and so joins in any shortage of the job's. If it asks again
- * while the victim is half gone, the kernel kills a second process for it.
+ * Wait until the job is clear of its limit, for HEADROOM_WAIT_MS at most. A
+ * look allocates memory under that limit. If an allocation fails while a victim
+ * is half gone, the kernel kills a second process for it.
  *
- * Only a job that stays full of page cache is safe to look at without a wait.
- * One that is running out may have some too, but not for long.
+ * There is no wait in two cases. One is a step that ends at its first kill
+ * anyway. The other is a job that stays full of page cache, which the kernel
+ * can drop. Having some cache is not enough, because a job that is running out
+ * of memory soon loses it. The job must also have reclaimed for long enough to
+ * be polled.
  */
 static void await_headroom(struct monitor *monitor)
 {
@@ -237,7 +258,12 @@ static void await_headroom(struct monitor *monitor)
 	for (uint32_t attempt = 0;
 	     !monitor->stopping && !headroom_is_left(headroom); attempt++) {
 		if (clock_now_ms() >= until_ms) {
-			/* A sleep on top of each wait would delay the news. */
+			/*
+			 * If page cache fills the job, start polling, so that
+			 * later looks skip this wait. If not, stop polling: its
+			 * sleep on top of each wait would delay the report of a
+			 * kill.
+			 */
 			pace_set_polling(&monitor->pace,
 					 headroom_without_cache(headroom));
 			return;
@@ -247,6 +273,7 @@ static void await_headroom(struct monitor *monitor)
 	}
 }
 
+/* The last look, and the reports that have been put off. */
 static void finish(struct monitor *monitor)
 {
 	look(monitor);
@@ -261,8 +288,11 @@ static void run(void *data)
 	thread_name("cg2x-monitor");
 	for (;;) {
 		bool fork_refused = await_event(monitor);
-		/* Above memory.high, the look below can itself take many
-		 * seconds. */
+		/*
+		 * The step's shortage is judged as of this moment. If the job
+		 * is above memory.high, the kernel throttles this thread too,
+		 * and the look can outlast SHORT_OF_MEMORY_MS.
+		 */
 		const int64_t woken_ms = clock_now_ms();
 
 		await_headroom(monitor);
@@ -287,7 +317,11 @@ int monitor_start(struct monitor *monitor)
 	return async_call_start(&monitor->thread, run, release, monitor);
 }
 
-/* The larger count is right: a sum can lose a cgroup that was removed. */
+/*
+ * The step's kills since the monitor was created. *seen gets the number that
+ * looks have dealt with. That can be the larger of the two, because with
+ * local_events the kernel's count loses the kills of a cgroup that is removed.
+ */
 static uint64_t count_kills(struct monitor *monitor, uint64_t *seen)
 {
 	uint64_t counted = 0;
@@ -348,6 +382,7 @@ int monitor_stop(struct monitor *monitor)
 	eventfd_write(monitor->call_fd, 1);
 	if (has_stopped(monitor, clock_now_ms() + MONITOR_WAIT_MS))
 		return 0;
+	/* The stuck thread cannot end its holds, so that is done here. */
 	hold_end(monitor->step->cg);
 	return -ETIMEDOUT;
 }

@@ -1,7 +1,21 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * One thread a step, asleep until the kernel says that memory is short. These
- * functions are for one other thread, and none waits long for the monitor.
+ * The monitor: one thread for each step, named cg2x-monitor, which sleeps until
+ * the kernel says that memory is short. It then takes a "look": it reads the
+ * step's memory counters and passes any new OOM kills to oom/. It also gives
+ * the other features their turns: storm/, thrash/, memory_signal/ and
+ * pids_limit/.
+ *
+ *   monitor.c        The thread: when it sleeps, and whom it calls.
+ *   memory_events.c  The descriptors that wake it, and the counters.
+ *   pace.c           When to look again without a wake-up.
+ *   headroom.c       Whether a look is safe. slurmstepd shares the job's memory
+ *                    limit, so a look could itself cause a kill.
+ *   activity.c       CPU time and page faults, for storm/ and thrash/.
+ *
+ * The functions below are for the thread that is in one of Slurm's hooks. The
+ * monitor can block on a process of the job, so none of them waits for it for
+ * longer than MONITOR_WAIT_MS.
  */
 #ifndef CGROUP2X_TASK_MONITOR_MONITOR_H
 #define CGROUP2X_TASK_MONITOR_MONITOR_H
@@ -11,31 +25,55 @@
 
 struct monitor;
 
-/* Opens what it needs and starts counting from now. step must outlive it. */
+/*
+ * Open the step's counters, and count its kills from this moment on. The step
+ * must outlive the monitor. Returns 0 or a negative errno.
+ */
 int monitor_create(struct monitor **monitor, struct step *step);
 
+/* Whether the kernel log could be opened. Without it no victim has a name. */
 bool monitor_reads_kernel_log(const struct monitor *monitor);
 
+/*
+ * Start the thread. Returns 0 or a negative errno, which is -EINVAL if the
+ * monitor has been started or stopped before.
+ */
 int monitor_start(struct monitor *monitor);
 
-/* The OOM kills so far, from the kernel's counter, running or not. */
+/*
+ * The step's OOM kills so far. This reads the kernel's counter, so it is right
+ * whether or not the thread is running.
+ */
 uint64_t monitor_kills(struct monitor *monitor);
 
-/* If there are kills that it has not dealt with, give it a moment to. */
+/*
+ * If the counter shows kills that the thread has not dealt with, wake the
+ * thread and wait for it. Once such a wait has timed out, later calls return at
+ * once.
+ */
 void monitor_catch_up(struct monitor *monitor);
 
+/* Whether the OOM killer killed this process. Call monitor_catch_up() first. */
 enum was_victim monitor_was_victim(struct monitor *monitor, pid_t pid);
 
 /*
- * In any state, any number of times. It ends any hold. -ETIMEDOUT if the
- * thread is stuck; it then ends by itself when it can.
+ * Have the monitor take a last look, end any hold, and stop. This may be called
+ * before the start, and more than once. Returns -ETIMEDOUT if the thread is
+ * stuck; it then stops by itself when it can.
  */
 int monitor_stop(struct monitor *monitor);
 
-/* After a stop: put on record any kills that have come since. */
+/*
+ * After monitor_stop(), report any kills that have come since. This runs on the
+ * caller's thread, and does nothing while the monitor's thread is stuck.
+ */
 void monitor_record_rest(struct monitor *monitor);
 
-/* Stops it too. Frees nothing that a stuck thread still needs. */
+/*
+ * Stop the monitor and free it. A thread that is stuck frees it later instead.
+ * Accepts NULL. slurmstepd just exits, but the unit tests need this to find
+ * leaks.
+ */
 void monitor_destroy(struct monitor *monitor);
 
 #endif

@@ -1,5 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* How often the monitor reads the memory counters. */
+/*
+ * When the monitor reads the memory counters without a wake-up from the kernel.
+ * These are pure functions. A healthy step needs no timer. There is one in
+ * three cases:
+ *
+ *   - A kill is due. On v1, and wherever else the kernel's counters do not add
+ *     up (local_events in struct stepcg), the kernel wakes us for a shortage
+ *     but not for the kill that follows.
+ *   - The step is "polled". Constant reclaim would wake the monitor without
+ *     end, so a timer takes the place of those wake-ups.
+ *   - The step has been short of memory lately, so the thrash detector needs
+ *     samples.
+ */
 #ifndef CGROUP2X_TASK_MONITOR_PACE_H
 #define CGROUP2X_TASK_MONITOR_PACE_H
 
@@ -8,31 +20,38 @@
 
 /* Start from {0}. */
 struct monitor_pace {
-	int64_t short_ms; /* the last sign of a shortage */
-	int64_t kill_due_ms; /* until when a kill may follow it */
+	int64_t short_ms; /* the time of the last reclaim, shortage or kill */
+	int64_t kill_due_ms; /* until when a kill is expected */
 	uint32_t idle_wakes; /* in a row, with reclaim and no kill */
 };
 
-/* What has changed since the reading before. */
+/* What a reading has shown that the one before it did not. */
 struct pace_reading {
 	bool kills;
 	bool shortage;
 	bool reclaim;
 	bool cgroup_is_gone;
-	bool failed;
+	bool failed; /* the counters could not be read */
 };
 
+/*
+ * Take a reading into account. One that has failed starts the polling, since
+ * its descriptors have not been armed again and would fire at once.
+ */
 void pace_add_reading(struct monitor_pace *pace,
 		      const struct pace_reading *reading, int64_t now_ms);
 
-/* Whether reclaim is so constant that a timer has taken the wake-ups' place. */
+/* Whether the step is polled, and the monitor ignores wake-ups for reclaim. */
 bool pace_is_polling(const struct monitor_pace *pace);
 void pace_set_polling(struct monitor_pace *pace, bool polling);
 
-/* Whether the step counts as short of memory. */
+/* Whether the step has been short of memory within SHORT_OF_MEMORY_MS. */
 bool pace_is_short(const struct monitor_pace *pace, int64_t now_ms);
 
-/* When to read again with no wake-up, or NEVER_MS. */
+/*
+ * When to read again if nothing wakes the monitor, or NEVER_MS. local_events is
+ * that of the step's cgroup.
+ */
 int64_t pace_next_ms(const struct monitor_pace *pace, bool local_events,
 		     int64_t now_ms);
 

@@ -38,9 +38,13 @@ static enum blame blame_of(int level, bool fills_job)
 }
 
 /*
- * The level that ran short last, and of several the innermost, since only a
- * shortage inside the step is sure to have its victim there. A level above
- * the job has no time of its own, and comes last. LEVEL_COUNT if none did.
+ * The level whose shortage most likely caused a kill, or LEVEL_COUNT if no
+ * shortage is open. That is the level which ran short last. Of several at the
+ * same time it is the innermost, since only a shortage inside the step is sure
+ * to have its victim there.
+ *
+ * LEVEL_ABOVE is chosen only if no other level is open. On v2 it is read only
+ * at a kill, so the time of its shortage is not known.
  */
 static int likeliest(const struct shortages *shortages, int64_t now_ms)
 {

@@ -1,34 +1,41 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Which limit an OOM kill is to be blamed on. */
+/*
+ * Which limit an OOM kill is blamed on. These are pure functions.
+ *
+ * The kernel counts a kill in the victim's cgroup, but it counts the shortage
+ * in the cgroup whose limit was reached. This module matches the two. A kill
+ * with no shortage at any level was for the memory of the whole node.
+ */
 #ifndef CGROUP2X_TASK_OOM_BLAME_H
 #define CGROUP2X_TASK_OOM_BLAME_H
 
 #include <stdbool.h>
 #include <stdint.h>
 
-/* The places where the kernel can run out, from the inside outwards. */
+/* The cgroups whose limit can be reached, from the inside outwards. */
 enum oom_level {
 	LEVEL_INNER, /* a cgroup that the job made itself */
 	LEVEL_STEP,
 	LEVEL_JOB,
-	LEVEL_ABOVE,
+	LEVEL_ABOVE, /* any cgroup above the job's */
 	LEVEL_COUNT,
 };
 
+/* The limit that a kill is blamed on. */
 enum blame {
 	BLAME_INNER,
 	BLAME_STEP,
-	BLAME_JOB, /* mostly filled by this step */
-	BLAME_SIBLING, /* the job's limit, mostly filled by others */
+	BLAME_JOB, /* the job's limit, mostly filled by this step */
+	BLAME_SIBLING, /* the job's limit, mostly filled by other steps */
 	BLAME_ABOVE,
-	BLAME_NODE,
-	BLAME_UNKNOWN,
+	BLAME_NODE, /* no limit: the node itself ran out */
+	BLAME_UNKNOWN, /* the evidence points to more than one */
 };
 
 /* What the kernel log says of a kill. */
 enum oom_origin {
 	ORIGIN_UNKNOWN,
-	ORIGIN_CGROUP, /* some limit */
+	ORIGIN_CGROUP, /* the limit of some cgroup */
 	ORIGIN_ABOVE, /* a limit above the job */
 	ORIGIN_NODE,
 };
@@ -40,36 +47,44 @@ enum was_victim {
 	VICTIM_MAYBE, /* some victims have no name */
 };
 
-/* Shortages that no kill has explained yet. Start from {0}. */
+/* The shortages that have not yet been matched with a kill. Start from {0}. */
 struct shortages {
-	uint64_t open[LEVEL_COUNT];
-	int64_t rose_ms[LEVEL_COUNT];
+	uint64_t open[LEVEL_COUNT]; /* how many there are at each level */
+	int64_t rose_ms[LEVEL_COUNT]; /* when the latest was seen */
 };
 
-/* Note that a level's "oom" counter was seen to have risen. */
+/* Add the shortages that a reading has shown at one level. rises may be 0. */
 void blame_note(struct shortages *shortages, enum oom_level level,
 		uint64_t rises, int64_t now_ms);
 
 /*
- * Blame kills that were just seen, going by the counters. others_bytes is what
- * the rest of the job holds of its limit.
+ * Blame the kills of one reading, and use up one open shortage for each. Kills
+ * at both the step's limit and the job's get the likelier of the two, as long
+ * as both are the step's own. Any other mixture gives BLAME_UNKNOWN.
+ * others_bytes is the memory that the job's other steps hold.
  */
 enum blame blame_kills(struct shortages *shortages, uint64_t kills,
 		       uint64_t others_bytes, uint64_t job_limit_bytes,
 		       int64_t now_ms);
 
 /*
- * Check that against the kernel log. Counters above the job are read only at
- * a kill, so they may tell of another job's shortage long ago.
+ * Correct a blame by what the kernel log says. The log wins if it names the
+ * node, or a limit above the job. The result is BLAME_UNKNOWN if the log names
+ * some limit but the counters showed none.
+ *
+ * BLAME_ABOVE also becomes BLAME_UNKNOWN if the log says nothing. On v2 the
+ * counters above the job are read only at a kill, so they may tell of another
+ * job's shortage long ago.
  */
 enum blame blame_confirm(enum blame blame, enum oom_origin origin);
 
-/* Whether the step brought the kill on itself, which a storm must have. */
+/* Whether the step brought the kill on itself. Only such kills make a storm. */
 bool blame_is_own(enum blame blame);
 
 /*
- * Whether a task's SIGKILL was surely no OOM kill. The flags are what a trace
- * shows: that a process sent the signal, or that the OOM killer chose the task.
+ * Whether a task's SIGKILL was surely no OOM kill. The two flags come from the
+ * trace of TraceKills. by_process says that a process sent the signal, and
+ * traced_oom that the OOM killer chose the task.
  */
 bool blame_rules_out_oom(enum was_victim was_victim, bool by_process,
 			 bool traced_oom);

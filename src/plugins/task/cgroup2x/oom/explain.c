@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The words for an OOM kill, as a pure function of its facts. */
+/* The sentences that explain an OOM kill. */
 #include "plugins/task/cgroup2x/oom/explain.h"
 
-/* What explains a kill best. */
+/* What had taken the memory that ran out. */
 enum consumer {
 	CONSUMER_VICTIM,
 	CONSUMER_OTHERS, /* the step's other processes */
-	CONSUMER_SHARED,
-	CONSUMER_UNWRITTEN,
+	CONSUMER_SHARED, /* shared memory and tmpfs files */
+	CONSUMER_UNWRITTEN, /* page cache that has yet to be written */
 	CONSUMER_COUNT,
 };
 
@@ -76,9 +76,12 @@ static void add_cause(const struct oom_facts *facts, struct text *text)
 }
 
 /*
- * The largest holder besides the victim, if it has over a quarter of the limit.
- * The counters are read after the kill, when the victim's memory may not be
- * free yet, or taken again, so they are held to what the victim left room for.
+ * The largest consumer other than the victim, if it has over a quarter of the
+ * limit, and otherwise CONSUMER_VICTIM. *bytes gets that other consumer's size.
+ *
+ * The counters were read after the kill. They may still include the victim's
+ * memory, or memory that others have taken since. A figure is therefore capped
+ * at the room that the victim left under the limit.
  */
 static enum consumer find_consumer(const struct oom_facts *facts,
 				   uint64_t *bytes)
@@ -95,15 +98,19 @@ static enum consumer find_consumer(const struct oom_facts *facts,
 	const uint64_t private_room = growth(
 		usage->shmem_bytes + usage->unwritten_bytes + siblings, room);
 	const uint64_t held[CONSUMER_COUNT] = {
+		/* This is the size that the others have to beat. */
 		[CONSUMER_VICTIM] = limit / 4,
-		/* A victim that has no name may be among these. */
+		/* If the victim is unknown, its memory may be among theirs. */
 		[CONSUMER_OTHERS] =
 			facts->victim ?
 				MIN(private_room,
 				    usage->private_bytes +
 					    facts->other_victims_bytes) :
 				0,
-		/* The victim's own figure includes what it had mapped. */
+		/*
+		 * This is not capped at the room, because the victim's own size
+		 * includes the shared memory that it had mapped.
+		 */
 		[CONSUMER_SHARED] = MIN(limit, usage->shmem_bytes),
 		[CONSUMER_UNWRITTEN] = MIN(room, usage->unwritten_bytes),
 	};
@@ -117,7 +124,10 @@ static enum consumer find_consumer(const struct oom_facts *facts,
 	return largest;
 }
 
-/* Returns the words that lead up to what to ask for. */
+/*
+ * Add a sentence on what had taken the memory, unless that was the victim.
+ * Returns the words with which the advice is to begin.
+ */
 static const char *add_consumer(const struct oom_facts *facts,
 				struct text *text)
 {
@@ -161,6 +171,7 @@ static void add_peak(const struct oom_facts *facts, struct text *text)
 	text_add(text, ".");
 }
 
+/* Add the advice on what to ask for, which begins with the words in lead. */
 static void add_request(const struct oom_facts *facts, const char *lead,
 			struct text *text)
 {

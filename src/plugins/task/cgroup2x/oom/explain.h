@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The words for an OOM kill, as a pure function of its facts. */
+/*
+ * The sentences that explain an OOM kill, as pure functions of its facts.
+ * doc/why-was-my-job-killed.md shows them as a user sees them.
+ */
 #ifndef CGROUP2X_TASK_OOM_EXPLAIN_H
 #define CGROUP2X_TASK_OOM_EXPLAIN_H
 
@@ -8,7 +11,7 @@
 #include "plugins/task/cgroup2x/oom/kmsg.h"
 #include "plugins/task/cgroup2x/oom/request.h"
 
-/* doc/why-was-my-job-killed.md lists what is made of them. */
+/* What is known of one kill, or of several whose victims have no names. */
 struct oom_facts {
 	const struct event_source *source;
 	const struct request *request;
@@ -17,14 +20,16 @@ struct oom_facts {
 	uint64_t kills;
 	const struct kmsg_kill *victim; /* NULL if it is not known */
 	const uint32_t *rank; /* of the victim's task, or NULL */
-	uint64_t other_victims_bytes; /* of those that died at the same time */
-	const char *left_by; /* a sentence on earlier jobs' memory, or NULL */
+	/* The memory of the other victims that died at the same time. */
+	uint64_t other_victims_bytes;
+	/* A sentence on the memory that earlier jobs have left, or NULL. */
+	const char *left_by;
 };
 
-/* Who was killed, at which limit, what held the memory, and what to do. */
+/* Add who was killed, at which limit, what held the memory, and what to do. */
 void oom_explain(const struct oom_facts *facts, struct text *text);
 
-/* Only the first two, and without the pid and the node. */
+/* Add only who was killed and at which limit, without the pid or the node. */
 void oom_explain_briefly(const struct oom_facts *facts, struct text *text);
 
 #endif

@@ -11,9 +11,13 @@
 #include "common/util/file.h"
 #include "common/util/text.h"
 
-/* A shorter buffer makes the read fail. */
+/* A read of /dev/kmsg fails if the record does not fit into the buffer. */
 #define RECORD_SIZE 8192
-/* Higher priorities belong to facilities that programs write to. */
+
+/*
+ * A record with a higher number was written by a program, and not by the
+ * kernel.
+ */
 #define KERNEL_PRIORITY_MAX 7
 
 int kmsg_open(void)
@@ -25,7 +29,10 @@ int kmsg_open(void)
 	return fd;
 }
 
-/* The message of "priority,sequence,microseconds,flags;message". */
+/*
+ * A record is "priority,sequence,microseconds,flags;message". Returns the
+ * message, or NULL if the record is malformed or is not the kernel's own.
+ */
 static const char *parse_header(const char *record, int64_t *time_ms)
 {
 	uint64_t priority = 0;
@@ -40,7 +47,10 @@ static const char *parse_header(const char *record, int64_t *time_ms)
 	return text_after(strchr(at, ';'), ";");
 }
 
-/* A job can put a key into its cgroup's name; then neither one is believed. */
+/*
+ * Copy the value that follows key. A job can put such a key into the name of a
+ * cgroup or a process, so nothing is copied if the key occurs twice.
+ */
 static void copy_field(char *to, const char *message, const char *key)
 {
 	const char *value = text_after(strstr(message, key), key);
@@ -50,7 +60,10 @@ static void copy_field(char *to, const char *message, const char *key)
 			  value);
 }
 
-/* The victim's name is in the middle, so its pid is found from the end. */
+/*
+ * Parse an "oom-kill:" record. The victim's name comes before its pid and could
+ * imitate that field, so the pid is searched for from the end.
+ */
 static void parse_summary(const char *message, struct kmsg_kill *summary)
 {
 	*summary = (struct kmsg_kill){ 0 };
@@ -61,7 +74,7 @@ static void parse_summary(const char *message, struct kmsg_kill *summary)
 		copy_field(summary->limit, message, ",oom_memcg=");
 }
 
-/* The log has unprintable bytes as \xNN. */
+/* Copy a process's name, in which the log has unprintable bytes as \xNN. */
 static void parse_name(const char *from, const char *end, char *name)
 {
 	char raw[PROC_NAME_SIZE];
@@ -97,6 +110,7 @@ static uint64_t parse_resident_bytes(const char *figures)
 	return sum;
 }
 
+/* Set *origin from the prefix of the message, and return what follows it. */
 static const char *parse_origin(const char *message, enum oom_origin *origin)
 {
 	static const struct {
@@ -156,7 +170,7 @@ bool kmsg_next(int fd, struct kmsg_parser *parser, struct kmsg_kill *kill)
 	for (;;) {
 		ssize_t got = read(fd, record, RECORD_SIZE);
 
-		/* EPIPE: records were overwritten; go on with the oldest. */
+		/* Unread records were overwritten. Go on with the oldest. */
 		if (got < 0 && errno == EPIPE)
 			continue;
 		if (got <= 0)

@@ -25,6 +25,7 @@ void oom_before_reading(struct oom *oom)
 	limiter_before_reading(&oom->limiter);
 }
 
+/* Sum up in one line the kills that have had no report of their own. */
 static void report_unlisted(struct oom *oom)
 {
 	if (oom->unlisted)
@@ -33,12 +34,16 @@ static void report_unlisted(struct oom *oom)
 	oom->unlisted = 0;
 }
 
+/* Report the kills in facts, or add them to the unlisted ones. */
 static void report(struct oom *oom, struct oom_facts facts, int64_t now_ms)
 {
 	facts.blame =
 		blame_confirm(facts.blame, facts.victim ? facts.victim->origin :
 							  ORIGIN_UNKNOWN);
-	/* Under kill-step, the kills after the first are the policy's own. */
+	/*
+	 * In a step that ends at its first kill, the later kills are the work
+	 * of that policy, and are not listed one by one.
+	 */
 	if ((oom->told_policy && step_ends_at_first_kill(oom->step)) ||
 	    !ratelimit_take(&oom->lines, now_ms)) {
 		oom->unlisted_blame =
@@ -53,6 +58,7 @@ static void report(struct oom *oom, struct oom_facts facts, int64_t now_ms)
 	oom->told_policy = true;
 }
 
+/* Add a victim to what the storm limiter is told. */
 static void add_victim(struct kill_reading *reading,
 		       const struct kmsg_kill *kill)
 {
@@ -65,7 +71,11 @@ static void add_victim(struct kill_reading *reading,
 	text_copy(victim->name, sizeof(victim->name), kill->name);
 }
 
-/* The counters are read once the victims have let go of their memory. */
+/*
+ * Find and report up to VICTIMS_AT_ONCE victims, and return how many there
+ * were. The step's usage is read after the search, which has waited for the
+ * victims to free their memory.
+ */
 static size_t report_victims(struct oom *oom, struct kill_reading *reading,
 			     struct oom_facts *facts, int64_t now_ms)
 {
@@ -80,6 +90,7 @@ static size_t report_victims(struct oom *oom, struct kill_reading *reading,
 	for (size_t i = 0; i < count; i++) {
 		struct oom_facts one = *facts;
 
+		/* In a pid namespace, the log's pids match none of ours. */
 		if (!oom->victims.has_own_pids)
 			add_victim(reading, &victims[i]);
 		one.victim = &victims[i];
@@ -89,6 +100,7 @@ static size_t report_victims(struct oom *oom, struct kill_reading *reading,
 	return count;
 }
 
+/* Report each victim that the kernel log names, and then the other kills. */
 static void report_kills(struct oom *oom, struct kill_reading *reading,
 			 enum blame blame, int64_t now_ms)
 {
@@ -98,7 +110,11 @@ static void report_kills(struct oom *oom, struct kill_reading *reading,
 	while (report_victims(oom, reading, &facts, now_ms) == VICTIMS_AT_ONCE)
 		continue;
 	facts.kills = victims_give_up(&oom->victims);
-	/* Of a group that has no names, still only one was short of memory. */
+	/*
+	 * When the kernel kills the step as a group, only one process was
+	 * chosen for lack of memory. Report that one apart from the rest, even
+	 * if it has no name.
+	 */
 	if (facts.kills > 1 && oom_kills_as_group(oom->step)) {
 		struct oom_facts first = facts;
 
@@ -121,9 +137,10 @@ static enum blame assign_blame(struct oom *oom, uint64_t kills, int64_t now_ms)
 }
 
 /*
- * Reports are only queued, so they hold up no action. They come before the
- * storm limiter, which looks at every process and must not catch a victim in
- * the middle of its exit.
+ * The order matters. A step that ends at its first kill is killed before
+ * anything else is done. The reports come next; they are only queued, so they
+ * delay nothing. The storm limiter comes last. It reads every process, and must
+ * not do that before the search for victims has waited for their exits.
  */
 void oom_after_reading(struct oom *oom, const struct memory_events *before,
 		       const struct memory_events *after, int64_t now_ms)

@@ -1,5 +1,22 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What follows from an OOM kill: the policy, the blame and the report. */
+/*
+ * What follows from an OOM kill. Each time that the monitor has read the
+ * counters, this module ends the step if the policy says so, reports the new
+ * kills, and passes them to the storm limiter. All of that runs on the
+ * monitor's thread.
+ *
+ * Kills are counted from the kernel's counter alone. A "victim" is a process
+ * that was killed. A "shortage" is a failure to reclaim memory at some limit,
+ * and the "blame" for a kill says which limit that was.
+ *
+ *   oom.c      The order of the work, and the rate limit on reports.
+ *   blame.c    Which limit a kill is blamed on.
+ *   kmsg.c     The parser of the kernel log, which names victims.
+ *   victims.c  Which of the victims in that log are this step's.
+ *   explain.c  The sentences that explain a kill.
+ *   request.c  The advice on how to ask for more memory.
+ *   report.c   The message, the event record and the job's comment.
+ */
 #ifndef CGROUP2X_TASK_OOM_OOM_H
 #define CGROUP2X_TASK_OOM_OOM_H
 
@@ -13,24 +30,30 @@ struct oom {
 	struct limiter limiter;
 	struct victims victims;
 	struct shortages shortages;
-	struct ratelimit lines;
-	uint64_t unlisted; /* kills that have had no line yet */
-	enum blame unlisted_blame;
-	bool told_policy;
+	struct ratelimit lines; /* for the reports of kills */
+	uint64_t unlisted; /* kills that no report has covered yet */
+	enum blame unlisted_blame; /* BLAME_UNKNOWN if theirs differ */
+	bool told_policy; /* the first kill has been reported */
 };
 
+/* oom must be zeroed before it is opened. Call oom_finish() before closing. */
 void oom_open(struct oom *oom, struct step *step);
 void oom_close(struct oom *oom);
 
-/* Around each reading of the counters, which began at now_ms. */
+/*
+ * Call the first just before each reading of the counters, and the second just
+ * after it. before and after are the totals of the last reading and of this
+ * one, which began at now_ms. The second waits briefly for victims, and can
+ * block on a process that is stuck.
+ */
 void oom_before_reading(struct oom *oom);
 void oom_after_reading(struct oom *oom, const struct memory_events *before,
 		       const struct memory_events *after, int64_t now_ms);
 
-/* When to read them again even if nothing happens, or NEVER_MS. */
+/* When to read the counters even if nothing happens, or NEVER_MS. */
 int64_t oom_next_look_ms(const struct oom *oom, int64_t now_ms);
 
-/* Let go of what is held, and account for the kills that have had no line. */
+/* End any hold, and report the number of kills that are still unlisted. */
 void oom_finish(struct oom *oom);
 
 #endif

@@ -1,14 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Telling of an OOM kill: the message, the record and the comment. */
+/* Reporting an OOM kill: the message, the event record and the comment. */
 #include "plugins/task/cgroup2x/oom/report.h"
 
 #include <string.h>
 
 #include "common/leftovers/shared_memory.h"
 
+/* A report names at most this many of the jobs that have left memory behind. */
 #define HOLDERS_NAMED 4
 
-/* Under PrivateData=jobs, other jobs are named only in the log and the record.
+/*
+ * Add the shared memory that earlier jobs have left on the node, which may be
+ * why it ran out. Under PrivateData=jobs, those jobs are named only in the log
+ * and the record, and not to the user.
  */
 static void add_left_memory(struct text *text, struct json_object *event,
 			    const struct step *step)
@@ -48,7 +52,11 @@ static void add_left_memory(struct text *text, struct json_object *event,
 	text_add(text, ".");
 }
 
-/* The log gives the victim's cgroup, but not during a burst of kills. */
+/*
+ * The task that the victim belonged to, or NULL. The victim's cgroup tells that
+ * best, but the log leaves it out during a burst of kills, and it may not name
+ * a task. The victim is then matched only if it was a task's first process.
+ */
 static const struct step_task *task_of(const struct step *step,
 				       const struct kmsg_kill *victim)
 {
@@ -82,7 +90,10 @@ static void comment(struct step *step, const struct oom_facts *facts)
 			  step->last_kill.str);
 }
 
-/* Returns the action for the record. */
+/*
+ * Add what the policy does to the step, or would do but for Enforce=no. Returns
+ * the record's "action".
+ */
 static const char *add_policy(struct text *text, const struct step *step)
 {
 	if (step_ends_at_first_kill(step) && step->ignores_kills) {

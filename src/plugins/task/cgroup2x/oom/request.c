@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Which option a job asked for its memory with. */
+/* Advice on how to ask for more memory. */
 #include "plugins/task/cgroup2x/oom/request.h"
 
 #include <inttypes.h>
@@ -17,6 +17,7 @@ static const struct {
 	[OPTION_PER_GPU] = { "--mem-per-gpu", "SLURM_MEM_PER_GPU" },
 };
 
+/* Whether this value of the option could have given total_mb. */
 static bool fits(enum memory_option option, uint64_t value_mb,
 		 uint64_t total_mb)
 {
@@ -25,7 +26,10 @@ static bool fits(enum memory_option option, uint64_t value_mb,
 					    total_mb % value_mb == 0);
 }
 
-/* A job inherits the variables of the job that submitted it. */
+/*
+ * More than one variable can be set, because a job inherits those of the job
+ * that submitted it.
+ */
 struct request request_find(char *const *environment,
 			    const struct allocation *allocation)
 {
@@ -50,7 +54,7 @@ struct request request_find(char *const *environment,
 	return found;
 }
 
-/* As the options take it. */
+/* Add a size in the form that Slurm's options take, such as 500M or 8G. */
 static void add_size(struct text *text, uint64_t size_mb)
 {
 	if (size_mb % 1024)
@@ -59,7 +63,10 @@ static void add_size(struct text *text, uint64_t size_mb)
 		text_add(text, "%" PRIu64 "G", size_mb / 1024);
 }
 
-/* The kernel rounds a limit down to whole pages. */
+/*
+ * Whether a limit is at least 1 MiB below bytes. A smaller difference means
+ * nothing, since the kernel rounds a limit down to whole pages.
+ */
 static bool is_below(uint64_t limit_bytes, uint64_t bytes)
 {
 	return growth(limit_bytes, bytes) >= MIB;
@@ -72,8 +79,12 @@ static bool is_about_step(const struct allocation *allocation, bool for_step)
 }
 
 /*
- * MaxRAMPercent can give a smaller request the limit of the whole node. A step
- * that is throttled has not reached that, and named_bytes is then its request.
+ * Whether a larger request could not raise the job's limit on this node. That
+ * is so if the job has asked for the whole node. It is also so if MaxRAMPercent
+ * gives the job the same limit that it would give the whole node.
+ *
+ * A throttled step has not reached that limit. It is held back at its request,
+ * which is then named_bytes, and a larger request does help it.
  */
 static bool has_whole_node(const struct allocation *allocation,
 			   uint64_t named_bytes)
@@ -101,7 +112,7 @@ static uint64_t most_mb(const struct allocation *allocation)
 }
 
 /*
- * Twice the value of the job's option, or as much of that as the node gives.
+ * Twice the value of the job's option, or less if the node cannot give that.
  * Nothing tells how much the job needs, so this is only a value to try.
  */
 static uint64_t value_to_try_mb(const struct request *request)
@@ -141,7 +152,11 @@ static void add_step_option(const struct allocation *allocation,
 	add_size(text, allocation->job_mb);
 }
 
-/* Nothing tells slurmstepd of srun's options, only of their result. */
+/*
+ * slurmstepd knows how much memory its step has, but not which option srun was
+ * given. If the step's size fits the job's option, the step may just have
+ * inherited that option, so the advice names both.
+ */
 void request_add_advice(const struct request *request, bool for_step,
 			uint64_t named_bytes, struct text *text)
 {

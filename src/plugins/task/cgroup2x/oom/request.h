@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* How a job asked for its memory, for advice that can be followed. */
+/*
+ * Advice on how to ask for more memory. It names the option that the job has
+ * used, with a value that the node can give, so that the user can follow it as
+ * it stands. These are pure functions.
+ */
 #ifndef CGROUP2X_TASK_OOM_REQUEST_H
 #define CGROUP2X_TASK_OOM_REQUEST_H
 
@@ -12,13 +16,13 @@ enum memory_option {
 	OPTION_PER_GPU,
 };
 
-/* The allocations are those on this node. */
+/* The memory that Slurm has allocated on this node. */
 struct allocation {
 	uint64_t job_mb;
 	uint64_t step_mb;
-	char suffix[32]; /* of the variables: "" or "_HET_GROUP_1" */
+	char suffix[32]; /* of the job's variables: "" or "_HET_GROUP_1" */
 	uint64_t node_mb; /* all that jobs can have here, or 0 */
-	/* The limits that cgroup.conf makes of those three, or 0. */
+	/* The limits that cgroup.conf makes of the three sizes above, or 0. */
 	uint64_t job_limit_bytes;
 	uint64_t step_limit_bytes;
 	uint64_t node_limit_bytes;
@@ -26,23 +30,30 @@ struct allocation {
 
 struct request {
 	struct allocation allocation;
-	enum memory_option option; /* the job's */
-	uint64_t value_mb;
+	enum memory_option option; /* with which the job asked */
+	uint64_t value_mb; /* of that option, or 0 if it is unknown */
 };
 
-/* A variable is believed only if it fits the allocation, and no other does. */
+/*
+ * Find the job's option from its SLURM_MEM_PER_* variables. A variable is
+ * believed only if its value fits the allocation and no other variable's does.
+ * Otherwise the option is OPTION_UNKNOWN.
+ */
 struct request request_find(char *const *environment,
 			    const struct allocation *allocation);
 
 /*
- * Add "more, such as --mem=8G", or the like, to follow "ask for". for_step says
- * that the step's limit is the one to raise, should it be below the job's.
- * named_bytes is the limit that the message has given.
+ * Add words to follow "ask for", such as "more, such as --mem=8G". If for_step
+ * is true and the step has less memory than its job, the advice is about the
+ * step's limit. named_bytes is the limit that the message has named.
  */
 void request_add_advice(const struct request *request, bool for_step,
 			uint64_t named_bytes, struct text *text);
 
-/* Add a sentence if that limit, the step's or the job's, is below the request.
+/*
+ * If limit_bytes is less than was asked for, add a sentence that says why.
+ * Either the limit was lowered while the step ran, or the site sets limits
+ * below the request. for_step is as above.
  */
 void request_add_shortfall(const struct request *request, bool for_step,
 			   uint64_t limit_bytes, struct text *text);

@@ -41,7 +41,9 @@ void victims_expect(struct victims *victims, uint64_t kills,
 	victims->doubtful_count = 0;
 }
 
-/* A look at an exiting victim can cause the next kill: see proc_has_memory().
+/*
+ * Wait until a victim has freed its memory. To read its "status" or "stat"
+ * before that can cause another kill: see proc_has_memory().
  */
 static void let_exit(const struct victims *victims, int proc_fd)
 {
@@ -51,8 +53,9 @@ static void let_exit(const struct victims *victims, int proc_fd)
 }
 
 /*
- * What follows the step's part in a path of the log, or NULL. Nothing in a
- * cgroup namespace shows what comes before that part.
+ * If a cgroup path from the log is the step's or lies below it, return what
+ * follows the step's part. Otherwise return NULL. In a cgroup namespace we know
+ * only the end of the step's path, so it may match anywhere.
  */
 static const char *below_step(const struct victims *victims, const char *path)
 {
@@ -63,6 +66,11 @@ static const char *below_step(const struct victims *victims, const char *path)
 	return path && path_is_within(path, step) ? path + strlen(step) : NULL;
 }
 
+/*
+ * Whose kill a record is. The victim's cgroup in the record decides that. If
+ * the record has none, the victim is looked up in /proc, and among the
+ * processes that were recently in the step.
+ */
 static enum owner owner_of(const struct victims *victims,
 			   const struct kmsg_kill *kill)
 {
@@ -79,16 +87,19 @@ static enum owner owner_of(const struct victims *victims,
 		let_exit(victims, proc_fd);
 		return OURS;
 	}
-	/* After its exit, the victim may have been reaped. */
+	/* Ask before the wait too, since the victim may be reaped during it. */
 	held = stepcg_holds_thread(victims->cg, proc_fd);
 	let_exit(victims, proc_fd);
-	/* Alive and well: an old record, whose pid has been used again. */
+	/* If the process is not dying, the record is old and its pid reused. */
 	if (proc_status_at(proc_fd, &status) == 0 && !proc_is_dying(&status))
 		return THEIRS;
 	if (held > 0 || stepcg_holds(victims->cg, proc_fd) > 0 ||
 	    pidlist_has(victims->known, kill->pid))
 		return OURS;
-	/* v1 shows a process that is exiting in the root cgroup. */
+	/*
+	 * Only on v2 does another cgroup prove that the victim is not ours. v1
+	 * shows every exiting process in the root cgroup.
+	 */
 	return victims->cg->hierarchy == HIERARCHY_V2 && held == 0 ? THEIRS :
 								     DOUBTFUL;
 }
@@ -105,6 +116,7 @@ static void keep_doubtful(struct victims *victims, const struct kmsg_kill *kill)
 	kept[victims->doubtful_count++] = *kill;
 }
 
+/* Find one victim that is ours, or failing that a doubtful one. */
 static bool find(struct victims *victims, struct kmsg_kill *victim)
 {
 	for (;;) {
@@ -121,6 +133,7 @@ static bool find(struct victims *victims, struct kmsg_kill *victim)
 		waited_ms = clock_now_ms() - victims->began_ms;
 		if (waited_ms >= VICTIM_DOUBT_MS &&
 		    victims->doubtful_count >= victims->wanted) {
+			/* With too many, nothing tells which are ours. */
 			if (victims->doubtful_count > victims->wanted)
 				return false;
 			*victim = victims->doubtful[--victims->doubtful_count];
@@ -140,7 +153,7 @@ static bool has_pid(const struct victims *victims, pid_t pid)
 	return false;
 }
 
-/* False if it has been named before. */
+/* Returns false if a kill of the whole group has named this victim before. */
 static bool remember(struct victims *victims, pid_t pid)
 {
 	bool again;
@@ -155,7 +168,11 @@ static bool remember(struct victims *victims, pid_t pid)
 	return !again;
 }
 
-/* A job's directory is the one just above its step's. */
+/*
+ * Whether the limit in the record is that of a cgroup above the job. The job's
+ * cgroup is the parent of the step's. So the limit is above the job if the path
+ * from it down to the step has two parts or more.
+ */
 static bool is_above_job(const struct victims *victims,
 			 const struct kmsg_kill *kill)
 {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The cap on a step's processes and threads. */
+/* The cap on a step's processes and threads, and the report of it. */
 #include "plugins/task/cgroup2x/pids_limit/cap.h"
 
 #include <fcntl.h>
@@ -20,7 +20,10 @@ uint64_t pids_node_capacity(void)
 	return MIN(ids, threads);
 }
 
-/* For the children of the cgroup that is this many levels above the step. */
+/*
+ * Enable the pids controller for the children of the cgroup that is this many
+ * levels above the step. Gives -ENOENT if that cgroup lacks it itself.
+ */
 static int enable_at(const struct stepcg *cg, int levels)
 {
 	struct text file = { 0 };
@@ -32,9 +35,13 @@ static int enable_at(const struct stepcg *cg, int levels)
 }
 
 /*
- * Slurm leaves this controller off. An earlier step may have turned it on for
- * the job, and systemd hands it down to the scope. Without systemd it may be on
- * offer only further up, as far as the mount point.
+ * Slurm leaves the pids controller off, and a cgroup can enable it only if its
+ * parent has. So climb from the step until a cgroup has the controller, and
+ * then enable it on the way back down.
+ *
+ * The job's cgroup has it if an earlier step has enabled it, and systemd gives
+ * it to slurmstepd's scope. Without systemd, the climb may have to go as far as
+ * the mount point.
  */
 int pids_enable(const struct stepcg *cg)
 {
@@ -85,6 +92,10 @@ static int open_events(const struct stepcg *cg)
 	return file_open(cg->user_fd, "pids.events", O_RDONLY);
 }
 
+/*
+ * Returns 1 if a cap has refused a fork, 0 if none has, or a negative errno.
+ * The read also arms events_fd for the next poll().
+ */
 static int read_refusals(const struct stepcg *cg, int events_fd)
 {
 	scoped_free char *content = NULL;
@@ -95,11 +106,18 @@ static int read_refusals(const struct stepcg *cg, int events_fd)
 		return rc;
 	if (keyed_number(content, "max"))
 		return 1;
-	/* Before Linux 6.11, the cgroup that tried to fork has the count. */
+	/*
+	 * Before Linux 6.11, the refusal is counted in the cgroup that tried to
+	 * fork, and not in the one that has the cap.
+	 */
 	tree_sum(cg->user_fd, "pids.events", "max", &refusals);
 	return refusals != 0;
 }
 
+/*
+ * The most processes and threads that the step has had. Before Linux 6.1 the
+ * kernel keeps no peak, and this gives the present number.
+ */
 static uint64_t read_peak(const struct stepcg *cg)
 {
 	uint64_t count = 0;
@@ -112,7 +130,7 @@ static uint64_t read_peak(const struct stepcg *cg)
 void pids_watch_open(struct pids_watch *pids, const struct step *step)
 {
 	pids->events_fd = step->pids_cap ? open_events(step->cg) : -EBADF;
-	/* Until it has been read, the file counts as changed. */
+	/* poll() reports a cgroup's file as changed until it has been read. */
 	if (pids->events_fd >= 0)
 		read_refusals(step->cg, pids->events_fd);
 }

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The cap on a step's processes and threads. v2 only. */
+/*
+ * PidsPerCpu: the cap on a step's processes and threads, and the report of a
+ * step that reaches it. This needs cgroup v2. A function that returns an int
+ * gives a negative errno if it fails.
+ */
 #ifndef CGROUP2X_TASK_PIDS_LIMIT_CAP_H
 #define CGROUP2X_TASK_PIDS_LIMIT_CAP_H
 
@@ -8,29 +12,39 @@
 /* How many processes and threads the node can have. */
 uint64_t pids_node_capacity(void);
 
-/* slurmstepd stays outside the cap. */
+/* Cap the step's tasks. slurmstepd is outside the cgroup that is capped. */
 int pids_set_cap(const struct stepcg *cg, uint64_t cap);
 
 /*
  * Make the cgroup for the user's task epilog, with a cap of its own. Returns a
- * descriptor to which a process writes "0" to move there.
+ * descriptor of its cgroup.procs. A process moves to the cgroup by writing "0"
+ * to that descriptor.
  */
 int pids_cap_epilog(const struct stepcg *cg, uint64_t cap);
 
 /*
- * Only count: the controller is enabled, so that the peak can be read, but with
- * no cap.
+ * Enable the pids controller for the step, but set no cap. Under Enforce=no
+ * that lets the step's processes be counted.
  */
 int pids_enable(const struct stepcg *cg);
 
+/* The monitor's watch on the cap. */
 struct pids_watch {
-	int events_fd; /* POLLPRI at a refused fork; closed once told */
+	/*
+	 * Gives POLLPRI when a fork is refused. It is negative if the step has
+	 * no cap, and once the user has been told.
+	 */
+	int events_fd;
 };
 
+/* Start and end the watch. If it cannot be started, nothing is reported. */
 void pids_watch_open(struct pids_watch *pids, const struct step *step);
 void pids_watch_close(struct pids_watch *pids);
 
-/* When the descriptor fires, and at the end of the step. */
+/*
+ * Tell the user, once, if the cap has refused a fork or under Enforce=no would
+ * have. Call this when events_fd fires, and at the end of the step.
+ */
 void pids_watch_check(struct pids_watch *pids, const struct step *step);
 
 #endif

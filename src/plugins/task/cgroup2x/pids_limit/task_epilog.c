@@ -6,18 +6,19 @@
 #include "common/util/file.h"
 #include "plugins/task/cgroup2x/pids_limit/cap.h"
 
-/* Fork handlers take no argument. */
+/* This is global because fork handlers take no argument. */
 static struct {
 	const stepd_step_rec_t *step;
 	int procs_fd;
-	uint32_t runs;
+	uint32_t runs; /* how many tasks had exited at the last fork */
 } epilog;
 
 static _Thread_local bool forking_epilog;
 
 /*
- * Up to Slurm 26.05 no hook comes before the epilog, which is the main thread's
- * first fork after it has reaped a task.
+ * Decide whether this fork is that of the epilog. Up to Slurm 26.05 at least,
+ * no hook says so. But the epilog is the main thread's first fork after it has
+ * reaped a task.
  */
 static void before_fork(void)
 {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Explaining a task that died of a SIGKILL which was not Slurm's or ours. */
+/* Explaining a task that died of a SIGKILL from an unexpected sender. */
 #include "plugins/task/cgroup2x/sigkill/report.h"
 
 #include <sys/resource.h>
@@ -11,6 +11,7 @@
 #include "plugins/task/cgroup2x/sigkill/thresholds.h"
 #include "plugins/task/cgroup2x/sigkill/trace.h"
 
+/* The CPU time of all the children that slurmstepd has reaped. */
 static int64_t reaped_cpu_ms(void)
 {
 	struct rusage usage = { 0 };
@@ -55,7 +56,14 @@ static void add_sender(struct text *message, struct json_object *event,
 	field_set_number(event, "sender_pid", (uint64_t)kill->pid);
 }
 
-/* A limit that the task set itself is gone with it, and can only be guessed. */
+/*
+ * Add a sentence if a hard limit on CPU time may have caused the kill. limit_ms
+ * is the limit that the task started with, or 0.
+ *
+ * A limit that the task set itself cannot be read after its death. Such a limit
+ * is a whole number of seconds, so it is suggested if the task's CPU time was
+ * very near to one.
+ */
 static void add_cpu_limit(struct text *message, struct json_object *event,
 			  int64_t cpu_ms, int64_t limit_ms)
 {
@@ -75,6 +83,7 @@ static void add_cpu_limit(struct text *message, struct json_object *event,
 	}
 }
 
+/* sender is NULL if no trace shows who sent the signal. */
 static void explain(const struct step *step, const struct task_exit *task,
 		    const struct trace_kill *sender, int64_t cpu_ms)
 {
@@ -146,7 +155,10 @@ void sigkill_report_task(struct step *step, const struct task_exit *task)
 	by_process = traced && !sender.from_kernel;
 	if (!blame_rules_out_oom(was_victim, by_process, traced && sender.oom))
 		return;
-	/* Beside a proctrack plugin that leaves no note, Slurm's shows so. */
+	/*
+	 * The stock proctrack plugin leaves no note of its SIGKILL. Only the
+	 * sender's name then shows that the signal was Slurm's.
+	 */
 	if (by_process && text_starts(sender.name, "slurmstepd"))
 		return;
 	if (ratelimit_take(&step->sigkill_lines, clock_now_ms()))

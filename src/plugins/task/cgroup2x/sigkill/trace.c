@@ -14,10 +14,12 @@
 #define INSTANCE TRACEFS "/instances/cgroup2x"
 
 /*
- * signal_generate does not give the sender's uid, and the sender is usually
- * gone when we ask. si_uid has it, at this place in every 64-bit siginfo.
- * Linux 7.3 passes no siginfo for kill(2), and the trace then shows stray bytes
- * for the uid. So the probe also shows the pointer.
+ * The signal_generate event does not give the sender's uid, and the sender has
+ * usually exited by the time that the trace is read. A kprobe therefore records
+ * si_uid, which is at offset 20 of every 64-bit siginfo.
+ *
+ * Linux 7.3 passes no siginfo for kill(2), and the trace then has stray bytes
+ * for the uid. The probe records the pointer too, so that this case shows.
  */
 #define PROBE "cgroup2x/cgroup2x_sender"
 #define PROBE_DEFINITION \
@@ -38,7 +40,7 @@ int trace_start(void)
 	static const struct {
 		const char *file;
 		const char *value;
-		bool needed;
+		bool needed; /* without the probe, only the uid is missing */
 	} setup[] = {
 		{ "buffer_size_kb", "16", true },
 		{ "trace_clock", "mono", true },
@@ -56,7 +58,11 @@ int trace_start(void)
 	fd = dir_open(AT_FDCWD, INSTANCE);
 	if (fd < 0)
 		return fd;
-	/* Setting the clock would wipe what running steps still need. */
+	/*
+	 * If the last entry is enabled, the instance is complete. It must not
+	 * be set up again, because setting the clock empties the trace, which
+	 * running steps may still need.
+	 */
 	file_read_number(fd, setup[COUNT_OF(setup) - 1].file, &enabled);
 	if (enabled)
 		return 0;
@@ -91,17 +97,28 @@ int trace_find_kill(pid_t victim, int64_t since_ms, struct trace_kill *kill)
 	return rc < 0 ? rc : trace_parse(content, victim, since_ms, kill);
 }
 
+/*
+ * A line of the trace begins with the name of the process that was running,
+ * aligned to the right in this many columns. For example:
+ *
+ *      "            bash-42   [001] d..1.  12.345678: signal_generate: ..."
+ *
+ * A process chooses its own name, which may hold blanks, colons and newlines.
+ */
 #define NAME_COLUMNS 16
 #define VICTIM_KEY " comm="
 
 struct line {
 	const char *start;
-	pid_t pid;
+	pid_t pid; /* of the process that was running */
 	int64_t time_ms;
-	const char *event;
+	const char *event; /* the rest of the line, from the event's name on */
 };
 
-/* Like strsep(), but a newline within a name ends no line. */
+/*
+ * Cut the next line off *rest, as strsep() would. A newline within the name of
+ * the sender or of the victim does not end the line.
+ */
 static const char *next_line(char **rest)
 {
 	char *line = *rest;
@@ -113,7 +130,10 @@ static const char *next_line(char **rest)
 	if (*line == ' ')
 		end += strnlen(line, NAME_COLUMNS);
 	name = memmem(end, strcspn(end, "\n"), VICTIM_KEY, strlen(VICTIM_KEY));
-	/* More than a name's length of other fields always follows. */
+	/*
+	 * Skip as many bytes as the victim's name can have. That never passes
+	 * the end of the line, since enough other fields follow the name.
+	 */
 	if (name)
 		end = name + strnlen(name, strlen(VICTIM_KEY) + NAME_COLUMNS);
 	end = strchrnul(end, '\n');
@@ -122,6 +142,7 @@ static const char *next_line(char **rest)
 	return line;
 }
 
+/* Returns false if text is not the line of an event. */
 static bool split(const char *text, struct line *line)
 {
 	uint64_t seconds = 0;
@@ -145,7 +166,11 @@ static bool split(const char *text, struct line *line)
 	return true;
 }
 
-/* The victim's name is in the middle, so its pid is found from the end. */
+/*
+ * Whether the fields of a signal_generate event show a signal that was
+ * delivered (res=0) to victim. The victim's name comes before its pid and could
+ * imitate that field, so the pid is searched for from the end.
+ */
 static bool was_delivered_to(const char *fields, pid_t victim)
 {
 	pid_t pid = 0;
@@ -156,6 +181,10 @@ static bool was_delivered_to(const char *fields, pid_t victim)
 	       strstr(rest, " res=0");
 }
 
+/*
+ * Fill in the sender from a signal_generate line. probe is the latest line of
+ * our kprobe, which belongs to this signal if the same process caused it.
+ */
 static void take_sender(const struct line *line, const struct line *probe,
 			const char *fields, struct trace_kill *kill)
 {
@@ -169,7 +198,10 @@ static void take_sender(const struct line *line, const struct line *probe,
 	if (!text_starts(line->start + blanks, "<...>-"))
 		text_clean(kill->name, sizeof(kill->name), line->start + blanks,
 			   NAME_COLUMNS - blanks);
-	/* With any other code, the sender filled in the siginfo itself. */
+	/*
+	 * The kernel fills in si_uid only for these two codes. With any other
+	 * code the sender supplied the siginfo, and could have forged the uid.
+	 */
 	kill->has_uid =
 		(origin == SI_USER || origin == SI_TKILL) && probe->event &&
 		probe->pid == line->pid && !strstr(probe->event, " info=0 ") &&

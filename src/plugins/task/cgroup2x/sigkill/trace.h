@@ -1,7 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Who sent a SIGKILL. slurmd keeps one small tracing instance for the node,
- * and a step reads it, without consuming it, when a task dies unexplained.
+ * TraceKills=yes: finding out who sent a SIGKILL.
+ *
+ * slurmd sets up one small tracing instance for the node, which records every
+ * SIGKILL and every choice of the OOM killer. When a task dies unexplained, its
+ * slurmstepd reads that trace. Reading does not consume it, so all steps can
+ * share it.
  */
 #ifndef CGROUP2X_TASK_SIGKILL_TRACE_H
 #define CGROUP2X_TASK_SIGKILL_TRACE_H
@@ -9,24 +13,34 @@
 #include "common/proc/proc.h"
 
 struct trace_kill {
-	bool oom;
-	bool from_kernel; /* the sender below merely happened to be running */
+	bool oom; /* the OOM killer chose the process */
+	/*
+	 * The kernel sent the signal. The fields below then describe a process
+	 * that merely happened to be running.
+	 */
+	bool from_kernel;
 	bool has_uid;
-	pid_t pid;
+	pid_t pid; /* the sender's, like the uid and the name */
 	uid_t uid;
 	char name[PROC_NAME_SIZE]; /* "" if the kernel has forgotten it */
 };
 
-/* Set the instance up, or leave it as it is if it is running. */
+/*
+ * Set the instance up, or leave it as it is if it is running. Returns 0 or a
+ * negative errno.
+ */
 int trace_start(void);
 
 /* Remove the instance, if there is one. */
 void trace_stop(void);
 
-/* Find the SIGKILL that victim got at or after since_ms. */
+/*
+ * Find the first SIGKILL that victim got at or after since_ms. Returns -ENOENT
+ * if the trace has none, or another negative errno if it cannot be read.
+ */
 int trace_find_kill(pid_t victim, int64_t since_ms, struct trace_kill *kill);
 
-/* The same, in the text of a trace, which is cut into lines on the way. */
+/* The parser behind trace_find_kill(). It overwrites content's newlines. */
 int trace_parse(char *content, pid_t victim, int64_t since_ms,
 		struct trace_kill *kill);
 

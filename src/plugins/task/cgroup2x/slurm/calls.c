@@ -20,6 +20,7 @@ static void kill_everywhere(void *data)
 		log_unreached(step, slurm_strerror(errno));
 }
 
+/* If Slurm cannot be reached, at least this node's tasks get SIGTERM. */
 static void cancel_everywhere(void *data)
 {
 	const struct step *step = data;
@@ -30,7 +31,10 @@ static void cancel_everywhere(void *data)
 	step_send_sigterm(step);
 }
 
-/* Slurm's call comes back to this slurmstepd, and can take long. */
+/*
+ * This is step->end_everywhere. The call runs on a thread of its own, because
+ * Slurm passes it on to this very slurmstepd, and can take long to answer.
+ */
 static void start_termination(struct step *step, bool at_once)
 {
 	struct async_call *call = NULL;
@@ -57,6 +61,7 @@ static int set_comment(uint32_t job_id, struct text line)
 	return slurm_update_job(&update) ? last_error() : 0;
 }
 
+/* Read the job's AdminComment, and replace it if ours outranks it. */
 static int comment_job(uint32_t job_id, enum comment_kind kind,
 		       const char *sentence)
 {
@@ -79,7 +84,10 @@ static int comment_job(uint32_t job_id, enum comment_kind kind,
 	return rc;
 }
 
-/* The controller says which job has the script that this job belongs to. */
+/*
+ * Have Slurm signal the batch shell that this job belongs to. The controller is
+ * asked first, for the id under which that shell can be signalled.
+ */
 static int signal_batch_shell(uint32_t job_id, int signal)
 {
 	job_info_msg_t *jobs = NULL;
@@ -94,10 +102,13 @@ static int signal_batch_shell(uint32_t job_id, int signal)
 
 		if (SLURM_JOB_ID_OF(job) != job_id)
 			continue;
-		/* Only the first component has the script. */
+		/* Only a heterogeneous job's first component has a shell. */
 		if (job->het_job_id)
 			shell.job_id = job->het_job_id;
-		/* The raw id of one task of an array also means all of them. */
+		/*
+		 * One task of an array has the id of the whole array. The form
+		 * ARRAY_TASK keeps the signal from the other tasks.
+		 */
 		shell.labels.array_job = job->array_job_id;
 		shell.labels.array_task = job->array_task_id;
 	}
@@ -105,12 +116,16 @@ static int signal_batch_shell(uint32_t job_id, int signal)
 	if (slurm_kill_job2(event_job_word(&shell).str, (uint16_t)signal,
 			    KILL_JOB_BATCH, NULL))
 		return last_error();
-	/* The null signal tells the shell's own node that it is done. */
+	/*
+	 * The signal has not passed through proctrack. Signal 0 does, and tells
+	 * the monitor on the shell's node that the signal has been sent.
+	 */
 	batch.job_id = shell.job_id;
 	compat_signal_step(&batch, 0);
 	return 0;
 }
 
+/* This is step->relay_signal. */
 static const char *relay_signal(const struct step *step)
 {
 	const struct memory_signal *wanted = &step->memory_signal;
@@ -124,7 +139,7 @@ static const char *relay_signal(const struct step *step)
 	rc = signal_batch_shell(step->source.job_id, wanted->number);
 	if (rc < 0)
 		return slurm_strerror(-rc);
-	/* The null signal tells the step's other nodes that it is done. */
+	/* Signal 0 tells the step's other nodes that the signal is sent. */
 	if (step->end_everywhere)
 		compat_signal_step(step->slurm_id, 0);
 	return NULL;
@@ -138,7 +153,10 @@ static const char *send_comment(uint32_t job_id, enum comment_kind kind,
 	return rc < 0 ? slurm_strerror(-rc) : NULL;
 }
 
-/* A batch step has yet to get the variable, which its srun steps inherit. */
+/*
+ * How often the job has been requeued. A batch step's environment does not have
+ * SLURM_RESTART_COUNT yet, but the steps of its sruns inherit it.
+ */
 static uint32_t restarts_of(const stepd_step_rec_t *record)
 {
 	return record->batch ? record->envtp->restart_cnt :
@@ -150,8 +168,10 @@ void step_calls_prepare(struct step *step, const stepd_step_rec_t *record)
 {
 	step->slurm_id = xmalloc(sizeof(record->step_id));
 	/*
-	 * slurmd has checked these two numbers against the credential. It has
-	 * not checked the SLUID, by which the controller would find the job.
+	 * Copy only the ids of the job and the step, which slurmd has checked
+	 * against the credential. slurmd has not checked the SLUID, and the
+	 * controller would look the job up by that. A forged one could make us
+	 * signal another job.
 	 */
 	*(slurm_step_id_t *)step->slurm_id =
 		(slurm_step_id_t){ .job_id = record->step_id.job_id,

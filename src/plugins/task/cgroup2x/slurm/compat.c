@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What the task plugin takes from Slurm, under one name for all of its
- * releases. */
+/* What the task plugin needs from Slurm, in one form for all releases. */
 #include "plugins/task/cgroup2x/slurm/compat.h"
 
 #include <inttypes.h>
@@ -41,7 +40,7 @@ struct memory_rule compat_memory_rule(void)
 	};
 }
 
-/* slurmstepd reads this variable later; a site's own value stands. */
+/* slurmstepd reads the variable later. A value that the site has set stays. */
 void compat_protect_stepd_from_oom(void)
 {
 #if SLURM_SINCE(25, 11)
@@ -105,7 +104,7 @@ bool compat_shares_job_devices(const stepd_step_rec_t *step)
 	       id == SLURM_INTERACTIVE_STEP;
 }
 
-/* In a user namespace, loading the filter takes a token. */
+/* In a user namespace, slurmstepd needs a BPF token to load the filter. */
 bool compat_can_filter_devices(stepd_step_rec_t *step)
 {
 #if SLURM_SINCE(25, 11)

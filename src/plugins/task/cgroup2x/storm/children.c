@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The processes that a step starts while a storm is watched. */
+/* The table of the processes that a step starts during a watch. */
 #include "plugins/task/cgroup2x/storm/children.h"
 
 #include <string.h>
@@ -30,7 +30,10 @@ void children_drop(struct children *children, struct step_child *child)
 	memmove(child, child + 1, (size_t)(last - child) * sizeof(*child));
 }
 
-/* A parent is older than its child, which keeps a reused pid from looping. */
+/*
+ * The child's parent, if that is in the table too. It must stand before the
+ * child, or a reused pid could make a walk up the ancestors go round for ever.
+ */
 static struct step_child *parent_of(struct children *children,
 				    const struct step_child *child)
 {
@@ -39,6 +42,7 @@ static struct step_child *parent_of(struct children *children,
 	return parent && parent < child ? parent : NULL;
 }
 
+/* Find the older sibling whose stdout is the pipe on this child's stdin. */
 static void find_upstream(const struct children *children,
 			  struct step_child *child)
 {
@@ -61,6 +65,7 @@ bool children_is_awaited(struct children *children,
 	    !waiter_is_ready(child->parent, child->own_pid) ||
 	    proc_children(child->parent, &siblings) < 0)
 		return false;
+	/* The kernel lists a process's children oldest first. */
 	for (; at < siblings.count && siblings.pids[at] != child->pid; at++)
 		if (older &&
 		    pidlist_has(&children->listed, siblings.pids[at]) &&
@@ -79,10 +84,12 @@ bool children_is_awaited(struct children *children,
 }
 
 /*
+ * Read the child's command if that is due, and return whether it was read.
+ *
  * Between fork and exec a child has its parent's command, and later it may
- * change its folder. So the command is read again after each exec or change of
- * name, and whenever the child's age has doubled. Reading more often would risk
- * a second OOM kill: see proc_has_memory(). Returns whether it has been read.
+ * change its working directory. So the command is read again after each exec or
+ * change of name, and whenever the child's age has doubled. To read it more
+ * often would risk a second OOM kill: see proc_has_memory().
  */
 static bool read_if_due(struct step_child *child, int64_t now_ms)
 {
@@ -104,7 +111,11 @@ static bool read_if_due(struct step_child *child, int64_t now_ms)
 	return true;
 }
 
-/* A wrapper that goes on to other work may be falling back to less memory. */
+/*
+ * If this child is real work that began after a victim, set went_on in the
+ * ancestors that the two share. Such a wrapper may be falling back to a method
+ * that needs less memory, so its kill does not show that it fails.
+ */
 static void note_work_after_victim(struct children *children,
 				   const struct step_child *child)
 {
@@ -120,7 +131,7 @@ static void note_work_after_victim(struct children *children,
 			above->attempt.went_on = true;
 }
 
-/* A birth or an exit is put halfway between the two updates around it. */
+/* The time to give a birth or an exit: halfway since the last update. */
 static int64_t between_updates_ms(const struct children *children,
 				  int64_t now_ms)
 {
@@ -128,6 +139,7 @@ static int64_t between_updates_ms(const struct children *children,
 				     now_ms;
 }
 
+/* Add the processes that are new in list. False if the table is full. */
 static bool add_new(struct children *children, const struct pidlist *list,
 		    int64_t now_ms)
 {
@@ -139,8 +151,11 @@ static bool add_new(struct children *children, const struct pidlist *list,
 			continue;
 		if (children->count == CHILDREN_MAX)
 			return false;
-		/* The kill of one that is first seen dying has been counted
-		 * already. */
+		/*
+		 * Skip a process that is dying when it is first seen. Its kill
+		 * may have been dealt with already, and it would then pass for
+		 * a success.
+		 */
 		if (proc_status_read(list->pids[i], &status) < 0 ||
 		    proc_is_dying(&status))
 			continue;
@@ -157,6 +172,7 @@ static bool add_new(struct children *children, const struct pidlist *list,
 	return true;
 }
 
+/* Update the facts of a child that was alive at the last update. */
 static void follow(struct children *children, struct step_child *child,
 		   int64_t now_ms)
 {
@@ -186,7 +202,10 @@ bool children_update(struct children *children, struct pidlist *list,
 	pidlist_clear(&children->listed);
 	children->listed = *list;
 	*list = (struct pidlist){ 0 };
-	/* Youngest first, so that a pipeline's tail is read before its head. */
+	/*
+	 * Go from the youngest to the oldest. The head of a pipeline counts as
+	 * awaited only once the later parts are known to belong to it.
+	 */
 	for (size_t i = children->count; i--;)
 		if (!children->all[i].gone_ms)
 			follow(children, &children->all[i], now_ms);
@@ -194,12 +213,14 @@ bool children_update(struct children *children, struct pidlist *list,
 	return has_all;
 }
 
+/* Tie a kill to the child. Of several ties, the strongest is kept. */
 static void link_kill(struct step_child *child, enum kill_link link)
 {
 	child->attempt.kill = MAX(child->attempt.kill, link);
 	child->attempt.went_on = false;
 }
 
+/* Tie a kill to victim, and to each of its ancestors in the table. */
 static void link_upwards(struct children *children, struct step_child *victim,
 			 enum kill_link link, int64_t victim_born_ms)
 {
@@ -211,7 +232,10 @@ static void link_upwards(struct children *children, struct step_child *victim,
 	}
 }
 
-/* The rest of a victim's pipeline ends with it, and that is no progress. */
+/*
+ * Mark the children that read from a victim through a pipeline. They end
+ * because the victim has, so their end is no sign of progress.
+ */
 static void mark_downstream(struct children *children)
 {
 	for (size_t i = 0; i < children->count; i++) {
@@ -232,7 +256,9 @@ void children_add_victim(struct children *children, pid_t pid, const char *name)
 	struct step_child *victim = pid ? children_find(children, pid) : NULL;
 
 	if (victim) {
-		/* It has run another program since its command was last read.
+		/*
+		 * If the log has another name, the victim has run another
+		 * program since it was last read. Its command is then unknown.
 		 */
 		if (strcmp(victim->name, name) != 0)
 			victim->attempt.command = 0;
@@ -241,7 +267,10 @@ void children_add_victim(struct children *children, pid_t pid, const char *name)
 		link_kill(victim, KILL_SELF);
 	} else if (!pidlist_has(&children->listed, pid)) {
 		children->missed_victims += pid != 0;
-		/* A victim that lived between two updates could be anyone's. */
+		/*
+		 * The victim has no name, or came and went between two updates.
+		 * It could belong to any child.
+		 */
 		for (size_t i = 0; i < children->count; i++)
 			if (children->all[i].attempt.kill == KILL_NONE)
 				link_kill(&children->all[i], KILL_UNNAMED);
@@ -249,7 +278,7 @@ void children_add_victim(struct children *children, pid_t pid, const char *name)
 	mark_downstream(children);
 }
 
-/* srun forks a helper of the same name. */
+/* Whether the child is an srun, and not the helper that each srun forks. */
 static bool is_srun(struct children *children, const struct step_child *child)
 {
 	const struct step_child *parent = parent_of(children, child);
@@ -258,6 +287,10 @@ static bool is_srun(struct children *children, const struct step_child *child)
 	       !(parent && !strcmp(parent->name, "srun"));
 }
 
+/*
+ * Nothing says which srun has started a step. So the step is counted for every
+ * srun in the table, and an srun with a count of exactly 1 is taken to own it.
+ */
 void children_add_step(struct children *children, uint32_t step_id)
 {
 	size_t without_step = 0;
@@ -270,7 +303,9 @@ void children_add_step(struct children *children, uint32_t step_id)
 
 		if (!is_srun(children, child))
 			continue;
-		/* If it could be another srun's, it proves nothing for either.
+		/*
+		 * If several sruns have no step yet, this one could be any
+		 * one's. Adding 2 keeps all of them from owning a step.
 		 */
 		child->steps += without_step > 1 ? 2 : 1;
 		child->step_id = step_id;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What makes two attempts the same. */
+/* What makes two attempts the same command. */
 #include "plugins/task/cgroup2x/storm/command.h"
 
 #include <fcntl.h>
@@ -9,11 +9,17 @@
 #include "common/proc/proc.h"
 #include "common/util/file.h"
 
-/* FNV-1a. A collision could only delay a parent in the same step. */
+/*
+ * The hash is FNV-1a. It need not resist an attack, since a collision could
+ * only delay a parent in the same step.
+ */
 #define HASH_BASIS UINT64_C(0xcbf29ce484222325)
 #define HASH_PRIME UINT64_C(0x100000001b3)
 
-/* A job can make its environment as large as its address space. */
+/*
+ * A command with a larger command line or environment counts as unreadable. A
+ * job can make those as large as its address space, and keep the monitor busy.
+ */
 #define FILE_BYTES_MAX ((size_t)2 << 20)
 
 static void add_bytes(uint64_t *hash, const void *bytes, size_t length)
@@ -47,7 +53,8 @@ static int add_file(uint64_t *hash, int proc_fd, const char *name)
 }
 
 /*
- * A loop may write each of its inputs to the same path. AT_STATX_DONT_SYNC
+ * If stdin is a file, add its inode, size and time of change. A loop over
+ * different inputs may write each of them to the same path. AT_STATX_DONT_SYNC
  * takes what the kernel has cached, so that no file server is asked.
  */
 static void add_input_version(uint64_t *hash, int proc_fd)
@@ -80,6 +87,7 @@ int command_read(pid_t pid, struct command *command)
 	uint64_t hash = HASH_BASIS;
 	int rc = proc_fd < 0 ? proc_fd : add_file(&hash, proc_fd, "cmdline");
 
+	/* The command line is empty in the midst of an exec. */
 	if (rc == 0 && hash == HASH_BASIS)
 		rc = -ENODATA;
 	if (rc == 0)
@@ -89,7 +97,7 @@ int command_read(pid_t pid, struct command *command)
 	add_text(&hash, &folder);
 	add_text(&hash, &input);
 	add_input_version(&hash, proc_fd);
-	/* A process that has exited meanwhile has shown empty files. */
+	/* If the process has exited meanwhile, some of its files read empty. */
 	if (!proc_has_memory(proc_fd))
 		return -ESRCH;
 	*command = (struct command){ .hash = hash,

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * What makes two attempts the same: their command line, environment, folder and
- * standard input. The first two may hold secrets, so only a hash is kept.
+ * What makes two attempts the same command: their command line, environment,
+ * working directory and standard input. The first two may hold secrets, so only
+ * a hash is kept.
  */
 #ifndef CGROUP2X_TASK_STORM_COMMAND_H
 #define CGROUP2X_TASK_STORM_COMMAND_H
@@ -15,13 +16,16 @@ struct command {
 	uint64_t output_pipe;
 };
 
-/* This can block. It fails in the midst of an exec, and after the exit. */
+/*
+ * Read a process's command. Returns 0 or a negative errno. This fails in the
+ * midst of an exec and after the exit, and it can block.
+ */
 int command_read(pid_t pid, struct command *command);
 
 /*
- * A hash of its name and of the path of its program; 0 once it is exiting.
- * Unlike command_read(), this does not touch the process's memory, so it is
- * safe to call at any time.
+ * A hash of the process's name and of the path of its program, or 0 once it is
+ * exiting. A change in this hash shows an exec. Unlike command_read(), this
+ * does not touch the process's memory, so it is safe to call at any time.
  */
 uint64_t command_program(pid_t pid);
 

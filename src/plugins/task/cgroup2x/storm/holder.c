@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What a storm holds, and the thread that lets it go. */
+/*
+ * The list of a step's holds, and the thread that ends them. A static function
+ * that is given the holder needs its lock held, except for run() and release().
+ */
 #include "plugins/task/cgroup2x/storm/holder.h"
 
 #include <signal.h>
@@ -15,35 +18,43 @@
 #include "plugins/task/cgroup2x/storm/rule.h"
 #include "plugins/task/cgroup2x/storm/thresholds.h"
 
-/* A suspend or a profiler must not let a step exceed its rate. */
+/*
+ * Under throttle these signals end no hold. A suspend or a profiler would
+ * otherwise let the step exceed its rate.
+ */
 #define ROUTINE_SIGNALS                                                    \
 	(SIGNAL_BIT(SIGCONT) | SIGNAL_BIT(SIGSTOP) | SIGNAL_BIT(SIGTSTP) | \
 	 SIGNAL_BIT(SIGWINCH) | SIGNAL_BIT(SIGPROF) | SIGNAL_BIT(SIGVTALRM))
 
 struct hold {
 	pid_t pid;
-	pid_t parent; /* of a whole process, or 0 */
-	int64_t until_ms;
+	pid_t parent; /* only if a whole process is held; otherwise 0 */
+	int64_t until_ms; /* 0 once it is due to be let go */
 	bool counts;
 };
 
 struct holder {
 	const struct step *step;
-	uint64_t unheeded_signals;
+	uint64_t unheeded_signals; /* those that end no hold */
 	struct async_call *thread; /* NULL until the first hold */
-	pthread_mutex_t lock; /* for the rest */
+	pthread_mutex_t lock; /* covers the fields below */
 	pthread_cond_t changed;
 	bool stopping;
 	bool told_error;
 	struct hold *holds;
 	size_t count;
-	int64_t wake_ms; /* when the thread next looks */
-	int64_t signalled_ms;
-	int64_t earlier_ms; /* the time that earlier storms held the step for */
+	int64_t wake_ms; /* when the thread next checks the holds */
+	int64_t signalled_ms; /* when a pending signal was last seen, or 0 */
+	int64_t earlier_ms; /* how long earlier watches held the step */
 	struct hold_note time;
 	struct holder_summary summary;
 };
 
+/*
+ * Whether anything may be held, given the signals that the step has had. Beside
+ * the stock proctrack plugin the time of a SIGTERM is not known, so nothing is
+ * ever held after one.
+ */
 static bool may_hold(const struct holder *holder, int64_t now_ms)
 {
 	const struct step *step = holder->step;
@@ -57,8 +68,9 @@ static bool may_hold(const struct holder *holder, int64_t now_ms)
 }
 
 /*
- * "scancel --batch" and a terminal go around proctrack, so their signals show
- * only as pending.
+ * The signals that are waiting for pid and should end a hold. Those from
+ * "scancel --batch" or a terminal do not pass through proctrack and leave no
+ * note, so this is the only way to see them.
  */
 static uint64_t pending_signals(const struct holder *holder, pid_t pid)
 {
@@ -69,20 +81,28 @@ static uint64_t pending_signals(const struct holder *holder, pid_t pid)
 		       0;
 }
 
+/*
+ * Look for a signal to a held process, and note its time for may_hold().
+ *
+ * The parent of a wholly held process is checked too. A shell in vfork() cannot
+ * take a signal until its held child has run.
+ */
 static void heed_signals(struct holder *holder, struct hold *hold,
 			 int64_t now_ms)
 {
 	const uint64_t own = pending_signals(holder, hold->pid);
 
-	/* An OOM victim has no trap to run, so it ends no hold but its own. */
+	/*
+	 * SIGKILL, as from the OOM killer, runs no trap. It ends this one hold,
+	 * and starts no grace for the step.
+	 */
 	if (own & SIGNAL_BIT(SIGKILL))
 		hold->until_ms = 0;
-	/* A shell in vfork() cannot take a signal until its held child has run.
-	 */
 	else if (own || pending_signals(holder, hold->parent))
 		holder->signalled_ms = now_ms;
 }
 
+/* Keep the step's note of how long it has been delayed by holds that count. */
 static void update_hold_note(struct holder *holder, int64_t now_ms)
 {
 	struct hold_note *time = &holder->time;
@@ -98,7 +118,10 @@ static void update_hold_note(struct holder *holder, int64_t now_ms)
 	notes_write_hold(holder->step->cg, time);
 }
 
-/* After a failure the holds stay on the list, so that this is tried again. */
+/*
+ * Let go of every hold whose time is up, or of all if nothing may be held. If
+ * that fails, the holds stay on the list, so that the thread tries again.
+ */
 static void release_what_is_due(struct holder *holder, int64_t now_ms)
 {
 	scoped_pidlist struct pidlist keep = { 0 };
@@ -123,7 +146,7 @@ static void release_what_is_due(struct holder *holder, int64_t now_ms)
 	update_hold_note(holder, now_ms);
 }
 
-/* Returns when to do it again. */
+/* End the holds that should end, and return when to check again. */
 static int64_t check_holds(struct holder *holder)
 {
 	const int64_t now_ms = clock_now_ms();
@@ -155,7 +178,10 @@ static void run(void *data)
 		if (condition_wait(&holder->changed, &holder->lock,
 				   holder->wake_ms))
 			continue;
-		/* A look allocates, so it waits out a shortage of the job's. */
+		/*
+		 * The check allocates memory, which could cause a kill while
+		 * the job is at its limit. Give that some time to pass.
+		 */
 		if (!headroom_is_left(&headroom) &&
 		    !headroom_without_cache(&headroom))
 			condition_wait(&holder->changed, &holder->lock,
@@ -213,7 +239,10 @@ void holder_destroy(struct holder *holder)
 		release(holder);
 }
 
-/* Returns whether rc is a success. */
+/*
+ * Returns whether rc is a success, and logs the first real failure. It is
+ * normal that a process has gone, or is in a cgroup where it cannot be held.
+ */
 static bool succeeded(struct holder *holder, int rc)
 {
 	if (rc < 0 && rc != -ESRCH && rc != -EXDEV && !tree_vanished(rc) &&
@@ -226,7 +255,11 @@ static bool succeeded(struct holder *holder, int rc)
 	return rc >= 0;
 }
 
-/* The note has the janitor watch this slurmstepd, and proctrack end holds. */
+/*
+ * Returns whether anything may be held now. Before the first hold, this starts
+ * the thread and writes the hold note. That note makes proctrack end the holds
+ * at a signal, and the janitor end them if this slurmstepd dies.
+ */
 static bool get_ready(struct holder *holder)
 {
 	if (!may_hold(holder, clock_now_ms()))
@@ -238,6 +271,7 @@ static bool get_ready(struct holder *holder)
 						  holder));
 }
 
+/* Have the thread check the holds by until_ms, and within HOLD_POLL_MS. */
 static void wake_by(struct holder *holder, int64_t until_ms)
 {
 	until_ms = MIN(until_ms, clock_now_ms() + HOLD_POLL_MS);
@@ -247,7 +281,7 @@ static void wake_by(struct holder *holder, int64_t until_ms)
 	pthread_cond_signal(&holder->changed);
 }
 
-/* One that is due to be let go is as good as gone. */
+/* The hold of pid, or NULL. One that is due to be let go is not found. */
 static struct hold *find(const struct holder *holder, pid_t pid)
 {
 	for (size_t i = 0; i < holder->count; i++)
@@ -256,6 +290,7 @@ static struct hold *find(const struct holder *holder, pid_t pid)
 	return NULL;
 }
 
+/* Freeze hold.pid with move(), and enter it in the list. */
 static bool add(struct holder *holder, struct hold hold,
 		int (*move)(const struct stepcg *cg, pid_t pid))
 {
@@ -269,7 +304,10 @@ static bool add(struct holder *holder, struct hold hold,
 		return false;
 	holder->holds = holds;
 	is_held = succeeded(holder, move(holder->step->cg, hold.pid));
-	/* After a failure, the thread lets go of any part that was moved. */
+	/*
+	 * A move that has failed may still have frozen some threads. An empty
+	 * entry makes the holder's thread wake and let go of them.
+	 */
 	holds[holder->count++] = is_held ? hold : (struct hold){ 0 };
 	wake_by(holder, is_held ? hold.until_ms : 0);
 	return is_held;
@@ -297,6 +335,7 @@ bool holder_prepare(struct holder *holder, pid_t pid)
 	pthread_mutex_unlock(&holder->lock);
 	if (!is_ready)
 		return false;
+	/* This can wait for an RCU grace period, so the lock is not held. */
 	rc = hold_prepare(holder->step->cg, pid);
 	pthread_mutex_lock(&holder->lock);
 	is_ready = succeeded(holder, rc);
@@ -371,7 +410,7 @@ void holder_release(struct holder *holder, pid_t pid)
 	pthread_mutex_lock(&holder->lock);
 	hold = find(holder, pid);
 	if (hold) {
-		/* Once the thread runs, nothing shows that it had a signal. */
+		/* Look first, since a thread that runs takes its signals. */
 		heed_signals(holder, hold, clock_now_ms());
 		hold->until_ms = 0;
 		release_what_is_due(holder, clock_now_ms());

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The storm limiter at work. */
+/* The storm limiter. limiter.h defines the words that are used here. */
 #include "plugins/task/cgroup2x/storm/limiter.h"
 
 #include <fcntl.h>
@@ -16,15 +16,15 @@
 #include "plugins/task/cgroup2x/storm/thresholds.h"
 #include "plugins/task/cgroup2x/storm/throttle.h"
 
-/* From the first few kills, until the kills have stopped. */
+/* The state of a watch, from the first few rounds until the kills stop. */
 struct storm_watch {
 	struct holder *holder; /* NULL where nothing may be held */
 	struct retries *retries; /* NULL under throttle */
 	struct throttle throttle;
-	int64_t kill_ms; /* the latest */
-	int64_t busy_ms; /* the latest kill or hold */
-	int64_t scan_ms; /* the next */
-	int64_t rested_ms; /* no wake-up brings a scan before this */
+	int64_t kill_ms; /* the time of the latest kill */
+	int64_t busy_ms; /* the time of the latest kill or hold */
+	int64_t scan_ms; /* when the next scan is due */
+	int64_t rested_ms; /* before this, a wake-up causes no scan */
 };
 
 void limiter_open(struct limiter *limiter, struct step *step)
@@ -60,7 +60,7 @@ static struct retries_summary summarize_loops(const struct limiter *limiter)
 		       (struct retries_summary){ .due_ms = NEVER_MS };
 }
 
-/* Once for a step: the first time that something has been slowed. */
+/* Tell the user, once, that something has been slowed. */
 static void tell_of_hold(struct limiter *limiter)
 {
 	const struct retries_summary loops = summarize_loops(limiter);
@@ -79,7 +79,10 @@ static void tell_of_hold(struct limiter *limiter)
 	storm_report(limiter->step, &limiter->rule, &news);
 }
 
-/* The line that nothing is slowed waits while a hold may be near. */
+/*
+ * Whether something may soon be slowed. If so, the message that a storm "is not
+ * being slowed" is put off, since it could be wrong a moment later.
+ */
 static bool hold_may_be_near(const struct limiter *limiter)
 {
 	if (!limiter->watch || !step_can_hold(limiter->step))
@@ -89,7 +92,10 @@ static bool hold_may_be_near(const struct limiter *limiter)
 		limiter->storm_rounds < STORM_PROVING_ROUNDS);
 }
 
-/* Once for a step's first storm, and once if a storm ends the step. */
+/*
+ * Report the step's first storm, unless tell_of_hold() has done so. Report once
+ * more if a storm ends the step.
+ */
 static void tell_of_storm(struct limiter *limiter)
 {
 	const struct storm_verdict *verdict = &limiter->verdict;
@@ -112,7 +118,11 @@ static void free_watch(struct storm_watch *watch)
 	free(watch);
 }
 
-/* known has the processes that are not to be taken for new ones. */
+/*
+ * Start a watch, unless one is on. known lists the processes that are there
+ * already, and are not to be taken for children. Where nothing may be held,
+ * loops are still followed for the sake of the reports and of escalate.
+ */
 static void start_watch(struct limiter *limiter, const struct pidlist *known)
 {
 	const struct step *step = limiter->step;
@@ -133,6 +143,7 @@ static void start_watch(struct limiter *limiter, const struct pidlist *known)
 		rc = retries_create(&watch->retries, step, &limiter->rule,
 				    watch->holder, known);
 	if (rc == 0) {
+		/* Skip the steps that began before the watch. */
 		while (sruns_next_begun(&limiter->sruns, step, &step_id))
 			continue;
 		limiter->watch = watch;
@@ -161,7 +172,11 @@ void limiter_finish(struct limiter *limiter)
 		storm_report_holds(limiter->step, &summary);
 }
 
-/* Stop the active clock while the step is suspended, or a retry is held. */
+/*
+ * Add up the time in which the step is suspended or delayed by a hold. That
+ * time does not count towards OomStormWindow, or slowing a storm would make it
+ * seem to be over.
+ */
 static void update_idle_time(struct limiter *limiter, bool is_holding,
 			     int64_t now_ms)
 {
@@ -171,6 +186,7 @@ static void update_idle_time(struct limiter *limiter, bool is_holding,
 		is_holding || limiter->is_suspended ? now_ms : 0;
 }
 
+/* Find out whether the step is suspended, and arm suspend_fd again. */
 static void follow_suspension(struct limiter *limiter, int64_t now_ms)
 {
 	const struct storm_watch *watch = limiter->watch;
@@ -185,6 +201,10 @@ static void follow_suspension(struct limiter *limiter, int64_t now_ms)
 			 now_ms);
 }
 
+/*
+ * Count a new round, and act on the verdict. Unless that ends the step, enrol
+ * the round's members, and start the watch if it is time.
+ */
 static void open_round(struct limiter *limiter, int64_t now_ms)
 {
 	const struct storm_rule *rule = &limiter->rule;
@@ -219,13 +239,14 @@ static void open_round(struct limiter *limiter, int64_t now_ms)
 		limiter->watch->throttle.until_ms = now_ms + verdict.pause_ms;
 }
 
-/* A retry is likely now, so the scans start again at their fastest. */
+/* After a kill a retry is likely, so the scans start again at their fastest. */
 static void hurry_scans(struct storm_watch *watch, int64_t now_ms)
 {
 	watch->kill_ms = watch->busy_ms = now_ms;
 	watch->scan_ms = 0;
 }
 
+/* Tell children.c of the victims. Pid 0 stands for all that have no name. */
 static void add_victims(struct storm_watch *watch,
 			const struct kill_reading *reading)
 {
@@ -251,13 +272,17 @@ void limiter_after_reading(struct limiter *limiter,
 	const struct stepcg *cg = limiter->step->cg;
 	const uint64_t kills = reading->kills;
 
-	/* Also in a step that its first kill has ended. */
+	/*
+	 * Tell the batch step of the first kill. It needs that news even if the
+	 * kill has ended this step.
+	 */
 	if (kills && reading->are_own && !limiter->has_announced_kill &&
 	    storm_slows_loops(&limiter->rule)) {
 		limiter->has_announced_kill = true;
 		sruns_announce_kill(limiter->step);
 	}
 	if (limiter->rule.rounds && !limiter->step->ended) {
+		/* A step that has been sent SIGKILL has no more rounds. */
 		bool counts = kills && reading->are_own &&
 			      !notes_read_kill(cg).first_ms;
 
@@ -279,21 +304,24 @@ void limiter_after_reading(struct limiter *limiter,
 		release_fd(&limiter->suspend_fd);
 		limiter->is_suspended = false;
 	}
+	/* With no watch there are no scans, so any report is made here. */
 	if (!limiter->watch || limiter->step->ended)
 		limiter_finish(limiter);
 }
 
 int64_t limiter_next_look_ms(const struct limiter *limiter, int64_t now_ms)
 {
-	/* On v1, nothing announces the resume. */
+	/* On v1 nothing announces the resume, so the monitor has to poll. */
 	return limiter->is_suspended && limiter->suspend_fd < 0 ?
 		       now_ms + SUSPENDED_POLL_MS :
 		       NEVER_MS;
 }
 
 /*
- * Kills in the steps of this step's sruns are no rounds of its own, so they
- * never end it. They only show which of its attempts have failed.
+ * Take the news of kills in the steps that this step's sruns have started.
+ * Those kills are no rounds of this step, so they never end it. They only show
+ * which of its attempts have failed. Two of them within OomStormWindow start
+ * the watch.
  */
 static void take_srun_kills(struct limiter *limiter, int64_t now_ms)
 {
@@ -318,9 +346,13 @@ static void take_srun_kills(struct limiter *limiter, int64_t now_ms)
 }
 
 /*
+ * One scan for retry loops. A child must not be judged before the kill that
+ * ended it is known, or it would pass for a success.
+ *
  * The kernel counts a kill before its victim dies, and a step announces its
- * kill before its srun exits. So both are read after the list of processes:
- * then no child is judged without the kill that ended it.
+ * kill before its srun exits. So both are read after the list of processes. If
+ * the counter shows a kill that the monitor has yet to deal with, only the
+ * children that had gone before its last reading are judged.
  */
 static void scan_loops(struct limiter *limiter, uint64_t kills, int64_t now_ms)
 {
@@ -340,6 +372,7 @@ static void scan_loops(struct limiter *limiter, uint64_t kills, int64_t now_ms)
 		retries_act(retries, limiter->read_ms);
 }
 
+/* Set the time of the next scan. cost_us is the CPU time that this one took. */
 static void plan_next_scan(struct limiter *limiter, int64_t cost_us)
 {
 	struct storm_watch *watch = limiter->watch;
@@ -370,6 +403,7 @@ void limiter_scan(struct limiter *limiter, uint64_t kills, bool may_allocate)
 
 	if (watch && watch->retries)
 		retries_take_exits(watch->retries, now_ms);
+	/* If a wake-up comes during the rest, scan when the rest is over. */
 	if (!watch || now_ms < MIN(watch->rested_ms, watch->scan_ms)) {
 		if (watch)
 			watch->scan_ms = MIN(watch->rested_ms, watch->scan_ms);
@@ -387,7 +421,9 @@ void limiter_scan(struct limiter *limiter, uint64_t kills, bool may_allocate)
 	plan_next_scan(limiter, clock_cpu_us() - began_us);
 	tell_of_hold(limiter);
 	tell_of_storm(limiter);
-	/* A loop that pauses for longer than the longest gap needs no slowing.
+	/*
+	 * End the watch once nothing has happened for as long as the longest
+	 * gap. A loop that pauses for so long needs no slowing.
 	 */
 	if (now_ms > watch->busy_ms + STORM_GAP_CAP_MS)
 		limiter_finish(limiter);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* When a parent may be held. */
+/* The proof that a parent runs a retry loop. */
 #include "plugins/task/cgroup2x/storm/loop.h"
 
 #include <signal.h>
@@ -25,6 +25,12 @@ static bool shows_sigkill(int status)
 				     WEXITSTATUS(status) == EXIT_AFTER_SIGKILL;
 }
 
+/*
+ * Whether an OOM kill may have made the attempt fail. If its exit status is
+ * known, that must be other than 0, and for a kill with no name it must show
+ * SIGKILL. If the status is not known, any kill counts, unless the attempt
+ * survived it and went on to other work.
+ */
 static bool may_have_failed(const struct attempt *attempt)
 {
 	if (attempt->kill == KILL_NONE)
@@ -36,7 +42,12 @@ static bool may_have_failed(const struct attempt *attempt)
 		       attempt->wait_status != 0;
 }
 
-/* A child that has not failed for lack of memory is taken for a success. */
+/*
+ * What a child means for its parent's loop, whose command is given. A child
+ * that has not failed for lack of memory is taken for a success, whatever its
+ * exit status. A success of the loop's own command is always progress. That of
+ * another command is progress unless the child was trivially short.
+ */
 static enum outcome outcome_of(const struct attempt *attempt, uint64_t command)
 {
 	if (attempt->is_sleep)
@@ -53,6 +64,10 @@ static enum outcome outcome_of(const struct attempt *attempt, uint64_t command)
 			       OUTCOME_FAILURE :
 			       OUTCOME_DOUBT;
 	} else if (attempt->kill == KILL_SELF) {
+		/*
+		 * A victim is no success, but this one proves no failure: its
+		 * command is unknown, or its parent was not seen waiting.
+		 */
 		return OUTCOME_NEITHER;
 	}
 	return attempt->ran_ms < CHILD_TRIVIAL_MS ? OUTCOME_NEITHER :
@@ -94,7 +109,9 @@ bool loop_has_begun(const struct retry_loop *loop)
 bool loop_wants_freeze(const struct retry_loop *loop, uint32_t rounds,
 		       uint64_t command)
 {
-	/* Each freeze that found no failure doubles the doubts it takes. */
+	/*
+	 * Each freeze that found no failure doubles the doubts that are needed.
+	 */
 	const int64_t doubts_needed = backoff_interval_ms(
 		DOUBTS_BEFORE_FREEZE, INT32_MAX, loop->false_doubts);
 

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * When a parent may be held: the proof that it runs a retry loop. These are
- * pure functions. doc/storms.md has the rules in words.
+ * The proof that a parent runs a retry loop, which decides when it may be held.
+ * These are pure functions. limiter.h defines the words, and
+ * doc/internals/storms.md gives the rules in full.
  */
 #ifndef CGROUP2X_TASK_STORM_LOOP_H
 #define CGROUP2X_TASK_STORM_LOOP_H
@@ -12,61 +13,70 @@
 /* What ties an OOM kill to a child. A greater value proves more. */
 enum kill_link {
 	KILL_NONE,
-	KILL_UNNAMED, /* the step had a kill, and nobody knows the victim */
+	KILL_UNNAMED, /* the step had a kill, and any child may be its victim */
 	KILL_OF_STEP, /* the child ran srun, whose step had a kill */
 	KILL_BELOW, /* the victim was a descendant of the child */
-	KILL_SELF,
+	KILL_SELF, /* the child was the victim */
 };
 
 /* What is known of a child that has ended, or has run for a long time. */
 struct attempt {
-	uint64_t command; /* see command.h; 0 if it could not be read */
+	uint64_t command; /* the hash of command.h; 0 if it is not known */
 	int64_t ran_ms;
 	enum kill_link kill;
 	bool has_status; /* only the child of a frozen parent has one */
 	int wait_status;
 	bool was_waited_for; /* by a parent that may be held */
-	bool is_sleep;
+	bool is_sleep; /* it is the sleep command */
 	bool is_fed_by_victim; /* an earlier part of its pipeline had a kill */
-	bool went_on; /* it started other work after its victim */
-	/* Its parent has reaped a child that nobody saw, which may have
-	 * succeeded. */
+	bool went_on; /* a wrapper that started other work after its victim */
+	/*
+	 * Since the last attempt, its parent has reaped a child that no scan
+	 * saw. That child may have succeeded.
+	 */
 	bool may_follow_success;
 };
 
 /* One parent's latest attempts. Start from {0}. */
 struct retry_loop {
-	uint64_t command;
+	uint64_t command; /* of those attempts */
 	uint32_t failures; /* in a row, each one proved */
 	uint32_t doubts; /* attempts that had a kill, but no known status */
-	uint32_t false_doubts; /* times that a status then showed no failure */
-	uint32_t waits; /* that the parent has been given */
+	uint32_t false_doubts; /* how often a status disproved the doubts */
+	uint32_t waits; /* how many gaps the parent has been given */
 };
 
-/* Returns whether the attempt is a proved failure. */
+/*
+ * Add a child of the parent to its loop. The child counts as a failure, as a
+ * doubt, as progress, or not at all. Progress ends the loop. A failure or a
+ * doubt of another command begins a new one. Returns true for a failure.
+ */
 bool loop_add_attempt(struct retry_loop *loop, const struct attempt *attempt);
 
-/* Forget the attempts so far, because the parent has made progress. */
+/* Forget the attempts so far. Only false_doubts is kept. */
 void loop_end(struct retry_loop *loop);
 
-/* Whether it has an attempt that has failed, or that may have. */
+/* Whether the loop has any failure or doubt. */
 bool loop_has_begun(const struct retry_loop *loop);
 
 /*
  * Whether to freeze the parent while a child with this command is alive. rounds
- * is OomStormRounds.
+ * is OomStormRounds. The command must be the loop's, and there are two reasons
+ * to freeze.
  *
- * That is so in a proved loop. It is also so where only an exit status can give
- * the proof, as for a wrapper such as timeout. The kernel shows a status only
- * until the parent has taken it. Such a parent is let go as soon as the status
- * has been read, and waits for nothing.
+ * One is that the loop is proved. The other is that it has enough doubts, as
+ * when the attempt is a wrapper such as timeout. Only an exit status can settle
+ * a doubt, and the kernel shows a status only until the parent has taken it.
+ * Until the loop is proved, such a parent is let go as soon as the status has
+ * been read.
  */
 bool loop_wants_freeze(const struct retry_loop *loop, uint32_t rounds,
 		       uint64_t command);
 
 /*
- * After a failure for which the parent was frozen: how long after the start of
- * that attempt the parent may hear of it. 0 if the loop was not proved before.
+ * The gap for a failure during which the parent was frozen. It counts from the
+ * start of that attempt, and doubles with each call, up to longest_ms. Returns
+ * 0 if the loop had not been proved before this failure.
  */
 int64_t loop_take_gap_ms(struct retry_loop *loop, uint32_t rounds,
 			 int64_t longest_ms);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The words for a storm. */
+/* Reporting a storm: the message, the event record and the job's comment. */
 #include "plugins/task/cgroup2x/storm/report.h"
 
 static void add_count(struct text *text, const struct storm_rule *rule,
@@ -9,8 +9,10 @@ static void add_count(struct text *text, const struct storm_rule *rule,
 		 span_word(rule->window_ms).str);
 }
 
-/* These four end the line, and return the action for the record. */
-
+/*
+ * This function and the next three each finish the message for one case, and
+ * return the record's "action". This one is for Enforce=no.
+ */
 static const char *add_not_enforced(struct text *text, const struct step *step,
 				    const struct storm_rule *rule,
 				    const struct storm_news *news)
@@ -73,7 +75,9 @@ static const char *add_not_slowed(struct text *text, const struct step *step,
 	else if (step->is_extern)
 		return "warned";
 	else if (step->settings.value[SETTING_USER_OVERRIDES])
-		/* Not escalate, which spares a step that works between kills.
+		/*
+		 * Suggest kill. escalate would spare a step that does work
+		 * between its kills.
 		 */
 		text_add(text,
 			 " To have such a step ended, export %s=kill before "
@@ -85,7 +89,10 @@ static const char *add_not_slowed(struct text *text, const struct step *step,
 	return "warned";
 }
 
-/* A loop's attempts are counted without the window. */
+/*
+ * Offer the job's comment. That of a slowed loop names no window, because a
+ * loop's failures are counted however far apart they are.
+ */
 static void comment(const struct step *step, const struct storm_rule *rule,
 		    const struct storm_news *news)
 {

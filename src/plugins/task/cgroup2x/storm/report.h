@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The words for a storm. */
+/* Reporting a storm: the message, the event record and the job's comment. */
 #ifndef CGROUP2X_TASK_STORM_REPORT_H
 #define CGROUP2X_TASK_STORM_REPORT_H
 
@@ -7,16 +7,19 @@
 #include "plugins/task/cgroup2x/storm/rule.h"
 
 struct storm_news {
+	/* The rounds within the window, or the failures of a slowed loop. */
 	uint32_t rounds;
 	const char *slowed; /* the command that is slowed, or "" */
-	bool is_srun; /* its kills are in other steps, and never end this one */
-	bool end;
+	/* The kills were in the steps of sruns, and never end this step. */
+	bool is_srun;
+	bool end; /* the storm ends the step, or would but for Enforce=no */
 };
 
+/* Tell the user of a storm and of what is done about it, and record that. */
 void storm_report(const struct step *step, const struct storm_rule *rule,
 		  const struct storm_news *news);
 
-/* For the record, once a storm is over. */
+/* Log and record the sum of a watch's holds. The user is not told. */
 void storm_report_holds(const struct step *step,
 			const struct holder_summary *summary);
 

@@ -11,10 +11,15 @@
 
 #define PARENTS_MAX (CHILDREN_MAX / 2)
 
+/*
+ * A parent goes from FREE to FROZEN in freeze(). From there it goes to WAITING
+ * in add_failure(), if its attempt has failed and a gap is due. let_go() takes
+ * it back to FREE from either state.
+ */
 enum parent_state {
-	PARENT_FREE,
-	PARENT_FROZEN, /* while its attempt is alive */
-	PARENT_WAITING, /* frozen still, after the attempt has failed */
+	PARENT_FREE, /* not held */
+	PARENT_FROZEN, /* held until its attempt has been judged */
+	PARENT_WAITING, /* held until the gap after a failed attempt is over */
 };
 
 /* A process that has had a child with an OOM kill. */
@@ -22,30 +27,33 @@ struct parent {
 	pid_t pid;
 	struct retry_loop loop;
 	enum parent_state state;
-	bool runs_srun;
-	int64_t judged_ms; /* when an attempt of its loop last ended */
-	uint32_t statuses_read; /* in this loop */
-	/* What /proc should show for it at the next freeze; 0 if that is
-	 * unknown. */
+	bool runs_srun; /* its last failure was a kill in another step */
+	int64_t judged_ms; /* when it last had a kill or ended a gap */
+	uint32_t statuses_read; /* how many exit statuses, in this loop */
+	/*
+	 * What /proc should show at the next freeze for the page faults of the
+	 * children that it has reaped, or 0 if that is unknown. See
+	 * read_zombie().
+	 */
 	uint64_t reaped_faults;
-	uint64_t missed_victims; /* in the step, when that was worked out */
+	uint64_t missed_victims; /* the step's count when that was worked out */
 
-	/* Unless it is free: */
+	/* The rest describes the present hold, or the last one. */
 	pid_t attempt;
-	bool attempt_is_exiting; /* it has left the step's list, and is no
-				    zombie yet */
-	bool attempt_is_bare_fork;
-	char command[PROC_NAME_SIZE];
-	struct pidlist other_children;
-	int64_t until_ms; /* the end of its wait */
+	/* The attempt has left the step's list, but is not a zombie yet. */
+	bool attempt_is_exiting;
+	bool attempt_is_bare_fork; /* it never called exec */
+	char command[PROC_NAME_SIZE]; /* the name for messages */
+	struct pidlist other_children; /* those that were alive at the freeze */
+	int64_t until_ms; /* the end of the gap */
 };
 
 struct retries {
 	const struct step *step;
 	const struct storm_rule *rule;
 	struct holder *holder;
-	int exit_fd;
-	struct retries_summary summary; /* those fields that outlast a loop */
+	int exit_fd; /* an epoll set of the children's pidfds */
+	struct retries_summary summary; /* the fields that outlast a loop */
 	size_t parent_count;
 	struct parent parents[PARENTS_MAX];
 	struct children children;
@@ -62,7 +70,7 @@ int retries_create(struct retries **retries, const struct step *step,
 	made->step = step;
 	made->rule = rule;
 	made->holder = holder;
-	/* Without it, an exit is noticed at the next look. */
+	/* If this fails, an exit is merely noticed at the next scan. */
 	made->exit_fd = epoll_create1(EPOLL_CLOEXEC);
 	for (size_t i = 0; i < known->count; i++)
 		pidlist_add(&made->children.listed, known->pids[i]);
@@ -129,7 +137,9 @@ void retries_look(struct retries *retries, int64_t now_ms)
 {
 	scoped_pidlist struct pidlist list = { 0 };
 
-	/* A child that is missed may be a success, so nothing is proved then.
+	/*
+	 * If children may have been missed, one of them may have been a
+	 * success. No loop's proof stands then.
 	 */
 	if (stepcg_processes(retries->step->cg, REACH_JOB, &list) < 0 ||
 	    !children_update(&retries->children, &list, now_ms))
@@ -138,12 +148,15 @@ void retries_look(struct retries *retries, int64_t now_ms)
 }
 
 /*
- * Read the status of a frozen parent's attempt. -EAGAIN until it is a zombie.
+ * Read the exit status of a frozen parent's attempt. Returns -EAGAIN until the
+ * attempt is a zombie.
  *
- * A bare fork can succeed so fast that no look sees it. The kernel adds the
- * page faults of each reaped child to its parent's total, so that total shows
- * whether there has been such a child. It shows nothing if a victim has been
- * missed too.
+ * This also looks for a success that no scan has seen, since a bare fork (a
+ * child that does not exec) can be over very fast. The kernel adds the page
+ * faults of each reaped child to a total in its parent. If that total is not
+ * what the last attempt should have made it, the parent has reaped another
+ * child in between. That proves nothing if the step has also had a victim that
+ * no scan saw, because the other child may have been that victim.
  */
 static int read_zombie(const struct retries *retries, struct parent *parent,
 		       struct step_child *child)
@@ -183,6 +196,10 @@ static void note_slowed(struct retries *retries, const struct parent *parent)
 	summary->slowed_failures = parent->loop.failures;
 }
 
+/*
+ * After a failed attempt, make a frozen parent wait out the gap, if one is due.
+ * Under Enforce=no, only note that the loop would have been slowed.
+ */
 static void add_failure(struct retries *retries, struct parent *parent,
 			const struct step_child *child, bool was_frozen)
 {
@@ -194,7 +211,10 @@ static void add_failure(struct retries *retries, struct parent *parent,
 	if (!step_enforces(retries->step) && step_can_hold(retries->step) &&
 	    parent->loop.failures > rule->rounds)
 		note_slowed(retries, parent);
-	/* An unseen success of a bare fork shows only at the second freeze. */
+	/*
+	 * A loop of bare forks gets no gap at its first freeze. It takes two
+	 * statuses for read_zombie() to rule out unseen successes.
+	 */
 	if (!was_frozen ||
 	    (parent->attempt_is_bare_fork && parent->statuses_read < 2))
 		return;
@@ -236,6 +256,11 @@ static bool is_frozen_for(const struct parent *parent,
 	       parent->attempt == child->pid;
 }
 
+/*
+ * Add a child that has ended, or has run for long, to its parent's loop. A
+ * process gets its entry among the parents at the first child that it waited
+ * for and that had a kill.
+ */
 static void judge(struct retries *retries, struct step_child *child)
 {
 	struct parent *parent = find_parent(retries, child->parent);
@@ -249,6 +274,7 @@ static void judge(struct retries *retries, struct step_child *child)
 	}
 	if (!parent)
 		return;
+	/* This child's page faults were not read, so the total is unknown. */
 	if (!was_frozen && (attempt->command || attempt->kill))
 		parent->reaped_faults = 0;
 	if (attempt->kill)
@@ -262,7 +288,12 @@ static void judge(struct retries *retries, struct step_child *child)
 		let_go(retries, parent);
 }
 
-/* A success needs no count of kills, so its parent is let go at once. */
+/*
+ * Whether enough is known of a child to judge it. A living child is judged once
+ * it has run for ATTEMPT_LONG_MS. One that has gone must wait for its exit
+ * status, if its parent is frozen for it, and for the news of any kill. A
+ * status of 0 needs no such news, so the parent of a success is let go at once.
+ */
 static bool can_be_judged(struct retries *retries, struct step_child *child,
 			  int64_t kills_known_ms)
 {
@@ -299,8 +330,13 @@ static void judge_all(struct retries *retries, int64_t kills_known_ms)
 }
 
 /*
- * Whether a parent is to stay frozen for its attempt. Newer kernels leave a
- * process off the list while it frees its memory, which can take seconds.
+ * Whether a parent is to stay frozen for its attempt. It is not if the attempt
+ * has become another command, has been stopped, or has run for long.
+ *
+ * An attempt that has left the list keeps its parent frozen until it is judged,
+ * for HOLD_LEASE_MS at most. That limit does not apply while the attempt is
+ * still exiting. Newer kernels leave a process off the list while it frees its
+ * memory, which can take seconds.
  */
 static bool attempt_goes_on(struct retries *retries,
 			    const struct parent *parent, int64_t now_ms)
@@ -315,6 +351,7 @@ static bool attempt_goes_on(struct retries *retries,
 	       now_ms < child->gone_ms + HOLD_LEASE_MS;
 }
 
+/* Whether another child of a held parent has exited, which it must hear of. */
 static bool has_lost_other_child(const struct retries *retries,
 				 const struct parent *parent)
 {
@@ -326,7 +363,11 @@ static bool has_lost_other_child(const struct retries *retries,
 	return false;
 }
 
-/* A hold lasts only while it is renewed here, in case this thread blocks. */
+/*
+ * Renew a parent's hold if there is still a reason for it, and otherwise let
+ * go. A hold is given for HOLD_LEASE_MS at most, so that it ends by itself if
+ * this thread blocks.
+ */
 static void renew_or_let_go(struct retries *retries, struct parent *parent,
 			    int64_t now_ms)
 {
@@ -347,7 +388,10 @@ static void renew_or_let_go(struct retries *retries, struct parent *parent,
 	}
 }
 
-/* The job is at its limit, and a pidfd answers without any allocation. */
+/*
+ * Whether the attempt is still alive. The job is at its limit when this is
+ * asked, so a pidfd is preferred, which answers without allocating memory.
+ */
 static bool attempt_lives(struct retries *retries, const struct parent *parent)
 {
 	const struct step_child *child =
@@ -371,6 +415,10 @@ void retries_renew(struct retries *retries, int64_t now_ms)
 	}
 }
 
+/*
+ * Renew or end each hold. Forget the parents that have exited, and those that
+ * have been idle for LOOP_LIFE_MS.
+ */
 static void review_parents(struct retries *retries)
 {
 	const int64_t now_ms = clock_now_ms();
@@ -389,6 +437,7 @@ static void review_parents(struct retries *retries)
 	}
 }
 
+/* Freeze a parent, if it is waiting for this child and may be held. */
 static void freeze(struct retries *retries, struct parent *parent,
 		   struct step_child *child)
 {
@@ -401,7 +450,9 @@ static void freeze(struct retries *retries, struct parent *parent,
 		return;
 	since_ms = clock_now_ms();
 	child->attempt.was_waited_for = true;
-	/* It may be frozen on its way out of the wait, with the child reaped.
+	/*
+	 * Check again. The parent may have been frozen on its way out of the
+	 * wait, with the child already reaped.
 	 */
 	if (children_is_awaited(children, child, &parent->other_children)) {
 		parent->state = PARENT_FROZEN;
@@ -415,7 +466,9 @@ static void freeze(struct retries *retries, struct parent *parent,
 			   since_ms);
 }
 
-/* The next attempt follows at once on the exit of the last one, or of a sleep.
+/*
+ * Have the child's exit wake the monitor for a scan. A loop starts its next
+ * attempt as soon as the last attempt, or a sleep, has exited.
  */
 static void watch_exit(struct retries *retries, struct step_child *child)
 {

@@ -1,8 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Finding a step's retry loops, and slowing them. The parent of a proved loop
- * is frozen in its wait while its next attempt runs. If that attempt fails too,
- * it stays a zombie, and the parent is let go only when the gap is over.
+ * Finding a step's retry loops, and slowing them. limiter.h defines the words.
+ *
+ * The parent of a proved loop is frozen in its wait while its next attempt
+ * runs. The attempt itself is never stopped. When it ends, it stays a zombie,
+ * whose exit status can be read. If it has not failed, the parent is let go at
+ * once. If it has, the parent is let go when the gap is over.
+ *
+ * A scan is retries_look(), then the news of kills to retries_children(), and
+ * then retries_act().
  */
 #ifndef CGROUP2X_TASK_STORM_RETRIES_H
 #define CGROUP2X_TASK_STORM_RETRIES_H
@@ -14,33 +20,41 @@
 struct retries;
 
 struct retries_summary {
-	/* The command of a loop that has been slowed, or would have; or "". */
+	/*
+	 * The command of the last loop that was slowed, or "". Under Enforce=no
+	 * it is that of a loop which would have been slowed.
+	 */
 	char slowed[PROC_NAME_SIZE];
-	bool slowed_is_srun;
-	uint32_t slowed_failures;
+	bool slowed_is_srun; /* that loop's kills were in other steps */
+	uint32_t slowed_failures; /* its failures in a row */
 	/* The most failures in a row of a loop whose kills are this step's. */
 	uint32_t most_failures;
-	bool may_slow_soon; /* a loop is on the way to its first wait */
-	bool all_are_waiting; /* so that nothing is about to happen */
-	int64_t changed_ms; /* when a loop's parent last had reason to fork */
-	int64_t due_ms; /* when the next wait is over, or NEVER_MS */
+	bool may_slow_soon; /* a loop has had two failures or doubts */
+	bool all_are_waiting; /* every loop's parent is waiting out a gap */
+	/* When a loop last had a child start or exit, or its parent let go. */
+	int64_t changed_ms;
+	int64_t due_ms; /* when the next gap is over, or NEVER_MS */
 };
 
 /*
- * With no holder, loops are only found. The processes in known were there
- * before the storm, and are nobody's attempts.
+ * Returns 0 or -ENOMEM. If holder is NULL, loops are found but not slowed.
+ * known is the sorted list of the processes that were there before the watch.
+ * They can be parents, but not attempts.
  */
 int retries_create(struct retries **retries, const struct step *step,
 		   const struct storm_rule *rule, struct holder *holder,
 		   const struct pidlist *known);
 
-/* Accepts NULL. What is held is for the holder to let go. */
+/* Accepts NULL. This ends no hold; holder_destroy() does that. */
 void retries_destroy(struct retries *retries);
 
-/* To tell it of victims and of other steps. */
+/* The table of children, which the caller tells of victims and other steps. */
 struct children *retries_children(struct retries *retries);
 
-/* Readable once a child of a loop's parent has exited, until the next call. */
+/*
+ * A descriptor that becomes readable when an attempt or a sleep of a loop
+ * exits. It stays so until retries_take_exits() is called. It may be negative.
+ */
 int retries_exit_fd(const struct retries *retries);
 void retries_take_exits(struct retries *retries, int64_t now_ms);
 
@@ -48,19 +62,21 @@ void retries_take_exits(struct retries *retries, int64_t now_ms);
 void retries_look(struct retries *retries, int64_t now_ms);
 
 /*
- * Judge the children that have ended, and freeze or let go of their parents.
- * Every kill from before kills_known_ms has been told to the children, so only
- * a child that had gone by then is judged.
+ * Judge the children that have ended, renew or end the holds, and freeze the
+ * parents that are due. The table of children must have been told of every kill
+ * before kills_known_ms. A child that went later is left for the next call,
+ * unless its exit status shows a success.
  */
 void retries_act(struct retries *retries, int64_t kills_known_ms);
 
 /*
- * In place of those two, while the job is too near its limit for a look. This
- * keeps the holds that need no look. An attempt that swaps can stay at the
- * limit for long.
+ * Call this in place of a scan while the job is too near its limit for one. It
+ * renews the holds that can be checked without listing the processes. An
+ * attempt that swaps can stay at the limit for longer than HOLD_LEASE_MS.
  */
 void retries_renew(struct retries *retries, int64_t now_ms);
 
+/* The state of all loops, for the reports and for the timing of the scans. */
 struct retries_summary retries_summarize(const struct retries *retries);
 
 #endif

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Whether an OOM kill opens a round, and the processes of the open one. */
+/* Whether an OOM kill opens a new round, and the members of the latest one. */
 #include "plugins/task/cgroup2x/storm/round.h"
 
 #include "common/cgroup/notes.h"
@@ -24,15 +24,20 @@ bool round_add_reading(struct round_count *count, uint64_t kills,
 }
 
 /*
- * A killed step retries nothing. This is asked again for each process, because
- * to go on examining thousands would take the CPU that they need to exit.
+ * Whether the step has been sent SIGKILL, after which it retries nothing. The
+ * loops below ask this again for each process. To go on reading thousands of
+ * processes would take the CPU time that they need to exit.
  */
 static bool is_killed(const struct stepcg *cg)
 {
 	return notes_read_kill(cg).first_ms != 0;
 }
 
-/* A process that cannot be read stays a member, which is never held. */
+/*
+ * Whether the process has gone or is dying. One that cannot be read counts as
+ * alive. It then stays a member, and throttle does not take it for a new
+ * process.
+ */
 static bool is_doomed(pid_t pid)
 {
 	struct proc_status status;

@@ -1,8 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Whether an OOM kill opens a round. Counters name no victim, so a round has
- * members, the processes that existed when it opened, and a kill belongs to
- * it if a member has gone at about the same time.
+ * Whether an OOM kill opens a new round.
+ *
+ * It does if its victim was started after the latest round opened. But the kill
+ * counter names no victim. So a round has members, which are the processes that
+ * existed when it opened. A kill belongs to that round if a member has gone at
+ * about the same time. A kill that no member accounts for opens a new round.
  */
 #ifndef CGROUP2X_TASK_STORM_ROUND_H
 #define CGROUP2X_TASK_STORM_ROUND_H
@@ -13,36 +16,49 @@
 #include "common/cgroup/stepcg.h"
 
 /*
- * Whether a process existed when a kill happened that was seen at seen_ms and
- * not yet at unseen_ms. The worker that replaces the victim is often running
- * before the kill is seen, and must not pass for a member.
+ * Whether a process is a member of the round that a kill opens: whether it was
+ * born before that kill. The kill was seen at seen_ms, and had not been at the
+ * reading of unseen_ms. This is a pure function.
+ *
+ * The process must be older than the earliest time at which the kill can have
+ * happened. The retry that replaces a victim is often running before the kill
+ * is seen, and must not pass for a member.
  */
 bool round_admits(int64_t born_ms, int64_t unseen_ms, int64_t seen_ms);
 
 /* Start from {0}. */
 struct round_count {
+	/* How many members have gone whose kill may be in the next reading. */
 	uint64_t carried;
 };
 
 /*
- * Account for one look at the kill counter. gone_before and gone_after are
- * the members newly found gone before and after it was read. The kernel
- * counts a kill before it sends it, so of those that kills does not explain,
- * only the latter can still turn out to be victims.
+ * Take one reading of the kill counter, and return whether it opens a round.
+ * That is so if there are more new kills than members that have gone. This is a
+ * pure function.
+ *
+ * gone_before and gone_after are the members that were newly found gone just
+ * before and just after the counter was read. The kernel counts a kill before
+ * its victim dies. A member that had gone before the reading was therefore no
+ * victim, unless this reading has its kill. One that went afterwards may be the
+ * victim of a kill in the next reading, and is carried over to that.
  */
 bool round_add_reading(struct round_count *count, uint64_t kills,
 		       uint64_t gone_before, uint64_t gone_after);
 
-/* The processes that belong to the open round. */
-
-/* Returns how many members have gone or, if closely, are about to. */
+/*
+ * Drop the members that have left the step, and return how many there were. If
+ * closely is true, also read each member's status, and drop those that are
+ * dying.
+ */
 uint64_t members_drop(struct pidlist *members, const struct stepcg *cg,
 		      bool closely);
 
 /*
- * Open a round, for a kill that was seen at seen_ms and not yet at unseen_ms.
- * Present members stay unexamined, so call members_drop() closely first.
- * This can block on a process that is stuck in exec.
+ * Add the members of a new round, for a kill that was seen at seen_ms and not
+ * yet at unseen_ms. Those that are in the list already stay without a check, so
+ * call members_drop() first, with closely set. This can block on a process that
+ * is stuck in exec.
  */
 void members_enrol(struct pidlist *members, const struct stepcg *cg,
 		   int64_t unseen_ms, int64_t seen_ms);

@@ -1,17 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What to do about a step that opens round after round of OOM kills. */
+/* Whether a step's rounds are a storm, and what OomStormAction makes of it. */
 #include "plugins/task/cgroup2x/storm/rule.h"
 
 #include "common/util/base.h"
 #include "plugins/task/cgroup2x/storm/thresholds.h"
 
-/* The time of the round that came back rounds before the latest. */
+/* The time of a round. back is 0 for the latest, 1 for the one before it. */
 static int64_t time_ms(const struct round_times *times, uint32_t back)
 {
 	return times->times_ms[(times->total - 1 - back) % STORM_HISTORY];
 }
 
-/* Returns how many rounds the window has, with this one. */
+/* Add a round, and return how many lie within the window, this one included. */
 static uint32_t add_time(struct round_times *times, int64_t now_ms,
 			 int64_t window_ms)
 {
@@ -64,7 +64,14 @@ bool storm_may_pause(bool killed, int64_t signalled_ms, int64_t grace_ms,
 	return !killed && (!signalled_ms || now_ms >= signalled_ms + grace_ms);
 }
 
-/* A storm spends most of its time in page faults and exits. */
+/*
+ * Add the work since the last round to the savings, and pay for this round from
+ * them if they suffice. Returns whether the round is paid for.
+ *
+ * Work is CPU time outside the kernel, less a share of the time inside it. That
+ * tells a farm with some bad inputs from a storm, which spends most of its time
+ * in page faults and exits.
+ */
 static bool pay_with_work(struct storm *storm, const struct cpu_time *now)
 {
 	const struct cpu_time *before = &storm->cpu;
@@ -81,7 +88,11 @@ static bool pay_with_work(struct storm *storm, const struct cpu_time *now)
 	return true;
 }
 
-/* Work pays for a round, unless the round is one of a proved retry loop. */
+/*
+ * Whether escalate ends the step. It does after more than twice OomStormRounds
+ * unpaid rounds within the window. It also does after that many rounds of one
+ * retry loop, however much work was done between them.
+ */
 static bool escalates(struct storm *storm, const struct storm_rule *rule,
 		      const struct storm_sample *now, uint32_t rounds)
 {
@@ -111,6 +122,7 @@ struct storm_verdict storm_add_round(struct storm *storm,
 	else if (rule->action == STORM_KILL)
 		verdict.end = verdict.is_storm;
 	else if (throttle && verdict.is_storm)
+		/* Pause until the step is back within its rate. */
 		verdict.pause_ms = time_ms(&storm->all, rule->rounds) +
 				   rule->window_ms - now->real_ms;
 	return verdict;

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What to do about a step that opens round after round of OOM kills. */
+/*
+ * Whether a step's rounds are a storm, and what OomStormAction makes of that.
+ * These are pure functions. limiter.h defines the words.
+ */
 #ifndef CGROUP2X_TASK_STORM_RULE_H
 #define CGROUP2X_TASK_STORM_RULE_H
 
@@ -8,12 +11,13 @@
 
 #include "common/settings/settings.h"
 
+/* escalate has to count one more round than twice OomStormRounds. */
 #define STORM_HISTORY (2 * STORM_ROUNDS_MAX + 1)
 
 struct storm_rule {
 	enum storm_action action;
-	uint32_t rounds; /* allowed within the window; 0 is off */
-	int64_t window_ms;
+	uint32_t rounds; /* OomStormRounds; 0 turns the limiter off */
+	int64_t window_ms; /* OomStormWindow */
 	bool has_terminal;
 };
 
@@ -25,24 +29,24 @@ struct cpu_time {
 /* A step's running totals when a round opens. */
 struct storm_sample {
 	int64_t real_ms;
-	/* This clock stands still while the step is suspended, or is held. */
+	/* real_ms, less the time that the step was suspended or delayed. */
 	int64_t active_ms;
 	struct cpu_time cpu;
-	uint32_t
-		loop_failures; /* of its longest retry loop, before this kill */
+	/* The most failures in a row of any retry loop, before this kill. */
+	uint32_t loop_failures;
 };
 
-/* The times of the latest rounds. */
+/* A ring with the times of the latest rounds. */
 struct round_times {
-	uint64_t total;
+	uint64_t total; /* how many rounds there have ever been */
 	int64_t times_ms[STORM_HISTORY];
 };
 
-/* Start from {0}. */
+/* The history of a step's rounds. Start from {0}. */
 struct storm {
 	struct round_times all;
 	/* Only escalate uses the rest. */
-	struct round_times unpaid;
+	struct round_times unpaid; /* the rounds that work has not paid for */
 	struct cpu_time cpu; /* at the last round */
 	uint64_t savings_us; /* work that has not yet paid for a round */
 };
@@ -50,19 +54,21 @@ struct storm {
 struct storm_verdict {
 	uint32_t rounds; /* within the window, this one included */
 	bool is_storm;
-	bool end;
-	int64_t pause_ms; /* for throttle to keep its rate */
+	bool end; /* the action calls for the end of the step */
+	int64_t pause_ms; /* under throttle, how long to hold new processes */
 };
 
 /* Whether this rule slows retry loops. */
 bool storm_slows_loops(const struct storm_rule *rule);
 
-/* Whether so many rounds are reason enough to watch the step's processes. */
+/* Whether so many rounds within the window are reason to start the watch. */
 bool storm_needs_watch(const struct storm_rule *rule, uint32_t rounds);
 
 /*
- * A retry most often follows a kill or an exit at once, so the scans start
- * close after such a change. cost_us is the CPU time that the last scan took.
+ * The time until the next scan. A retry most often follows a kill or an exit at
+ * once. The interval is therefore shortest just after such a change, and grows
+ * with since_change_ms. It is longer while all parents are waiting out a gap,
+ * and after a costly scan. cost_us is the CPU time that the last scan took.
  */
 int64_t storm_scan_interval_ms(int64_t since_change_ms, bool all_are_waiting,
 			       int64_t cost_us);
@@ -71,15 +77,18 @@ int64_t storm_scan_interval_ms(int64_t since_change_ms, bool all_are_waiting,
 int64_t storm_longest_gap_ms(const struct storm_rule *rule);
 
 /*
- * Not after SIGKILL, since on v1 what is frozen does not die, nor within the
- * grace that a step has to act on a signal. signalled_ms is 0 without one.
+ * Whether anything may be held at now_ms. Nothing is held after SIGKILL, since
+ * on v1 a frozen process does not die. Nor is anything held for grace_ms after
+ * another signal, so that the step can act on it. signalled_ms is the time of
+ * the latest signal, or 0.
  */
 bool storm_may_pause(bool killed, int64_t signalled_ms, int64_t grace_ms,
 		     int64_t now_ms);
 
 /*
- * Count a round. The window is measured on the active clock, except by the
- * throttle, whose pauses would otherwise never bring the rate down.
+ * Count a round, and give the verdict. The window is measured in active_ms, so
+ * that a storm which is being slowed still counts as one. Under throttle it is
+ * measured in real_ms, or the pauses would never bring the rate down.
  */
 struct storm_verdict storm_add_round(struct storm *storm,
 				     const struct storm_rule *rule,

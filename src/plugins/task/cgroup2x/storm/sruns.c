@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* How a batch script's monitor learns of OOM kills in the steps of its sruns.
- */
+/* How a batch step learns of OOM kills in the steps of its sruns. */
 #include "plugins/task/cgroup2x/storm/sruns.h"
 
 #include <fcntl.h>
@@ -33,8 +32,10 @@ void sruns_close(struct sruns *sruns)
 }
 
 /*
- * The listener may have died, and a user's process may have its pid. O_RDWR
- * keeps a reader on the pipe, so that the write cannot raise SIGPIPE.
+ * Open the listener's pipe. The listener may have died, and a user's process
+ * may have its pid, so the process's uid and the pipe's inode are checked
+ * first. O_RDWR keeps a reader on the pipe, so that a write cannot raise
+ * SIGPIPE.
  */
 static int open_pipe(const struct listener_note *listener)
 {

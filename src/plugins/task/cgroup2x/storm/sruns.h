@@ -1,11 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * How a batch script's monitor learns of OOM kills in the steps that the script
- * starts with srun. Each of those has a slurmstepd of its own.
+ * How the monitor of a batch or interactive step learns of OOM kills in the
+ * steps that it starts with srun. It needs them to slow a retry loop around
+ * srun, but each of those steps has a slurmstepd and a monitor of its own.
  *
  * The script's monitor listens on a pipe, and a note on its cgroup says where
- * to find that in /proc. A step writes its id there at its first OOM kill. So
- * nothing wakes the monitor before there is a kill, and only root can wake it.
+ * to find that pipe in /proc. Another step of the job on this node writes its
+ * id to the pipe at its first OOM kill. Nothing wakes the script's monitor
+ * before there is a kill, and only root can wake it.
  */
 #ifndef CGROUP2X_TASK_STORM_SRUNS_H
 #define CGROUP2X_TASK_STORM_SRUNS_H
@@ -13,20 +15,33 @@
 #include "plugins/task/cgroup2x/step.h"
 
 struct sruns {
-	int fds[2]; /* the first is readable when a step has had a kill */
-	uint64_t
-		next_id; /* of the steps that sruns_next_begun() has not seen */
+	/* The pipe. fds[0] is readable when another step has had a kill. */
+	int fds[2];
+	/* sruns_next_begun() has dealt with the steps below this id. */
+	uint64_t next_id;
 };
 
-/* Only a batch or an interactive step listens, and only if is_wanted. */
+/*
+ * Start and stop listening. Only a batch or an interactive step listens, and
+ * only if is_wanted. In any other step the descriptors are negative.
+ */
 void sruns_open(struct sruns *sruns, const struct step *step, bool is_wanted);
 void sruns_close(struct sruns *sruns);
 
-/* In the step that has had the kill. */
+/*
+ * Tell the job's listeners on this node that this step has had an OOM kill.
+ * This does nothing unless the step has a number, as those of srun do.
+ */
 void sruns_announce_kill(const struct step *step);
 
-/* These give one step's id at each call, and false when there is no more. */
+/* Get the id of the next step that has announced a kill. False if none has. */
 bool sruns_next_killed(const struct sruns *sruns, uint32_t *step_id);
+
+/*
+ * Get the id of the next step that has begun on this node, going by the job's
+ * cgroup directory. Each id is given once, lowest first. False if there is
+ * none.
+ */
 bool sruns_next_begun(struct sruns *sruns, const struct step *step,
 		      uint32_t *step_id);
 

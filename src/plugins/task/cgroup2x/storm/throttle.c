@@ -6,14 +6,19 @@
 #include "plugins/task/cgroup2x/storm/thresholds.h"
 #include "plugins/task/cgroup2x/storm/waiter.h"
 
-/* Returns whether it has frozen the parent just now. */
+/*
+ * Hold a parent that is only waiting, or extend its hold. Returns true only if
+ * this call has frozen it.
+ */
 static bool hold_parent(const struct throttle *throttle,
 			const struct step *step, struct holder *holder,
 			pid_t pid)
 {
 	struct proc_status status;
 
-	/* The short first hold ends by itself if a look at the thread blocks.
+	/*
+	 * The hold is a short one until the freeze has been checked. It then
+	 * ends by itself if that check blocks.
 	 */
 	if (holder_extend(holder, pid, throttle->until_ms) ||
 	    !waiter_is_ready(pid, 0) || proc_status_read(pid, &status) < 0 ||
@@ -25,7 +30,11 @@ static bool hold_parent(const struct throttle *throttle,
 	return true;
 }
 
-/* The new processes come first, since they are the ones about to be killed. */
+/*
+ * Hold the new processes, and then their parents. The new processes come first
+ * because they are the ones about to be killed. Returns whether a parent has
+ * been frozen.
+ */
 static bool scan_once(struct throttle *throttle, const struct step *step,
 		      struct holder *holder, const struct pidlist *members)
 {

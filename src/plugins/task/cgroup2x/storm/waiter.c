@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Who may be held. */
+/* Whether a parent can be held without harm, and the freeze of one that can. */
 #include "plugins/task/cgroup2x/storm/waiter.h"
 
 #include <inttypes.h>
@@ -21,7 +21,9 @@ void waiter_parse_call(const char *content, struct waiter *waiter)
 	for (size_t i = 0; i < COUNT_OF(arguments); i++)
 		at = text_number(text_after(at, " 0x"), 16, &arguments[i]);
 	waiter->is_in_plain_wait = false;
-	/* These arguments are ints, so the registers' upper halves are noise.
+	/*
+	 * The options and the pid are ints, so the upper halves of their
+	 * registers may hold anything.
 	 */
 	if (at && call == SYS_wait4) {
 		waiter->is_in_plain_wait = (int)arguments[2] == 0;
@@ -35,10 +37,14 @@ void waiter_parse_call(const char *content, struct waiter *waiter)
 }
 
 /*
- * After a hold, a handler for SIGCHLD runs before the wait returns. One that
- * reaps the child takes its status away: Python then reports 0 in place of -9.
- * bash and Perl block the signal while they wait, which helps only if no other
- * thread can take it. dash's handler merely sets a flag.
+ * Whether a hold could cost the parent its child's exit status. A parent that
+ * ignores SIGCHLD gets no zombie to read one from.
+ *
+ * After a hold, a handler for SIGCHLD runs before the wait returns. A handler
+ * that reaps the child takes the status away: Python then reports 0 in place of
+ * -9. bash and Perl are safe because they block the signal while they wait, but
+ * that helps only if no other thread can take it. dash is safe because its
+ * handler merely sets a flag.
  */
 static bool could_lose_status(const struct waiter *waiter)
 {
@@ -52,9 +58,13 @@ static bool could_lose_status(const struct waiter *waiter)
 }
 
 /*
- * system() ignores SIGINT, and learns of Ctrl-C from the death of its child. A
- * child that is dead already cannot tell it. An interactive shell is known by
- * the signals that it ignores, even when its job control is off.
+ * Whether a hold could make the parent miss a Ctrl-C. There are two cases.
+ *
+ * system() ignores SIGINT, and learns of Ctrl-C from the death of its child.
+ * During a gap the child is dead already, so the Ctrl-C would be lost.
+ *
+ * An interactive shell is never held. It is known by its ignoring SIGTERM or
+ * SIGTSTP, which works even when its job control is off.
  */
 static bool could_ignore_user(const struct waiter *waiter)
 {
@@ -73,14 +83,17 @@ bool waiter_may_be_held(const struct waiter *waiter, pid_t child)
 	if (!waiter->is_in_plain_wait || status->is_traced ||
 	    (status->pending & ~SIGNAL_BIT(SIGCHLD)))
 		return false;
-	/* A wait for any child may be serving the other threads' children. */
+	/*
+	 * A wait for one pid must be for this child. A wait for any child is
+	 * refused in a threaded process, where it may serve the other threads.
+	 */
 	if (waiter->waits_for ? child && waiter->waits_for != child :
 				status->threads > 1)
 		return false;
 	return !could_lose_status(waiter) && !could_ignore_user(waiter);
 }
 
-/* -EAGAIN while the thread is not asleep. */
+/* Read the thread's system call. Returns -EAGAIN while it is running. */
 static int read_call(pid_t pid, struct waiter *waiter)
 {
 	scoped_free char *content = NULL;
@@ -92,7 +105,7 @@ static int read_call(pid_t pid, struct waiter *waiter)
 	return text_starts(content, "running") ? -EAGAIN : 0;
 }
 
-/* Returns whether the thread may be held. */
+/* Fill in *waiter, and return whether the thread may be held. */
 static bool read_waiter(pid_t pid, pid_t child, struct waiter *waiter)
 {
 	const char *name;
@@ -115,7 +128,11 @@ bool waiter_is_ready(pid_t pid, pid_t child)
 	return read_waiter(pid, child, &waiter);
 }
 
-/* The freezer wakes the thread, which has to run once more to be frozen. */
+/*
+ * Whether the thread is still in the same wait after its freeze. The freezer
+ * wakes the thread, which has to run once more to be frozen. So this waits for
+ * it to come to rest, until FREEZE_WAIT_MS after since_ms.
+ */
 static bool is_frozen_in_wait(pid_t pid, const struct waiter *before,
 			      int64_t since_ms)
 {
@@ -129,6 +146,11 @@ static bool is_frozen_in_wait(pid_t pid, const struct waiter *before,
 	       waiter.waits_for == before->waits_for;
 }
 
+/*
+ * The thread can leave its wait at any moment, so the order matters.
+ * holder_prepare() takes the slow first move between cgroups out of the way.
+ * The thread is checked after that, frozen at once, and then checked again.
+ */
 bool waiter_freeze(const struct step *step, struct holder *holder, pid_t pid,
 		   pid_t child, int64_t until_ms)
 {

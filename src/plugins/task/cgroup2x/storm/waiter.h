@@ -1,18 +1,22 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Who may be held: a main thread that is asleep in a plain wait for its child.
- * Such a thread is doing nothing else, and the kernel restarts its call after a
- * freeze. To the job, the child has merely taken longer to die.
+ * Whether a parent can be held without harm, and the freeze of one that can.
+ *
+ * A "waiter" is a main thread that is asleep in a plain wait for its child: a
+ * wait4() or waitid() that only the child's exit ends. Such a thread is doing
+ * nothing else, and the kernel restarts its call after a freeze. To the job,
+ * the child has merely taken longer to die.
  */
 #ifndef CGROUP2X_TASK_STORM_WAITER_H
 #define CGROUP2X_TASK_STORM_WAITER_H
 
 #include "plugins/task/cgroup2x/storm/holder.h"
 
+/* What /proc shows of a parent's main thread. */
 struct waiter {
-	bool is_in_plain_wait; /* one that only a child's exit ends */
-	pid_t waits_for; /* in its own pid namespace; 0 for any child */
-	bool is_dash;
+	bool is_in_plain_wait;
+	pid_t waits_for; /* a pid in its own namespace, or 0 for any child */
+	bool is_dash; /* its program is the shell dash */
 	struct proc_status status;
 	struct proc_stat stat;
 };
@@ -21,22 +25,26 @@ struct waiter {
 void waiter_parse_call(const char *content, struct waiter *waiter);
 
 /*
- * A pure function. child is the pid that the child has in its own pid
- * namespace, or 0 if any child will do.
+ * Whether the thread is waiting for child, and would lose nothing by a hold.
+ * child is a pid in the child's own pid namespace, or 0 if any child will do.
+ * This is a pure function.
  */
 bool waiter_may_be_held(const struct waiter *waiter, pid_t child);
 
-/* The same of a process as it is now. This and the next can block. */
+/* Read a process from /proc, and ask waiter_may_be_held(). This can block. */
 bool waiter_is_ready(pid_t pid, pid_t child);
 
 /*
- * Freeze the main thread until until_ms, if it may be held. Returns whether it
- * is now frozen in its wait. A thread that was caught elsewhere is let go.
+ * Hold the main thread of pid until until_ms, if it may be held. Returns
+ * whether it is frozen in its wait. A thread that left its wait just before the
+ * freeze is let go again. This can block.
  */
 bool waiter_freeze(const struct step *step, struct holder *holder, pid_t pid,
 		   pid_t child, int64_t until_ms);
 
-/* Let go of a thread that was frozen at since_ms, after it had left its wait.
+/*
+ * Let go of a thread that turns out to have been frozen outside its wait, and
+ * say so in the debug log. since_ms is when it was frozen.
  */
 void waiter_undo_freeze(const struct step *step, struct holder *holder,
 			pid_t pid, int64_t since_ms);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The thrash detector at work. */
+/* The thrash detector: its samples, its action and its message. */
 #include "plugins/task/cgroup2x/thrash/detector.h"
 
 #include <inttypes.h>
@@ -9,10 +9,11 @@
 #include "plugins/task/cgroup2x/monitor/activity.h"
 #include "plugins/task/cgroup2x/thrash/thresholds.h"
 
+/* A stretch of thrashing or throttling that has lasted for ThrashWindow. */
 struct spell {
 	struct thrash_figures figures;
 	bool is_throttled;
-	uint64_t limit_bytes;
+	uint64_t limit_bytes; /* the one that binds, or NO_LIMIT */
 };
 
 static void describe_throttling(const struct step *step, uint64_t limit_bytes,
@@ -102,6 +103,7 @@ static void comment(const struct step *step, bool is_ended,
 		"%s%s", is_ended ? "ended by ThrashAction for " : "", text.str);
 }
 
+/* Apply ThrashAction, and report. The extern step is never ended. */
 static void act(struct step *step, const struct spell *spell)
 {
 	bool to_end =

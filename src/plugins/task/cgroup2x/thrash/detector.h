@@ -1,5 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The thrash detector at work. */
+/*
+ * The thrash detector. It samples a step that is short of memory, asks rule.h
+ * whether the step is thrashing or throttled, and applies ThrashAction. It runs
+ * on the monitor's thread, and acts at most once for a step.
+ * doc/internals/thrashing.md has the measurements behind it.
+ */
 #ifndef CGROUP2X_TASK_THRASH_DETECTOR_H
 #define CGROUP2X_TASK_THRASH_DETECTOR_H
 
@@ -12,7 +17,11 @@ struct thrash_detector {
 	bool told;
 };
 
-/* Call while the step is short of memory; it takes a sample when one is due. */
+/*
+ * Take a sample if one is due, and act if the rule says so. Call this at each
+ * wake-up while the step is short of memory. On v1 it can block: see
+ * activity.h.
+ */
 void thrash_detector_check(struct thrash_detector *detector, struct step *step);
 
 #endif

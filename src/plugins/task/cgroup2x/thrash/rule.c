@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Whether a step spends its time faulting its memory back in, or throttled. */
+/* The rule that tells whether a step is thrashing or throttled. */
 #include "plugins/task/cgroup2x/thrash/rule.h"
 
 #include "common/cgroup/thresholds.h"
@@ -16,8 +16,9 @@ struct thrash_figures thrash_measure(const struct thrash_sample *from,
 					  .stall_percent = -1 };
 
 	/*
-	 * Reading a file again and again refaults without a fault, and mapping
-	 * a new one faults without a refault. Thrashing does both.
+	 * Count only the major faults that are also refaults. A step that reads
+	 * a file again and again has refaults but no major faults. One that
+	 * maps a new file has major faults but no refaults.
 	 */
 	if (to->has_refaults)
 		faults = MIN(faults, growth(from->refaults, to->refaults));
@@ -30,7 +31,11 @@ struct thrash_figures thrash_measure(const struct thrash_sample *from,
 	return figures;
 }
 
-/* A small stall counts only if the step computes for less time still. */
+/*
+ * The least stall, in percent, that counts as thrashing. It is the share of its
+ * time that the step spends computing, kept between the two thresholds. A small
+ * stall thus counts only if the step computes for even less time.
+ */
 static int stall_needed(const struct thrash_figures *figures)
 {
 	uint64_t work_percent =
@@ -52,13 +57,15 @@ bool thrash_add_sample(struct thrash *thrash,
 		       const struct thrash_sample *sample, int64_t window_ms)
 {
 	struct thrash_figures figures = thrash_measure(&thrash->last, sample);
-	/* The monitor shares the job's memory.high, so throttling itself makes
-	 * gaps. */
+	/*
+	 * The monitor shares the job's memory.high. Throttling therefore delays
+	 * the samples too, and such a gap must not reset the score.
+	 */
 	const bool was_throttled_throughout =
 		thrash->last.throttled_at_bytes && sample->throttled_at_bytes &&
 		figures.stall_percent >= THROTTLE_STALL_PERCENT;
 
-	/* After any other gap, nobody knows when the faults happened. */
+	/* Start again at the first sample, and after any other long gap. */
 	if (!thrash->last.time_ms ||
 	    (figures.span_ms > THRASH_GAP_MS && !was_throttled_throughout))
 		thrash->score_ms = 0;
