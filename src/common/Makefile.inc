@@ -20,8 +20,6 @@ libcommon_la_SOURCES = \
 	src/common/cgroup/memory.h \
 	src/common/cgroup/notes.c \
 	src/common/cgroup/notes.h \
-	src/common/cgroup/privileges.c \
-	src/common/cgroup/privileges.h \
 	src/common/cgroup/remove.c \
 	src/common/cgroup/remove.h \
 	src/common/cgroup/scan.c \

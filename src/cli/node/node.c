@@ -8,7 +8,7 @@
 #include "cli/thresholds.h"
 #include "cli/util/must.h"
 #include "common/cgroup/job_lock.h"
-#include "common/cgroup/privileges.h"
+#include "common/cgroup/features.h"
 #include "common/proc/proc.h"
 #include "common/settings/settings_file.h"
 #include "common/util/async_call.h"

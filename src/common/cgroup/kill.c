@@ -205,7 +205,8 @@ int stepcg_kill(const struct stepcg *cg, enum stepcg_reach reach,
 	/*
 	 * The helpers and any task epilog are killed before the tasks. When a
 	 * task dies, slurmstepd starts its task epilog, and this kill must not
-	 * hit that new process.
+	 * hit that new process. A later signal from Slurm does hit it, as under
+	 * stock, and so can the janitor's once the job is over.
 	 */
 	int rc = helpers ? kill_each(cg, &order) : 0;
 

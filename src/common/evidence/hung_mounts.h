@@ -4,6 +4,9 @@
  * mount is an NFS or FUSE mount whose server has requests waiting and does not
  * answer them.
  *
+ * A mount of any other type is named only if the thread's system call has a
+ * descriptor on it, or if the node has just one mount of that type.
+ *
  * No mount is ever accessed. But the reads in /proc can block, so do not call
  * these functions from a thread that has a deadline.
  */

@@ -12,6 +12,20 @@
  *   2. Some seconds after the job has ended, the janitor reads the total
  *      again. If that has grown, the job is blamed for its figure, and its
  *      entry is "settled". If not, the entry is removed.
+ *
+ * The result is an estimate, with these limits:
+ *
+ *   - The kernel updates a job's figure every 2 s, and sooner only after enough
+ *     changes. So what a job wrote in its last 2 s can be missed: up to 256 KiB
+ *     for each CPU of the node, and from Linux 6.16 all of it.
+ *   - What an Epilog removes before stage 2 is not reported. What it removes
+ *     later has a record, but then disappears from "cgroup2x status".
+ *   - A job gets no record if as much as it left has been freed elsewhere
+ *     between the two stages.
+ *   - Two jobs that end within two seconds can be mistaken for each other, if
+ *     an Epilog cleans up after only one of them.
+ *   - If several jobs have left memory and some of it is freed, nothing tells
+ *     whose it was.
  */
 #ifndef CGROUP2X_LEFTOVERS_SHARED_MEMORY_H
 #define CGROUP2X_LEFTOVERS_SHARED_MEMORY_H

@@ -2,7 +2,7 @@
 /* The daemon that we run in, and its configuration. */
 #include "common/slurm/daemon.h"
 
-#include "common/cgroup/privileges.h"
+#include "common/cgroup/features.h"
 #include "common/report/outbox.h"
 #include "common/settings/settings_file.h"
 #include "common/slurm/compat.h"

@@ -8,7 +8,7 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 
-#include "common/cgroup/privileges.h"
+#include "common/cgroup/features.h"
 #include "common/janitor_protocol.h"
 #include "common/slurm/compat.h"
 #include "common/slurm/daemon.h"

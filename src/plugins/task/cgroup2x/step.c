@@ -34,6 +34,10 @@ bool step_ends_at_first_kill(const struct step *step)
 		 step->settings.value[SETTING_OOM_POLICY] == POLICY_KILL_STEP));
 }
 
+/*
+ * Only the tasks are killed, so on a single node the user's task epilog still
+ * runs. On several nodes Slurm signals the step too, which can hit the epilog.
+ */
 static void kill_here(const struct step *step, unsigned int flags)
 {
 	int rc = stepcg_kill(step->cg, REACH_TASKS, flags);

@@ -5,7 +5,9 @@
  * The parent of a proved loop is frozen in its wait while its next attempt
  * runs. The attempt itself is never stopped. When it ends, it stays a zombie,
  * whose exit status can be read. If it has not failed, the parent is let go at
- * once. If it has, the parent is let go when the gap is over.
+ * once. If it has, the parent is let go when the gap is over. An attempt that
+ * dies within a few milliseconds can be over before its parent is frozen. The
+ * parent is then frozen at its next attempt.
  *
  * A scan is retries_look(), then the news of kills to retries_children(), and
  * then retries_act().
