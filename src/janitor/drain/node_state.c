@@ -27,9 +27,11 @@ struct node_state {
 	struct forked_call call;
 	uint32_t failures;
 	int64_t not_before_ms;
-	int64_t slurms_ms; /* the latest read that found Slurm's own reason */
-	char blamed[DRAIN_REASON_SIZE]; /* the latest reason that was needed */
-	bool unsettled; /* a call has not been seen to have worked */
+	int64_t slurms_reason_ms; /* the latest read that found Slurm's own
+				     reason */
+	char blamed_reason[DRAIN_REASON_SIZE]; /* the latest reason that was
+						  needed */
+	bool must_check_write; /* a call has not been seen to have worked */
 	bool resume_is_held;
 	bool told_would_resume; /* under Enforce=no */
 };
@@ -48,7 +50,7 @@ struct node_state *node_state_create(const struct context *context)
 			   ": %s. A drain from before this start will not be "
 			   "resumed.",
 			   context->config.spool_dir, error_word(rc).str);
-	node->unsettled = node->state.unrecorded != DRAIN_NOTHING;
+	node->must_check_write = node->state.unrecorded != DRAIN_NOTHING;
 	return node;
 }
 
@@ -81,8 +83,9 @@ static void back_off(struct node_state *node, int64_t cap_ms)
 	node->not_before_ms = forked_call_retry_ms(&node->failures, cap_ms);
 }
 
-static void note_failure(struct node_state *node, const struct context *context,
-			 enum drain_move move, int rc)
+static void handle_failure(struct node_state *node,
+			   const struct context *context, enum drain_move move,
+			   int rc)
 {
 	if (!node->failures)
 		report_log(context->reporter, REPORT_ERROR,
@@ -101,8 +104,8 @@ static const char *reason_for(const struct node_state *node,
 	return move == DRAIN_WRITE_FOREIGN ? history->foreign : history->ours;
 }
 
-static void start(struct node_state *node, const struct context *context,
-		  enum drain_move move)
+static void start_call(struct node_state *node, const struct context *context,
+		       enum drain_move move)
 {
 	const struct drain_history *history = &node->state.history;
 	bool foreign = move == DRAIN_WRITE_FOREIGN;
@@ -120,10 +123,11 @@ static void start(struct node_state *node, const struct context *context,
 	rc = forked_call_start(&node->call, context, send_request, &request,
 			       sizeof(request));
 	if (rc < 0)
-		note_failure(node, context, move, rc);
+		handle_failure(node, context, move, rc);
 }
 
-static void store(const struct node_state *node, const struct context *context)
+static void save_state(const struct node_state *node,
+		       const struct context *context)
 {
 	int rc = state_save(&node->state, context->config.spool_dir);
 
@@ -133,34 +137,43 @@ static void store(const struct node_state *node, const struct context *context)
 			   context->config.spool_dir, error_word(rc).str);
 }
 
+/* The state file does not keep the node's name, so this fills it in. */
+static struct json_object *create_event(const char *kind,
+					const struct event_source *step,
+					const struct context *context)
+{
+	struct event_source source = *step;
+
+	text_copy(source.node, sizeof(source.node), context->config.node);
+	return event_create(kind, &source);
+}
+
 static void record_would_resume(const struct node_state *node,
 				const struct context *context)
 {
-	struct event_source source = node->state.source;
 	struct text message = { 0 };
 	struct json_object *event;
 
-	text_copy(source.node, sizeof(source.node), context->config.node);
 	text_add(&message,
 		 "nothing is stuck any more: %s would have been resumed, but "
 		 "Enforce=no",
-		 source.node);
-	event = event_create("resume_due", &source);
+		 context->config.node);
+	event = create_event("resume_due", &node->state.source, context);
 	field_set_text(event, "action", "would_resume");
 	report_event(context->reporter, REPORT_INFO, event, message.str);
 }
 
-static enum drain_move decide(struct node_state *node,
-			      const struct context *context,
-			      const struct drain_need *need,
-			      const struct drain_view *view)
+static enum drain_move decide_move(struct node_state *node,
+				   const struct context *context,
+				   const struct drain_need *need,
+				   const struct drain_view *view)
 {
 	struct drain_history *history = &node->state.history;
-	bool could_resume = !*history->ours || history->was_in_service;
+	bool may_be_news = !*history->ours || history->was_in_service;
 	enum drain_move move =
 		drain_decide(history, view, need, clock_wall_ms());
 
-	if (move == DRAIN_WRITE_OURS && need->auto_resume && could_resume &&
+	if (move == DRAIN_WRITE_OURS && need->auto_resume && may_be_news &&
 	    !history->was_in_service)
 		report_log(context->reporter, REPORT_INFO,
 			   "%s will not be resumed automatically: its state "
@@ -185,20 +198,19 @@ static int64_t reminder_ms(const struct node_state *node,
 				    node->state.reminded_ms);
 }
 
-static void remind(struct node_state *node, const struct context *context,
-		   const struct stuck_steps *stuck_steps)
+static void record_still_drained(struct node_state *node,
+				 const struct context *context,
+				 const struct stuck_steps *stuck_steps)
 {
-	struct event_source source = *stuck_steps->source;
 	int64_t duration_ms = node->call.asked_ms - stuck_steps->overdue_ms;
 	struct text message = { 0 };
 	struct json_object *event;
 
 	node->state.reminded_ms = node->call.asked_ms;
-	text_copy(source.node, sizeof(source.node), context->config.node);
 	text_add(&message, "%s is still drained after %" PRId64 " min: %s",
-		 source.node, duration_ms / (60 * SECOND_MS),
+		 context->config.node, duration_ms / (60 * SECOND_MS),
 		 node->state.history.ours);
-	event = event_create("still_drained", &source);
+	event = create_event("still_drained", stuck_steps->source, context);
 	field_set_number(event, "duration_ms", (uint64_t)duration_ms);
 	field_set_text(event, "reason", node->state.history.ours);
 	field_set_text(event, "cause", stuck_steps->cause);
@@ -211,7 +223,6 @@ static void record_move(struct node_state *node, const struct context *context)
 	const char *written = reason_for(node, move);
 	bool resumed = move == DRAIN_UNDRAIN;
 	bool foreign = move == DRAIN_WRITE_FOREIGN;
-	struct event_source source = node->state.source;
 	struct text message = { 0 };
 	char reason[TEXT_SIZE / 2];
 	struct json_object *event;
@@ -228,8 +239,8 @@ static void record_move(struct node_state *node, const struct context *context)
 			   "before: %s" :
 			   "drained %s: %s",
 		 context->config.node, reason);
-	text_copy(source.node, sizeof(source.node), context->config.node);
-	event = event_create(resumed ? "resume" : "drain", &source);
+	event = create_event(resumed ? "resume" : "drain", &node->state.source,
+			     context);
 	field_set_text(event, "reason", reason);
 	if (!resumed)
 		field_set_flag(event, "foreign", foreign);
@@ -239,8 +250,8 @@ static void record_move(struct node_state *node, const struct context *context)
 }
 
 /* Its answer may have been lost, or the janitor that asked may have died. */
-static bool shows_move(const struct node_state *node,
-		       const struct drain_view *view)
+static bool shows_unrecorded_move(const struct node_state *node,
+				  const struct drain_view *view)
 {
 	const enum drain_move move = node->state.unrecorded;
 
@@ -250,10 +261,10 @@ static bool shows_move(const struct node_state *node,
 	       !strcmp(view->reason, reason_for(node, move));
 }
 
-static void after_read(struct node_state *node, struct context *context,
-		       const struct stuck_steps *stuck_steps,
-		       struct read_schedule *schedule,
-		       const struct drain_view *view)
+static void act_on_read(struct node_state *node, struct context *context,
+			const struct stuck_steps *stuck_steps,
+			struct read_schedule *schedule,
+			const struct drain_view *view)
 {
 	const struct drain_need need = {
 		.reason = stuck_steps->reason,
@@ -264,9 +275,9 @@ static void after_read(struct node_state *node, struct context *context,
 	};
 	enum drain_move move;
 
-	if (shows_move(node, view))
+	if (shows_unrecorded_move(node, view))
 		record_move(node, context);
-	move = decide(node, context, &need, view);
+	move = decide_move(node, context, &need, view);
 	node->state.unrecorded = move;
 	if (stuck_steps->source && move != DRAIN_NOTHING &&
 	    move != DRAIN_UNDRAIN)
@@ -274,28 +285,28 @@ static void after_read(struct node_state *node, struct context *context,
 	if (stuck_steps->source && move == DRAIN_NOTHING &&
 	    !drain_is_slurms(view) &&
 	    node->call.asked_ms >= reminder_ms(node, stuck_steps))
-		remind(node, context, stuck_steps);
-	store(node, context);
+		record_still_drained(node, context, stuck_steps);
+	save_state(node, context);
 	schedule->read_ms = node->call.asked_ms;
 	if (view->drained || view->failing)
 		context->drained_ms = schedule->read_ms;
 	if (drain_is_slurms(view))
-		node->slurms_ms = schedule->read_ms;
-	node->unsettled = move != DRAIN_NOTHING;
-	node->resume_is_held = !node->unsettled && !need.stuck &&
+		node->slurms_reason_ms = schedule->read_ms;
+	node->must_check_write = move != DRAIN_NOTHING;
+	node->resume_is_held = !node->must_check_write && !need.stuck &&
 			       !need.in_burst && need.auto_resume &&
 			       drain_is_resumable(&node->state.history);
-	if (node->unsettled)
-		start(node, context, move);
+	if (node->must_check_write)
+		start_call(node, context, move);
 	else if (node->resume_is_held)
 		back_off(node, RETRY_CAP_MS);
 	else
 		node->failures = 0;
 }
 
-static bool collect(struct node_state *node, struct context *context,
-		    const struct stuck_steps *stuck_steps,
-		    struct read_schedule *schedule)
+static bool collect_call(struct node_state *node, struct context *context,
+			 const struct stuck_steps *stuck_steps,
+			 struct read_schedule *schedule)
 {
 	struct node_request request;
 	int rc = forked_call_collect(&node->call, context, &request);
@@ -303,14 +314,15 @@ static bool collect(struct node_state *node, struct context *context,
 	if (rc == -EINPROGRESS)
 		return false;
 	if (rc < 0) {
-		note_failure(node, context, request.move, rc);
+		handle_failure(node, context, request.move, rc);
 	} else if (request.move != DRAIN_NOTHING) {
 		/* Two writers would spin if a write were checked at once. */
 		back_off(node, RETRY_DRAIN_CAP_MS);
 		record_move(node, context);
-		store(node, context);
+		save_state(node, context);
 	} else if (clock_now_ms() - request.answered_ms <= READ_LIFE_MS) {
-		after_read(node, context, stuck_steps, schedule, &request.view);
+		act_on_read(node, context, stuck_steps, schedule,
+			    &request.view);
 	}
 	return true;
 }
@@ -333,18 +345,18 @@ static int64_t next_read_ms(const struct node_state *node,
 	/* Somebody may have resumed the node, or given it another reason. */
 	if (reminder_ms(node, stuck_steps) > schedule->read_ms)
 		due_ms = MIN(due_ms, reminder_ms(node, stuck_steps));
-	if (node->unsettled || can_resume ||
+	if (node->must_check_write || can_resume ||
 	    (stuck_steps->must_drain && !(in_burst && seen_drained)))
 		due_ms = 0;
 	/* Slurm drains once the program is over, and nothing tells of that. */
 	if (stuck_steps->program_ms &&
 	    schedule->read_ms < stuck_steps->program_ms + PROGRAM_WATCH_MS)
-		due_ms =
-			MIN(due_ms,
-			    schedule->read_ms +
-				    (node->slurms_ms < stuck_steps->program_ms ?
-					     READ_CLOSELY_MS :
-					     READ_LOOSELY_MS));
+		due_ms = MIN(due_ms,
+			     schedule->read_ms +
+				     (node->slurms_reason_ms <
+						      stuck_steps->program_ms ?
+					      READ_CLOSELY_MS :
+					      READ_LOOSELY_MS));
 	return MAX(due_ms, node->not_before_ms);
 }
 
@@ -363,18 +375,19 @@ int64_t node_state_run_due(struct node_state *node, struct context *context,
 	}
 	/* When one step of many exits, the others are often about to. */
 	if (stuck_steps->reason_is_stuck &&
-	    strcmp(stuck_steps->reason, node->blamed) != 0) {
-		text_copy(node->blamed, sizeof(node->blamed),
+	    strcmp(stuck_steps->reason, node->blamed_reason) != 0) {
+		text_copy(node->blamed_reason, sizeof(node->blamed_reason),
 			  stuck_steps->reason);
 		schedule_want_read(schedule, now_ms + SETTLE_MS);
 	}
 	/* An answer changes what the steps need. */
 	if (node->call.child)
-		return collect(node, context, stuck_steps, schedule) ? 0 :
-								       NEVER_MS;
+		return collect_call(node, context, stuck_steps, schedule) ?
+			       0 :
+			       NEVER_MS;
 	due_ms = next_read_ms(node, context, stuck_steps, schedule);
 	if (due_ms <= now_ms) {
-		start(node, context, DRAIN_NOTHING);
+		start_call(node, context, DRAIN_NOTHING);
 		return 0;
 	}
 	/* Before Slurm 23.11, no event tells of a new AutoResume. */

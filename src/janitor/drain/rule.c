@@ -25,9 +25,9 @@ static bool is_ours(const struct drain_history *history, const char *reason)
 			   !strcmp(reason, history->ours_before));
 }
 
-static enum drain_move write_reason(struct drain_history *history,
-				    const struct drain_view *view,
-				    const char *reason)
+static enum drain_move choose_reason(struct drain_history *history,
+				     const struct drain_view *view,
+				     const char *reason)
 {
 	if (*history->foreign)
 		return DRAIN_WRITE_FOREIGN;
@@ -39,15 +39,16 @@ static enum drain_move write_reason(struct drain_history *history,
 }
 
 /* The node shows neither our reason nor Slurm's. */
-static void start_over(struct drain_history *history,
-		       const struct drain_view *view)
+static void restart_history(struct drain_history *history,
+			    const struct drain_view *view)
 {
-	bool in_service = !view->drained && !view->failing;
+	bool is_undrained = !view->drained && !view->failing;
 	/* The controller takes this one back by itself. */
-	bool passing = in_service && !strcmp(view->reason, "Not responding");
+	bool is_not_responding =
+		is_undrained && !strcmp(view->reason, "Not responding");
 
 	*history = (struct drain_history){ .seen_ms = history->seen_ms };
-	if (in_service && (!view->held || passing)) {
+	if (is_undrained && (!view->held || is_not_responding)) {
 		history->was_in_service = true;
 		return;
 	}
@@ -56,8 +57,8 @@ static void start_over(struct drain_history *history,
 }
 
 /* Slurm's drain has replaced whatever the node showed since the last view. */
-static void forget_unseen(struct drain_history *history,
-			  const struct drain_view *view, int64_t wall_ms)
+static void forget_if_stale(struct drain_history *history,
+			    const struct drain_view *view, int64_t wall_ms)
 {
 	int64_t drained_ms = wall_ms - view->reason_age_ms;
 
@@ -75,13 +76,13 @@ enum drain_move drain_decide(struct drain_history *history,
 	bool by_slurm = drain_is_slurms(view);
 
 	if (by_slurm)
-		forget_unseen(history, view, wall_ms);
+		forget_if_stale(history, view, wall_ms);
 	history->seen_ms = wall_ms;
 	if (by_slurm) {
 		if (need->in_burst)
 			return DRAIN_NOTHING;
 		if (need->reason)
-			return write_reason(history, view, need->reason);
+			return choose_reason(history, view, need->reason);
 		/* Slurm's drain is for a step that we know nothing of. */
 		*history = (struct drain_history){ .seen_ms = wall_ms };
 		return DRAIN_NOTHING;
@@ -94,12 +95,12 @@ enum drain_move drain_decide(struct drain_history *history,
 				       DRAIN_NOTHING;
 		if (need->reason && strcmp(need->reason, view->reason) != 0 &&
 		    !view->failing)
-			return write_reason(history, view, need->reason);
+			return choose_reason(history, view, need->reason);
 		return DRAIN_NOTHING;
 	}
-	start_over(history, view);
+	restart_history(history, view);
 	if (need->must_drain && !view->drained && !view->failing)
-		return write_reason(history, view, need->reason);
+		return choose_reason(history, view, need->reason);
 	return DRAIN_NOTHING;
 }
 

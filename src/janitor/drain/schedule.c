@@ -6,7 +6,7 @@
 #include "common/util/clock.h"
 #include "janitor/drain/thresholds.h"
 
-static bool is_unread(const struct read_schedule *schedule)
+static bool burst_is_open(const struct read_schedule *schedule)
 {
 	return schedule->last_ms &&
 	       schedule->read_ms < schedule->last_ms + READ_AFTER_MS;
@@ -15,7 +15,7 @@ static bool is_unread(const struct read_schedule *schedule)
 int64_t schedule_add_timer(struct read_schedule *schedule, int64_t timer_ms,
 			   int64_t now_ms)
 {
-	bool joins = is_unread(schedule) &&
+	bool joins = burst_is_open(schedule) &&
 		     timer_ms <= schedule->last_ms + TIMERS_JOIN_MS;
 	int64_t from_ms = timer_ms - (joins ? TIMERS_JOIN_MS : READ_BEFORE_MS);
 
@@ -42,7 +42,8 @@ bool schedule_in_burst(const struct read_schedule *schedule, int64_t now_ms)
 			    schedule->first_ms + TIMERS_JOIN_MAX_MS);
 }
 
-static int64_t if_unread(const struct read_schedule *schedule, int64_t time_ms)
+static int64_t unless_done(const struct read_schedule *schedule,
+			   int64_t time_ms)
 {
 	return time_ms > schedule->read_ms ? time_ms : NEVER_MS;
 }
@@ -53,13 +54,14 @@ int64_t schedule_next_read_ms(const struct read_schedule *schedule,
 	static const int64_t offsets_ms[] = { -READ_BEFORE_MS,
 					      -READ_JUST_BEFORE_MS,
 					      READ_AFTER_MS };
-	int64_t wanted_ms = if_unread(schedule, schedule->wanted_ms);
+	int64_t wanted_ms = unless_done(schedule, schedule->wanted_ms);
 
-	if (!is_unread(schedule))
+	if (!burst_is_open(schedule))
 		return schedule->first_ms ?
 			       MIN(wanted_ms,
-				   if_unread(schedule, schedule->first_ms +
-							       READ_LATE_MS)) :
+				   unless_done(schedule,
+					       schedule->first_ms +
+						       READ_LATE_MS)) :
 			       wanted_ms;
 	for (size_t i = 0; i < COUNT_OF(offsets_ms); i++)
 		if (schedule->first_ms + offsets_ms[i] > schedule->read_ms)

@@ -118,7 +118,8 @@ static void forget_gone_groups(struct event_program *program)
 	program->stuck_count = kept;
 }
 
-static void check(struct event_program *program, const struct context *context)
+static void look_at_queue(struct event_program *program,
+			  const struct context *context)
 {
 	const struct event_run run = { .config = &context->config,
 				       .limit_ms = EVENT_PROGRAM_LIMIT_MS };
@@ -151,6 +152,6 @@ int64_t event_program_run_due(struct event_program *program,
 	if (program->call.child)
 		collect(program, context);
 	if (!program->call.child && clock_now_ms() >= program->look_ms)
-		check(program, context);
+		look_at_queue(program, context);
 	return program->call.child ? NEVER_MS : program->look_ms;
 }

@@ -93,7 +93,7 @@ static void forget(struct leftover_search *leftovers, struct searched_job *job,
 	drop(leftovers, job);
 }
 
-static bool has_ids(const struct job_labels *labels)
+static bool has_array_or_het_id(const struct job_labels *labels)
 {
 	return labels->array_job || labels->het_job;
 }
@@ -116,10 +116,10 @@ void leftovers_note_step(struct leftover_search *leftovers,
 	was_over = job->end.status == JOB_OVER;
 	is_news = job->first_wall_ms == NEVER_MS ||
 		  job->end.sluid != step->job.sluid ||
-		  (!has_ids(&job->source.labels) &&
-		   has_ids(&step->source.labels));
+		  (!has_array_or_het_id(&job->source.labels) &&
+		   has_array_or_het_id(&step->source.labels));
 	/* The extern step knows of no array. */
-	if (!has_ids(&job->source.labels))
+	if (!has_array_or_het_id(&job->source.labels))
 		job->source.labels = step->source.labels;
 	job->first_wall_ms = MIN(job->first_wall_ms, wall_ms);
 	job->end_wall_ms =
@@ -135,12 +135,12 @@ void leftovers_note_step(struct leftover_search *leftovers,
 		save(job, &context->config);
 }
 
-static void note_job(const struct event_source *source, void *leftovers)
+static void add_job(const struct event_source *source, void *leftovers)
 {
 	find_or_add(leftovers, source);
 }
 
-static void note_pending(const struct pending_job *pending, void *leftovers)
+static void add_pending_job(const struct pending_job *pending, void *leftovers)
 {
 	struct searched_job *job = find_or_add(leftovers, &pending->source);
 
@@ -161,8 +161,8 @@ static void take_over(struct leftover_search *leftovers,
 {
 	const struct shared_memory left = config_shared_memory(config);
 
-	pending_each(config->spool_dir, note_pending, leftovers);
-	shared_memory_each_open(&left, note_job, leftovers);
+	pending_each(config->spool_dir, add_pending_job, leftovers);
+	shared_memory_each_open(&left, add_job, leftovers);
 }
 
 static void mark_jobs_with_steps(const struct leftover_search *leftovers,
@@ -206,7 +206,7 @@ static bool has_ended(struct searched_job *job, const struct job_list *jobs,
 }
 
 /* In another process. */
-static int search_for_strays(void *data)
+static int search_or_kill(void *data)
 {
 	struct search *search = data;
 
@@ -224,8 +224,8 @@ static bool start_call(struct leftover_search *leftovers,
 		       struct searched_job *job, const struct search *search,
 		       const struct context *context)
 {
-	if (forked_call_start(&leftovers->call, context, search_for_strays,
-			      search, sizeof(*search)) < 0)
+	if (forked_call_start(&leftovers->call, context, search_or_kill, search,
+			      sizeof(*search)) < 0)
 		return false;
 	leftovers->searched = job;
 	return true;
@@ -275,7 +275,7 @@ static void begin(struct leftover_search *leftovers, struct searched_job *job,
 					    job->end_wall_ms },
 				  .action = action_for(job, config) };
 	/* A user's FUSE daemon can keep a probe for ever. */
-	search.probes_mounts = !child_has_many_stuck(search_for_strays) &&
+	search.probes_mounts = !child_has_many_stuck(search_or_kill) &&
 			       dead_mounts_are_possible(&search.span);
 	has_work = search.probes_mounts ||
 		   (search.action != ESCAPE_NONE &&
@@ -320,15 +320,15 @@ int64_t leftovers_run_due(struct leftover_search *leftovers,
 	mark_jobs_with_steps(leftovers, steps);
 	for (struct searched_job *job = LIST_FIRST(&leftovers->jobs); job;
 	     job = next) {
-		const bool has_left = !job->has_steps;
+		const bool has_no_steps = !job->has_steps;
 
 		next = LIST_NEXT(job, link);
 		job->due_ms =
-			has_left && has_ended(job, jobs, &context->config) ?
+			has_no_steps && has_ended(job, jobs, &context->config) ?
 				MIN(job->due_ms, now_ms + LEFTOVER_WAIT_MS) :
 				NEVER_MS;
 		/* Without slurmd's list, nothing tells when these end. */
-		if (!jobs && has_left && job->due_ms == NEVER_MS &&
+		if (!jobs && has_no_steps && job->due_ms == NEVER_MS &&
 		    job != leftovers->searched &&
 		    ++unknown > LEDGER_ENTRIES_MAX)
 			forget(leftovers, job, &context->config);

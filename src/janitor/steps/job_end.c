@@ -5,7 +5,7 @@
 /* What a list says of one job. */
 struct job_listing {
 	bool is_listed;
-	bool has_many_runs; /* so an entry need not be the step's */
+	bool may_be_another_run; /* so an entry need not be the step's */
 	uint64_t revocation;
 };
 
@@ -34,7 +34,7 @@ static struct job_listing look_up(const struct job_end *end,
 		if (!end->sluid && entry->job_id != end->job_id)
 			continue;
 		add(&found, entry);
-		found.has_many_runs = !end->sluid;
+		found.may_be_another_run = !end->sluid;
 	}
 	return found;
 }
@@ -50,13 +50,14 @@ void job_end_take_list(struct job_end *end, const struct job_list *list)
 	end->is_listed = found.is_listed;
 	if (!found.revocation) {
 		/* An entry that has merely expired settles no doubt. */
-		if (is_first || (found.is_listed && !found.has_many_runs))
+		if (is_first || (found.is_listed && !found.may_be_another_run))
 			end->status = JOB_RUNS;
 		return;
 	}
 	if (is_new)
-		end->status = is_first || found.has_many_runs ? JOB_IN_DOUBT :
-								JOB_OVER;
+		end->status = is_first || found.may_be_another_run ?
+				      JOB_IN_DOUBT :
+				      JOB_OVER;
 	end->revocation = found.revocation;
 }
 

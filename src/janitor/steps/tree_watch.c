@@ -39,7 +39,7 @@ struct tree_watch {
 	int64_t rescan_ms;
 	int scan_error;
 	int watch_error;
-	bool told;
+	bool told_error;
 };
 
 static int by_path(const void *one, const void *other)
@@ -176,14 +176,14 @@ static void plan_retry(struct tree_watch *tree)
 {
 	int rc = tree->scan_error ? tree->scan_error : tree->watch_error;
 
-	if (rc && !tree->told)
+	if (rc && !tree->told_error)
 		report_log(tree->context->reporter, REPORT_ERROR,
 			   "the janitor cannot %s Slurm's cgroups under %s%s: "
 			   "%s. It looks again every %s.",
 			   tree->scan_error ? "see" : "watch",
 			   tree->scan.layout->mount, tree->scan.layout->slice,
 			   error_word(rc).str, span_word(JANITOR_POLL_MS).str);
-	tree->told = rc != 0;
+	tree->told_error = rc != 0;
 	if (rc)
 		tree->rescan_ms =
 			MIN(tree->rescan_ms, clock_now_ms() + JANITOR_POLL_MS);
