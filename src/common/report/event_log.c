@@ -52,7 +52,7 @@ static int append(int fd, const char *line, bool locked)
 	return written < length ? -ENOSPC : 0;
 }
 
-int event_write(const char *path, const char *line)
+static int write_to_log(const char *path, const char *line)
 {
 	scoped_close int fd = file_open(AT_FDCWD, path,
 					O_RDWR | O_APPEND | O_CREAT |
@@ -93,7 +93,7 @@ static void note_result(struct record_target *target, int rc, const char *what,
 
 void record_to_log(struct record_target *target, const char *line)
 {
-	note_result(target, event_write(target->path, line),
+	note_result(target, write_to_log(target->path, line),
 		    "cannot record events in", "");
 }
 

@@ -5,13 +5,6 @@
 
 #include "common/report/reporter.h"
 
-/*
- * Add one line to a file that only its owner, who must be us, can read. The
- * file is opened anew each time, so it can be rotated without notice. A line
- * that does not fit on the disk is taken back whole.
- */
-int event_write(const char *path, const char *line);
-
 /* One of the two. Only the first failure in a row is logged. */
 struct record_target {
 	void (*log)(enum report_level level, const char *line);

@@ -48,14 +48,21 @@ uint64_t capture_sum(const char *key)
 	return sum;
 }
 
+static void drop_line(enum report_level level, const char *line)
+{
+	(void)level;
+	(void)line;
+}
+
 static void post(struct reporter *reporter, enum report_target target,
 		 enum report_level level, const char *line)
 {
+	struct record_target events = { .log = drop_line, .path = "events" };
 	(void)reporter;
 	if (target == TO_LOG)
 		capture_log(level, line);
 	if (target == TO_EVENT_LOG)
-		event_write("events", line);
+		record_to_log(&events, line);
 }
 
 struct reporter *capture_directly(void)
