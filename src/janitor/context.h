@@ -9,8 +9,11 @@
 struct context {
 	struct node_config config;
 	struct reporter *reporter;
-	int epoll_fd;
-	/* When the latest read that found the node out of service was asked. */
+	int epoll_fd; /* has all that can wake the janitor; see wakeup.h */
+	/*
+	 * When the latest read that found the node drained or failing was
+	 * started, or 0. node_state.c sets this, and the steps go by it.
+	 */
 	int64_t drained_ms;
 };
 

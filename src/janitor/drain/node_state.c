@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The one writer of the node's state. */
+/* Reading and writing the node's state at the controller. */
 #include "janitor/drain/node_state.h"
 
 #include <inttypes.h>
@@ -14,26 +14,38 @@
 #include "janitor/steps/thresholds.h"
 #include "janitor/thresholds.h"
 
+/* One call to the controller. A child process makes it, and fills this in. */
 struct node_request {
 	char node[256];
 	enum drain_move move; /* DRAIN_NOTHING for a read */
-	enum node_change change;
-	struct drain_view view; /* what was read, or the reason to write */
-	int64_t answered_ms;
+	enum node_change change; /* what a write does to the node's flags */
+	/* A read puts its answer here. A write takes its reason from here. */
+	struct drain_view view;
+	int64_t answered_ms; /* when the call returned */
 };
 
 struct node_state {
-	struct janitor_state state;
+	struct janitor_state state; /* what the state file keeps */
 	struct forked_call call;
+	/*
+	 * How many pauses back_off() has made in a row. Each is longer than the
+	 * one before. A read that leaves nothing to do resets this.
+	 */
 	uint32_t failures;
-	int64_t not_before_ms;
-	int64_t slurms_reason_ms; /* the latest read that found Slurm's own
-				     reason */
-	char blamed_reason[DRAIN_REASON_SIZE]; /* the latest reason that was
-						  needed */
-	bool must_check_write; /* a call has not been seen to have worked */
+	int64_t not_before_ms; /* the end of the present pause */
+	/* The time of the latest read that found Slurm's reason. */
+	int64_t slurms_reason_ms;
+	/* The latest reason of a blamed step that still had survivors. */
+	char blamed_reason[DRAIN_REASON_SIZE];
+	/* A write has been decided on, and no read has shown its result yet. */
+	bool must_check_write;
+	/*
+	 * The last read found nothing stuck and a drain that AutoResume may
+	 * lift, but the node was held or Enforce is off.
+	 */
 	bool resume_is_held;
-	bool told_would_resume; /* under Enforce=no */
+	/* The last read would have led to a resume, but for Enforce=no. */
+	bool told_would_resume;
 };
 
 struct node_state *node_state_create(const struct context *context)
@@ -66,6 +78,7 @@ static bool auto_resumes(const struct context *context)
 	return context->config.settings.value[SETTING_AUTO_RESUME];
 }
 
+/* This runs in the child process. */
 static int send_request(void *data)
 {
 	struct node_request *request = data;
@@ -78,11 +91,13 @@ static int send_request(void *data)
 	return rc;
 }
 
+/* Make a pause before the next read. */
 static void back_off(struct node_state *node, int64_t cap_ms)
 {
 	node->not_before_ms = forked_call_retry_ms(&node->failures, cap_ms);
 }
 
+/* Try again after a pause. Log the failure, unless it follows another pause. */
 static void handle_failure(struct node_state *node,
 			   const struct context *context, enum drain_move move,
 			   int rc)
@@ -104,6 +119,7 @@ static const char *reason_for(const struct node_state *node,
 	return move == DRAIN_WRITE_FOREIGN ? history->foreign : history->ours;
 }
 
+/* Start the write for this move, or a read if the move is DRAIN_NOTHING. */
 static void start_call(struct node_state *node, const struct context *context,
 		       enum drain_move move)
 {
@@ -163,12 +179,17 @@ static void record_would_resume(const struct node_state *node,
 	report_event(context->reporter, REPORT_INFO, event, message.str);
 }
 
+/* Ask the rule for a move. Under Enforce=no, a resume is only recorded. */
 static enum drain_move decide_move(struct node_state *node,
 				   const struct context *context,
 				   const struct drain_need *need,
 				   const struct drain_view *view)
 {
 	struct drain_history *history = &node->state.history;
+	/*
+	 * The line below is logged once for a drain: when our reason is first
+	 * written, or when the drain stops being one that may be lifted.
+	 */
 	bool may_be_news = !*history->ours || history->was_in_service;
 	enum drain_move move =
 		drain_decide(history, view, need, clock_wall_ms());
@@ -217,6 +238,9 @@ static void record_still_drained(struct node_state *node,
 	report_event(context->reporter, REPORT_INFO, event, message.str);
 }
 
+/*
+ * Make the drain or resume record for a move that is known to have been made.
+ */
 static void record_move(struct node_state *node, const struct context *context)
 {
 	const enum drain_move move = node->state.unrecorded;
@@ -227,7 +251,7 @@ static void record_move(struct node_state *node, const struct context *context)
 	char reason[TEXT_SIZE / 2];
 	struct json_object *event;
 
-	/* Ours is clean already. */
+	/* A foreign reason may have control characters. Ours has none. */
 	if (foreign)
 		text_clean(reason, sizeof(reason), written, strlen(written));
 	else
@@ -249,7 +273,11 @@ static void record_move(struct node_state *node, const struct context *context)
 	node->state.unrecorded = DRAIN_NOTHING;
 }
 
-/* Its answer may have been lost, or the janitor that asked may have died. */
+/*
+ * Whether the view shows that the unrecorded move has been made. A write can
+ * work and yet get no record, if the controller's answer is lost or the janitor
+ * dies.
+ */
 static bool shows_unrecorded_move(const struct node_state *node,
 				  const struct drain_view *view)
 {
@@ -261,6 +289,7 @@ static bool shows_unrecorded_move(const struct node_state *node,
 	       !strcmp(view->reason, reason_for(node, move));
 }
 
+/* Decide on a move from a fresh view, save the state, and start that move. */
 static void act_on_read(struct node_state *node, struct context *context,
 			const struct stuck_steps *stuck_steps,
 			struct read_schedule *schedule,
@@ -279,13 +308,16 @@ static void act_on_read(struct node_state *node, struct context *context,
 		record_move(node, context);
 	move = decide_move(node, context, &need, view);
 	node->state.unrecorded = move;
+	/* The record of a resume names the step that the drain was for. */
 	if (stuck_steps->source && move != DRAIN_NOTHING &&
 	    move != DRAIN_UNDRAIN)
 		node->state.source = *stuck_steps->source;
+	/* A reminder needs a read which shows that our reason still stands. */
 	if (stuck_steps->source && move == DRAIN_NOTHING &&
 	    !drain_is_slurms(view) &&
 	    node->call.asked_ms >= reminder_ms(node, stuck_steps))
 		record_still_drained(node, context, stuck_steps);
+	/* Save before the write, so that the next janitor knows our reason. */
 	save_state(node, context);
 	schedule->read_ms = node->call.asked_ms;
 	if (view->drained || view->failing)
@@ -298,12 +330,14 @@ static void act_on_read(struct node_state *node, struct context *context,
 			       drain_is_resumable(&node->state.history);
 	if (node->must_check_write)
 		start_call(node, context, move);
+	/* Nothing tells when the node stops being held, so keep reading. */
 	else if (node->resume_is_held)
 		back_off(node, RETRY_CAP_MS);
 	else
 		node->failures = 0;
 }
 
+/* Act on the call if it has ended. Returns false if it is still under way. */
 static bool collect_call(struct node_state *node, struct context *context,
 			 const struct stuck_steps *stuck_steps,
 			 struct read_schedule *schedule)
@@ -316,11 +350,19 @@ static bool collect_call(struct node_state *node, struct context *context,
 	if (rc < 0) {
 		handle_failure(node, context, request.move, rc);
 	} else if (request.move != DRAIN_NOTHING) {
-		/* Two writers would spin if a write were checked at once. */
+		/*
+		 * The write has worked. Pause before the read that checks it.
+		 * If some other program keeps changing the node's state too,
+		 * the two would otherwise overwrite each other as fast as they
+		 * can.
+		 */
 		back_off(node, RETRY_DRAIN_CAP_MS);
 		record_move(node, context);
 		save_state(node, context);
 	} else if (clock_now_ms() - request.answered_ms <= READ_LIFE_MS) {
+		/*
+		 * An older answer is dropped, which leaves its read still due.
+		 */
 		act_on_read(node, context, stuck_steps, schedule,
 			    &request.view);
 	}
@@ -334,21 +376,41 @@ static int64_t next_read_ms(const struct node_state *node,
 			    const struct read_schedule *schedule)
 {
 	const struct drain_history *history = &node->state.history;
+	/* A long gap between reads would cost the node its automatic resume. */
 	bool closely = auto_resumes(context) && history->was_in_service;
 	bool in_burst = schedule_in_burst(schedule, clock_now_ms());
+	/* A read since the burst's first timer has found the node out. */
 	bool seen_drained = context->drained_ms >= schedule->first_ms;
+	/*
+	 * A read would lead to a resume, unless it finds the node changed.
+	 * Under Enforce=no, one resume_due record is enough.
+	 */
 	bool can_resume = closely && !stuck_steps->stuck && !in_burst &&
 			  !node->told_would_resume &&
 			  drain_is_resumable(history);
+	/* The reads around Slurm's timers, and those that were asked for. */
 	int64_t due_ms = schedule_next_read_ms(schedule, closely);
 
-	/* Somebody may have resumed the node, or given it another reason. */
+	/*
+	 * Read before each still_drained record, because somebody may have
+	 * resumed the node or given it another reason.
+	 */
 	if (reminder_ms(node, stuck_steps) > schedule->read_ms)
 		due_ms = MIN(due_ms, reminder_ms(node, stuck_steps));
+	/*
+	 * Read at once to check a write, to resume the node, or to drain it. A
+	 * drain can wait for the end of a burst in which the node has already
+	 * been seen drained, or else each step of the burst would cost a read.
+	 */
 	if (node->must_check_write || can_resume ||
 	    (stuck_steps->must_drain && !(in_burst && seen_drained)))
 		due_ms = 0;
-	/* Slurm drains once the program is over, and nothing tells of that. */
+	/*
+	 * Slurm's timer drains the node only when UnkillableStepProgram has
+	 * ended, and no event tells of that. Poll for as long as the program
+	 * may run. Poll more slowly once Slurm's reason has been seen since the
+	 * program started.
+	 */
 	if (stuck_steps->program_ms &&
 	    schedule->read_ms < stuck_steps->program_ms + PROGRAM_WATCH_MS)
 		due_ms = MIN(due_ms,
@@ -357,6 +419,7 @@ static int64_t next_read_ms(const struct node_state *node,
 						      stuck_steps->program_ms ?
 					      READ_CLOSELY_MS :
 					      READ_LOOSELY_MS));
+	/* Even an urgent read waits for the end of a pause. */
 	return MAX(due_ms, node->not_before_ms);
 }
 
@@ -367,20 +430,31 @@ int64_t node_state_run_due(struct node_state *node, struct context *context,
 	int64_t now_ms = clock_now_ms();
 	int64_t due_ms;
 
-	/* The long pause of a held resume must not delay a new incident. */
+	/*
+	 * The pause after a held resume grows to minutes. Cut it short if a
+	 * step is stuck again, so that the reads around its timer are on time.
+	 */
 	if (node->resume_is_held && stuck_steps->stuck) {
 		node->resume_is_held = false;
 		node->not_before_ms = 0;
 		node->failures = 0;
 	}
-	/* When one step of many exits, the others are often about to. */
+	/*
+	 * The reason that the node should have is a new one, for example
+	 * because the step that it named has exited. A read will lead to the
+	 * write. Put that read off a little: when one step of many exits, the
+	 * others are often about to.
+	 */
 	if (stuck_steps->reason_is_stuck &&
 	    strcmp(stuck_steps->reason, node->blamed_reason) != 0) {
 		text_copy(node->blamed_reason, sizeof(node->blamed_reason),
 			  stuck_steps->reason);
 		schedule_want_read(schedule, now_ms + SETTLE_MS);
 	}
-	/* An answer changes what the steps need. */
+	/*
+	 * An answer can change what the steps need. Return 0 after one, so that
+	 * the caller gathers them again before the next call is chosen.
+	 */
 	if (node->call.child)
 		return collect_call(node, context, stuck_steps, schedule) ?
 			       0 :
@@ -390,7 +464,12 @@ int64_t node_state_run_due(struct node_state *node, struct context *context,
 		start_call(node, context, DRAIN_NOTHING);
 		return 0;
 	}
-	/* Before Slurm 23.11, no event tells of a new AutoResume. */
+	/*
+	 * Before Slurm 23.11, the janitor learns of a reconfigure only when it
+	 * wakes. While there is a drain that it could lift, it wakes every
+	 * JANITOR_POLL_MS in case AutoResume has been turned on. That wake-up
+	 * makes no call to the controller.
+	 */
 	if (context->config.reloads_in_place &&
 	    drain_is_resumable(&node->state.history))
 		return MIN(due_ms, now_ms + JANITOR_POLL_MS);

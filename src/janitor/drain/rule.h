@@ -1,5 +1,23 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What to write to a node's state, given what it shows and what is stuck. */
+/*
+ * The rule that decides whether the janitor drains the node, changes its reason
+ * or resumes it. The rule calls nobody and reads no clock. node_state.c reads
+ * the node's state, asks drain_decide() for a "move", and makes that move.
+ *
+ * A node's reason is of one of three kinds:
+ *
+ * - Slurm's: Slurm's timer has written it, over whatever reason the node had.
+ *   That timer is the thread in slurmstepd that drains the node with "Kill task
+ *   failed" when UnkillableStepTimeout is over.
+ * - Ours: the janitor has written it. It says what is stuck.
+ * - Foreign: anybody else has written it, such as an administrator.
+ *
+ * A change to the rule must keep two promises. A foreign reason that the
+ * janitor saw shortly before Slurm overwrote it is put back. And the janitor
+ * resumes only a node that it saw in service shortly before the drain, and on
+ * which it has seen no foreign reason since. doc/internals/janitor.md describes
+ * the two races that remain.
+ */
 #ifndef CGROUP2X_JANITOR_DRAIN_RULE_H
 #define CGROUP2X_JANITOR_DRAIN_RULE_H
 
@@ -10,33 +28,79 @@
 
 #define DRAIN_REASON_SIZE 1024
 
-/* The node, as the controller has it. */
+/* A view is the node's state, as one read from the controller has shown it. */
 struct drain_view {
-	bool drained;
-	bool failing;
-	bool held; /* down, failing, or to be rebooted or powered down */
+	bool drained; /* it has Slurm's DRAIN flag */
+	bool failing; /* it has Slurm's FAIL flag */
+	/*
+	 * Something besides a drain keeps the node out of service. It is down
+	 * or failing, has an invalid registration, is to be rebooted, or is
+	 * powered down or about to be.
+	 */
+	bool held;
+	/*
+	 * How long ago the reason was set, by the controller's clock. That
+	 * clock counts whole seconds.
+	 */
 	int64_t reason_age_ms;
-	char reason[DRAIN_REASON_SIZE];
+	char reason[DRAIN_REASON_SIZE]; /* "" if the node has none */
 };
 
-/* What is kept between two views, and across restarts. Start from {0}. */
+/*
+ * What the rule remembers from one view to the next. The state file keeps it
+ * across restarts of the janitor. Start from {0}, which means that nothing is
+ * known.
+ */
 struct drain_history {
-	int64_t seen_ms; /* wall clock time of the last view */
-	bool was_in_service; /* and no drain since can be another's */
+	int64_t seen_ms; /* the wall clock time of the last view */
+	/*
+	 * The node was in service shortly before the present drain, if it has
+	 * one, and has shown no foreign reason since. AutoResume needs this.
+	 */
+	bool was_in_service;
+	/* The foreign reason came with the FAIL flag, and goes back with it. */
 	bool foreign_failing;
-	char foreign[DRAIN_REASON_SIZE]; /* somebody else's reason */
+	/* The foreign reason to put back if Slurm overwrites it, or "". */
+	char foreign[DRAIN_REASON_SIZE];
+	/*
+	 * The latest reason that the janitor has set out to write, or "". A
+	 * reason counts as ours only if it equals ours or ours_before.
+	 */
 	char ours[DRAIN_REASON_SIZE];
-	char ours_before[DRAIN_REASON_SIZE]; /* in case an update was lost */
+	/*
+	 * The reason of ours that the latest one was to replace, or "". The
+	 * node still shows it if that write never reached the controller.
+	 */
+	char ours_before[DRAIN_REASON_SIZE];
 };
 
+/* What the node's steps and the site's settings ask for at present. */
 struct drain_need {
-	const char *reason; /* of a step at or past its deadline, or NULL */
-	bool must_drain; /* for such a step, for the first time */
-	bool stuck; /* anything on the node still resists SIGKILL */
-	bool in_burst; /* Slurm is about to write its reason once more */
-	bool auto_resume;
+	/*
+	 * The reason for the step that a drain is to be blamed on, or NULL. A
+	 * step has a reason from shortly before Slurm's timer may fire for it,
+	 * and keeps it for a while after its survivors have gone.
+	 */
+	const char *reason;
+	/*
+	 * Slurm has not drained the node for an unkillable step, so the janitor
+	 * has to. If this is true, reason must not be NULL.
+	 */
+	bool must_drain;
+	/* Something on the node resists SIGKILL, or may do so. */
+	bool stuck;
+	/*
+	 * Slurm's timer is about to fire for another step, and would overwrite
+	 * any reason that is written now. See schedule.h.
+	 */
+	bool in_burst;
+	bool auto_resume; /* the setting AutoResume */
 };
 
+/*
+ * What is to be written to the node's state. The state file stores these
+ * numbers, so keep their order.
+ */
 enum drain_move {
 	DRAIN_NOTHING,
 	DRAIN_WRITE_OURS, /* drain, with history->ours */
@@ -44,15 +108,25 @@ enum drain_move {
 	DRAIN_UNDRAIN,
 };
 
-/* Whether the node shows the drain of Slurm's kill timer. */
+/* Whether the node is drained, with a reason that Slurm's timer writes. */
 bool drain_is_slurms(const struct drain_view *view);
 
-/* Updates history, which must be stored before the move is made. */
+/*
+ * Take in a new view, and return the move that it calls for. wall_ms is the
+ * present time on the wall clock.
+ *
+ * This updates history. The caller must save history before it makes the move.
+ * Otherwise a janitor that dies in between would leave a reason that the next
+ * janitor takes for a foreign one.
+ */
 enum drain_move drain_decide(struct drain_history *history,
 			     const struct drain_view *view,
 			     const struct drain_need *need, int64_t wall_ms);
 
-/* Whether a drain of ours waits only for the stuck processes to go. */
+/*
+ * Whether the history has a drain of ours that AutoResume would be allowed to
+ * lift, once nothing is stuck and the node is not held.
+ */
 bool drain_is_resumable(const struct drain_history *history);
 
 #endif

@@ -6,6 +6,7 @@
 #include "common/util/clock.h"
 #include "janitor/drain/thresholds.h"
 
+/* A burst is open until the node has been read after its last timer. */
 static bool burst_is_open(const struct read_schedule *schedule)
 {
 	return schedule->last_ms &&
@@ -17,11 +18,21 @@ int64_t schedule_add_timer(struct read_schedule *schedule, int64_t timer_ms,
 {
 	bool joins = burst_is_open(schedule) &&
 		     timer_ms <= schedule->last_ms + TIMERS_JOIN_MS;
+	/*
+	 * A timer that joins a burst is added earlier, so that the burst does
+	 * not close just before it.
+	 */
 	int64_t from_ms = timer_ms - (joins ? TIMERS_JOIN_MS : READ_BEFORE_MS);
 
+	/*
+	 * A timer that is no later than the burst's last needs no more reads.
+	 */
 	if (timer_ms == NEVER_MS || timer_ms <= schedule->last_ms)
 		return NEVER_MS;
-	/* Until then the timer's step may empty, and cost no call at all. */
+	/*
+	 * Add the timer as late as possible. Its step may empty before then,
+	 * and so cost no call to the controller at all.
+	 */
 	if (now_ms < from_ms)
 		return from_ms;
 	if (!joins)
@@ -42,6 +53,7 @@ bool schedule_in_burst(const struct read_schedule *schedule, int64_t now_ms)
 			    schedule->first_ms + TIMERS_JOIN_MAX_MS);
 }
 
+/* The time of a read, or NEVER_MS if a read has been made since that time. */
 static int64_t unless_done(const struct read_schedule *schedule,
 			   int64_t time_ms)
 {
@@ -56,6 +68,10 @@ int64_t schedule_next_read_ms(const struct read_schedule *schedule,
 					      READ_AFTER_MS };
 	int64_t wanted_ms = unless_done(schedule, schedule->wanted_ms);
 
+	/*
+	 * Between bursts, only two reads can be due: one that was asked for,
+	 * and one in case the last burst's first timer fired late.
+	 */
 	if (!burst_is_open(schedule))
 		return schedule->first_ms ?
 			       MIN(wanted_ms,
@@ -63,9 +79,14 @@ int64_t schedule_next_read_ms(const struct read_schedule *schedule,
 					       schedule->first_ms +
 						       READ_LATE_MS)) :
 			       wanted_ms;
+	/* A burst begins with the three reads around its first timer. */
 	for (size_t i = 0; i < COUNT_OF(offsets_ms); i++)
 		if (schedule->first_ms + offsets_ms[i] > schedule->read_ms)
 			return schedule->first_ms + offsets_ms[i];
+	/*
+	 * It ends with a read after its last timer. A long burst has reads in
+	 * between too.
+	 */
 	return MIN(schedule->last_ms + READ_AFTER_MS,
 		   schedule->read_ms +
 			   (closely ? READ_CLOSELY_MS : TIMERS_JOIN_MAX_MS));
@@ -73,6 +94,7 @@ int64_t schedule_next_read_ms(const struct read_schedule *schedule,
 
 int64_t schedule_reminder_ms(int64_t overdue_ms, int64_t reminded_ms)
 {
+	/* How long the step had been overdue at the last record. */
 	int64_t told_ms = reminded_ms - overdue_ms;
 
 	if (told_ms < REMIND_FIRST_MS)

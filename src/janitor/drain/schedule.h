@@ -1,8 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * When to read the node's state. Slurm's kill timer overwrites the node's
- * reason, so the state is read on both sides of it. Timers that follow each
- * other closely make one burst, which costs no more calls than one timer.
+ * When to read the node's state. Slurm's timer overwrites the node's reason, so
+ * the janitor reads the state before the timer to learn the old reason, and
+ * after it to replace Slurm's. Nothing here reads a clock.
+ *
+ * One outage can leave hundreds of steps stuck, each with its own timer. Timers
+ * that follow each other closely make one "burst", and share their reads and
+ * one write. Here are two examples, in seconds. They leave out the read that
+ * checks the write.
+ *
+ *   Timers       Reads                       Slurm's reason is replaced at
+ *   60           57, 59.2, 61.3, 68          61.3
+ *   60 and 63    57, 59.2, 61.3, 64.3, 68    64.3
  */
 #ifndef CGROUP2X_JANITOR_DRAIN_SCHEDULE_H
 #define CGROUP2X_JANITOR_DRAIN_SCHEDULE_H
@@ -10,31 +19,50 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Start from {0}. */
+/* Start from {0}. All times are on the monotonic clock, and 0 means none. */
 struct read_schedule {
-	int64_t read_ms; /* when the latest answer was asked for */
-	int64_t first_ms; /* the first timer of the latest burst */
-	int64_t last_ms; /* and its last, so far */
-	int64_t wanted_ms; /* a read is wanted at or after this */
+	/*
+	 * When the latest read that has been acted on was started. The caller
+	 * sets this. It settles every read that was due by then.
+	 */
+	int64_t read_ms;
+	int64_t first_ms; /* when the latest burst's first timer fires */
+	int64_t last_ms; /* when its last timer fires, of those added so far */
+	int64_t wanted_ms; /* the latest time given to schedule_want_read() */
 };
 
-/* Tell of a timer. Returns when to tell of it again, or NEVER_MS. */
+/*
+ * Add a time at which Slurm's timer may fire. It is harmless to add a timer
+ * twice, or to add NEVER_MS. If the timer is still far off, it is not added,
+ * and this returns the time at which to call again. Otherwise it returns
+ * NEVER_MS.
+ */
 int64_t schedule_add_timer(struct read_schedule *schedule, int64_t timer_ms,
 			   int64_t now_ms);
 
-/* Ask for a read at time_ms or later. The latest such wish stands for all. */
+/*
+ * Ask for a read at time_ms or later. Only the latest of the times that have
+ * been asked for is kept, since a read at that time serves them all.
+ */
 void schedule_want_read(struct read_schedule *schedule, int64_t time_ms);
 
-/* Whether a timer is about to overwrite any reason that is written now. */
+/*
+ * Whether a burst of several timers is under way, so that Slurm would overwrite
+ * any reason that is written now. A burst counts for TIMERS_JOIN_MAX_MS at
+ * most.
+ */
 bool schedule_in_burst(const struct read_schedule *schedule, int64_t now_ms);
 
-/* The next read, or NEVER_MS. closely: no long gap may open within a burst. */
+/*
+ * When the next read is due, or NEVER_MS. With closely, the reads during a long
+ * burst are frequent enough for the drain to stay one that AutoResume may lift.
+ */
 int64_t schedule_next_read_ms(const struct read_schedule *schedule,
 			      bool closely);
 
 /*
- * When a node is next to be reported as still drained, for a step that has been
- * overdue since overdue_ms, if the last such report was at reminded_ms.
+ * When the next still_drained record is due, for a step whose timeout was over
+ * at overdue_ms. reminded_ms is the time of the last such record, or 0.
  */
 int64_t schedule_reminder_ms(int64_t overdue_ms, int64_t reminded_ms);
 

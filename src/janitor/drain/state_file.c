@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What the janitor keeps on disk: one JSON object. */
+/* The janitor's state file, which holds one JSON object. */
 #include "janitor/drain/state_file.h"
 
 #include <fcntl.h>
@@ -42,7 +42,10 @@ static void take_fields(struct json_object *object, struct janitor_state *state)
 	state->unrecorded = (enum drain_move)MIN(
 		field_number(object, "unrecorded"), DRAIN_UNDRAIN);
 	state->reminded_ms = get_number(object, "reminded_ms");
-	/* The monotonic clock starts again at a boot. */
+	/*
+	 * reminded_ms is on the monotonic clock, which starts again at a boot.
+	 * A time in the future is therefore from an earlier boot.
+	 */
 	if (state->reminded_ms < 0 || state->reminded_ms > clock_now_ms())
 		state->reminded_ms = 0;
 }
