@@ -14,10 +14,17 @@ static struct {
 	struct reporter reporter;
 	struct record_target event_log;
 	struct record_target program;
-	struct child *writer; /* from the first record on */
-	uint64_t lost_lines;
+	/*
+	 * The child that writes to the event log. The first record starts it.
+	 */
+	struct child *writer;
+	uint64_t lost_lines; /* log lines dropped, and not yet told of */
 } state;
 
+/*
+ * Send a line to slurmd. Returns false if it was not sent, as when the socket
+ * is full.
+ */
 static bool send_line(enum report_level level, const char *line)
 {
 	struct text message = { 0 };
@@ -39,7 +46,9 @@ static void log_line(enum report_level level, const char *line)
 	state.lost_lines += !send_line(level, line);
 }
 
-/* The log may hang for any time. This ends once the janitor has, and is done.
+/*
+ * This runs in the writer, where it does no harm if the event log hangs. It
+ * ends when the janitor has gone and all the records that it sent are written.
  */
 static int write_records(void *event_log)
 {
@@ -50,6 +59,7 @@ static int write_records(void *event_log)
 	return 0;
 }
 
+/* Pass a record to the writer. Start a writer if there is none that lives. */
 static int send_record(const char *line)
 {
 	const int buffer_bytes = JANITOR_BUFFER_BYTES;

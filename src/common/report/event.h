@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The event record: one JSON object a line. doc/events.md has the fields. */
+/*
+ * The event record, which is one JSON object on one line. This makes the fields
+ * that all records share. doc/events.md describes every field.
+ */
 #ifndef CGROUP2X_REPORT_EVENT_H
 #define CGROUP2X_REPORT_EVENT_H
 
@@ -11,7 +14,9 @@
 #define EVENT_VERSION 1
 #define NO_UID ((uid_t)-1)
 
-/* What a job is to its user. What does not apply, or is not known, is 0 or "".
+/*
+ * The names by which a user knows a job, besides its id. A field that does not
+ * apply, or is not known, is 0 or "".
  */
 struct job_labels {
 	uint32_t array_job;
@@ -22,7 +27,10 @@ struct job_labels {
 	char partition[64];
 };
 
-/* Whom an event is about. What is not known is 0, "" or NO_UID. */
+/*
+ * The job and step that an event is about. A field that is not known is 0, ""
+ * or NO_UID.
+ */
 struct event_source {
 	uint32_t job_id;
 	uid_t uid;
@@ -32,19 +40,31 @@ struct event_source {
 	struct job_labels labels;
 };
 
-/* For messages: "17", "1005_2" or "123+1", and that with a step's ".0". */
+/*
+ * The job's name in messages: "17", or "1005_2" for a task of an array, or
+ * "123+1" for a part of a heterogeneous job.
+ */
 struct word event_job_word(const struct event_source *source);
+
+/* The step's name in messages, such as "17.0" or "1005_2.batch". */
 struct word event_step_word(const struct event_source *source);
 
-/* NULL if memory is short, which the functions below accept. */
+/*
+ * Make a record of this kind, with the present time and the fields of source.
+ * Returns NULL if there is no memory. The field_set functions and
+ * report_event() accept NULL, so the caller need not check.
+ */
 struct json_object *event_create(const char *kind,
 				 const struct event_source *source);
 
-/* The fields that say whom it is about, but for the node. */
+/* Add the fields of source to an object, except for the node's name. */
 void event_set_source(struct json_object *event,
 		      const struct event_source *source);
 
-/* For objects that we wrote ourselves. What is missing is 0 or "". */
+/*
+ * The reverse of event_set_source(). It does not check the fields, so use it
+ * only on objects that cgroup2x wrote. A missing field gives 0, "" or NO_UID.
+ */
 void event_get_source(struct json_object *event, struct event_source *source);
 
 #endif

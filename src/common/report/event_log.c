@@ -26,7 +26,11 @@ static bool lock(int fd)
 	return false;
 }
 
-/* A single write under O_APPEND does not interleave, even without the lock. */
+/*
+ * Add the line with a single write. Under O_APPEND, that cannot interleave with
+ * another process's write, even without the lock. The lock is needed only for
+ * the two repairs here, so they are left out if it could not be had.
+ */
 static int append(int fd, const char *line, bool locked)
 {
 	scoped_free char *record = NULL;
@@ -35,7 +39,7 @@ static int append(int fd, const char *line, bool locked)
 	ssize_t written;
 	int length;
 
-	/* A crash may have left half a line; ours starts on a new one. */
+	/* If a crash has left half a line, start a new line first. */
 	if (locked && size > 0 && pread(fd, &last, 1, size - 1) != 1)
 		last = '\n';
 	length = asprintf(&record, "%s%s\n", last == '\n' ? "" : "\n", line);
@@ -46,6 +50,7 @@ static int append(int fd, const char *line, bool locked)
 	written = write(fd, record, (size_t)length);
 	if (written < 0)
 		return last_error();
+	/* Take back a partial line, unless somebody has written after it. */
 	if (written < length && locked &&
 	    lseek(fd, 0, SEEK_END) == size + written && ftruncate(fd, size) < 0)
 		return last_error();
@@ -64,14 +69,20 @@ static int write_to_log(const char *path, const char *line)
 		return fd;
 	if (fstat(fd, &status) < 0)
 		return last_error();
-	/* The folder may belong to SlurmUser, who could plant a link in it. */
+	/*
+	 * The folder may belong to SlurmUser, who could plant a link there to
+	 * have root write to some other file.
+	 */
 	if (!S_ISREG(status.st_mode) || status.st_uid != geteuid() ||
 	    status.st_nlink > 1)
 		return -EPERM;
 	if ((status.st_mode & 07777) != 0600 && fchmod(fd, 0600) < 0)
 		return last_error();
 	rc = append(fd, line, lock(fd));
-	/* A child that another thread has just forked shares the lock. */
+	/*
+	 * Closing the file might not release the lock, because a child that
+	 * another thread has just forked shares the descriptor.
+	 */
 	flock(fd, LOCK_UN);
 	return rc;
 }

@@ -14,10 +14,14 @@
 #include "common/util/file.h"
 #include "common/util/text.h"
 
-/* A record's number ends with its writer's thread id, so that no two are alike.
+/*
+ * A record's file is named by a number. The high bits count on from the newest
+ * record in the queue, which gives the order. This many low bits hold the
+ * writer's thread id, so that two writers never choose the same number.
  */
 #define THREAD_ID_BITS 22
 
+/* How many records the queue has, and their lowest and highest numbers. */
 struct extent {
 	int count;
 	uint64_t first;
@@ -49,7 +53,10 @@ static struct word record_name(uint64_t number)
 	return name;
 }
 
-/* slurmstepd does not wait long for its records, and may exit amid one. */
+/*
+ * A record is written as a draft, and then renamed. slurmstepd does not wait
+ * long for its records, so it can exit and leave a draft behind.
+ */
 static void remove_if_abandoned(int queue_fd, const char *draft)
 {
 	struct stat status;
@@ -59,6 +66,7 @@ static void remove_if_abandoned(int queue_fd, const char *draft)
 		unlinkat(queue_fd, draft, 0);
 }
 
+/* List the queue. This also removes drafts that have been abandoned. */
 static int measure(int queue_fd, struct extent *extent)
 {
 	scoped_closedir DIR *dir = dir_list(queue_fd);

@@ -17,12 +17,12 @@ struct queued_line {
 
 struct line_queue {
 	pthread_mutex_t lock;
-	pthread_cond_t idle;
+	pthread_cond_t idle; /* is signalled when the thread ends */
 	STAILQ_HEAD(queued_lines, queued_line) lines;
 	size_t queued;
-	uint64_t lost;
-	bool delivering;
-	bool destroyed;
+	uint64_t lost; /* lines dropped since the last one was queued */
+	bool delivering; /* the thread exists */
+	bool destroyed; /* the owner has let go of the queue */
 	line_queue_deliver_t *deliver;
 	void (*release)(void *context);
 	void *context;
@@ -92,7 +92,11 @@ static void deliver_all(void *data)
 	unlock_or_free(queue);
 }
 
-/* A job that is out of memory may deny us a thread; the next call retries. */
+/*
+ * Start the thread if it is needed. The caller holds the lock. The start can
+ * fail while the job is out of memory. The next post, flush or destroy then
+ * tries again.
+ */
 static void start_delivery(struct line_queue *queue)
 {
 	struct async_call *call = NULL;

@@ -10,11 +10,14 @@
 #include "common/util/file.h"
 
 struct outbox {
-	struct reporter reporter;
-	struct line_queue *queues[TARGET_COUNT]; /* NULL if it is off */
+	struct reporter reporter; /* first, so that a cast leads back here */
+	struct line_queue *queues[TARGET_COUNT]; /* NULL for an unused target */
 };
 
-/* Each queue has its own, since its thread may outlive the outbox. */
+/*
+ * What a queue's thread needs to deliver a line. Each queue has its own copy,
+ * because the thread may outlive the outbox.
+ */
 struct destination {
 	enum report_target target;
 	int user_fd;
@@ -26,7 +29,9 @@ static void deliver_to_user(int fd, const char *line)
 	const bool is_terminal = isatty(fd);
 	struct text text = { 0 };
 
-	/* The terminal of a --pty step may show a prompt, and be in raw mode.
+	/*
+	 * The terminal of a --pty step may show a prompt, so start a new line.
+	 * It may also be in raw mode, where a line needs "\r" too.
 	 */
 	text_add(&text, "%s" REPORT_PREFIX "%.*s%s", is_terminal ? "\r\n" : "",
 		 TEXT_SIZE - 16, line, is_terminal ? "\r\n" : "\n");
@@ -44,6 +49,7 @@ static void deliver(void *context, int level, const char *line, uint64_t lost)
 	struct destination *to = context;
 	struct text losses = { 0 };
 
+	/* A write makes the kernel allocate memory under the job's limit. */
 	allocation_gate_pass();
 	if (to->target == TO_EVENT_LOG)
 		record_to_log(&to->file, line);

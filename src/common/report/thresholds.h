@@ -1,29 +1,52 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The tuned numbers of this folder, each with its reason. */
+/* The tuned numbers of messages, log lines and event records. */
 #ifndef CGROUP2X_REPORT_THRESHOLDS_H
 #define CGROUP2X_REPORT_THRESHOLDS_H
 
 #include <stdint.h>
 
-/* So many lines show what is going on in a step, */
+/*
+ * A rate limit allows this many lines at once. That is enough to show what is
+ * going on in a step.
+ */
 #define RATELIMIT_BURST 10
 
-/* and after those, one in this time shows that it goes on. */
+/*
+ * After the burst, it allows one line in this time. That is enough to show that
+ * the trouble goes on.
+ */
 #define RATELIMIT_INTERVAL_MS INT64_C(10000)
 
-/* About a megabyte for a destination that hangs. */
+/*
+ * A line queue holds this many lines, and drops further ones. A target that
+ * hangs thus costs about a megabyte of memory.
+ */
 #define QUEUED_LINES_MAX 1024
 
-/* A step's end waits no longer for such a destination. */
+/*
+ * At a step's end, slurmstepd waits at most this long for its queued lines to
+ * be delivered. A target that hangs must not keep the step from ending.
+ */
 #define STEP_FLUSH_MS 500
 
-/* A writer that holds the record's lock for longer is stopped or starved. */
+/*
+ * A writer tries this many times, LOCK_POLL_MS apart, to lock the event log,
+ * and then writes without the lock. Another writer that holds the lock for so
+ * long is stopped or starved.
+ */
 #define RECORD_LOCK_TRIES 100
 
-/* A block of the spool's disk each, for an EventProgram that hangs. */
+/*
+ * EventProgram's queue holds this many records, and further ones are dropped.
+ * Each takes a block of the disk, so this bounds the cost of a program that
+ * hangs.
+ */
 #define QUEUED_RECORDS_MAX 1024
 
-/* A record that is not whole after this long has lost its writer. */
+/*
+ * A half-written record in that queue is removed after this long. A write takes
+ * far less, so its writer must have died.
+ */
 #define DRAFT_LIFE_MS 600000
 
 #endif
