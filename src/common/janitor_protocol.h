@@ -1,15 +1,22 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Between slurmd and the janitor. Both are sockets that keep messages apart.
+ * What slurmd, the janitor and the cgroup2x command must agree on.
  *
- * On its standard input the janitor gets BUILD_NAME, and then the node's
- * configuration. It exits when that socket ends. Before Slurm 23.11 it sends a
- * byte there whenever it wakes, to have slurmd look for a reconfigure. slurmd
- * then replaces the janitor, or sends the byte back.
+ * The janitor's standard input and standard output are sockets to slurmd. Both
+ * are SOCK_SEQPACKET, so each message arrives whole and by itself.
  *
- * Each message on its standard output is a line for the log. One that starts
- * with a report_level as a digit is ours. Any other is from the C library or
- * Slurm's.
+ * On standard input, the janitor gets BUILD_NAME and then a struct node_config.
+ * It exits if the name is not that of its own build, and when slurmd closes the
+ * socket.
+ *
+ * Before Slurm 23.11, slurmd is reconfigured in place, and does not tell its
+ * plugins. There the janitor sends a byte on that same socket whenever it
+ * wakes. slurmd then checks its configuration. It replaces the janitor if that
+ * has changed, and otherwise sends the byte back.
+ *
+ * Each message on standard output is a line for slurmd's log. The janitor's own
+ * lines start with a digit, which is their report_level. slurmd logs any other
+ * line, such as one from Slurm's library, as an error.
  */
 #ifndef CGROUP2X_JANITOR_PROTOCOL_H
 #define CGROUP2X_JANITOR_PROTOCOL_H
@@ -17,11 +24,17 @@
 #define BUILD_NAME \
 	"cgroup2x " CGROUP2X_VERSION " (built for Slurm " BUILT_FOR_SLURM ")"
 
-/* In SlurmdSpoolDir. The command sees from its time whether the node may be
- * drained. */
+/*
+ * The janitor's state file, in SlurmdSpoolDir. The janitor saves it after each
+ * read of the node's state. From the file's time, the command can thus tell
+ * whether the node may have been drained since it last asked sinfo.
+ */
 #define STATE_FILE "cgroup2x.state"
 
-/* How Slurm's kill timer begins its reasons. Ours begin with the first. */
+/*
+ * The two reasons with which Slurm's timer drains a node begin with these
+ * words. The janitor's reasons begin with DRAIN_PREFIX too.
+ */
 #define DRAIN_PREFIX "Kill task failed"
 #define HUNG_LAUNCH_PREFIX "Job step not running"
 

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Work in a forked child, such as a call to the controller, which the janitor
- * never waits for. */
+/* Work in a child process that the janitor never waits for. */
 #include "janitor/forked_call.h"
 
 #include "common/util/backoff.h"

@@ -1,37 +1,57 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Work in a forked child, such as a call to the controller, which the janitor
- * never waits for. */
+/*
+ * Work that may block, such as a call to the controller, done in a child
+ * process. The janitor never waits for the child. The end of the work wakes the
+ * janitor, which then collects the result.
+ */
 #ifndef CGROUP2X_JANITOR_FORKED_CALL_H
 #define CGROUP2X_JANITOR_FORKED_CALL_H
 
 #include "common/util/child.h"
 #include "janitor/context.h"
 
-/* Start from {0}. */
+/* One call at a time. Start from {0}, and do not move it during a call. */
 struct forked_call {
-	const char *name; /* see child_start() */
-	struct child *child; /* NULL if none is under way */
-	int64_t asked_ms;
-	int64_t due_ms; /* 0 once it is over */
+	/*
+	 * NULL for a child that dies with the janitor. A child with a name,
+	 * which ps shows, finishes its work in any case. See child_start().
+	 */
+	const char *name;
+	struct child *child; /* NULL if no call is under way */
+	int64_t asked_ms; /* when the latest call was started */
+	int64_t due_ms; /* NEVER_MS until the work is over, and then 0 */
 };
 
-/* work gets a copy of data, in another process. */
+/*
+ * Run work in a child process, on a copy of data. No call may be under way.
+ * Returns 0 or a negative errno.
+ */
 int forked_call_start(struct forked_call *call, const struct context *context,
 		      int (*work)(void *data), const void *data, size_t size);
 
-/* -EINPROGRESS, or else the result of the work, with its data copied out. */
+/*
+ * Returns -EINPROGRESS while the work goes on. Otherwise this ends the call,
+ * copies the child's data to data, and returns what work returned, or
+ * -ECANCELED if the child died first.
+ */
 int forked_call_collect(struct forked_call *call, const struct context *context,
 			void *data);
 
-/* Kill a call that is under way, and copy out its data as it is now. */
+/*
+ * Kill the child of a call that is under way, and copy out what it has so far.
+ */
 void forked_call_cut_short(struct forked_call *call,
 			   const struct context *context, void *data);
 
-/* A call that is under way is left to end by itself. */
+/* Forget the call, if there is one. Its child is left to end by itself. */
 void forked_call_abandon(struct forked_call *call,
 			 const struct context *context);
 
-/* When to try again after this many failures, which it counts. */
+/*
+ * Count one more failure in *failures, and return the time of the next try. The
+ * pause doubles with each failure, up to cap_ms. It has jitter, so that many
+ * nodes do not all call at once.
+ */
 int64_t forked_call_retry_ms(uint32_t *failures, int64_t cap_ms);
 
 #endif

@@ -1,8 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * The program that backs up every slurmstepd of the node. It explains
- * what resists SIGKILL, kills and removes what an ended job has left, and
- * looks after the drain. doc/architecture.md says how.
+ * The janitor, which does what a slurmstepd cannot do when it is dead, starved
+ * or stuck. It explains what resists SIGKILL, kills and removes what an ended
+ * job has left, and looks after the node's drain. doc/internals/janitor.md says
+ * how.
+ *
+ * It has one thread and one loop. The caller sleeps until janitor_fd() is
+ * readable or the time from janitor_run_due() has come, and then calls
+ * janitor_run_due() again.
  */
 #ifndef CGROUP2X_JANITOR_JANITOR_H
 #define CGROUP2X_JANITOR_JANITOR_H
@@ -12,17 +17,20 @@
 
 struct janitor;
 
-/* NULL and errno on failure. */
+/* The janitor copies config. On failure, this returns NULL and sets errno. */
 struct janitor *janitor_create(const struct node_config *config,
 			       struct reporter *reporter);
 
 /* Accepts NULL. */
 void janitor_destroy(struct janitor *janitor);
 
-/* Readable when there is something to do. */
+/* A descriptor that is readable when janitor_run_due() has something to do. */
 int janitor_fd(const struct janitor *janitor);
 
-/* Do what is due. Returns when more is, which on a healthy node is NEVER_MS. */
+/*
+ * Do all that is due. Returns the time at which more is due, which on a healthy
+ * node is NEVER_MS.
+ */
 int64_t janitor_run_due(struct janitor *janitor);
 
 #endif

@@ -36,7 +36,11 @@ static bool receive_config(struct node_config *config)
 	return false;
 }
 
-/* The lock's descriptor stays open until this process ends. */
+/*
+ * Take the lock that allows one janitor for each SlurmdSpoolDir, and wait for
+ * it if need be. Its descriptor is left open, so that the lock lasts until this
+ * process ends.
+ */
 static void be_the_only_one(const struct node_config *config,
 			    struct reporter *reporter)
 {
@@ -48,7 +52,11 @@ static void be_the_only_one(const struct node_config *config,
 	job_lock_for_janitor(config->spool_dir, true);
 }
 
-/* Returns false if slurmd has gone, or has ended this janitor to reload. */
+/*
+ * Before Slurm 23.11, have slurmd check whether it has been reconfigured: see
+ * janitor_protocol.h. Returns false if slurmd has closed the socket, because it
+ * is gone or is replacing this janitor. With no reply in time, returns true.
+ */
 static bool has_current_config(void)
 {
 	struct pollfd link = { .fd = STDIN_FILENO, .events = POLLIN };
@@ -62,6 +70,7 @@ static bool has_current_config(void)
 	       recv(STDIN_FILENO, &byte, 1, 0) > 0;
 }
 
+/* The main loop. It ends when slurmd closes the socket on standard input. */
 static void serve(struct janitor *janitor, const struct node_config *config)
 {
 	struct pollfd fds[] = { { .fd = STDIN_FILENO, .events = POLLRDHUP },
@@ -80,10 +89,16 @@ int main(void)
 	struct reporter *reporter;
 	struct janitor *janitor;
 
-	/* A stopped or blocked janitor would not see its socket end. */
+	/*
+	 * Die with slurmd. A janitor that is stopped or blocked would not
+	 * notice that its socket has been closed.
+	 */
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	prctl(PR_SET_NAME, "cg2x-janitor");
 	fd_close_above(STDERR_FILENO);
+	/*
+	 * Have the kernel reap the children, since nothing here waits for one.
+	 */
 	signal(SIGCHLD, SIG_IGN);
 	if (!receive_config(&config))
 		return EXIT_FAILURE;

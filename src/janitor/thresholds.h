@@ -1,26 +1,45 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The tuned numbers of this folder, each with its reason. */
+/* The tuned numbers of the janitor's loop, of its start and of its retries. */
 #ifndef CGROUP2X_JANITOR_THRESHOLDS_H
 #define CGROUP2X_JANITOR_THRESHOLDS_H
 
-/* How often the janitor looks where the kernel gives no wake-up. */
+/*
+ * Where no event can wake the janitor, it looks again this often. That costs
+ * next to nothing, and is short beside KillWait and UnkillableStepTimeout.
+ */
 #define JANITOR_POLL_MS 10000
 
-/* After this much work on steps, the janitor attends to its other timers first.
+/*
+ * After this much work on steps or on leftovers, the janitor breaks off to do
+ * whatever else is due. The reads around Slurm's timer must not be much later
+ * than planned.
  */
 #define JANITOR_SLICE_MS 100
 
-/* For slurmd to say whether it has been reconfigured, before Slurm 23.11. */
+/*
+ * Before Slurm 23.11, the janitor asks slurmd at each wake-up whether it has
+ * been reconfigured. It waits this long for the reply and then goes on, so that
+ * a hung slurmd does not stop it.
+ */
 #define JANITOR_REPLY_WAIT_MS 1000
 
-/* Slurm's library and its configuration load in less, unless their disk hangs.
+/*
+ * The time limit for loading Slurm's library and slurm.conf at the start. They
+ * load in far less, unless their file system hangs.
  */
 #define LIBRARY_LOAD_MS 5000
 
-/* A controller that restarts is back in about this. */
+/*
+ * The first pause before a failed call is repeated. A controller that is being
+ * restarted is back in about this time. Each later pause is twice as long.
+ */
 #define RETRY_FIRST_MS 1000
 
-/* A question about a job, or a resume of a node that is down, is not. */
+/*
+ * The longest pause between two tries of something that is not urgent: a
+ * question about a job, the resume of a node that is held, or a run of
+ * EventProgram.
+ */
 #define RETRY_CAP_MS 300000
 
 #endif

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* A descriptor that makes something due when the kernel signals it. */
+/* Waking the janitor when a descriptor has an event. */
 #include "janitor/wakeup.h"
 
 #include <stdalign.h>
 #include <unistd.h>
 
-/* The rest keep the epoll descriptor readable. */
+/* Further events keep the epoll descriptor readable, so none is lost. */
 #define EVENTS_AT_ONCE 64
 
 int wakeup_add(const struct context *context, int fd, uint32_t events,
@@ -20,7 +20,10 @@ int wakeup_add(const struct context *context, int fd, uint32_t events,
 		       0;
 }
 
-/* Closing is not enough, while a child that was just forked has a copy. */
+/*
+ * Closing fd would not take it out of the epoll set while a child that has just
+ * been forked still has a copy of it.
+ */
 void wakeup_remove(const struct context *context, int fd)
 {
 	if (fd >= 0)

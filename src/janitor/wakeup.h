@@ -1,5 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* A descriptor that makes something due when the kernel signals it. */
+/*
+ * Waking the janitor when a descriptor has an event. There are no callbacks.
+ * Each descriptor is tied to a variable that holds the time at which some work
+ * is due, and an event sets that time to 0, which means at once. The variable
+ * must stay in place for as long as the descriptor is watched.
+ */
 #ifndef CGROUP2X_JANITOR_WAKEUP_H
 #define CGROUP2X_JANITOR_WAKEUP_H
 
@@ -9,24 +14,32 @@
 #include "janitor/context.h"
 
 /*
- * Take over fd, in the place of the descriptor at slot. Its next event, and
- * only that, sets *due_ms to 0. A negative fd only empties the slot. Returns
- * whether the slot now has a descriptor.
+ * Watch fd for one event, which sets *due_ms to 0. This takes over fd and keeps
+ * it in *slot, after closing the descriptor that was there. If fd is negative
+ * or cannot be watched, the slot is left empty. Returns whether the slot has a
+ * descriptor.
  */
 bool wakeup_set(const struct context *context, int *slot, int fd,
 		uint32_t events, int64_t *due_ms);
 
+/* Stop watching the descriptor in *slot, if there is one, and close it. */
 void wakeup_clear(const struct context *context, int *slot);
 
-/* For a descriptor that stays its owner's, and signals again until read. */
+/*
+ * Watch fd for any number of events. It wakes the janitor again and again until
+ * the caller has read them. The caller keeps fd. Returns 0 or a negative errno,
+ * and passes a negative fd on as that errno.
+ */
 int wakeup_add(const struct context *context, int fd, uint32_t events,
 	       int64_t *due_ms);
+
+/* Stop watching fd, without closing it. Accepts a negative fd. */
 void wakeup_remove(const struct context *context, int fd);
 
-/* Deliver the events that have come. Does not wait. */
+/* Set the due time of each descriptor that has an event. Does not wait. */
 void wakeup_deliver(const struct context *context);
 
-/* Visit every event that is waiting. fd must not block. */
+/* Visit each event that waits on a non-blocking inotify descriptor. */
 void inotify_read_all(int fd,
 		      void (*visit)(const struct inotify_event *event,
 				    void *data),

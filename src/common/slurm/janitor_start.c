@@ -19,20 +19,22 @@
 #include "common/util/program.h"
 
 enum relay_end {
-	HAS_ENDED, /* the janitor, or the time to wait */
-	MUST_RELOAD,
-	MUST_STOP,
+	HAS_ENDED, /* the janitor has gone, or the time is up */
+	MUST_RELOAD, /* slurmd has been reconfigured in place */
+	MUST_STOP, /* janitor_stop() has been called */
 };
 
-/* A fork handler takes no argument. */
+/*
+ * This is global because start_if_daemon(), a fork handler, gets no argument.
+ */
 static struct {
 	struct node_config config;
-	char **environment;
-	struct async_call *thread;
-	int stop_fd;
-	int log_fds[2]; /* ours, and the janitor's */
-	bool awaits_daemon;
-	pid_t first_session;
+	char **environment; /* a copy of slurmd's, for the janitor */
+	struct async_call *thread; /* runs supervise() */
+	int stop_fd; /* an eventfd that tells the thread to stop */
+	int log_fds[2]; /* slurmd's end of the log socket, and the janitor's */
+	bool awaits_daemon; /* start_if_daemon() has yet to start the thread */
+	pid_t first_session; /* slurmd's session before it became a daemon */
 } slurmd;
 
 static void log_waiting_lines(void)
@@ -51,7 +53,11 @@ static void log_waiting_lines(void)
 	}
 }
 
-/* link_fd is negative while there is no janitor. */
+/*
+ * Copy the janitor's lines to the log, and answer its questions about a
+ * reconfigure, until until_ms at most. link_fd is slurmd's end of the janitor's
+ * standard input. It is negative while there is no janitor.
+ */
 static enum relay_end relay(int link_fd, int64_t until_ms)
 {
 	struct pollfd fds[] = { { .fd = slurmd.stop_fd, .events = POLLIN },
@@ -75,7 +81,10 @@ static enum relay_end relay(int link_fd, int64_t until_ms)
 	return HAS_ENDED;
 }
 
-/* Returns its pid. */
+/*
+ * Start the janitor, with its two first messages waiting for it. Returns its
+ * pid or a negative errno. The caller closes *link_fd in either case.
+ */
 static pid_t spawn(int *link_fd)
 {
 	char path[] = JANITOR_PATH;
@@ -93,7 +102,11 @@ static pid_t spawn(int *link_fd)
 	return pid;
 }
 
-/* The janitor saves as it goes, so SIGKILL is a safe way to end it. */
+/*
+ * Run one janitor until it dies or has to be ended, and say in failure how it
+ * ended. The janitor saves its state as it goes, so SIGKILL is a safe way to
+ * end it.
+ */
 static enum relay_end run_once(struct text *failure)
 {
 	scoped_close int link_fd = -EBADF;
@@ -117,6 +130,7 @@ static enum relay_end run_once(struct text *failure)
 	return outcome;
 }
 
+/* The thread. A janitor that keeps dying is restarted at growing intervals. */
 static void supervise(void *unused)
 {
 	int64_t delay_ms = JANITOR_START_DELAY_MS;
@@ -165,8 +179,10 @@ static void start_thread(void)
 }
 
 /*
- * Before 24.11, a slurmd without -D becomes a daemon after init(), which no
- * thread survives. The daemon is the first child to be born in another session.
+ * Before Slurm 24.11, a slurmd without -D forks to become a daemon after the
+ * plugins' init(), and no thread survives a fork. So this handler runs in the
+ * child of each fork, and starts the thread in the daemon. The daemon is the
+ * first child whose session is not slurmd's original one.
  */
 static void start_if_daemon(void)
 {
@@ -205,7 +221,10 @@ static void log_start(const struct settings *settings)
 void janitor_start(void)
 {
 	log_start(&slurmd.config.settings);
-	/* Reap the janitor of a slurmd that has exec'd itself. */
+	/*
+	 * slurmd can exec itself, as it does at a reconfigure. The janitor from
+	 * before the exec is then still its child, so reap that.
+	 */
 	while (waitpid(-1, NULL, WNOHANG) > 0)
 		continue;
 	slurmd.environment = env_array_copy((const char **)environ);

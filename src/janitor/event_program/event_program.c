@@ -37,7 +37,10 @@ static void ignore(const struct inotify_event *event, void *data)
 	(void)data;
 }
 
-/* Anew at each look, since somebody may have removed the folder. */
+/*
+ * The watch is added again at each look, because somebody may have removed the
+ * folder, and its watch with it. Returns whether the folder is watched.
+ */
 static bool watch_queue(const struct event_program *program,
 			const struct context *context)
 {
@@ -48,6 +51,7 @@ static bool watch_queue(const struct event_program *program,
 				 IN_CREATE | IN_MOVED_TO) >= 0;
 }
 
+/* No record could be taken from the queue. Try again after a pause. */
 static void back_off(struct event_program *program,
 		     const struct context *context, int rc)
 {
@@ -60,6 +64,7 @@ static void back_off(struct event_program *program,
 		forked_call_retry_ms(&program->failures, RETRY_CAP_MS);
 }
 
+/* A run of the program has failed. Its record is not tried again. */
 static void log_failure(struct event_program *program,
 			const struct context *context, const char *failure)
 {
@@ -118,6 +123,7 @@ static void forget_gone_groups(struct event_program *program)
 	program->stuck_count = kept;
 }
 
+/* Start a run if a record waits, and plan the next look. */
 static void look_at_queue(struct event_program *program,
 			  const struct context *context)
 {
@@ -127,6 +133,7 @@ static void look_at_queue(struct event_program *program,
 	bool is_watched = watch_queue(program, context);
 	int rc = queue_fd < 0 ? queue_fd : event_queue_length(queue_fd);
 
+	/* Only an empty queue that is watched needs no polling. */
 	program->look_ms = is_watched && rc == 0 ?
 				   NEVER_MS :
 				   clock_now_ms() + JANITOR_POLL_MS;

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* EventProgram: one run at a time, for as long as records are in its queue. */
+/*
+ * Running the site's EventProgram for each event record. The records wait in a
+ * folder: see event_queue.h. The janitor watches that folder, and runs the
+ * program for one record at a time, oldest first.
+ */
 #ifndef CGROUP2X_JANITOR_EVENT_PROGRAM_EVENT_PROGRAM_H
 #define CGROUP2X_JANITOR_EVENT_PROGRAM_EVENT_PROGRAM_H
 
@@ -9,22 +13,26 @@
 
 /* Start from {0}. */
 struct event_program {
-	bool is_open;
-	int inotify_fd; /* once it is open */
-	int64_t look_ms; /* at the queue */
-	struct forked_call call;
-	uint32_t failures;
+	bool is_open; /* inotify_fd has been set */
+	int inotify_fd; /* watches the folder; negative if that has failed */
+	int64_t look_ms; /* when to look at the queue next; 0 means at once */
+	struct forked_call call; /* the child that supervises the present run */
+	uint32_t failures; /* how often in a row no record could be taken */
+	/* The process groups of earlier runs that resist SIGKILL. */
 	pid_t stuck_groups[STUCK_PROGRAMS_MAX];
 	size_t stuck_count;
-	struct ratelimit failure_lines;
-	uint64_t untold_failures;
+	struct ratelimit failure_lines; /* for log lines about failed runs */
+	uint64_t untold_failures; /* how many that limit has kept unlogged */
 };
 
-/* Start or collect the run that is due. Returns when more is, or NEVER_MS. */
+/*
+ * Start the run that is due, or collect the one that has ended. Returns when to
+ * call this again, or NEVER_MS.
+ */
 int64_t event_program_run_due(struct event_program *program,
 			      const struct context *context);
 
-/* A run that is under way is left to end by itself. */
+/* Stop watching the queue. A run that is under way is left to end by itself. */
 void event_program_close(struct event_program *program,
 			 const struct context *context);
 

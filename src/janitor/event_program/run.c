@@ -29,14 +29,17 @@ static pid_t start(const struct node_config *config, char *path, int record_fd)
 		 *config->bin_dir ? ":" : "");
 	text_add(&conf, "SLURM_CONF=%s", config->conf_file);
 	umask(022);
-	/* As their reaper, we can tell when its children have gone too. */
+	/*
+	 * Adopt the program's orphans, so that kill_group() can wait for them
+	 * too.
+	 */
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
 	if (chdir("/") < 0)
 		return last_error();
 	return program_start(path, environment, record_fd, -EBADF);
 }
 
-/* Whether all of it has gone. */
+/* Kill whatever is left of the process group. Returns whether all has gone. */
 static bool kill_group(pid_t group)
 {
 	int64_t until_ms = clock_now_ms() + SLOW_EXIT_MS;
@@ -78,11 +81,17 @@ int event_run_next(void *data)
 
 	if (queue_fd < 0)
 		return queue_fd;
+	/*
+	 * A child with a name has no time limit, and the steps below can hang.
+	 */
 	alarm(CHILD_LIMIT_S);
-	/* This may hang, so it comes before the lock. */
+	/* Checking the path can hang, so do it before taking the lock. */
 	trusted_path(config_event_program(run->config), geteuid(), &path,
 		     &problem);
-	/* A run that an earlier janitor began may still be under way. */
+	/*
+	 * Wait for any run that an earlier janitor began. The lock is held
+	 * until this run is over.
+	 */
 	flock(queue_fd, LOCK_EX);
 	record_fd = event_queue_take(queue_fd);
 	if (record_fd < 0)

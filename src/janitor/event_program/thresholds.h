@@ -1,12 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The tuned numbers of this folder, each with its reason. */
+/* The tuned numbers of EventProgram. */
 #ifndef CGROUP2X_JANITOR_EVENT_PROGRAM_THRESHOLDS_H
 #define CGROUP2X_JANITOR_EVENT_PROGRAM_THRESHOLDS_H
 
-/* Time for EventProgram to make a few calls to a slow controller. */
+/*
+ * A run is killed after this long. That is time enough for a few calls to a
+ * slow controller.
+ */
 #define EVENT_PROGRAM_LIMIT_MS 30000
 
-/* So many of its runs may resist SIGKILL; each adds to the load average. */
+/*
+ * While this many earlier runs resist SIGKILL, no new one is started. Each
+ * stuck process adds to the node's load average.
+ */
 #define STUCK_PROGRAMS_MAX 3
 
 #endif

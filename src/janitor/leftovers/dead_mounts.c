@@ -43,7 +43,10 @@ bool dead_mounts_are_possible(const struct mount_span *span)
 	return false;
 }
 
-/* A dead connection has none, and one that is hung is left alone. */
+/*
+ * A connection on which requests wait is not dead, and need not be probed. It
+ * may well be hung, and a probe would then hang too.
+ */
 static bool has_requests(uint64_t connection)
 {
 	struct text path = { 0 };
@@ -55,8 +58,13 @@ static bool has_requests(uint64_t connection)
 }
 
 /*
- * The kernel tells only the mount's owner. Root finds the way there, unless a
- * server squashes it, where the owner may lack a group.
+ * Ask for the mount's free space, and return 0 or the errno. This runs in a
+ * process of its own, which takes on the owner's ids because FUSE passes on
+ * only the owner's requests.
+ *
+ * The mount point is opened first, as root, because the path to it may need one
+ * of the owner's other groups. If root cannot open it, as on NFS with root
+ * squashing, the path is tried as the owner.
  */
 static int probe(const char *point, const struct stat *owner)
 {
@@ -71,7 +79,10 @@ static int probe(const char *point, const struct stat *owner)
 		       0;
 }
 
-/* A request that a live daemon has read cannot be killed: do not wait for it.
+/*
+ * Probe the mount in a child process. A probe that is late is sent SIGKILL but
+ * is not waited for, because SIGKILL cannot end a request that the FUSE daemon
+ * has read and not answered.
  */
 static bool is_disconnected(const char *point, const struct stat *owner,
 			    int64_t until_ms)
@@ -96,7 +107,9 @@ static bool is_listed(const struct dead_mounts *dead, uint64_t connection)
 
 void dead_mounts_find(const struct mount_span *span, struct dead_mounts *dead)
 {
-	/* One for all mounts, since each probe that is late may stay for ever.
+	/*
+	 * All mounts share one time limit. The first late probe thus ends the
+	 * search, which matters because each late probe may be stuck for ever.
 	 */
 	const int64_t until_ms = clock_now_ms() + MOUNT_PROBE_MS;
 	scoped_free char *content = NULL;

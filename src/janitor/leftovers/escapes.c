@@ -13,7 +13,7 @@
 #include "janitor/leftovers/thresholds.h"
 
 enum origin {
-	ORIGIN_NOT_KNOWN,
+	ORIGIN_NOT_KNOWN, /* it is the job's if its parent is */
 	ORIGIN_THIS_JOB,
 	ORIGIN_ELSEWHERE, /* another job's, a login's, root's, or gone */
 };
@@ -61,7 +61,11 @@ bool escapes_are_possible(const struct layout *layout, uid_t uid)
 	return false;
 }
 
-/* Where atd's PAM rules have pam_systemd, its jobs get a session too. */
+/*
+ * Whether the cgroup is that of a login session. If atd's PAM rules include
+ * pam_systemd, its commands run in a session too, and that is no login. A
+ * session that cannot be looked up counts as a login.
+ */
 static bool is_in_login(const char *cgroup)
 {
 	const char *id = text_after(strstr(cgroup, ".slice/session-"),
@@ -77,7 +81,9 @@ static bool is_in_login(const char *cgroup)
 	       !strstr(session, "\nSERVICE=atd\n");
 }
 
-/* salloc's shell has the job's id as well, but only slurmstepd names the node.
+/*
+ * SLURM_JOB_ID alone does not show that a process came from the job, because
+ * salloc's shell has it too. Only slurmstepd sets SLURMD_NODENAME.
  */
 static enum origin origin_by_environment(int proc_fd,
 					 const struct event_source *job)
@@ -113,8 +119,11 @@ static void examine(const struct layout *layout, const struct event_source *job,
 
 	*candidate = (struct candidate){ .origin = ORIGIN_ELSEWHERE,
 					 .escape.pid = pid };
-	/* While proc_fd can still be read afterwards, the pid was this
-	 * process's. */
+	/*
+	 * The first two reads go by the pid, which could be reused meanwhile.
+	 * The third goes through proc_fd, which was opened before them. If it
+	 * works, the process still exists, so all three were about it.
+	 */
 	if (proc_stat_read(pid, &stat) < 0 ||
 	    proc_cgroup_read(
 		    pid,
@@ -124,7 +133,11 @@ static void examine(const struct layout *layout, const struct event_source *job,
 	    (status.uid == 0 && job->uid != 0) || is_in_login(cgroup))
 		return;
 	candidate->origin = origin_by_environment(proc_fd, job);
-	/* A container's processes may have one of the user's subordinate ids.
+	/*
+	 * The environment is proof only for a process of the job's user. One
+	 * with another uid can still count through its parent. A container's
+	 * processes need that, since they may have a subordinate id of the
+	 * user.
 	 */
 	if (candidate->origin == ORIGIN_THIS_JOB && status.uid != job->uid)
 		candidate->origin = ORIGIN_NOT_KNOWN;
@@ -141,6 +154,7 @@ static int by_pid(const void *pid, const void *candidate)
 	       ((const struct candidate *)candidate)->escape.pid;
 }
 
+/* Pass ORIGIN_THIS_JOB down from parents to children. all is sorted by pid. */
 static void mark_descendants(struct candidate *all, size_t count)
 {
 	for (bool again = true; again;) {
@@ -158,6 +172,7 @@ static void mark_descendants(struct candidate *all, size_t count)
 	}
 }
 
+/* The start time is checked in case the pid has been reused. */
 static void kill_one(const struct escape *escape)
 {
 	scoped_close int proc_fd = proc_open(escape->pid);
@@ -168,7 +183,10 @@ static void kill_one(const struct escape *escape)
 		pidfd_signal(proc_fd, escape->pid, SIGKILL);
 }
 
-/* Adds to escapes, and returns how many it has found. */
+/*
+ * Add the job's processes to escapes, and with to_kill send each SIGKILL.
+ * Returns how many this search has found.
+ */
 static size_t search(const struct layout *layout,
 		     const struct event_source *job, bool to_kill,
 		     struct escapes *escapes)

@@ -1,11 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Processes that came from a job and live outside its cgroups: in its user's
- * systemd, where rootless containers go too, or under atd.
+ * Finding processes that came from a job and live outside its cgroups. Two
+ * places are searched: the user's slice under systemd, where rootless
+ * containers go too, and atd's service.
  *
- * One is the job's if it is the user's and has the job's id and this node's
- * name in its environment, or if it descends from such a one and names no other
- * job. One in a login's session never is.
+ * A process there counts as the job's in two cases:
+ *
+ * - It belongs to the job's user, and its environment has the job's id and this
+ *   node's name.
+ * - Its parent counts as the job's, and its environment names no other job.
+ *
+ * A process in a login session never counts. Nor does one of root's, unless the
+ * job is root's.
  */
 #ifndef CGROUP2X_JANITOR_LEFTOVERS_ESCAPES_H
 #define CGROUP2X_JANITOR_LEFTOVERS_ESCAPES_H
@@ -14,26 +20,37 @@
 #include "common/proc/proc.h"
 #include "common/report/event.h"
 
+/*
+ * Only the first so many processes of a job are named, so "cgroup2x status" and
+ * "cgroup2x metrics" follow only those. The rest are counted, and can be
+ * killed.
+ */
 #define ESCAPES_NAMED 8
 
 struct escape {
 	pid_t pid;
-	uint64_t start_ticks;
+	uint64_t start_ticks; /* tells it from a later process with its pid */
 	char name[PROC_NAME_SIZE];
-	char cgroup[256]; /* through text_clean() */
+	char cgroup[256]; /* has been through text_clean() */
 };
 
 struct escapes {
-	size_t count;
+	size_t count; /* this can be more than ESCAPES_NAMED */
 	struct escape named[ESCAPES_NAMED];
 };
 
-/* Whether the user has any process in those places. Does not block. */
+/* Whether the user has any process in those two places. This does not block. */
 bool escapes_are_possible(const struct layout *layout, uid_t uid);
 
-/* A process that is stuck makes these block. Start escapes from {0}. */
+/*
+ * Add the job's escaped processes to escapes, which should start from {0}.
+ * Reading the environment of a stuck process can block, so call this in a child
+ * process.
+ */
 void escapes_find(const struct layout *layout, const struct event_source *job,
 		  struct escapes *escapes);
+
+/* Search again, and send SIGKILL to all that is found. This can block too. */
 void escapes_kill(const struct layout *layout, const struct event_source *job);
 
 #endif

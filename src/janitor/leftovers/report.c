@@ -9,7 +9,10 @@
 #include "common/leftovers/words.h"
 #include "common/util/clock.h"
 
-/* Returns the action for the record. */
+/*
+ * Add to the message what is done about the escaped processes, and return the
+ * word for the record's "action" field.
+ */
 static const char *add_action(struct text *text,
 			      const struct settings *settings, bool killed)
 {
@@ -68,8 +71,9 @@ static void drop_known_mounts(struct dead_mounts *mounts,
 }
 
 /*
- * Enter them in the ledger, having dropped from strays the mounts that are
- * there for another job. Entries of which nothing remains are removed.
+ * Enter what has been found in the ledger. First go through the ledger's older
+ * entries: drop from found each mount that one of them has already, and remove
+ * each entry whose processes and mounts have all gone.
  */
 static void enter_in_ledger(const char *spool_dir,
 			    const struct event_source *job,

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The record of what a job has left. */
+/* The "leftover" record, which says what a job has left on the node. */
 #ifndef CGROUP2X_JANITOR_LEFTOVERS_REPORT_H
 #define CGROUP2X_JANITOR_LEFTOVERS_REPORT_H
 
@@ -13,7 +13,14 @@ struct found_leftovers {
 	struct dead_mounts mounts;
 };
 
-/* Makes none if that is nothing. killed says that the processes will be. */
+/*
+ * Record and log what the job has left, unless that is nothing. killed says
+ * that the caller is about to kill the escaped processes.
+ *
+ * This also enters the processes and mounts in the ledger, where the cgroup2x
+ * command finds them. A mount that the ledger already has is removed from
+ * found, so that it is reported only once.
+ */
 void leftover_report(const struct context *context,
 		     const struct event_source *job, uint64_t shmem_bytes,
 		     struct found_leftovers *found, bool killed);

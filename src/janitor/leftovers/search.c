@@ -17,20 +17,23 @@
 struct searched_job {
 	LIST_ENTRY(searched_job) link;
 	struct event_source source;
+	/* A mount can be the job's if it was made between these two times. */
 	int64_t first_wall_ms; /* when its earliest known step began */
-	int64_t end_wall_ms; /* by when its latest had gone */
-	struct job_end end; /* as that step has left it */
-	bool has_steps;
-	int64_t due_ms;
+	int64_t end_wall_ms; /* by when its latest step had gone, or NEVER_MS */
+	struct job_end end; /* whether the job is over */
+	bool has_steps; /* one of its steps still has a cgroup */
+	int64_t due_ms; /* the time of its search, or NEVER_MS */
 };
 
+/* What the child process is to do, and what it has found. */
 struct search {
 	struct layout layout;
 	struct event_source job;
 	struct mount_span span;
 	enum escape_action action;
 	bool probes_mounts;
-	bool is_reported; /* so that only the kill is left to do */
+	/* The record has been made, and only the kill is left to do. */
+	bool is_reported;
 	struct found_leftovers found;
 };
 
@@ -61,7 +64,11 @@ static struct searched_job *find_or_add(struct leftover_search *leftovers,
 		return NULL;
 	}
 	*job->source.step = '\0';
-	/* With none of its steps here, any revocation is the job's last. */
+	/*
+	 * With JOB_UNSEEN, a revocation in the first list would raise doubt,
+	 * since a step might belong to a later run. But the list is consulted
+	 * only when the job has no steps, so any revocation means its end.
+	 */
 	job->end = (struct job_end){ .job_id = source->job_id,
 				     .status = JOB_RUNS };
 	job->first_wall_ms = job->due_ms = NEVER_MS;
@@ -69,7 +76,7 @@ static struct searched_job *find_or_add(struct leftover_search *leftovers,
 	return job;
 }
 
-/* For the next janitor, in case this one does not live to search. */
+/* Enter the job in the ledger, in case this janitor does not live to search. */
 static void save(const struct searched_job *job,
 		 const struct node_config *config)
 {
@@ -79,6 +86,7 @@ static void save(const struct searched_job *job,
 					    job->end.status == JOB_OVER });
 }
 
+/* Remove the job from memory only. */
 static void drop(struct leftover_search *leftovers, struct searched_job *job)
 {
 	tdelete(&job->source.job_id, &leftovers->ids, by_id);
@@ -86,6 +94,7 @@ static void drop(struct leftover_search *leftovers, struct searched_job *job)
 	free(job);
 }
 
+/* Remove the job from the ledger and from memory. */
 static void forget(struct leftover_search *leftovers, struct searched_job *job,
 		   const struct node_config *config)
 {
@@ -118,17 +127,28 @@ void leftovers_note_step(struct leftover_search *leftovers,
 		  job->end.sluid != step->job.sluid ||
 		  (!has_array_or_het_id(&job->source.labels) &&
 		   has_array_or_het_id(&step->source.labels));
-	/* The extern step knows of no array. */
+	/*
+	 * The extern step does not know its job's array id, so keep taking the
+	 * labels of later steps until one of them has such an id.
+	 */
 	if (!has_array_or_het_id(&job->source.labels))
 		job->source.labels = step->source.labels;
 	job->first_wall_ms = MIN(job->first_wall_ms, wall_ms);
 	job->end_wall_ms =
 		step->facts.cgroup == CGROUP_LOST ? clock_wall_ms() : NEVER_MS;
 	job->end.sluid = step->job.sluid;
+	/*
+	 * Carry over only a revocation that is known to be an earlier run's.
+	 * Any other then counts as new in the next list, and so ends the job.
+	 */
 	job->end.revocation =
 		step->job.status == JOB_RUNS ? step->job.revocation : 0;
 	job->end.status = step->facts.history.job_over_ms ? JOB_OVER : JOB_RUNS;
 	job->due_ms = NEVER_MS;
+	/*
+	 * Write to the disk only if the next janitor would act differently.
+	 * Whether the job is over matters to it only for a kill.
+	 */
 	if (is_news || (was_over != (job->end.status == JOB_OVER) &&
 			context->config.settings.value[SETTING_ESCAPE_ACTION] ==
 				ESCAPE_KILL))
@@ -146,7 +166,7 @@ static void add_pending_job(const struct pending_job *pending, void *leftovers)
 
 	if (!job)
 		return;
-	/* What a step that is here has said of the job is newer. */
+	/* If one of the job's steps has been seen, its facts are the newer. */
 	if (job->first_wall_ms == NEVER_MS) {
 		job->end.sluid = pending->sluid;
 		job->end.status = pending->is_over ? JOB_OVER : JOB_RUNS;
@@ -155,7 +175,11 @@ static void add_pending_job(const struct pending_job *pending, void *leftovers)
 	job->first_wall_ms = MIN(job->first_wall_ms, pending->first_wall_ms);
 }
 
-/* The jobs that the last janitor had yet to search for, or never saw. */
+/*
+ * Take over from the ledger the jobs that the last janitor had yet to search
+ * for. Add those whose steps have entered shared memory there, since such a job
+ * may have run while there was no janitor.
+ */
 static void take_over(struct leftover_search *leftovers,
 		      const struct node_config *config)
 {
@@ -179,6 +203,10 @@ static void mark_jobs_with_steps(const struct leftover_search *leftovers,
 			job->has_steps = true;
 }
 
+/*
+ * EscapeAction, except that a kill becomes a report if the job is not known to
+ * be over, or if Enforce is off.
+ */
 static enum escape_action action_for(const struct searched_job *job,
 				     const struct node_config *config)
 {
@@ -191,6 +219,11 @@ static enum escape_action action_for(const struct searched_job *job,
 		       value[SETTING_ESCAPE_ACTION];
 }
 
+/*
+ * Whether a job that has no steps is ready for its search: it is over, or
+ * slurmd does not list it. This first brings the job up to date with slurmd's
+ * list.
+ */
 static bool has_ended(struct searched_job *job, const struct job_list *jobs,
 		      const struct node_config *config)
 {
@@ -198,14 +231,17 @@ static bool has_ended(struct searched_job *job, const struct job_list *jobs,
 
 	if (jobs)
 		job_end_take_list(&job->end, jobs);
-	/* slurmd's list may have lost the job before the next janitor starts.
+	/*
+	 * Save that the job is over, since the kill depends on it. slurmd may
+	 * have dropped the job from its list by the time the next janitor
+	 * starts.
 	 */
 	if (!was_over && action_for(job, config) == ESCAPE_KILL)
 		save(job, config);
 	return job->end.status != JOB_RUNS || (jobs && !job->end.is_listed);
 }
 
-/* In another process. */
+/* This runs in the child process: once to search, and once more to kill. */
 static int search_or_kill(void *data)
 {
 	struct search *search = data;
@@ -231,7 +267,11 @@ static bool start_call(struct leftover_search *leftovers,
 	return true;
 }
 
-/* The record comes first, since a later janitor could not find what is gone. */
+/*
+ * Make the record of a search. Then either start the kill, whose end leads here
+ * again, or forget the job. The record comes before the kill, because if this
+ * janitor died in between, the next could not find what has been killed.
+ */
 static void finish(struct leftover_search *leftovers, struct searched_job *job,
 		   struct search *search, const struct context *context)
 {
@@ -259,6 +299,7 @@ static void finish(struct leftover_search *leftovers, struct searched_job *job,
 	forget(leftovers, job, &context->config);
 }
 
+/* Start the job's search. A child is forked only if it could find something. */
 static void begin(struct leftover_search *leftovers, struct searched_job *job,
 		  const struct context *context)
 {
@@ -274,7 +315,10 @@ static void begin(struct leftover_search *leftovers, struct searched_job *job,
 					    job->first_wall_ms - PROC_TICK_MS,
 					    job->end_wall_ms },
 				  .action = action_for(job, config) };
-	/* A user's FUSE daemon can keep a probe for ever. */
+	/*
+	 * A user's FUSE daemon can leave a probe stuck for ever. Make no more
+	 * probes while many are stuck.
+	 */
 	search.probes_mounts = !child_has_many_stuck(search_or_kill) &&
 			       dead_mounts_are_possible(&search.span);
 	has_work = search.probes_mounts ||
@@ -327,7 +371,11 @@ int64_t leftovers_run_due(struct leftover_search *leftovers,
 			has_no_steps && has_ended(job, jobs, &context->config) ?
 				MIN(job->due_ms, now_ms + LEFTOVER_WAIT_MS) :
 				NEVER_MS;
-		/* Without slurmd's list, nothing tells when these end. */
+		/*
+		 * Without slurmd's list, nothing tells when a job with no steps
+		 * has ended. Forget the oldest such jobs, or they would pile up
+		 * without limit.
+		 */
 		if (!jobs && has_no_steps && job->due_ms == NEVER_MS &&
 		    job != leftovers->searched &&
 		    ++unknown > LEDGER_ENTRIES_MAX)

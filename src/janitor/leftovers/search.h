@@ -1,5 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Looking for what a job has left outside its cgroups, some time after its end.
+/*
+ * Searching for what a job has left outside its cgroups: shared memory, escaped
+ * processes and dead FUSE mounts. Each job is searched for once,
+ * LEFTOVER_WAIT_MS after it has ended and its last step has gone. Neither the
+ * job's exit nor the next job waits for the search.
+ *
+ * Under EscapeAction=kill, the processes are killed only if the job is known to
+ * be over, which as a rule means that slurmd has said so. If the job has merely
+ * dropped out of slurmd's list, they are only reported.
+ *
+ * The jobs that await a search are kept in the ledger too, so that a janitor
+ * that restarts does not miss one.
  */
 #ifndef CGROUP2X_JANITOR_LEFTOVERS_SEARCH_H
 #define CGROUP2X_JANITOR_LEFTOVERS_SEARCH_H
@@ -9,24 +20,34 @@
 
 /* Start from {0}. */
 struct leftover_search {
+	/* The jobs that await their search, newest first. */
 	LIST_HEAD(searched_jobs, searched_job) jobs;
-	void *ids; /* their index, for tsearch */
-	struct searched_job *searched; /* the one that the call is for */
-	struct forked_call call;
-	bool has_read_ledger;
+	void *ids; /* a tsearch tree of those jobs, by id */
+	struct searched_job *searched; /* the job of the call, or NULL */
+	struct forked_call call; /* the child that searches or kills */
+	bool has_read_ledger; /* for the jobs of an earlier janitor */
 };
 
-/* For each step, when the janitor finds it and when it has done with it. */
+/*
+ * Learn of a job from one of its steps. Call this when the janitor finds the
+ * step, and again just before it forgets the step. A step of the stock plugins
+ * is ignored.
+ */
 void leftovers_note_step(struct leftover_search *leftovers,
 			 const struct tracked_step *step,
 			 const struct context *context);
 
-/* Do what is due. jobs may be NULL. Returns when more is, or NEVER_MS. */
+/*
+ * Start the search that is due, or finish the one that has ended. jobs is
+ * slurmd's list, or NULL if that cannot be read. Returns when to call this
+ * again, or NEVER_MS.
+ */
 int64_t leftovers_run_due(struct leftover_search *leftovers,
 			  const struct tracked_steps *steps,
 			  const struct job_list *jobs,
 			  const struct context *context);
 
+/* Free everything. The ledger keeps the jobs for the next janitor. */
 void leftovers_clear(struct leftover_search *leftovers,
 		     const struct context *context);
 

@@ -12,12 +12,20 @@
 #include "common/util/text.h"
 #include "janitor/thresholds.h"
 
-/* "power_down_asap" is a drain that keeps the node's reason. */
+/*
+ * "scontrol update state=power_down_asap" drains a node and keeps its reason.
+ * If that reason is ours, only these flags show that the node must stay
+ * drained.
+ */
 #define POWER_FLAGS                                       \
 	(NODE_STATE_POWER_DRAIN | NODE_STATE_POWER_DOWN | \
 	 NODE_STATE_POWERING_DOWN | NODE_STATE_POWERED_DOWN)
 
-/* The tree that we are built against need not have a library to link to. */
+/*
+ * The functions of Slurm's library that the janitor calls. They are looked up
+ * at run time, because the Slurm source that we are built against need not have
+ * a library to link to.
+ */
 #define FUNCTIONS(each)                                                  \
 	each(slurm_api_version) each(slurm_init) each(slurm_strerror)    \
 		each(slurm_load_job) each(slurm_free_job_info_msg)       \
@@ -58,7 +66,10 @@ static int open_library(void *unused)
 	return 0;
 }
 
-/* The library exits if it dislikes slurm.conf, so a child tries it first. */
+/*
+ * slurm_init() exits the process if it cannot use slurm.conf, and the load can
+ * hang. So a child tries it first, and the janitor follows only if that worked.
+ */
 void controller_open(const struct node_config *config,
 		     struct reporter *reporter)
 {
@@ -131,8 +142,9 @@ int controller_view_job(const char *node, uint32_t job_id, uint64_t sluid,
 	if (load_job(&jobs, job_id, sluid) != SLURM_SUCCESS)
 		return errno == ESLURM_INVALID_JOB_ID ? 0 : last_error();
 	/*
-	 * The id of an array or a heterogeneous job brings all of its parts. If
-	 * only other parts are left, this one is long over.
+	 * For the id of an array or a heterogeneous job, the answer lists all
+	 * of its parts. If the job itself is not among them, the controller has
+	 * already forgotten it, and the view keeps saying that it is over.
 	 */
 	for (uint32_t i = 0; jobs && i < jobs->record_count; i++)
 		if (job_is(&jobs->job_array[i], job_id, sluid))
@@ -164,6 +176,7 @@ int controller_view_node(const char *node, struct drain_view *view)
 			     IS_NODE_REBOOT_ISSUED(info) ||
 			     IS_NODE_INVALID_REG(info) ||
 			     (info->node_state & POWER_FLAGS);
+		/* last_update is the controller's time of the answer. */
 		view->reason_age_ms =
 			MAX(nodes->last_update - info->reason_time, 0) *
 			SECOND_MS;
@@ -178,7 +191,10 @@ int controller_view_node(const char *node, struct drain_view *view)
 int controller_change_node(const char *node, enum node_change change,
 			   const char *reason)
 {
-	/* RESUME would also clear a node that is down, failing or rebooting. */
+	/*
+	 * Use UNDRAIN, because RESUME would also return a node that is down,
+	 * failing or rebooting.
+	 */
 	static const uint32_t states[] = {
 		[NODE_DRAIN] = NODE_STATE_DRAIN,
 		[NODE_FAIL] = NODE_STATE_FAIL,
@@ -193,8 +209,10 @@ int controller_change_node(const char *node, enum node_change change,
 		return rc;
 	text_add(&name, "%s", node);
 	/*
-	 * Without accounting, Slurm 23.11 to 25.11 keep the reason of a node
-	 * that returns, and ignore an empty one. sinfo shows none as "none".
+	 * An undrain sets the reason "none". Without accounting, Slurm 23.11 to
+	 * 25.11 keep the old reason of a node that returns to service, and they
+	 * ignore an empty new one. "none" is what sinfo shows for a node that
+	 * has no reason.
 	 */
 	text_add(&why, "%s", change == NODE_UNDRAIN ? "none" : reason);
 	library.slurm_init_update_node_msg(&update);

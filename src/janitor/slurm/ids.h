@@ -6,10 +6,14 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* The number behind "batch", "extern", "interactive" or "3". */
+/*
+ * Slurm's step id for a name such as "batch", "extern", "interactive" or "3".
+ */
 uint32_t step_number_of(const char *step);
 
-/* A job of "srun --no-allocate", which neither slurmd nor the controller lists.
+/*
+ * Whether this is the id of a job of "srun --no-allocate". Neither slurmd nor
+ * the controller lists such a job.
  */
 bool job_is_no_allocate(uint32_t job_id);
 

@@ -14,10 +14,14 @@
 #define VERSION_26_05 (45 << 8)
 #define VERSION_26_11 (46 << 8)
 
-/* A job's id and three times, at least. */
+/* The smallest layout of an entry has a job's id and three times. */
 #define ENTRY_BYTES_MIN 28
 #define CRED_STATE_BYTES_MAX (64 << 20)
-/* In the year 36812. Bytes that are read in the wrong place soon pass it. */
+/*
+ * A time beyond this, in the year 36812, shows that the layout is not the one
+ * that we expect. Bytes that are read at the wrong offset soon give such a
+ * time.
+ */
 #define TIME_MAX_S (UINT64_C(1) << 40)
 
 struct cursor {
@@ -26,7 +30,10 @@ struct cursor {
 	bool is_short;
 };
 
-/* Slurm packs a number with its highest byte first. */
+/*
+ * Take the next number, which Slurm packs with its highest byte first. Past the
+ * end of the file, this returns 0 and sets is_short.
+ */
 static uint64_t take(struct cursor *cursor, size_t bytes)
 {
 	uint64_t number = 0;
@@ -44,12 +51,14 @@ static bool take_entry(struct cursor *cursor, uint64_t version,
 		entry->sluid = take(cursor, 8);
 	entry->job_id = (uint32_t)take(cursor, 4);
 	if (version >= VERSION_25_11)
-		take(cursor, 8); /* a step's id and its component */
+		/* Skip a step's id and its component. */
+		take(cursor, 8);
 	entry->revoked_s = take(cursor, 8);
 	entry->added_s = take(cursor, 8);
-	take(cursor, 8); /* when the entry expires */
+	take(cursor, 8); /* skip the time at which the entry expires */
 	if (version >= VERSION_26_05)
-		take(cursor, 8); /* older credentials are refused */
+		/* Skip the time before which credentials are refused. */
+		take(cursor, 8);
 	return !cursor->is_short && entry->revoked_s < TIME_MAX_S &&
 	       entry->added_s < TIME_MAX_S;
 }
@@ -90,7 +99,11 @@ static int parse(struct cursor cursor, struct job_list **list)
 {
 	struct job_list *made;
 	bool is_whole = true;
-	/* With no version, these are the high bytes of a small count. */
+	/*
+	 * From Slurm 24.11, the file starts with a version of 2 bytes and a
+	 * count of 4. Before, it starts with the count. The count's two high
+	 * bytes are 0 on any real node, so such a file reads as version 0.
+	 */
 	uint64_t version = take(&cursor, 2);
 	uint64_t count = take(&cursor, version ? 4 : 2);
 
@@ -105,7 +118,7 @@ static int parse(struct cursor cursor, struct job_list **list)
 	while (is_whole && made->count < count)
 		is_whole = take_entry(&cursor, version,
 				      &made->entries[made->count++]);
-	/* The list of credentials follows, with its own count. */
+	/* A list of credentials follows. Check only that its count is there. */
 	take(&cursor, 4);
 	if (!is_whole || cursor.is_short) {
 		free(made);

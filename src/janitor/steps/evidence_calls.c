@@ -77,6 +77,10 @@ static void start(struct evidence_call *slot, struct tracked_step *step,
 		.look = look,
 		.until_ms = clock_now_ms() + evidence_look_limit_ms(look),
 	};
+	/*
+	 * If many earlier children are stuck, read only what cannot block. If
+	 * no child can be started, the step gets an empty answer.
+	 */
 	if (forked_call_start(&slot->call, context,
 			      child_has_many_stuck(evidence_read) ?
 				      evidence_read_states :

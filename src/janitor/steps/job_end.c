@@ -5,8 +5,12 @@
 /* What a list says of one job. */
 struct job_listing {
 	bool is_listed;
-	bool may_be_another_run; /* so an entry need not be the step's */
-	uint64_t revocation;
+	/*
+	 * The list has an entry for each run, and the step does not know the
+	 * SLUID of its own.
+	 */
+	bool may_be_another_run;
+	uint64_t revocation; /* a fingerprint of the revoked entries, or 0 */
 };
 
 static void add(struct job_listing *found, const struct job_entry *entry)
@@ -16,7 +20,10 @@ static void add(struct job_listing *found, const struct job_entry *entry)
 		found->revocation += (entry->revoked_s << 32) + entry->added_s;
 }
 
-/* By the SLUID where both the entry and the step have one, or else by id. */
+/*
+ * Sum up the job's entries. An entry matches by SLUID if both it and the step
+ * have one, and otherwise by job id.
+ */
 static struct job_listing look_up(const struct job_end *end,
 				  const struct job_list *list)
 {
@@ -24,10 +31,12 @@ static struct job_listing look_up(const struct job_end *end,
 	const struct job_entry *entry;
 	struct job_listing found = { 0 };
 
+	/* The entries without a SLUID, which sort first. */
 	for (entry = list->entries + job_list_seek(list, 0, end->job_id);
 	     entry < last && !entry->sluid && entry->job_id == end->job_id;
 	     entry++)
 		add(&found, entry);
+	/* Those with a SLUID. A step that has none must try them all. */
 	for (entry = list->entries + job_list_seek(list, MAX(end->sluid, 1), 0);
 	     entry < last && (!end->sluid || entry->sluid == end->sluid);
 	     entry++) {
@@ -49,7 +58,10 @@ void job_end_take_list(struct job_end *end, const struct job_list *list)
 		return;
 	end->is_listed = found.is_listed;
 	if (!found.revocation) {
-		/* An entry that has merely expired settles no doubt. */
+		/*
+		 * Doubt ends only if this very run is listed as not revoked. If
+		 * the entry has gone, it may merely have expired.
+		 */
 		if (is_first || (found.is_listed && !found.may_be_another_run))
 			end->status = JOB_RUNS;
 		return;
@@ -65,7 +77,11 @@ void job_end_take_answer(struct job_end *end, const struct job_view *job)
 {
 	if (job->over || (end->run && job->run > end->run))
 		end->status = JOB_OVER;
-	/* Only a requeue explains a revocation beside a step that runs. */
+	/*
+	 * The controller says that this very run goes on. If the job has been
+	 * requeued, the revocation was an earlier run's. In a first run nothing
+	 * explains the revocation, so the doubt stays.
+	 */
 	else if (end->status == JOB_IN_DOUBT && end->run > 1 &&
 		 end->run == job->run)
 		end->status = JOB_RUNS;

@@ -1,8 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Whether the run of a job that a step belongs to is over. A requeued job keeps
- * its id, and clocks can be set, so this goes by the order of what is seen: a
- * revocation ends the steps that were known before it appeared.
+ * Deciding whether the run of a job that a step belongs to is over. Nothing
+ * here reads a file or a clock.
+ *
+ * slurmd marks a job as revoked when it is over: see cred_state.h. But a
+ * requeued job keeps its id, so a revocation may be that of an earlier run.
+ * Times of day cannot settle that, because clocks can be set. This goes by the
+ * order in which the janitor sees things:
+ *
+ * - A revocation that appears after the step was found ends the step's run.
+ * - A revocation that is already there when the step is found leaves doubt. The
+ *   janitor then asks the controller: see job_query.h.
  */
 #ifndef CGROUP2X_JANITOR_STEPS_JOB_END_H
 #define CGROUP2X_JANITOR_STEPS_JOB_END_H
@@ -17,20 +25,34 @@ enum job_status {
 	JOB_OVER,
 };
 
-/* Start with the ids. Either may be 0, for unknown. */
+/*
+ * Start with job_id, sluid and run set, each to 0 if it is unknown, and with
+ * the rest at 0.
+ */
 struct job_end {
 	uint32_t job_id;
 	uint64_t sluid;
-	uint32_t run; /* 1 for a job that was never requeued; 0 if unknown */
-	enum job_status status;
-	bool is_listed;
-	uint64_t revocation; /* tells the last one seen from the next; or 0 */
+	uint32_t run; /* 1 for the first run, and one more after each requeue */
+	enum job_status status; /* JOB_OVER is final */
+	bool is_listed; /* the latest list had an entry for the job */
+	/*
+	 * A fingerprint of the last revocation that was seen, or 0. A different
+	 * fingerprint shows a new revocation.
+	 */
+	uint64_t revocation;
 };
 
-/* The list must be known to have been current after the step was found. */
+/*
+ * Update the status from slurmd's list. The list must have been slurmd's latest
+ * at some moment after the step was found. An older list could lack an earlier
+ * run's revocation, which would then pass for a new one and end the step.
+ */
 void job_end_take_list(struct job_end *end, const struct job_list *list);
 
-/* The question must have been asked after the step was found. */
+/*
+ * Update the status from the controller's answer. The question must have been
+ * asked after the step was found, or the answer could be about an earlier run.
+ */
 void job_end_take_answer(struct job_end *end, const struct job_view *job);
 
 #endif

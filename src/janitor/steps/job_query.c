@@ -12,12 +12,14 @@
 
 struct query {
 	char node[256];
-	char job[32]; /* the name of its cgroup */
+	/* The name of the job's cgroup, by which its steps are recognized. */
+	char job[32];
 	uint32_t job_id;
 	uint64_t sluid;
 	struct job_view view;
 };
 
+/* This runs in the child process. */
 static int ask(void *data)
 {
 	struct query *query = data;
@@ -26,7 +28,11 @@ static int ask(void *data)
 				   &query->view);
 }
 
-/* A failure holds every question back, since it is the controller's. */
+/*
+ * Whether the result of a question applies to the step. An answer applies to
+ * the job's steps that were found before it was asked. A failure applies to the
+ * steps of every job, since their questions to the controller would fail too.
+ */
 static bool is_served(const struct tracked_step *step,
 		      const struct query *query, int rc, int64_t asked_ms)
 {
@@ -35,7 +41,10 @@ static bool is_served(const struct tracked_step *step,
 			   !strcmp(step->name.job, query->job)));
 }
 
-/* The steps that a question has served keep one pace from then on. */
+/*
+ * Give the result to the steps that it applies to. All of them get the same
+ * time for their next question, so that one question serves them again.
+ */
 static void finish(const struct query *query, int rc, int64_t asked_ms,
 		   struct tracked_steps *steps)
 {
@@ -57,7 +66,10 @@ static void finish(const struct query *query, int rc, int64_t asked_ms,
 	}
 }
 
-/* A step that is being launched has no slurmstepd in it yet. */
+/*
+ * During a launch, a step's cgroup exists before slurmstepd has moved into it.
+ * Such a step looks as if its slurmstepd were dead, but needs no question.
+ */
 static bool is_launching(const struct tracked_step *step,
 			 const struct context *context)
 {
@@ -97,7 +109,10 @@ int64_t job_query_run_due(struct forked_call *call, struct tracked_steps *steps,
 		return 0;
 	}
 	TAILQ_FOREACH (step, steps, link) {
-		/* In that time most steps go, or are listed as running. */
+		/*
+		 * Wait SETTLE_MS before the first question. In that time most
+		 * such steps go, or slurmd's list shows that they run.
+		 */
 		int64_t due_ms = MAX(
 			step->ask_ms,
 			MAX(step->found_ms, step->facts.history.stepd_gone_ms) +
@@ -109,7 +124,11 @@ int64_t job_query_run_due(struct forked_call *call, struct tracked_steps *steps,
 			start(call, step, context);
 			return 0;
 		}
-		/* A slurmstepd of the stock pair moves in without a sign. */
+		/*
+		 * The stock plugins write no note, so no event tells when their
+		 * slurmstepd moves into the cgroup. Give such a step a turn
+		 * just before the question, which may then not be needed.
+		 */
 		if (!step->identity.has_owner)
 			tracked_step_due_by(step, due_ms);
 		next_ms = MIN(next_ms, due_ms);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* inotify on slurmd's spool folder. */
+/* Keeping an up-to-date copy of slurmd's list of jobs. */
 #include "janitor/steps/job_watch.h"
 
 #include <string.h>
@@ -38,6 +38,7 @@ static void take_event(const struct inotify_event *event, void *data)
 {
 	struct job_watch *watch = data;
 
+	/* An event without a name can mean that events have been lost. */
 	if (!event->len || !strcmp(event->name, CRED_STATE_FILE))
 		watch->read_ms = 0;
 }
@@ -60,7 +61,11 @@ static void read_list(struct job_watch *watch, const struct context *context)
 	struct job_list *list = NULL;
 	int rc = cred_state_read(context->config.spool_dir, &list);
 
-	/* A file that comes later will be newer than any step that we know. */
+	/*
+	 * slurmd has saved no list yet, or is replacing it. Keep the last list,
+	 * or start with an empty one. That counts as current, because the next
+	 * file will appear after every step that is known now.
+	 */
 	if (rc == -ENOENT) {
 		list = watch->list ? watch->list : calloc(1, sizeof(*list));
 		watch->list = NULL;
@@ -70,7 +75,10 @@ static void read_list(struct job_watch *watch, const struct context *context)
 		tell_failure(context, rc);
 	if (rc < 0)
 		watch->told = rc;
-	/* The same bytes would not be understood the next time either. */
+	/*
+	 * Poll if there is no inotify, or after an error that may pass. A file
+	 * that is not understood is read again only when it has changed.
+	 */
 	watch->read_ms = (rc < 0 && rc != -EBADMSG && rc != -EPROTONOSUPPORT) ||
 					 watch->fd < 0 ?
 				 clock_now_ms() + JANITOR_POLL_MS :

@@ -16,13 +16,19 @@
 #include "janitor/thresholds.h"
 #include "janitor/wakeup.h"
 
+/* A note is an extended attribute, so a change to one gives IN_ATTRIB. */
 #define CHANGES (IN_CREATE | IN_DELETE | IN_ATTRIB | IN_ONLYDIR)
 
+/*
+ * A directory above the steps. A step's own directory needs no watch, since its
+ * parent's watch reports on it.
+ */
 struct watched_dir {
 	LIST_ENTRY(watched_dir) link;
-	int wd; /* negative if the kernel has refused */
+	int wd; /* the inotify watch; negative if there is none */
 	enum scan_level level;
-	int64_t tidy_ms; /* when to see whether it is a job without steps */
+	/* For a job: when to remove it if it has no steps, or NEVER_MS. */
+	int64_t tidy_ms;
 	char path[];
 };
 
@@ -32,14 +38,15 @@ struct tree_watch {
 	int (*on_step)(const char *path, void *data);
 	void *data;
 	LIST_HEAD(watched_dirs, watched_dir) dirs;
-	void *paths; /* these two index them, for tsearch */
-	void *wds;
-	int fd;
-	int64_t events_ms; /* 0 when some are waiting */
-	int64_t rescan_ms;
-	int scan_error;
-	int watch_error;
-	bool told_error;
+	void *paths; /* a tsearch tree of dirs, by path */
+	void *wds; /* another, by wd */
+	int fd; /* of inotify, or a negative errno */
+	int64_t events_ms; /* 0 when fd has events, and otherwise NEVER_MS */
+	int64_t rescan_ms; /* when to scan the whole tree again, or NEVER_MS */
+	/* These two are the first errors since the last whole scan began. */
+	int scan_error; /* a step may have been missed */
+	int watch_error; /* a later change may be missed */
+	bool told_error; /* the present trouble has been logged */
 };
 
 static int by_path(const void *one, const void *other)
@@ -59,7 +66,10 @@ static struct watched_dir *find(const struct tree_watch *tree, const char *path)
 	return found ? CONTAINER_OF(*found, struct watched_dir, path) : NULL;
 }
 
-/* Up to Linux 6.12 at least, a removed cgroup keeps its inotify watch. */
+/*
+ * The inotify watch must be removed by hand. Up to Linux 6.12 at least, the
+ * kernel keeps the watch of a cgroup that has been removed.
+ */
 static void forget(struct tree_watch *tree, struct watched_dir *dir)
 {
 	if (!dir)
@@ -123,7 +133,10 @@ static int visit(const char *path, enum scan_level level, void *data)
 
 	if (level == SCAN_STEP)
 		return tree->on_step(path, tree->data);
-	/* On v2 slurmd has made its scope, and all above it is systemd's. */
+	/*
+	 * On v2, nothing above Slurm's scope needs a watch. slurmd has made the
+	 * scope already, and the directories above it are systemd's.
+	 */
 	if (tree->scan.layout->hierarchy == HIERARCHY_V2 && level < SCAN_INNER)
 		return 0;
 	return watch(tree, path, level);
@@ -189,6 +202,7 @@ static void plan_retry(struct tree_watch *tree)
 			MIN(tree->rescan_ms, clock_now_ms() + JANITOR_POLL_MS);
 }
 
+/* Remove the jobs that are due and have no steps. Returns when more are due. */
 static int64_t tidy(struct tree_watch *tree)
 {
 	int64_t now_ms = clock_now_ms();

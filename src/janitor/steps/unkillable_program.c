@@ -24,7 +24,10 @@ static void log_failure(const struct run *run, int rc)
 		   error_word(rc).str);
 }
 
-/* Even the program's start can hang, if it lies on a file system that does. */
+/*
+ * This runs in a child process, because even starting the program can hang if
+ * its file system does.
+ */
 static int supervise(void *data)
 {
 	struct run *run = data;
@@ -60,7 +63,10 @@ void unkillable_program_run(const struct context *context,
 		snprintf(run.variables[i], sizeof(run.variables[i]), "%s=%u",
 			 names[i],
 			 i < 2 ? source->job_id : step_number_of(source->step));
-	/* From Slurm 26.05, unless CgroupJobIdPaths is set. */
+	/*
+	 * From Slurm 26.05 a job's cgroup is named by its SLUID, unless
+	 * CgroupJobIdPaths is set. Only then is the SLUID passed on.
+	 */
 	if (step->name.sluid)
 		snprintf(run.variables[4], sizeof(run.variables[4]),
 			 "SLURM_JOB_SLUID=%s", step->name.job);

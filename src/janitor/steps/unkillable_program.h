@@ -5,7 +5,11 @@
 
 #include "janitor/steps/tracked_step.h"
 
-/* Runs it as Slurm does, on a thread of its own, and returns at once. */
+/*
+ * Start the program with the variables and the time limit that Slurm gives it,
+ * and return at once. A child process supervises it, and outlives the janitor
+ * if need be. A failure to start is logged.
+ */
 void unkillable_program_run(const struct context *context,
 			    const struct tracked_step *step);
 
