@@ -23,9 +23,10 @@ struct janitor {
 	struct tree_watch *tree;
 	struct job_watch jobs;
 	struct tracked_steps steps; /* oldest first */
-	void *current; /* a tsearch tree of the paths of steps with CGROUP_OWN
-			*/
-	/* When the pass over the steps began, if it is unfinished; or else 0.
+	/* A tsearch tree of the paths of steps with CGROUP_OWN. */
+	void *current;
+	/*
+	 * When the pass over the steps began, if it is unfinished; or else 0.
 	 */
 	int64_t pass_ms;
 	struct forked_call query;
@@ -91,7 +92,8 @@ static int on_step(const char *path, void *data)
 	return 0;
 }
 
-/* Give the step its turn, and bring the list of steps in line with the result.
+/*
+ * Give the step its turn, and bring the list of steps in line with the result.
  */
 static void give_turn(struct janitor *janitor, struct tracked_step *step)
 {
@@ -188,8 +190,10 @@ static int64_t run_controller_calls(struct janitor *janitor)
 		stuck_steps_gather(&janitor->steps, &janitor->schedule);
 	int64_t due_ms = stuck_steps.due_ms;
 
-	/* If a part of the cgroup tree cannot be read, it may hide a stuck
-	 * step. */
+	/*
+	 * If a part of the cgroup tree cannot be read, it may hide a stuck
+	 * step.
+	 */
 	stuck_steps.stuck =
 		stuck_steps.stuck || tree_watch_is_blind(janitor->tree);
 	due_by(&due_ms, node_state_run_due(janitor->node, context, &stuck_steps,

@@ -16,16 +16,20 @@
 #define LONGEST_REPEAT_MS 32000
 /* For a call to the controller, Slurm's whole seconds and a second look. */
 #define SLACK_MS 4000
-/* Timers that are close together share one write, a minute after the first at
- * most. */
+/*
+ * Timers that are close together share one write, a minute after the first at
+ * most.
+ */
 #define REASON_MS (60000 + SLACK_MS)
-/* The janitor looks at a blocked slurmstepd every 10 s, and may be in such a
- * burst. */
+/*
+ * The janitor looks at a blocked slurmstepd every 10 s, and may be in such a
+ * burst.
+ */
 #define RESUME_MS (10000 + REASON_MS)
 
 static struct {
-	int64_t slurms_ms; /* when Slurm's timer last drained for a stuck step,
-			      or 0 */
+	/* When Slurm's timer last drained for a stuck step, or 0. */
+	int64_t slurms_ms;
 	int64_t stuck_ms; /* when something was last stuck */
 	bool was_in_service; /* before the present drain */
 	bool reason_is_lost; /* to a timer that nobody could foresee */
@@ -56,7 +60,8 @@ static bool has_blocked_stepd(const struct step *step)
 	       step->run->ended_ms;
 }
 
-/* When the janitor must have sent SIGKILL: it may have to send SIGTERM first.
+/*
+ * When the janitor must have sent SIGKILL: it may have to send SIGTERM first.
  */
 static int64_t latest_kill_ms(const struct step *step)
 {
@@ -115,8 +120,10 @@ static void check_kills(const struct step *step)
 	if (!step->processes[TASK].is_alive && !step->processes[CHILD].is_alive)
 		return;
 	if (!step->janitor_kills) {
-		/* The janitor cannot tell if that end was this run's, and the
-		 * wait has killed all. */
+		/*
+		 * The janitor cannot tell if that end was this run's, and the
+		 * wait has killed all.
+		 */
 		if (step->is_waiting &&
 		    step->end_saved_ms <= step->created_ms + LAUNCH_MS)
 			return;

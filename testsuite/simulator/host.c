@@ -33,8 +33,8 @@ static struct {
 	struct janitor *janitor;
 	int64_t due_ms;
 	bool is_attending;
-	int64_t busy_us; /* the janitor's work that the clock does not show yet
-			  */
+	/* The janitor's work that the clock does not show yet. */
+	int64_t busy_us;
 	size_t inotifies; /* that this janitor has made */
 	struct child calls[CALLS_MAX];
 } host;

@@ -182,7 +182,8 @@ void process_signal(struct process *process, int signal)
 
 	if (!process->is_alive || signal == SIGCONT)
 		return;
-	/* Only a SIGTERM about the time of its job's end warns a step of that.
+	/*
+	 * Only a SIGTERM about the time of its job's end warns a step of that.
 	 */
 	if (signal == SIGTERM &&
 	    (!step->run->ended_ms ||

@@ -13,7 +13,8 @@
 #define CANCEL_MS (30 * SECOND_MS)
 /* A child is unkillable for twice this. */
 #define OUTAGE_SPAN_MS (150 * SECOND_MS)
-/* Several times what a read of a file in /proc or of a cgroup takes on a busy
+/*
+ * Several times what a read of a file in /proc or of a cgroup takes on a busy
  * node.
  */
 #define OPEN_COST_US 200

@@ -82,10 +82,10 @@ struct history {
 	int64_t cred_expire_ms;
 	bool has_old_notes; /* those of release 0.2.0 */
 	bool preempts; /* the janitor, between any two files that it opens */
-	bool is_calm; /* no fault hinders the janitor, so its times are checked
-		       */
-	bool hides_exits; /* the kernel does not list a process that is stuck in
-			     its exit */
+	/* No fault hinders the janitor, so its times are checked. */
+	bool is_calm;
+	/* The kernel does not list a process that is stuck in its exit. */
+	bool hides_exits;
 	int64_t open_cost_us; /* of each file that the janitor opens */
 	size_t count;
 	struct action actions[ACTIONS_MAX];
@@ -97,8 +97,8 @@ struct run {
 	uint32_t number;
 	uint64_t sluid;
 	int64_t start_s; /* on the controller's clock */
-	int64_t ended_ms; /* for the controller, or for slurmd; 0 while it runs
-			   */
+	/* For the controller, or for slurmd; 0 while it runs. */
+	int64_t ended_ms;
 	bool has_script_here;
 	bool is_troubled; /* so that a question about it is in order */
 	int sruns;

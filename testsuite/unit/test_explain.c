@@ -3,8 +3,10 @@
 #include "plugins/task/cgroup2x/oom/explain.h"
 #include "support/unit.h"
 
-/* Sizes are in MiB. The job asks for 100 of a node's 1000, unless a row says
- * so. */
+/*
+ * Sizes are in MiB. The job asks for 100 of a node's 1000, unless a row says
+ * so.
+ */
 static const struct row {
 	const char *ending;
 	uint64_t victim, private, other_victims, shmem, unwritten;

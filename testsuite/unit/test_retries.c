@@ -23,7 +23,8 @@ static void open_step(void)
 	assert_int_equal(holder_create(&holder, &rig.step, false), 0);
 }
 
-/* The holder's thread has the real clock, and so does nothing in these tests.
+/*
+ * The holder's thread has the real clock, and so does nothing in these tests.
  */
 static void start_watch(void)
 {

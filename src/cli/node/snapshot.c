@@ -55,7 +55,8 @@ static void read_memory(const struct stepcg *cg, struct step_view *step)
 	step->pressure = read_pressure(cg);
 	memory_read_usage(cg, &step->memory);
 	step->limit_bytes = memory_step_binding_limit(cg);
-	/* A throttled thread runs between its sleeps, so one look can miss it.
+	/*
+	 * A throttled thread runs between its sleeps, so one look can miss it.
 	 */
 	for (int looks = 1; !(step->is_throttled = memory_throttled_at(
 				      cg, step->pressure / 100)) &&
@@ -86,8 +87,10 @@ static struct step_timeouts read_owner(const struct stepcg *cg,
 		scrub(step->source.user, sizeof(step->source.user), names.user,
 		      strlen(names.user));
 	}
-	/* Some labels, such as an array's ids, are only in another step's
-	 * notes. */
+	/*
+	 * Some labels, such as an array's ids, are only in another step's
+	 * notes.
+	 */
 	notes_add_job_labels(cg, &step->source.labels);
 	step->source.job_id = step->name.job_id;
 	text_copy(step->source.step, sizeof(step->source.step),
@@ -157,8 +160,10 @@ static void read_state(const struct stepcg *cg, struct step_view *step,
 	const struct hold_note hold = notes_read_hold(cg);
 
 	find_stuck(cg, step, &history);
-	/* For a step that may be left over, the evidence covers all that it
-	 * has. */
+	/*
+	 * For a step that may be left over, the evidence covers all that it
+	 * has.
+	 */
 	if (!step->stepd && step->stuck_ms < SLOW_EXIT_MS) {
 		pidlist_clear(&step->survivors);
 		survivors_list(cg, SURVIVORS_ALL, &step->survivors);
@@ -249,7 +254,8 @@ static bool is_doubtful(const struct step_view *step)
 		(!step->killed_ms && step->survivors.count));
 }
 
-/* A step that was doubtful in the same way at both looks is stuck or left over.
+/*
+ * A step that was doubtful in the same way at both looks is stuck or left over.
  */
 static void settle(struct step_view *step, const struct snapshot *earlier)
 {

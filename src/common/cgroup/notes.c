@@ -437,8 +437,10 @@ bool notes_has_hold(const struct stepcg *cg)
 
 void notes_write_stuck(const struct stepcg *cg, const char *words)
 {
-	/* Each write wakes the janitor, so the same words are not written
-	 * again. */
+	/*
+	 * Each write wakes the janitor, so the same words are not written
+	 * again.
+	 */
 	if (strcmp(notes_read_stuck(cg).str, words) != 0)
 		write_note(cg, STUCK, words, 0);
 }

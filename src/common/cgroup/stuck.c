@@ -82,7 +82,8 @@ int stuck_list(const struct stepcg *cg, const struct step_history *history,
 	/* These two kills reach all of the job's processes. */
 	if (history->waiting_ms || history->janitor_kills)
 		return survivors_list(cg, SURVIVORS_JOB, threads);
-	/* Until one of them, a task epilog may run although tasks were killed.
+	/*
+	 * Until one of them, a task epilog may run although tasks were killed.
 	 */
 	return survivors_list(cg, SURVIVORS_DYING, threads);
 }

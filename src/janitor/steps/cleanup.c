@@ -265,7 +265,8 @@ static void try_to_kill(const struct turn *turn, enum stepcg_reach reach)
 	is_first = is_first_kill(turn);
 	if (is_first) {
 		stepcg_processes(turn->cg, REACH_JOB, &found);
-		/* This also tells slurmstepd that the SIGKILL is no stranger's.
+		/*
+		 * This also tells slurmstepd that the SIGKILL is no stranger's.
 		 */
 		notes_mark_kill(turn->cg);
 	}

@@ -110,8 +110,8 @@ struct survivor_facts {
 	uint32_t sightings;
 	int64_t seen_ms; /* the time of the latest sighting */
 	bool are_fewer; /* than when progress was last measured */
-	bool may_have_helpers; /* a dead slurmstepd has left some, or may have
-				*/
+	/* A dead slurmstepd has left some, or may have. */
+	bool may_have_helpers;
 };
 
 enum evidence_status {

@@ -142,7 +142,8 @@ void stuck_report_take_answer(struct tracked_step *step,
 	evidence = malloc(sizeof(*evidence));
 	if (evidence)
 		evidence_summarize(answer, evidence);
-	/* If there is no group of threads, the survivors have gone meanwhile.
+	/*
+	 * If there is no group of threads, the survivors have gone meanwhile.
 	 */
 	if (!evidence || !evidence->group_count) {
 		free(evidence);
@@ -314,7 +315,8 @@ void stuck_report_record_briefly(const struct turn *turn)
 	publish_overdue(turn, brief);
 }
 
-/* The reason has to be ready when Slurm's timer fires, even without evidence.
+/*
+ * The reason has to be ready when Slurm's timer fires, even without evidence.
  */
 void stuck_report_prepare_reason(const struct turn *turn)
 {

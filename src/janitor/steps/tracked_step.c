@@ -381,7 +381,8 @@ bool tracked_step_needs_query(const struct tracked_step *step)
 	if (step->facts.cgroup != CGROUP_OWN || !step->found_ms ||
 	    history->job_over_ms || job_is_no_allocate(step->job.job_id))
 		return false;
-	/* Survivors of the wait drain the node, whether the job is over or not.
+	/*
+	 * Survivors of the wait drain the node, whether the job is over or not.
 	 */
 	if (history->waiting_ms && life_has_survivors(step->state))
 		return false;

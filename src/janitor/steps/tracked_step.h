@@ -22,8 +22,8 @@ struct step_identity {
 	bool has_owner; /* false for a step of the stock plugin */
 	struct step_owner owner;
 	pid_t stepd; /* 0 if it is gone */
-	int64_t created_ms; /* 0 if there is neither an owner nor a slurmstepd
-			     */
+	/* 0 if there is neither an owner nor a slurmstepd. */
+	int64_t created_ms;
 };
 
 /* Two of these, taken at different times, show whether survivors are going. */
@@ -45,8 +45,8 @@ struct stuck_report {
 	char wchan[64];
 	const char *cause;
 	char summary[DRAIN_REASON_SIZE];
-	char reason[DRAIN_REASON_SIZE]; /* the summary, from near the deadline
-					 */
+	/* The summary, from near the deadline. */
+	char reason[DRAIN_REASON_SIZE];
 };
 
 struct tracked_step {
@@ -60,7 +60,8 @@ struct tracked_step {
 	struct step_name name;
 	struct event_source source;
 	int stepd_fd; /* wakes the janitor when slurmstepd exits */
-	/* Its cgroup has survivors of an earlier run, for janitor.c to track.
+	/*
+	 * Its cgroup has survivors of an earlier run, for janitor.c to track.
 	 */
 	bool has_earlier_run;
 	bool earlier_run_is_tracked;
@@ -116,7 +117,8 @@ enum learning {
 	LEARNING_REPLACED, /* a later run has just been found at its path */
 };
 
-/* Open turn->cg, which the caller must close, and bring the facts up to date.
+/*
+ * Open turn->cg, which the caller must close, and bring the facts up to date.
  */
 enum learning tracked_step_learn(struct turn *turn);
 

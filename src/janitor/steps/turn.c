@@ -30,7 +30,8 @@ static void note_drained(const struct turn *turn)
 		notes_mark(turn->cg, MARK_DRAINED);
 		return;
 	}
-	/* The marks of a cgroup that has been taken over are the later run's.
+	/*
+	 * The marks of a cgroup that has been taken over are the later run's.
 	 */
 	note = notes_read_earlier_run(turn->cg);
 	if (!note.killed_ms || note.drained_ms)
@@ -44,7 +45,8 @@ static void run_program(const struct turn *turn)
 	struct tracked_step *step = turn->step;
 
 	step->facts.report.ran_program = true;
-	/* slurmstepd may have started it just now. Whoever marks it first wins.
+	/*
+	 * slurmstepd may have started it just now. Whoever marks it first wins.
 	 */
 	if (step->facts.cgroup != CGROUP_OWN ||
 	    notes_mark(turn->cg, MARK_PROGRAM) != -EEXIST)
@@ -66,7 +68,8 @@ static void await_stepd(const struct turn *turn)
 		tracked_step_due_by(step, clock_now_ms() + JANITOR_POLL_MS);
 }
 
-/* An action that fails, or that has to poll, asks for another turn by itself.
+/*
+ * An action that fails, or that has to poll, asks for another turn by itself.
  */
 static void carry_out(struct turn *turn, enum step_action action)
 {

@@ -23,8 +23,8 @@ struct fake_controller {
 	int drains;
 	int resumes;
 	int64_t first_drain_ms;
-	char stored[DRAIN_REASON_SIZE]; /* our reason on disk at the last drain
-					 */
+	/* Our reason on disk at the last drain. */
+	char stored[DRAIN_REASON_SIZE];
 };
 
 struct fake_slurmd {
