@@ -128,6 +128,25 @@ TEST(the_wait_for_evidence_starts_when_the_step_becomes_overdue)
 		     DOES(RECORD_BRIEFLY));
 }
 
+TEST(a_slow_look_takes_no_time_from_the_evidence_and_delays_no_reason)
+{
+	struct step_facts facts = {
+		.history = { .timeouts = defaults, .waiting_ms = S(100) },
+		SURVIVORS,
+		.evidence.is_awaited = true,
+	};
+
+	facts.survivors.seen_ms = S(163);
+	assert_int_equal(life_decide(STEP_RESISTING, &facts, S(160)).state_ms,
+			 S(163));
+	facts.survivors.seen_ms = S(158);
+	assert_false(actions_due(STEP_RESISTING, facts, S(158)) &
+		     DOES(PREPARE_REASON));
+	facts.survivors.seen_ms = S(161);
+	assert_true(actions_due(STEP_RESISTING, facts, S(158)) &
+		    DOES(PREPARE_REASON));
+}
+
 static int64_t maybe(uint64_t *seed)
 {
 	return draw(seed, 0, 1) ? draw(seed, 1, S(300)) : 0;
@@ -202,6 +221,8 @@ int main(void)
 			a_record_waits_two_seconds_for_evidence_and_no_longer),
 		cmocka_unit_test(
 			the_wait_for_evidence_starts_when_the_step_becomes_overdue),
+		cmocka_unit_test(
+			a_slow_look_takes_no_time_from_the_evidence_and_delays_no_reason),
 		cmocka_unit_test(
 			no_facts_bring_an_early_kill_an_early_drain_or_a_wrong_removal),
 	};

@@ -64,6 +64,15 @@ static bool sees_survivors_again(const struct step_facts *facts)
 	return sees_survivors(facts) && facts->survivors.sightings > 1;
 }
 
+/*
+ * now_ms is the start of the turn, and a look at a very large step can take
+ * seconds. This is the time at which the turn's look ended, if it has had one.
+ */
+static int64_t after_look_ms(const struct step_facts *facts, int64_t now_ms)
+{
+	return MAX(now_ms, facts->survivors.seen_ms);
+}
+
 static bool is_time_to_drain(const struct step_facts *facts, int64_t now_ms)
 {
 	return now_ms >= timeline_deadline_ms(&facts->history) &&
@@ -285,7 +294,8 @@ static bool is_due(enum step_action action, enum step_state state,
 	case ACTION_RECORD_BRIEFLY:
 		return reports && now_ms >= record_briefly_ms(state, facts);
 	case ACTION_PREPARE_REASON:
-		return reports && now_ms >= timeline_reason_ms(history);
+		return reports && after_look_ms(facts, now_ms) >=
+					  timeline_reason_ms(history);
 	case ACTION_NOTE_FINDINGS:
 		return owns && facts->has_looked;
 	case ACTION_NOTE_DRAINED:
@@ -384,7 +394,8 @@ struct life_decision life_decide(enum step_state state,
 				      .next_turn_ms = NEVER_MS };
 	struct step_facts in_next_state = *facts;
 
-	next.state_ms = next.state == state ? facts->state_ms : now_ms;
+	next.state_ms = next.state == state ? facts->state_ms :
+					      after_look_ms(facts, now_ms);
 	in_next_state.state_ms = next.state_ms;
 	next.action = next_action(next.state, &in_next_state, now_ms);
 	if (next.action == ACTION_NONE)
