@@ -10,14 +10,14 @@
 #include "cli/util/must.h"
 
 #define DIGITS "0123456789"
-/* A longer number may not fit in 64 bits, and is taken for text. */
+/* At most this many digits count as a node's number, to fit in 64 bits. */
 #define DIGITS_MAX 18
 #define BRACKETS_MAX 4
 
 struct range {
 	uint64_t first;
 	uint64_t last;
-	/* The number of digits, or 0 if the name ends in none. */
+	/* How many digits first was written with, leading zeros included. */
 	int width;
 };
 
@@ -37,20 +37,36 @@ static const char *parse_range(const char *at, struct range *range)
 		       NULL;
 }
 
-/* Where the list's first item ends, or NULL if it is not well made. */
-static const char *item_end(const char *at)
+/* at points to a "[". Returns its "]", or NULL if a range in between is bad. */
+static const char *brackets_end(const char *at)
 {
 	struct range range;
 
-	for (int brackets = 0; at && *at && *at != ',';
-	     at = at ? at + 1 : NULL) {
-		if (*at == ']' || isspace((unsigned char)*at) ||
-		    (*at == '[' && ++brackets > BRACKETS_MAX))
+	do
+		at = parse_range(at, &range);
+	while (at && *at == ',');
+	return at;
+}
+
+/* How many digits a number has when it is padded with zeros to this width. */
+static int padded_width(uint64_t number, int width)
+{
+	return snprintf(NULL, 0, "%0*" PRIu64, width, number);
+}
+
+/* Where the list's first item ends, or NULL if it is not well made. */
+static const char *item_end(const char *at)
+{
+	int brackets = 0;
+
+	for (; *at && *at != ','; at++) {
+		if (*at == ']' || isspace((unsigned char)*at))
 			return NULL;
-		if (*at == '[')
-			do
-				at = parse_range(at, &range);
-			while (at && *at == ',');
+		if (*at != '[')
+			continue;
+		at = brackets_end(at);
+		if (!at || ++brackets > BRACKETS_MAX)
+			return NULL;
 	}
 	return at;
 }
@@ -66,7 +82,7 @@ bool hostlist_is_valid(const char *list)
  * Whether the first length digits are in one of the ranges that open at "at".
  * Leading zeros count: "07" is in [01-10], and "7" is not.
  */
-static bool is_in_brackets(const char *at, const char *digits, int length)
+static bool ranges_contain(const char *at, const char *digits, int length)
 {
 	struct range range;
 	struct word word;
@@ -76,8 +92,7 @@ static bool is_in_brackets(const char *at, const char *digits, int length)
 	text_number(word.str, 10, &number);
 	while (*at != ']' && (at = parse_range(at, &range)))
 		if (number >= range.first && number <= range.last &&
-		    snprintf(NULL, 0, "%0*" PRIu64, range.width, number) ==
-			    length)
+		    padded_width(number, range.width) == length)
 			return true;
 	return false;
 }
@@ -95,7 +110,7 @@ static bool item_matches(const char *item, const char *node)
 		return !*node;
 	for (int length = (int)MIN(strspn(node, DIGITS), DIGITS_MAX); length;
 	     length--)
-		if (is_in_brackets(item, node, length) &&
+		if (ranges_contain(item, node, length) &&
 		    item_matches(strchr(item, ']') + 1, node + length))
 			return true;
 	return false;
@@ -124,30 +139,30 @@ void hostlist_add(struct json_object *nodes, const char *node)
 /* A node's name, split into a stem and the number that it ends in. */
 struct host {
 	const char *name;
-	/* The length of the name without that number. */
-	int stem;
-	int width; /* 0 if there is no number */
+	int stem_length;
+	int width; /* how many digits the number has, or 0 if there is none */
 	uint64_t number;
 };
 
 static struct host split(const char *name)
 {
-	struct host host = { .name = name, .stem = (int)strlen(name) };
+	struct host host = { .name = name, .stem_length = (int)strlen(name) };
 
-	while (host.stem && host.width < DIGITS_MAX &&
-	       isdigit((unsigned char)name[host.stem - 1])) {
-		host.stem--;
+	while (host.stem_length && host.width < DIGITS_MAX &&
+	       isdigit((unsigned char)name[host.stem_length - 1])) {
+		host.stem_length--;
 		host.width++;
 	}
-	text_number(name + host.stem, 10, &host.number);
+	text_number(name + host.stem_length, 10, &host.number);
 	return host;
 }
 
 static int by_stem(const struct host *a, const struct host *b)
 {
-	int order = strncmp(a->name, b->name, (size_t)MIN(a->stem, b->stem));
+	int order = strncmp(a->name, b->name,
+			    (size_t)MIN(a->stem_length, b->stem_length));
 
-	return order ? order : a->stem - b->stem;
+	return order ? order : a->stem_length - b->stem_length;
 }
 
 static int by_name(const void *left, const void *right)
@@ -161,8 +176,7 @@ static int by_name(const void *left, const void *right)
 				      strcmp(a->name, b->name);
 }
 
-/* Whether two names can share one pair of brackets. */
-static bool are_in_brackets(const struct host *a, const struct host *b)
+static bool can_share_brackets(const struct host *a, const struct host *b)
 {
 	return a->width && b->width && !by_stem(a, b);
 }
@@ -170,25 +184,25 @@ static bool are_in_brackets(const struct host *a, const struct host *b)
 /* Whether b continues a's range. n10 follows n9 and n09, but n010 does not. */
 static bool is_next(const struct host *a, const struct host *b)
 {
-	return are_in_brackets(a, b) && b->number == a->number + 1 &&
-	       snprintf(NULL, 0, "%0*" PRIu64, a->width, b->number) == b->width;
+	return can_share_brackets(a, b) && b->number == a->number + 1 &&
+	       padded_width(b->number, a->width) == b->width;
 }
 
-/* Print one node's part of the list, which is nothing in mid-range. */
+/* Print one node's part of the list. A node inside a range prints nothing. */
 static void print_host(FILE *stream, const struct host *host,
 		       const struct host *before, const struct host *after)
 {
-	const bool opens = !are_in_brackets(before, host);
-	const bool closes = !are_in_brackets(host, after);
+	const bool opens = !can_share_brackets(before, host);
+	const bool closes = !can_share_brackets(host, after);
 
 	if (is_next(before, host) && is_next(host, after))
 		return;
 	if (before->name)
 		fputc(is_next(before, host) ? '-' : ',', stream);
 	if (opens)
-		fprintf(stream, "%.*s%s", host->stem, host->name,
+		fprintf(stream, "%.*s%s", host->stem_length, host->name,
 			closes ? "" : "[");
-	fprintf(stream, "%s%s", host->name + host->stem,
+	fprintf(stream, "%s%s", host->name + host->stem_length,
 		closes && !opens ? "]" : "");
 }
 

@@ -8,6 +8,10 @@
 
 #include "common/util/json.h"
 
+/*
+ * Whether a list is well made. It may be empty or have empty items, as "a,,b"
+ * has. An item may have up to four pairs of brackets.
+ */
 bool hostlist_is_valid(const char *list);
 
 /* Whether the list names this node. The list must be valid. */

@@ -8,9 +8,9 @@
 #include "common/report/event.h"
 
 struct node_leftovers {
-	/* Of all ended jobs, even those that are not in the list below. */
+	/* The shared memory of all ended jobs, including any not in "jobs". */
 	uint64_t shmem_bytes;
-	/* The escaped processes and the dead mounts that are in that list. */
+	/* How many escaped processes and dead mounts were found. */
 	uint64_t processes;
 	uint64_t mounts;
 	/*
@@ -22,8 +22,10 @@ struct node_leftovers {
 };
 
 /*
- * Find what is left. name is a NodeName, or NULL for all the nodes that this
- * machine serves. The caller releases the result's jobs.
+ * Find what is left. The processes and mounts are all those in the ledger. The
+ * shared memory is that of the node with this NodeName, or with NULL, that of
+ * all the nodes that this machine serves. The caller releases the result's
+ * jobs.
  */
 struct node_leftovers node_leftovers_find(const struct node *node,
 					  const char *name);

@@ -15,11 +15,12 @@
  * Why a process that has /dev/fuse open may be a mount's daemon. A greater
  * value is stronger evidence.
  */
-enum tie {
-	TIE_NONE,
-	TIE_NO_OTHER, /* it is the only mount, or both are the same user's */
-	TIE_ARGUMENT, /* its command line has the mount point */
-	TIE_KERNEL, /* fdinfo names the connection, from Linux 6.16 */
+enum match {
+	MATCH_NONE,
+	/* There is one FUSE connection, or the process is the mount owner's. */
+	MATCH_WEAK,
+	MATCH_ARGUMENT, /* its command line has the mount point */
+	MATCH_KERNEL, /* fdinfo names the connection, from Linux 6.16 */
 };
 
 static bool has_argument(int proc_fd, const char *wanted)
@@ -40,20 +41,21 @@ static bool has_argument(int proc_fd, const char *wanted)
  * is not taken to serve another user's mount. Root on either side proves
  * nothing, since root's daemons often change their user.
  */
-static enum tie tie_of_holder(int proc_fd, const struct mount_entry *mount,
-			      bool only)
+static enum match guess_match(int proc_fd, const struct mount_entry *mount,
+			      bool is_only_connection)
 {
 	struct proc_status status;
 
 	if (proc_status_at(proc_fd, &status) < 0)
-		return TIE_NONE;
-	if (!only && status.uid && mount->owner && status.uid != mount->owner)
-		return TIE_NONE;
+		return MATCH_NONE;
+	if (!is_only_connection && status.uid && mount->owner &&
+	    status.uid != mount->owner)
+		return MATCH_NONE;
 	if (has_argument(proc_fd, mount->point))
-		return TIE_ARGUMENT;
-	return only || (mount->owner && status.uid == mount->owner) ?
-		       TIE_NO_OTHER :
-		       TIE_NONE;
+		return MATCH_ARGUMENT;
+	if (is_only_connection || (mount->owner && status.uid == mount->owner))
+		return MATCH_WEAK;
+	return MATCH_NONE;
 }
 
 /*
@@ -83,7 +85,8 @@ static DIR *list_descriptors(int proc_fd)
 	return dir_list(fd);
 }
 
-static enum tie tie_of(pid_t pid, const struct mount_entry *mount, bool only)
+static enum match match_of(pid_t pid, const struct mount_entry *mount,
+			   bool is_only_connection)
 {
 	scoped_close int proc_fd = proc_open(pid);
 	scoped_closedir DIR *fds = list_descriptors(proc_fd);
@@ -96,11 +99,11 @@ static enum tie tie_of(pid_t pid, const struct mount_entry *mount, bool only)
 		text_add(&info, "fdinfo/%s", name);
 		if (file_read_key(proc_fd, info.str,
 				  "fuse_connection:", &number) < 0)
-			return tie_of_holder(proc_fd, mount, only);
+			return guess_match(proc_fd, mount, is_only_connection);
 		if (mountinfo_device(number) == mount->device)
-			return TIE_KERNEL;
+			return MATCH_KERNEL;
 	}
-	return TIE_NONE;
+	return MATCH_NONE;
 }
 
 static void list_holders(struct pidlist *holders)
@@ -118,21 +121,25 @@ static void list_holders(struct pidlist *holders)
 }
 
 pid_t fuse_daemon_find(struct look_cache *cache,
-		       const struct mount_entry *mount, bool only)
+		       const struct mount_entry *mount, bool is_only_connection)
 {
 	const struct pidlist *holders = &cache->fuse_holders;
-	enum tie best = TIE_NONE;
+	enum match best = MATCH_NONE;
 	pid_t daemon = 0;
 
 	if (!cache->has_fuse_holders)
 		list_holders(&cache->fuse_holders);
 	cache->has_fuse_holders = true;
 	for (size_t i = 0; i < holders->count; i++) {
-		const enum tie tie = tie_of(holders->pids[i], mount, only);
+		const enum match match =
+			match_of(holders->pids[i], mount, is_only_connection);
 
-		if (tie >= best)
-			daemon = tie > best ? holders->pids[i] : 0;
-		best = MAX(best, tie);
+		if (match > best) {
+			best = match;
+			daemon = holders->pids[i];
+		} else if (match == best) {
+			daemon = 0;
+		}
 	}
 	return daemon;
 }

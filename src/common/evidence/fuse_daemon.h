@@ -12,10 +12,11 @@
 
 /*
  * Of the processes that have /dev/fuse open, return the one that fits the mount
- * best. Returns 0 if none fits, or if two fit equally well. The argument "only"
+ * best. Returns 0 if none fits, or if two fit equally well. is_only_connection
  * says that the node has no other FUSE connection.
  */
 pid_t fuse_daemon_find(struct look_cache *cache,
-		       const struct mount_entry *mount, bool only);
+		       const struct mount_entry *mount,
+		       bool is_only_connection);
 
 #endif

@@ -171,8 +171,9 @@ void waitpoint_correct_wchan(const struct waitpoint *point, char *wchan,
 		if (length == strlen(wchan) && !strncmp(at, wchan, length))
 			return;
 		/*
-		 * Skip bare addresses, and __switch_to. On arm64 and POWER,
-		 * every sleeping thread's stack starts with that.
+		 * Skip bare addresses, which begin with 0x. Skip __switch_to
+		 * too, since on arm64 and POWER every sleeping thread's stack
+		 * starts with it.
 		 */
 		if (!first && !text_starts(at, "__switch_to") && *at != '0')
 			first = at;
@@ -184,7 +185,7 @@ void waitpoint_correct_wchan(const struct waitpoint *point, char *wchan,
 
 /*
  * Get the path behind one of the thread's descriptors, or behind AT_FDCWD.
- * Returns the id of its mount, or 0 if that is not known.
+ * path must be zeroed. Returns the id of its mount, or 0 if that is not known.
  */
 static uint64_t describe_fd(int proc_fd, int fd, struct text *path)
 {
@@ -234,7 +235,9 @@ static void read_string(int proc_fd, uint64_t address, struct text *string)
 
 /*
  * Get the path that a system call was given at address. A relative path is
- * joined to that of dir_fd. A NULL address means dir_fd itself.
+ * joined to that of dir_fd. A NULL address means dir_fd itself. An empty string
+ * at any other address gives no path, since it may be one that could not be
+ * read.
  */
 static void describe_path(int proc_fd, int dir_fd, uint64_t address,
 			  struct text *path)

@@ -17,17 +17,18 @@
  */
 struct waitpoint {
 	char stack[640]; /* functions and [modules], the innermost first */
+	/* Empty for a call that we do not know, or if the thread is in none. */
 	char syscall[24];
 	char file[256]; /* the file that the system call is about */
 	char mount[128]; /* the mount point of that file */
 	char fs_type[32];
 	uint64_t mount_id; /* as in mountinfo, or 0 */
 	/*
-	 * The call uses just one descriptor, and the mount is that
+	 * True if the call uses just one descriptor, and the mount is that
 	 * descriptor's. Otherwise the mount is a guess.
 	 */
 	bool mount_is_sure;
-	bool exiting; /* the thread is in its exit, so syscall is not read */
+	bool exiting; /* whether the thread is in its exit */
 };
 
 /* Fill in point, with as much as can be read. */
@@ -36,7 +37,8 @@ void waitpoint_read(pid_t tid, struct look_cache *cache,
 
 /*
  * If wchan is not a function of the point's stack, replace it with the stack's
- * innermost function. With no stack, wchan stays as it is.
+ * innermost function other than __switch_to. With no stack, wchan stays as it
+ * is.
  */
 void waitpoint_correct_wchan(const struct waitpoint *point, char *wchan,
 			     size_t size);

@@ -14,15 +14,15 @@
 
 /*
  * Every job on the node has an entry of kind LEDGER_JOB. Those entries have
- * their own folder, so that they do not slow the reading of the others. kind
- * may also be the whole name of an entry.
+ * their own folder, so that they do not slow the reading of the others. The
+ * test is by prefix, so no other kind may begin with "job".
  */
-static struct text folder_of(const char *spool_dir, const char *kind)
+static struct text folder_of(const char *spool_dir, const char *kind_or_name)
 {
 	struct text path = { 0 };
 
 	text_add(&path, "%s/cgroup2x.%s", spool_dir,
-		 text_starts(kind, LEDGER_JOB) ? "jobs" : "left");
+		 text_starts(kind_or_name, LEDGER_JOB) ? "jobs" : "left");
 	return path;
 }
 

@@ -3,17 +3,18 @@
  * The ledger: what jobs have left on this node. slurmstepd, the janitor and the
  * command share it.
  *
- * Each entry is a JSON object in a file of its own, in a folder of
- * SlurmdSpoolDir that only root can read. An entry's name is its kind, a dot,
- * and any text, as in "job.17". There are three kinds, which pending.h,
- * remaining.h and shared_memory.h describe.
+ * Each entry is a JSON object in a file of its own, in cgroup2x.jobs or
+ * cgroup2x.left. Those folders are in SlurmdSpoolDir, and only root can read
+ * them. An entry's name is its kind, a dot, and any text, as in "job.17". The
+ * kinds are "job" (see pending.h), "strays" (remaining.h) and "memory"
+ * (shared_memory.h).
  */
 #ifndef CGROUP2X_LEFTOVERS_LEDGER_H
 #define CGROUP2X_LEFTOVERS_LEDGER_H
 
 #include "common/report/event.h"
 
-/* The kind of the entries of pending.h. */
+/* The kind for a job whose leftovers have yet to be searched for. */
 #define LEDGER_JOB "job"
 
 /*

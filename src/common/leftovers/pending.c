@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The ledger's entries for jobs that the janitor has yet to search for. */
+/* The ledger's entries for jobs whose leftovers have yet to be searched for. */
 #include "common/leftovers/pending.h"
 
 #include <inttypes.h>
@@ -24,6 +24,7 @@ void pending_save(const char *spool_dir, const struct pending_job *job)
 		return;
 	event_set_source(entry, &job->source);
 	json_object_object_del(entry, "step");
+	/* Despite their stored names, these are times since the epoch. */
 	field_set_number(entry, "first_ms", (uint64_t)job->first_wall_ms);
 	field_set_number(entry, "end_ms", (uint64_t)job->end_wall_ms);
 	/*
@@ -31,6 +32,7 @@ void pending_save(const char *spool_dir, const struct pending_job *job)
 	 */
 	text_add(&sluid, "%" PRIu64, job->sluid);
 	field_set_text(entry, "sluid", sluid.str);
+	/* The stored form has 0 or 1 here, and not a JSON boolean. */
 	field_set_number(entry, "is_over", job->is_over);
 	ledger_put(spool_dir, entry_name(job->source.job_id).str, entry);
 }

@@ -14,7 +14,8 @@ struct pending_job {
 	/* The job's time on this node, in milliseconds since the epoch. */
 	int64_t first_wall_ms; /* when its earliest known step began */
 	int64_t end_wall_ms; /* a time by which its latest step had gone */
-	uint64_t sluid; /* of the job's run, or 0 */
+	/* Slurm's unique id for this run of the job, or 0 if it is unknown. */
+	uint64_t sluid;
 	bool is_over; /* the job is known to be over, not just between steps */
 };
 

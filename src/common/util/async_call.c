@@ -13,7 +13,7 @@
 struct async_call {
 	pthread_mutex_t lock;
 	pthread_cond_t changed;
-	bool over;
+	bool work_is_done;
 	bool dropped;
 	void (*work)(void *data);
 	void (*release)(void *data);
@@ -28,8 +28,8 @@ static void destroy(struct async_call *call)
 }
 
 /*
- * The thread calls this with &call->over, and the owner with &call->dropped.
- * Whichever comes second frees the call.
+ * The thread calls this with &call->work_is_done, and the owner with
+ * &call->dropped. Whichever comes second frees the call.
  */
 static void leave(struct async_call *call, bool *flag)
 {
@@ -37,7 +37,7 @@ static void leave(struct async_call *call, bool *flag)
 
 	pthread_mutex_lock(&call->lock);
 	*flag = true;
-	last = call->over && call->dropped;
+	last = call->work_is_done && call->dropped;
 	pthread_cond_broadcast(&call->changed);
 	pthread_mutex_unlock(&call->lock);
 	if (!last)
@@ -53,7 +53,7 @@ static void *run_call(void *data)
 
 	thread_name("cg2x-async");
 	call->work(call->data);
-	leave(call, &call->over);
+	leave(call, &call->work_is_done);
 	return NULL;
 }
 
@@ -104,15 +104,15 @@ int async_call_start(struct async_call **call, void (*work)(void *data),
 
 bool async_call_wait(struct async_call *call, int64_t until_ms)
 {
-	bool over;
+	bool work_is_done;
 
 	pthread_mutex_lock(&call->lock);
-	while (!call->over &&
+	while (!call->work_is_done &&
 	       condition_wait(&call->changed, &call->lock, until_ms))
 		;
-	over = call->over;
+	work_is_done = call->work_is_done;
 	pthread_mutex_unlock(&call->lock);
-	return over;
+	return work_is_done;
 }
 
 void async_call_drop(struct async_call *call)

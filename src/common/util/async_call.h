@@ -36,7 +36,7 @@ bool async_call_wait(struct async_call *call, int64_t until_ms);
  */
 void async_call_drop(struct async_call *call);
 
-/* Threads and conditions, as the daemons need them. */
+/* The rest are general helpers for threads and condition variables. */
 
 /* Name the calling thread, for ps and top. */
 void thread_name(const char *name);

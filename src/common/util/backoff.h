@@ -13,8 +13,8 @@
 int64_t backoff_interval_ms(int64_t first_ms, int64_t cap_ms, uint32_t attempt);
 
 /*
- * Between 75% and 100% of the interval, chosen by random. This keeps many nodes
- * from all repeating a call at the same moment.
+ * Between 75% and 100% of the interval. The argument "random" picks the value.
+ * This keeps many nodes from all repeating a call at the same moment.
  */
 int64_t backoff_jitter_ms(int64_t interval_ms, uint32_t random);
 

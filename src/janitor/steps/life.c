@@ -257,25 +257,27 @@ static bool is_due(enum step_action action, enum step_state state,
 {
 	const struct step_history *history = &facts->history;
 	/* Only a cgroup that is wholly the step's is signalled or removed. */
-	const bool owns = facts->cgroup == CGROUP_OWN;
+	const bool owns_cgroup = facts->cgroup == CGROUP_OWN;
 	const bool has_cgroup = facts->cgroup != CGROUP_LOST;
-	const bool reports = sees_survivors_again(facts);
-	const bool has_early_news = reports && state == STEP_RESISTING &&
-				    facts->evidence.status == EVIDENCE_NEW;
+	const bool may_report = sees_survivors_again(facts);
+	const bool has_new_early_evidence =
+		may_report && state == STEP_RESISTING &&
+		facts->evidence.status == EVIDENCE_NEW;
 
 	switch (action) {
 	case ACTION_RELEASE_HOLDS:
-		return owns && history->stepd_gone_ms;
+		return owns_cgroup && history->stepd_gone_ms;
 	case ACTION_NOTE_JOB_OVER:
-		return owns && history->job_over_ms;
+		return owns_cgroup && history->job_over_ms;
 	case ACTION_LIFT_THROTTLE:
-		return owns && history->job_over_ms && !history->stepd_gone_ms;
+		return owns_cgroup && history->job_over_ms &&
+		       !history->stepd_gone_ms;
 	case ACTION_TERMINATE:
-		return owns && now_ms >= timeline_term_ms(history);
+		return owns_cgroup && now_ms >= timeline_term_ms(history);
 	case ACTION_KILL_HELPERS_TOO:
-		return owns && is_kill_due(facts, true, now_ms);
+		return owns_cgroup && is_kill_due(facts, true, now_ms);
 	case ACTION_KILL:
-		return owns && is_kill_due(facts, false, now_ms);
+		return owns_cgroup && is_kill_due(facts, false, now_ms);
 	case ACTION_HAND_OVER:
 		return must_hand_over(facts);
 	case ACTION_LOOK:
@@ -284,20 +286,20 @@ static bool is_due(enum step_action action, enum step_state state,
 		return life_has_survivors(state) &&
 		       facts->survivors.finding == FOUND_NOTHING;
 	case ACTION_LOG_EVIDENCE:
-		return has_early_news && !facts->report.logged_early;
+		return has_new_early_evidence && !facts->report.logged_early;
 	case ACTION_RENEW_SUMMARY:
-		return has_early_news;
+		return has_new_early_evidence;
 	case ACTION_RECORD:
-		return reports && is_record_due(state, facts, now_ms);
+		return may_report && is_record_due(state, facts, now_ms);
 	case ACTION_ASK_FOR_EVIDENCE:
-		return reports && now_ms >= ask_ms(state, facts, now_ms);
+		return may_report && now_ms >= ask_ms(state, facts, now_ms);
 	case ACTION_RECORD_BRIEFLY:
-		return reports && now_ms >= record_briefly_ms(state, facts);
+		return may_report && now_ms >= record_briefly_ms(state, facts);
 	case ACTION_PREPARE_REASON:
-		return reports && after_look_ms(facts, now_ms) >=
-					  timeline_reason_ms(history);
+		return may_report && after_look_ms(facts, now_ms) >=
+					     timeline_reason_ms(history);
 	case ACTION_NOTE_FINDINGS:
-		return owns && facts->has_looked;
+		return owns_cgroup && facts->has_looked;
 	case ACTION_NOTE_DRAINED:
 		return state == STEP_DRAINED &&
 		       now_ms >= timeline_deadline_ms(history);

@@ -8,9 +8,17 @@
  * again and again until no action is due. An action changes the facts. Only
  * life_decide() changes the state.
  *
- * To have the janitor do something new: add an action below, at its place in
- * the order; say in life.c when it is due, and add that time to next_turn_ms();
- * and carry it out in turn.c. doc/internals/janitor.md draws the states.
+ * doc/internals/janitor.md draws the states. To have the janitor do something
+ * new, follow the example of ACTION_LOG_EVIDENCE:
+ *
+ * 1. Add an action below, at its place in the order.
+ * 2. Say in is_due() when it is due.
+ * 3. If it is due at a certain time, add that time to next_turn_ms(), or for a
+ *    report on survivors to next_report_ms(). Otherwise nothing wakes the step.
+ * 4. Carry it out in turn.c.
+ * 5. An action that stays due is done again in every turn. To have it done only
+ *    once, let it set a fact that is_due() tests. Facts are lost when the
+ *    janitor restarts, unless a note keeps them; see common/cgroup/notes.h.
  */
 #ifndef CGROUP2X_JANITOR_STEPS_LIFE_H
 #define CGROUP2X_JANITOR_STEPS_LIFE_H
@@ -42,7 +50,7 @@ enum step_state {
 	STEP_GONE,
 };
 
-/* A turn does the actions that are due in this order, and each at most once. */
+/* A turn does the due actions in this order, and none of them twice. */
 enum step_action {
 	ACTION_NONE,
 	/* Let go of what a storm holds, since slurmstepd cannot any more. */
@@ -105,12 +113,13 @@ enum finding {
 
 /* What ACTION_LOOK has found. */
 struct survivor_facts {
-	enum finding finding; /* of the latest look */
+	enum finding finding; /* what the latest look found */
 	/* How many looks have found survivors. ACTION_RECORD_EXIT resets it. */
 	uint32_t sightings;
 	int64_t seen_ms; /* the time of the latest sighting */
-	bool are_fewer; /* than when progress was last measured */
-	/* A dead slurmstepd has left some, or may have. */
+	/* Whether there are fewer than when progress was last measured. */
+	bool are_fewer;
+	/* Whether a dead slurmstepd has left helpers, or may have. */
 	bool may_have_helpers;
 };
 
@@ -133,9 +142,12 @@ struct evidence_facts {
 
 /* What the janitor has said and done about the step's survivors. */
 struct report_facts {
-	bool logged_early; /* ACTION_LOG_EVIDENCE has been done */
-	bool logged_overdue; /* of the survivors that there are now */
-	bool recorded; /* as unkillable, perhaps by an earlier janitor */
+	/* Whether ACTION_LOG_EVIDENCE has been done. This is never reset. */
+	bool logged_early;
+	/* Whether they were logged as overdue. Their exit resets this. */
+	bool logged_overdue;
+	/* Whether any janitor has recorded them as unkillable. */
+	bool recorded;
 	bool has_reason; /* ACTION_PREPARE_REASON has made one */
 	bool drained; /* the node has been seen drained for the step */
 	bool ran_program; /* ACTION_RUN_PROGRAM has been done */
@@ -154,7 +166,7 @@ struct step_facts {
 	bool later_run_is_killed; /* only for CGROUP_TAKEN_OVER */
 
 	/* These three are about the node. */
-	bool has_other_proctrack; /* so only a storm's holds are ours to end */
+	bool has_other_proctrack; /* ProctrackType is not proctrack/cgroup2x */
 	bool site_has_program; /* UnkillableStepProgram is set now */
 	int64_t node_out_ms; /* when the node was last seen out of service */
 

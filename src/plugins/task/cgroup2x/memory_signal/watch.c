@@ -17,7 +17,7 @@
 #include "plugins/task/cgroup2x/memory_signal/thresholds.h"
 
 /* A message names at most this many of the processes that get the signal. */
-#define HANDLERS_NAMED 3
+#define CATCHERS_NAMED 3
 
 /*
  * Whether the process is a program that starts others. These programs pass a
@@ -55,13 +55,24 @@ static bool is_launcher(const struct proc_status *status)
 	return false;
 }
 
-/* Whether any child of parent is a launcher. With 0, whether any process is. */
-static bool has_launcher(const struct stepcg *cg, pid_t parent)
+/*
+ * The parent of the processes that a signal for the step goes to. That is
+ * slurmstepd, whose children are the tasks. With SignalChildrenProcesses every
+ * process gets the signal, and this returns 0.
+ */
+static pid_t receivers_parent(const struct step *step)
 {
+	return step->config->signals_children ? 0 : step->cg->stepd;
+}
+
+/* Whether a signal for the step would reach a launcher on this node. */
+static bool would_reach_launcher(const struct step *step)
+{
+	const pid_t parent = receivers_parent(step);
 	scoped_pidlist struct pidlist list = { 0 };
 	struct proc_status status;
 
-	stepcg_processes(cg, REACH_JOB, &list);
+	stepcg_processes(step->cg, REACH_JOB, &list);
 	for (size_t i = 0; i < list.count; i++)
 		if (proc_status_read(list.pids[i], &status) == 0 &&
 		    (!parent || status.parent == parent) &&
@@ -71,29 +82,38 @@ static bool has_launcher(const struct stepcg *cg, pid_t parent)
 }
 
 /*
- * Whether the process has a handler for the signal, and is no launcher.
- *
- * bash is a special case. When it is interactive or has an EXIT trap, it
- * catches every fatal signal, only to clean up and die of it. Such a bash is
- * known by its handler for SIGVTALRM, and does not count.
+ * When bash is interactive or has an EXIT trap, it catches every fatal signal,
+ * only to clean up and die of it. Such a bash is known by its handler for
+ * SIGVTALRM. Only the start of the program's name is compared, because the
+ * kernel appends " (deleted)" once bash has been upgraded.
  */
-static bool handles(const struct stepcg *cg, int proc_fd, int number,
-		    struct proc_status *status)
+static bool is_bash_that_catches_all(int proc_fd,
+				     const struct proc_status *status)
 {
 	char program[PATH_MAX] = "";
 
-	if (number <= 0 || proc_status_at(proc_fd, status) < 0 ||
-	    !(status->caught & SIGNAL_BIT(number)) || is_launcher(status) ||
-	    stepcg_holds(cg, proc_fd) <= 0)
+	return (status->caught & SIGNAL_BIT(SIGVTALRM)) &&
+	       readlinkat(proc_fd, "exe", program, sizeof(program) - 1) >= 0 &&
+	       text_starts(strrchr(program, '/'), "/bash");
+}
+
+/*
+ * Whether the process is the step's, and has a handler that is meant for this
+ * signal. A launcher's handler is not. This fills in status.
+ */
+static bool catches_signal(const struct stepcg *cg, int proc_fd, int number,
+			   struct proc_status *status)
+{
+	if (number <= 0 || proc_status_at(proc_fd, status) < 0)
 		return false;
-	return !(status->caught & SIGNAL_BIT(SIGVTALRM)) ||
-	       readlinkat(proc_fd, "exe", program, sizeof(program) - 1) < 0 ||
-	       !text_starts(strrchr(program, '/'), "/bash");
+	return (status->caught & SIGNAL_BIT(number)) && !is_launcher(status) &&
+	       stepcg_holds(cg, proc_fd) > 0 &&
+	       !is_bash_that_catches_all(proc_fd, status);
 }
 
 /* Add the names and pids of the processes that handle the signal. */
-static void name_handlers(const struct stepcg *cg, int number,
-			  struct text *names)
+static void add_catchers_names(const struct stepcg *cg, int number,
+			       struct text *names)
 {
 	scoped_pidlist struct pidlist list = { 0 };
 	size_t count = 0;
@@ -103,16 +123,16 @@ static void name_handlers(const struct stepcg *cg, int number,
 		scoped_close int proc_fd = proc_open(list.pids[i]);
 		struct proc_status status;
 
-		if (handles(cg, proc_fd, number, &status) &&
-		    count++ < HANDLERS_NAMED)
+		if (catches_signal(cg, proc_fd, number, &status) &&
+		    count++ < CATCHERS_NAMED)
 			text_add(names, "%s%s (pid %d)", count > 1 ? ", " : "",
 				 status.name, status.tgid);
 	}
-	if (count > HANDLERS_NAMED)
-		text_add(names, " and %zu more", count - HANDLERS_NAMED);
+	if (count > CATCHERS_NAMED)
+		text_add(names, " and %zu more", count - CATCHERS_NAMED);
 }
 
-static void signal_handlers(const struct stepcg *cg, int number)
+static void send_to_catchers(const struct stepcg *cg, int number)
 {
 	scoped_pidlist struct pidlist list = { 0 };
 
@@ -121,7 +141,7 @@ static void signal_handlers(const struct stepcg *cg, int number)
 		scoped_close int proc_fd = proc_open(list.pids[i]);
 		struct proc_status status;
 
-		if (handles(cg, proc_fd, number, &status))
+		if (catches_signal(cg, proc_fd, number, &status))
 			pidfd_signal(proc_fd, status.tgid, number);
 	}
 }
@@ -164,21 +184,21 @@ static bool has_passed(struct memory_watch *watch, const struct step *step,
 }
 
 /* Report the signal. whom names its receivers, or is NULL if it has none. */
-static void tell(const struct step *step, const struct memory_level *reading,
-		 const char *whom)
+static void report_signal(const struct step *step,
+			  const struct memory_level *reading, const char *whom)
 {
 	const struct memory_signal *wanted = &step->memory_signal;
 	struct json_object *event =
 		event_create("memory_signal", &step->source);
+	const struct word id = reading->is_step ?
+				       event_step_word(&step->source) :
+				       event_job_word(&step->source);
 	struct text text = { 0 };
 
 	text_add(&text,
 		 "%s %s holds %s on %s that cannot be reclaimed, over %u%% of "
 		 "its limit of %s.",
-		 reading->is_step ? "step" : "job",
-		 (reading->is_step ? event_step_word :
-				     event_job_word)(&step->source)
-			 .str,
+		 reading->is_step ? "step" : "job", id.str,
 		 size_word(reading->held_bytes).str, step->source.node,
 		 wanted->percent, size_word(reading->limit_bytes).str);
 	if (whom && !step_enforces(step))
@@ -214,20 +234,20 @@ static void tell(const struct step *step, const struct memory_level *reading,
  * Returns false if only the job is over its threshold and this step has no
  * handler. Nothing is said then, and the next reading tries again.
  */
-static bool warn_handlers(const struct step *step,
-			  const struct memory_level *reading)
+static bool deliver_to_catchers(const struct step *step,
+				const struct memory_level *reading)
 {
 	const int number = step->memory_signal.number;
 	struct text whom = { 0 };
 
-	name_handlers(step->cg, number, &whom);
+	add_catchers_names(step->cg, number, &whom);
 	if (!whom.length && !reading->is_step)
 		return false;
-	if (whom.length && step->end_everywhere)
+	if (whom.length && step_spans_nodes(step))
 		text_add(&whom, ", on this node alone");
-	tell(step, reading, whom.length ? whom.str : NULL);
+	report_signal(step, reading, whom.length ? whom.str : NULL);
 	if (step_enforces(step))
-		signal_handlers(step->cg, number);
+		send_to_catchers(step->cg, number);
 	return true;
 }
 
@@ -235,8 +255,8 @@ static bool warn_handlers(const struct step *step,
  * Signal the batch shell directly, unless another step of the job has done so.
  * Returns false if the batch step is not found on this node.
  */
-static bool warn_batch_shell(const struct step *step,
-			     const struct memory_level *reading)
+static bool deliver_to_batch_shell(const struct step *step,
+				   const struct memory_level *reading)
 {
 	scoped_stepcg struct stepcg *batch = NULL;
 	const char *path = step->cg->path;
@@ -254,7 +274,7 @@ static bool warn_batch_shell(const struct step *step,
 	if (!batch->stepd)
 		return false;
 	if (notes_mark(batch, MARK_WARNED) != -EEXIST) {
-		tell(step, reading, "the batch shell");
+		report_signal(step, reading, "the batch shell");
 		if (step_enforces(step))
 			stepcg_signal(batch, step->memory_signal.number,
 				      batch->stepd);
@@ -263,12 +283,11 @@ static bool warn_batch_shell(const struct step *step,
 }
 
 /* Signal the step's tasks on this node, unless they have had the signal. */
-static void signal_tasks(const struct step *step)
+static void send_to_tasks(const struct step *step)
 {
 	if (notes_mark(step->cg, MARK_WARNED) != -EEXIST)
 		stepcg_signal(step->cg, step->memory_signal.number,
-			      step->config->signals_children ? 0 :
-							       step->cg->stepd);
+			      receivers_parent(step));
 }
 
 /*
@@ -292,31 +311,36 @@ static void relay(void *data)
 	report_user(step->reporter, text.str);
 	report_log(step->reporter, REPORT_INFO, "%s", text.str);
 	if (!step->memory_signal.batch_only)
-		signal_tasks(step);
+		send_to_tasks(step);
 }
 
 /*
- * Send the signal in the way that suits the step. Returns false if that is to
- * be tried again at the next reading.
+ * Send the signal in one of these ways:
+ *
+ * - A signal for the batch shell goes to it directly if the shell is on this
+ *   node, and otherwise through Slurm.
+ * - In a step that runs a shell or a launcher, the signal goes only to the
+ *   processes on this node that have a handler.
+ * - Any other step's tasks get it directly if the step has one node, and
+ *   through Slurm if it has several.
+ *
+ * Returns false if the next reading is to try again.
  */
-static bool warn(struct step *step, const struct memory_level *reading)
+static bool deliver(struct step *step, const struct memory_level *reading)
 {
 	bool batch_only = step->memory_signal.batch_only;
 	struct async_call *call = NULL;
 
-	if (batch_only && warn_batch_shell(step, reading))
+	if (batch_only && deliver_to_batch_shell(step, reading))
 		return true;
-	if (!batch_only &&
-	    (step->is_shell ||
-	     has_launcher(step->cg, step->config->signals_children ?
-					    0 :
-					    step->cg->stepd)))
-		return warn_handlers(step, reading);
-	tell(step, reading, batch_only ? "the batch shell" : "its tasks");
+	if (!batch_only && (step->is_shell || would_reach_launcher(step)))
+		return deliver_to_catchers(step, reading);
+	report_signal(step, reading,
+		      batch_only ? "the batch shell" : "its tasks");
 	if (!step_enforces(step))
 		return true;
-	if (!batch_only && !step->end_everywhere)
-		signal_tasks(step);
+	if (!batch_only && !step_spans_nodes(step))
+		send_to_tasks(step);
 	else if (async_call_start(&call, relay, NULL, step) < 0)
 		relay(step);
 	async_call_drop(call);
@@ -335,14 +359,14 @@ void memory_watch_check(struct memory_watch *watch, struct step *step)
 			 notes_read_kill(step->cg).first_ms;
 	if (watch->is_done || !has_passed(watch, step, &reading))
 		return;
-	if (!watch->passed_ms)
-		watch->passed_ms = now_ms;
+	if (!watch->first_over_ms)
+		watch->first_over_ms = now_ms;
 	/*
 	 * Let the step's earlier nodes go first. If one of them sends the
 	 * signal meanwhile, proctrack/cgroup2x sets MARK_WARNED on this node.
 	 */
-	if (now_ms >= watch->passed_ms + step->call_delay_ms)
-		watch->is_done = warn(step, &reading);
+	if (now_ms >= watch->first_over_ms + step->call_delay_ms)
+		watch->is_done = deliver(step, &reading);
 }
 
 int64_t memory_watch_next_ms(const struct memory_watch *watch,

@@ -16,7 +16,7 @@ struct memory_watch {
 	bool is_done; /* the signal has been dealt with, or is of no more use */
 	bool saw_job_below; /* the job has been seen below its threshold */
 	int64_t next_ms; /* when to read the memory again */
-	int64_t passed_ms; /* when the threshold was first seen passed */
+	int64_t first_over_ms; /* the first reading above the threshold */
 };
 
 /*
@@ -26,8 +26,8 @@ struct memory_watch {
 void memory_watch_check(struct memory_watch *watch, struct step *step);
 
 /*
- * When the next reading is due. NEVER_MS if the job has not asked for the
- * signal, has had it, or has been ended.
+ * When the next reading is due. NEVER_MS if no signal was asked for, the watch
+ * is done, or the step has been ended.
  */
 int64_t memory_watch_next_ms(const struct memory_watch *watch,
 			     const struct step *step);

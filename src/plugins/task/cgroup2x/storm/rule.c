@@ -41,8 +41,10 @@ bool storm_needs_watch(const struct storm_rule *rule, uint32_t rounds)
 int64_t storm_scan_interval_ms(int64_t since_change_ms, bool all_are_waiting,
 			       int64_t cost_us)
 {
-	const int64_t interval_ms = MAX(MIN(since_change_ms / 2, RETRY_SCAN_MS),
-					RETRY_SCAN_MIN_MS) *
+	const int64_t grown_ms = MIN(since_change_ms / 2, RETRY_SCAN_MS);
+	const int64_t usual_ms = MAX(grown_ms, RETRY_SCAN_MIN_MS);
+	/* A scan that cost more than usual lengthens it in proportion. */
+	const int64_t interval_ms = usual_ms *
 				    MAX(cost_us, RETRY_SCAN_COST_US) /
 				    RETRY_SCAN_COST_US;
 
@@ -74,10 +76,11 @@ bool storm_may_pause(bool killed, int64_t signalled_ms, int64_t grace_ms,
  */
 static bool pay_with_work(struct storm *storm, const struct cpu_time *now)
 {
-	const struct cpu_time *before = &storm->cpu;
-	uint64_t work_us = growth(growth(before->kernel_us, now->kernel_us) /
-					  STORM_KERNEL_SHARE,
-				  growth(before->user_us, now->user_us));
+	const uint64_t user_us = growth(storm->cpu.user_us, now->user_us);
+	const uint64_t kernel_us = growth(storm->cpu.kernel_us, now->kernel_us);
+	const uint64_t deduction_us = kernel_us / STORM_KERNEL_SHARE;
+	const uint64_t work_us =
+		user_us > deduction_us ? user_us - deduction_us : 0;
 
 	storm->cpu = *now;
 	storm->savings_us =
@@ -89,19 +92,25 @@ static bool pay_with_work(struct storm *storm, const struct cpu_time *now)
 }
 
 /*
- * Whether escalate ends the step. It does after more than twice OomStormRounds
- * unpaid rounds within the window. It also does after that many rounds of one
- * retry loop, however much work was done between them.
+ * Account for a round under the action "escalate", and return whether the step
+ * should end. This must be called for every round, since it keeps the savings.
+ *
+ * The step should end if the window has more than twice OomStormRounds unpaid
+ * rounds. Paid rounds count too once a retry loop has failed twice
+ * OomStormRounds times in a row.
  */
-static bool escalates(struct storm *storm, const struct storm_rule *rule,
-		      const struct storm_sample *now, uint32_t rounds)
+static bool add_escalate_round(struct storm *storm,
+			       const struct storm_rule *rule,
+			       const struct storm_sample *now, uint32_t rounds)
 {
 	const uint32_t allowed = 2 * rule->rounds;
+	uint32_t unpaid = 0;
 
-	if (!pay_with_work(storm, &now->cpu) &&
-	    add_time(&storm->unpaid, now->active_ms, rule->window_ms) > allowed)
-		return true;
-	return rounds > allowed && now->loop_failures >= allowed;
+	if (!pay_with_work(storm, &now->cpu))
+		unpaid = add_time(&storm->unpaid, now->active_ms,
+				  rule->window_ms);
+	return unpaid > allowed ||
+	       (rounds > allowed && now->loop_failures >= allowed);
 }
 
 struct storm_verdict storm_add_round(struct storm *storm,
@@ -116,14 +125,17 @@ struct storm_verdict storm_add_round(struct storm *storm,
 	};
 
 	verdict.is_storm = rule->rounds && verdict.rounds > rule->rounds;
-	if (rule->action == STORM_ESCALATE)
-		verdict.end = escalates(storm, rule, now, verdict.rounds) &&
-			      verdict.is_storm;
-	else if (rule->action == STORM_KILL)
+	if (rule->action == STORM_ESCALATE) {
+		const bool has_too_many =
+			add_escalate_round(storm, rule, now, verdict.rounds);
+
+		verdict.end = verdict.is_storm && has_too_many;
+	} else if (rule->action == STORM_KILL) {
 		verdict.end = verdict.is_storm;
-	else if (throttle && verdict.is_storm)
+	} else if (throttle && verdict.is_storm) {
 		/* Pause until the step is back within its rate. */
 		verdict.pause_ms = time_ms(&storm->all, rule->rounds) +
 				   rule->window_ms - now->real_ms;
+	}
 	return verdict;
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Whether a step's rounds are a storm, and what OomStormAction makes of that.
- * These are pure functions. limiter.h defines the words.
+ * These functions read no file and no clock. limiter.h defines the words.
  */
 #ifndef CGROUP2X_TASK_STORM_RULE_H
 #define CGROUP2X_TASK_STORM_RULE_H
@@ -11,7 +11,7 @@
 
 #include "common/settings/settings.h"
 
-/* escalate has to count one more round than twice OomStormRounds. */
+/* The action "escalate" has to count up to 2 * OomStormRounds + 1 rounds. */
 #define STORM_HISTORY (2 * STORM_ROUNDS_MAX + 1)
 
 struct storm_rule {
