@@ -9,7 +9,7 @@
 struct context {
 	struct node_config config;
 	struct reporter *reporter;
-	int epoll_fd; /* has all that can wake the janitor; see wakeup.h */
+	int epoll_fd; /* watches all that wakes the janitor; see wakeup.h */
 	/*
 	 * When the latest read that found the node drained or failing was
 	 * started, or 0. node_state.c sets this, and the steps go by it.

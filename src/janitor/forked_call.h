@@ -38,7 +38,8 @@ int forked_call_collect(struct forked_call *call, const struct context *context,
 			void *data);
 
 /*
- * Kill the child of a call that is under way, and copy out what it has so far.
+ * Kill the child of a call that is under way, and end the call. What the child
+ * has written so far is copied to data.
  */
 void forked_call_cut_short(struct forked_call *call,
 			   const struct context *context, void *data);

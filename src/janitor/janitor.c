@@ -24,7 +24,7 @@ struct janitor {
 	struct job_watch jobs;
 	struct tracked_steps steps; /* oldest first */
 	/* A tsearch tree of the paths of steps with CGROUP_OWN. */
-	void *current;
+	void *own_paths;
 	/*
 	 * When the pass over the steps began, if it is unfinished; or else 0.
 	 */
@@ -42,12 +42,16 @@ static int by_path(const void *one, const void *other)
 	return strcmp(one, other);
 }
 
+/* Bring *due_ms forward to time_ms, if that is earlier. */
 static void due_by(int64_t *due_ms, int64_t time_ms)
 {
 	*due_ms = MIN(*due_ms, time_ms);
 }
 
-/* Returns false if there is no memory to track it. */
+/*
+ * Track the earlier run that has left survivors in the current step's cgroup,
+ * unless that run is tracked already. Returns false if there is no memory.
+ */
 static bool track_earlier_run(struct janitor *janitor,
 			      const struct tracked_step *current)
 {
@@ -66,13 +70,13 @@ static bool track_earlier_run(struct janitor *janitor,
 static struct tracked_step *find_or_add(struct janitor *janitor,
 					const char *path)
 {
-	char **found = tfind(path, &janitor->current, by_path);
+	char **found = tfind(path, &janitor->own_paths, by_path);
 	struct tracked_step *step;
 
 	if (found)
 		return CONTAINER_OF(*found, struct tracked_step, path);
 	step = tracked_step_create(path);
-	if (!step || !tsearch(step->path, &janitor->current, by_path)) {
+	if (!step || !tsearch(step->path, &janitor->own_paths, by_path)) {
 		free(step);
 		return NULL;
 	}
@@ -102,7 +106,7 @@ static void give_turn(struct janitor *janitor, struct tracked_step *step)
 	const bool is_replaced = turn_take(step, &janitor->context);
 
 	if (owned_cgroup && step->facts.cgroup != CGROUP_OWN)
-		tdelete(step->path, &janitor->current, by_path);
+		tdelete(step->path, &janitor->own_paths, by_path);
 	if (was_new)
 		leftovers_note_step(&janitor->leftovers, step,
 				    &janitor->context);
@@ -144,8 +148,11 @@ static void pass_over_steps(struct janitor *janitor)
 	     step = next) {
 		tracked_step_take_node_out(step, janitor->context.drained_ms);
 		if (step->due_ms <= pass_ms) {
-			if (step->found_ms &&
-			    clock_now_ms() >= now_ms + JANITOR_SLICE_MS)
+			const bool must_wait =
+				step->found_ms &&
+				clock_now_ms() >= now_ms + JANITOR_SLICE_MS;
+
+			if (must_wait)
 				janitor->pass_ms = pass_ms;
 			else
 				give_turn(janitor, step);
@@ -171,16 +178,19 @@ static void follow_job_list(struct janitor *janitor)
 	struct job_watch *jobs = &janitor->jobs;
 	struct tracked_step *step;
 	bool has_new_step = false;
-	bool is_new;
+	bool has_new_list;
 
 	TAILQ_FOREACH (step, &janitor->steps, link)
 		has_new_step = has_new_step || awaits_first_list(step);
-	is_new = job_watch_run_due(jobs, &janitor->context, has_new_step);
+	has_new_list = job_watch_run_due(jobs, &janitor->context, has_new_step);
 	if (!jobs->list)
 		return;
-	TAILQ_FOREACH (step, &janitor->steps, link)
-		if (is_new ? step->found_ms : awaits_first_list(step))
+	TAILQ_FOREACH (step, &janitor->steps, link) {
+		const bool is_found = step->found_ms != 0;
+
+		if ((has_new_list && is_found) || awaits_first_list(step))
 			tracked_step_take_list(step, jobs->list);
+	}
 }
 
 static int64_t run_controller_calls(struct janitor *janitor)
@@ -275,7 +285,7 @@ void janitor_destroy(struct janitor *janitor)
 	for (struct tracked_step *step = TAILQ_FIRST(&janitor->steps); step;
 	     step = next) {
 		next = TAILQ_NEXT(step, link);
-		tdelete(step->path, &janitor->current, by_path);
+		tdelete(step->path, &janitor->own_paths, by_path);
 		evidence_calls_forget(&janitor->evidence, step, context);
 		tracked_step_destroy(step, context);
 	}

@@ -16,6 +16,10 @@
 #include "common/cgroup/job_lock.h"
 #include "janitor/thresholds.h"
 
+/*
+ * Read the build's name and the configuration that slurmd has sent on standard
+ * input. If either is missing or does not fit, say so and return false.
+ */
 static bool receive_config(struct node_config *config)
 {
 	char build[128] = "";
@@ -41,8 +45,8 @@ static bool receive_config(struct node_config *config)
  * it if need be. Its descriptor is left open, so that the lock lasts until this
  * process ends.
  */
-static void be_the_only_one(const struct node_config *config,
-			    struct reporter *reporter)
+static void take_janitor_lock(const struct node_config *config,
+			      struct reporter *reporter)
 {
 	if (job_lock_for_janitor(config->spool_dir, false) != -EAGAIN)
 		return;
@@ -78,9 +82,16 @@ static void serve(struct janitor *janitor, const struct node_config *config)
 				  .events = POLLIN } };
 	int timeout_ms = 0;
 
-	while ((poll(fds, COUNT_OF(fds), timeout_ms) < 0 || !fds[0].revents) &&
-	       (!config->reloads_in_place || has_current_config()))
+	for (;;) {
+		int ready = poll(fds, COUNT_OF(fds), timeout_ms);
+
+		if (ready >= 0 && fds[0].revents)
+			return;
+		/* The check asks slurmd, and waits for its reply. */
+		if (config->reloads_in_place && !has_current_config())
+			return;
 		timeout_ms = clock_timeout_ms(janitor_run_due(janitor));
+	}
 }
 
 int main(void)
@@ -105,7 +116,7 @@ int main(void)
 	reporter = janitor_reporter(&config);
 	if (config.has_our_proctrack)
 		controller_open(&config, reporter);
-	be_the_only_one(&config, reporter);
+	take_janitor_lock(&config, reporter);
 	janitor = janitor_create(&config, reporter);
 	if (!janitor) {
 		perror("cannot start");

@@ -18,7 +18,7 @@ static struct {
 	 * The child that writes to the event log. The first record starts it.
 	 */
 	struct child *writer;
-	uint64_t lost_lines; /* log lines dropped, and not yet told of */
+	uint64_t lost_lines; /* how many dropped log lines are unreported */
 } state;
 
 /*
@@ -41,9 +41,12 @@ static void log_line(enum report_level level, const char *line)
 	text_add(&losses,
 		 REPORT_PREFIX "%" PRIu64 " log lines lost to a full queue",
 		 state.lost_lines);
-	if (state.lost_lines && send_line(REPORT_INFO, losses.str))
-		state.lost_lines = 0;
-	state.lost_lines += !send_line(level, line);
+	if (state.lost_lines) {
+		if (send_line(REPORT_INFO, losses.str))
+			state.lost_lines = 0;
+	}
+	if (!send_line(level, line))
+		state.lost_lines++;
 }
 
 /*
@@ -76,10 +79,10 @@ static int send_record(const char *line)
 		return rc;
 	setsockopt(child_fd(state.writer), SOL_SOCKET, SO_SNDBUFFORCE,
 		   &buffer_bytes, sizeof(buffer_bytes));
-	return send(child_fd(state.writer), line, strlen(line) + 1,
-		    MSG_DONTWAIT | MSG_NOSIGNAL) < 0 ?
-		       last_error() :
-		       0;
+	if (send(child_fd(state.writer), line, strlen(line) + 1,
+		 MSG_DONTWAIT | MSG_NOSIGNAL) < 0)
+		return last_error();
+	return 0;
 }
 
 static void post(struct reporter *reporter, enum report_target target,

@@ -15,9 +15,9 @@ int wakeup_add(const struct context *context, int fd, uint32_t events,
 
 	if (fd < 0)
 		return fd;
-	return epoll_ctl(context->epoll_fd, EPOLL_CTL_ADD, fd, &event) < 0 ?
-		       last_error() :
-		       0;
+	if (epoll_ctl(context->epoll_fd, EPOLL_CTL_ADD, fd, &event) < 0)
+		return last_error();
+	return 0;
 }
 
 /*

@@ -37,15 +37,15 @@ struct node_state {
 	int64_t slurms_reason_ms;
 	/* The latest reason of a blamed step that still had survivors. */
 	char blamed_reason[DRAIN_REASON_SIZE];
-	/* A write has been decided on, and no read has shown its result yet. */
+	/* True from the decision on a write until a read shows its result. */
 	bool must_check_write;
 	/*
-	 * The last read found nothing stuck and a drain that AutoResume may
-	 * lift, but the node was held or Enforce is off.
+	 * True if the last read found nothing stuck and a drain that AutoResume
+	 * may lift, but the node was held (see rule.h) or Enforce is off.
 	 */
 	bool resume_is_held;
-	/* The last read would have led to a resume, but for Enforce=no. */
-	bool told_would_resume;
+	/* True if only Enforce=no kept the last read from causing a resume. */
+	bool recorded_would_resume;
 };
 
 struct node_state *node_state_create(const struct context *context)
@@ -119,17 +119,24 @@ static const char *reason_for(const struct node_state *node,
 	return move == DRAIN_WRITE_FOREIGN ? history->foreign : history->ours;
 }
 
+/* What a write for this move does to the node's flags. */
+static enum node_change change_for(const struct node_state *node,
+				   enum drain_move move)
+{
+	if (move == DRAIN_UNDRAIN)
+		return NODE_UNDRAIN;
+	if (move == DRAIN_WRITE_FOREIGN && node->state.history.foreign_failing)
+		return NODE_FAIL;
+	return NODE_DRAIN;
+}
+
 /* Start the write for this move, or a read if the move is DRAIN_NOTHING. */
 static void start_call(struct node_state *node, const struct context *context,
 		       enum drain_move move)
 {
-	const struct drain_history *history = &node->state.history;
-	bool foreign = move == DRAIN_WRITE_FOREIGN;
 	struct node_request request = {
 		.move = move,
-		.change = move == DRAIN_UNDRAIN		      ? NODE_UNDRAIN :
-			  foreign && history->foreign_failing ? NODE_FAIL :
-								NODE_DRAIN,
+		.change = change_for(node, move),
 	};
 	int rc;
 
@@ -200,10 +207,10 @@ static enum drain_move decide_move(struct node_state *node,
 			   "%s will not be resumed automatically: its state "
 			   "just before Slurm drained it is not known",
 			   context->config.node);
-	node->told_would_resume =
+	node->recorded_would_resume =
 		move == DRAIN_UNDRAIN &&
 		!context->config.settings.value[SETTING_ENFORCE];
-	if (!node->told_would_resume)
+	if (!node->recorded_would_resume)
 		return move;
 	record_would_resume(node, context);
 	return DRAIN_NOTHING;
@@ -213,7 +220,7 @@ static enum drain_move decide_move(struct node_state *node,
 static int64_t reminder_ms(const struct node_state *node,
 			   const struct stuck_steps *stuck_steps)
 {
-	if (!stuck_steps->reason_is_stuck || !*node->state.history.ours)
+	if (!stuck_steps->blamed_has_survivors || !*node->state.history.ours)
 		return NEVER_MS;
 	return schedule_reminder_ms(stuck_steps->overdue_ms,
 				    node->state.reminded_ms);
@@ -256,13 +263,19 @@ static void record_move(struct node_state *node, const struct context *context)
 		text_clean(reason, sizeof(reason), written, strlen(written));
 	else
 		text_copy(reason, sizeof(reason), written);
-	text_add(&message,
-		 resumed ? "resumed %s: nothing is stuck any more. Its reason "
-			   "was: %s" :
-		 foreign ? "%s stays out of service for the reason that it had "
-			   "before: %s" :
-			   "drained %s: %s",
-		 context->config.node, reason);
+	if (resumed)
+		text_add(&message,
+			 "resumed %s: nothing is stuck any more. Its reason "
+			 "was: %s",
+			 context->config.node, reason);
+	else if (foreign)
+		text_add(&message,
+			 "%s stays out of service for the reason that it had "
+			 "before: %s",
+			 context->config.node, reason);
+	else
+		text_add(&message, "drained %s: %s", context->config.node,
+			 reason);
 	event = create_event(resumed ? "resume" : "drain", &node->state.source,
 			     context);
 	field_set_text(event, "reason", reason);
@@ -303,6 +316,7 @@ static void act_on_read(struct node_state *node, struct context *context,
 		.auto_resume = auto_resumes(context),
 	};
 	enum drain_move move;
+	bool nothing_is_pending;
 
 	if (shows_unrecorded_move(node, view))
 		record_move(node, context);
@@ -325,8 +339,9 @@ static void act_on_read(struct node_state *node, struct context *context,
 	if (drain_is_slurms(view))
 		node->slurms_reason_ms = schedule->read_ms;
 	node->must_check_write = move != DRAIN_NOTHING;
-	node->resume_is_held = !node->must_check_write && !need.stuck &&
-			       !need.in_burst && need.auto_resume &&
+	nothing_is_pending =
+		move == DRAIN_NOTHING && !need.stuck && !need.in_burst;
+	node->resume_is_held = nothing_is_pending && need.auto_resume &&
 			       drain_is_resumable(&node->state.history);
 	if (node->must_check_write)
 		start_call(node, context, move);
@@ -369,6 +384,18 @@ static bool collect_call(struct node_state *node, struct context *context,
 	return true;
 }
 
+/*
+ * The time between reads while the UnkillableStepProgram that was started at
+ * program_ms may be running. It is longer once Slurm's reason has been seen
+ * since that start.
+ */
+static int64_t program_poll_ms(const struct node_state *node,
+			       int64_t program_ms)
+{
+	return node->slurms_reason_ms < program_ms ? READ_CLOSELY_MS :
+						     READ_LOOSELY_MS;
+}
+
 /* When the node's state should next be read, or NEVER_MS. */
 static int64_t next_read_ms(const struct node_state *node,
 			    const struct context *context,
@@ -379,14 +406,14 @@ static int64_t next_read_ms(const struct node_state *node,
 	/* A long gap between reads would cost the node its automatic resume. */
 	bool closely = auto_resumes(context) && history->was_in_service;
 	bool in_burst = schedule_in_burst(schedule, clock_now_ms());
-	/* A read since the burst's first timer has found the node out. */
+	/* Whether the node has been seen drained or failing in this burst. */
 	bool seen_drained = context->drained_ms >= schedule->first_ms;
 	/*
-	 * A read would lead to a resume, unless it finds the node changed.
+	 * Whether a read would lead to a resume, if the node has not changed.
 	 * Under Enforce=no, one resume_due record is enough.
 	 */
 	bool can_resume = closely && !stuck_steps->stuck && !in_burst &&
-			  !node->told_would_resume &&
+			  !node->recorded_would_resume &&
 			  drain_is_resumable(history);
 	/* The reads around Slurm's timers, and those that were asked for. */
 	int64_t due_ms = schedule_next_read_ms(schedule, closely);
@@ -408,17 +435,15 @@ static int64_t next_read_ms(const struct node_state *node,
 	/*
 	 * Slurm's timer drains the node only when UnkillableStepProgram has
 	 * ended, and no event tells of that. Poll for as long as the program
-	 * may run. Poll more slowly once Slurm's reason has been seen since the
-	 * program started.
+	 * may run.
 	 */
 	if (stuck_steps->program_ms &&
-	    schedule->read_ms < stuck_steps->program_ms + PROGRAM_WATCH_MS)
-		due_ms = MIN(due_ms,
-			     schedule->read_ms +
-				     (node->slurms_reason_ms <
-						      stuck_steps->program_ms ?
-					      READ_CLOSELY_MS :
-					      READ_LOOSELY_MS));
+	    schedule->read_ms < stuck_steps->program_ms + PROGRAM_WATCH_MS) {
+		int64_t poll_ms =
+			program_poll_ms(node, stuck_steps->program_ms);
+
+		due_ms = MIN(due_ms, schedule->read_ms + poll_ms);
+	}
 	/* Even an urgent read waits for the end of a pause. */
 	return MAX(due_ms, node->not_before_ms);
 }
@@ -445,7 +470,7 @@ int64_t node_state_run_due(struct node_state *node, struct context *context,
 	 * write. Put that read off a little: when one step of many exits, the
 	 * others are often about to.
 	 */
-	if (stuck_steps->reason_is_stuck &&
+	if (stuck_steps->blamed_has_survivors &&
 	    strcmp(stuck_steps->reason, node->blamed_reason) != 0) {
 		text_copy(node->blamed_reason, sizeof(node->blamed_reason),
 			  stuck_steps->reason);
@@ -455,10 +480,12 @@ int64_t node_state_run_due(struct node_state *node, struct context *context,
 	 * An answer can change what the steps need. Return 0 after one, so that
 	 * the caller gathers them again before the next call is chosen.
 	 */
-	if (node->call.child)
-		return collect_call(node, context, stuck_steps, schedule) ?
-			       0 :
-			       NEVER_MS;
+	if (node->call.child) {
+		bool has_ended =
+			collect_call(node, context, stuck_steps, schedule);
+
+		return has_ended ? 0 : NEVER_MS;
+	}
 	due_ms = next_read_ms(node, context, stuck_steps, schedule);
 	if (due_ms <= now_ms) {
 		start_call(node, context, DRAIN_NOTHING);

@@ -30,12 +30,12 @@
 
 /* A view is the node's state, as one read from the controller has shown it. */
 struct drain_view {
-	bool drained; /* it has Slurm's DRAIN flag */
-	bool failing; /* it has Slurm's FAIL flag */
+	bool drained; /* whether the node has Slurm's DRAIN flag */
+	bool failing; /* whether the node has Slurm's FAIL flag */
 	/*
-	 * Something besides a drain keeps the node out of service. It is down
-	 * or failing, has an invalid registration, is to be rebooted, or is
-	 * powered down or about to be.
+	 * True if something besides a drain keeps the node out of service: it
+	 * is down or failing, has an invalid registration, is to be rebooted,
+	 * or is powered down or about to be.
 	 */
 	bool held;
 	/*
@@ -54,11 +54,11 @@ struct drain_view {
 struct drain_history {
 	int64_t seen_ms; /* the wall clock time of the last view */
 	/*
-	 * The node was in service shortly before the present drain, if it has
-	 * one, and has shown no foreign reason since. AutoResume needs this.
+	 * True if the node was in service shortly before its present drain, if
+	 * any, and has shown no foreign reason since. AutoResume needs this.
 	 */
 	bool was_in_service;
-	/* The foreign reason came with the FAIL flag, and goes back with it. */
+	/* True if the FAIL flag is to be put back with the foreign reason. */
 	bool foreign_failing;
 	/* The foreign reason to put back if Slurm overwrites it, or "". */
 	char foreign[DRAIN_REASON_SIZE];
@@ -83,15 +83,15 @@ struct drain_need {
 	 */
 	const char *reason;
 	/*
-	 * Slurm has not drained the node for an unkillable step, so the janitor
-	 * has to. If this is true, reason must not be NULL.
+	 * True if Slurm has not drained the node for an unkillable step, so
+	 * that the janitor has to. reason must then not be NULL.
 	 */
 	bool must_drain;
-	/* Something on the node resists SIGKILL, or may do so. */
+	/* True if something on the node resists SIGKILL, or may do so. */
 	bool stuck;
 	/*
-	 * Slurm's timer is about to fire for another step, and would overwrite
-	 * any reason that is written now. See schedule.h.
+	 * True if Slurm's timer is about to fire for another step, and would
+	 * overwrite any reason that is written now. See schedule.h.
 	 */
 	bool in_burst;
 	bool auto_resume; /* the setting AutoResume */

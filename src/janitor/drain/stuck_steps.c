@@ -86,7 +86,7 @@ static void blame(struct stuck_steps *stuck_steps,
 	stuck_steps->cause = step->report.cause;
 	stuck_steps->overdue_ms =
 		step->report.since_ms + step->facts.history.timeouts.timeout_ms;
-	stuck_steps->reason_is_stuck = life_has_survivors(step->state);
+	stuck_steps->blamed_has_survivors = life_has_survivors(step->state);
 }
 
 struct stuck_steps stuck_steps_gather(const struct tracked_steps *steps,

@@ -8,9 +8,9 @@
 
 /* The pointers lead into a step, and are good until the steps' next turn. */
 struct stuck_steps {
-	bool stuck; /* something resists SIGKILL, or may do so */
-	bool must_drain; /* a step is in STEP_MUST_DRAIN */
-	/* When a slurmstepd that lives last started UnkillableStepProgram. */
+	bool stuck; /* true if something resists SIGKILL, or may do so */
+	bool must_drain; /* true if a step is in STEP_MUST_DRAIN */
+	/* When a living slurmstepd last started UnkillableStepProgram, or 0. */
 	int64_t program_ms;
 	int64_t due_ms; /* when to gather all this again, or NEVER_MS */
 
@@ -18,11 +18,15 @@ struct stuck_steps {
 	const char *reason; /* NULL if there is no such step */
 	const struct event_source *source;
 	const char *cause;
-	int64_t overdue_ms; /* when its UnkillableStepTimeout is over */
-	bool reason_is_stuck; /* it still has survivors */
+	int64_t overdue_ms; /* when the step's UnkillableStepTimeout is over */
+	bool blamed_has_survivors;
 };
 
-/* This also tells the schedule when Slurm may drain the node for each step. */
+/*
+ * Sum up the steps, and choose the one that a drain is to be blamed on. This
+ * also tells the schedule when Slurm may drain the node for each step, and asks
+ * it for a read after the exit of a stuck step's slurmstepd.
+ */
 struct stuck_steps stuck_steps_gather(const struct tracked_steps *steps,
 				      struct read_schedule *schedule);
 

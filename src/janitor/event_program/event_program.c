@@ -31,7 +31,7 @@ void event_program_close(struct event_program *program,
 	*program = (struct event_program){ 0 };
 }
 
-static void ignore(const struct inotify_event *event, void *data)
+static void ignore_event(const struct inotify_event *event, void *data)
 {
 	(void)event;
 	(void)data;
@@ -71,23 +71,23 @@ static void log_failure(struct event_program *program,
 	struct text line = { 0 };
 
 	if (!ratelimit_take(&program->failure_lines, clock_now_ms())) {
-		program->untold_failures++;
+		program->unlogged_failures++;
 		return;
 	}
 	text_add(&line, "EventProgram %s %s",
 		 config_event_program(&context->config), failure);
-	if (program->untold_failures)
+	if (program->unlogged_failures)
 		text_add(&line, "; %s not logged",
-			 count_word(program->untold_failures,
+			 count_word(program->unlogged_failures,
 				    "earlier failure was",
 				    "earlier failures were")
 				 .str);
-	program->untold_failures = 0;
+	program->unlogged_failures = 0;
 	report_log(context->reporter, REPORT_ERROR, "%s", line.str);
 }
 
-static void collect(struct event_program *program,
-		    const struct context *context)
+static void collect_run(struct event_program *program,
+			const struct context *context)
 {
 	struct event_run run;
 	int rc = forked_call_collect(&program->call, context, &run);
@@ -131,6 +131,7 @@ static void look_at_queue(struct event_program *program,
 				       .limit_ms = EVENT_PROGRAM_LIMIT_MS };
 	scoped_close int queue_fd = event_queue_open(context->config.spool_dir);
 	bool is_watched = watch_queue(program, context);
+	/* This is the number of records that wait, or a negative errno. */
 	int rc = queue_fd < 0 ? queue_fd : event_queue_length(queue_fd);
 
 	/* Only an empty queue that is watched needs no polling. */
@@ -155,9 +156,9 @@ int64_t event_program_run_due(struct event_program *program,
 	if (!program->is_open)
 		open_inotify(program, context);
 	if (!program->look_ms)
-		inotify_read_all(program->inotify_fd, ignore, NULL);
+		inotify_read_all(program->inotify_fd, ignore_event, NULL);
 	if (program->call.child)
-		collect(program, context);
+		collect_run(program, context);
 	if (!program->call.child && clock_now_ms() >= program->look_ms)
 		look_at_queue(program, context);
 	return program->call.child ? NEVER_MS : program->look_ms;

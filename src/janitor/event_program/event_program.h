@@ -13,7 +13,7 @@
 
 /* Start from {0}. */
 struct event_program {
-	bool is_open; /* inotify_fd has been set */
+	bool is_open; /* true if inotify_fd has been set */
 	int inotify_fd; /* watches the folder; negative if that has failed */
 	int64_t look_ms; /* when to look at the queue next; 0 means at once */
 	struct forked_call call; /* the child that supervises the present run */
@@ -22,7 +22,7 @@ struct event_program {
 	pid_t stuck_groups[STUCK_PROGRAMS_MAX];
 	size_t stuck_count;
 	struct ratelimit failure_lines; /* for log lines about failed runs */
-	uint64_t untold_failures; /* how many that limit has kept unlogged */
+	uint64_t unlogged_failures; /* how many lines that limit has dropped */
 };
 
 /*

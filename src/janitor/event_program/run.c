@@ -19,15 +19,16 @@
 #define SYSTEM_PATH \
 	"/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 
-static pid_t start(const struct node_config *config, char *path, int record_fd)
+static pid_t start_program(const struct node_config *config, char *path,
+			   int record_fd)
 {
-	struct text search = { 0 };
-	struct text conf = { 0 };
-	char *environment[] = { search.str, conf.str, NULL };
+	struct text path_variable = { 0 };
+	struct text conf_variable = { 0 };
+	char *environment[] = { path_variable.str, conf_variable.str, NULL };
 
-	text_add(&search, "PATH=%s%s" SYSTEM_PATH, config->bin_dir,
+	text_add(&path_variable, "PATH=%s%s" SYSTEM_PATH, config->bin_dir,
 		 *config->bin_dir ? ":" : "");
-	text_add(&conf, "SLURM_CONF=%s", config->conf_file);
+	text_add(&conf_variable, "SLURM_CONF=%s", config->conf_file);
 	umask(022);
 	/*
 	 * Adopt the program's orphans, so that kill_group() can wait for them
@@ -82,7 +83,8 @@ int event_run_next(void *data)
 	if (queue_fd < 0)
 		return queue_fd;
 	/*
-	 * A child with a name has no time limit, and the steps below can hang.
+	 * The calls below can hang, and child_start() sets no time limit for a
+	 * child that has a name, as this one does.
 	 */
 	alarm(CHILD_LIMIT_S);
 	/* Checking the path can hang, so do it before taking the lock. */
@@ -96,9 +98,12 @@ int event_run_next(void *data)
 	record_fd = event_queue_take(queue_fd);
 	if (record_fd < 0)
 		return record_fd == -ENOENT ? 0 : record_fd;
-	if (!path)
+	if (!path) {
 		text_add(&run->failure, "was not run: %s", problem.str);
-	else if ((pid = start(run->config, path, record_fd)) < 0)
+		return 0;
+	}
+	pid = start_program(run->config, path, record_fd);
+	if (pid < 0)
 		text_add(&run->failure, "was not run: %s", error_word(pid).str);
 	else
 		supervise(run, pid);

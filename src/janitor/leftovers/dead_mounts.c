@@ -20,6 +20,7 @@
 #include "common/util/text.h"
 #include "janitor/leftovers/thresholds.h"
 
+/* Whether span selects the connection. This also fills in status. */
 static bool is_candidate(uint64_t connection, const struct mount_span *span,
 			 struct stat *status)
 {
@@ -70,13 +71,16 @@ static int probe(const char *point, const struct stat *owner)
 {
 	int fd = file_open(AT_FDCWD, point, O_PATH);
 	struct statfs unused;
+	int rc;
 
 	if (setgroups(0, NULL) < 0 || setgid(owner->st_gid) < 0 ||
 	    setuid(owner->st_uid) < 0)
 		return EPERM;
-	return (fd >= 0 ? fstatfs(fd, &unused) : statfs(point, &unused)) < 0 ?
-		       errno :
-		       0;
+	if (fd >= 0)
+		rc = fstatfs(fd, &unused);
+	else
+		rc = statfs(point, &unused);
+	return rc < 0 ? errno : 0;
 }
 
 /*
@@ -124,12 +128,17 @@ void dead_mounts_find(const struct mount_span *span, struct dead_mounts *dead)
 				       mountinfo_next(&at, &entry);) {
 		struct dead_mount *mount = &dead->named[dead->count];
 		uint64_t connection = minor(entry.device);
+		bool is_fuse = major(entry.device) == 0 &&
+			       text_starts(entry.type, "fuse");
 
-		if (major(entry.device) || !text_starts(entry.type, "fuse") ||
-		    is_listed(dead, connection) ||
-		    !is_candidate(connection, span, &status) ||
-		    has_requests(connection) ||
-		    !is_disconnected(entry.point, &status, until_ms))
+		if (!is_fuse || is_listed(dead, connection))
+			continue;
+		if (!is_candidate(connection, span, &status))
+			continue;
+		if (has_requests(connection))
+			continue;
+		/* This forks a probe, and waits for its answer. */
+		if (!is_disconnected(entry.point, &status, until_ms))
 			continue;
 		mount->connection = connection;
 		mount->mounted_ms =

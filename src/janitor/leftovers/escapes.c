@@ -13,7 +13,7 @@
 #include "janitor/leftovers/thresholds.h"
 
 enum origin {
-	ORIGIN_NOT_KNOWN, /* it is the job's if its parent is */
+	ORIGIN_NOT_KNOWN, /* the process is the job's if its parent is */
 	ORIGIN_THIS_JOB,
 	ORIGIN_ELSEWHERE, /* another job's, a login's, root's, or gone */
 };
@@ -113,6 +113,8 @@ static void examine(const struct layout *layout, const struct event_source *job,
 {
 	scoped_close int proc_fd = proc_open(pid);
 	struct escape *escape = &candidate->escape;
+	const char *controller =
+		layout->hierarchy == HIERARCHY_V1 ? "name=systemd" : "";
 	struct proc_status status;
 	struct proc_stat stat;
 	char cgroup[TEXT_SIZE];
@@ -125,12 +127,11 @@ static void examine(const struct layout *layout, const struct event_source *job,
 	 * works, the process still exists, so all three were about it.
 	 */
 	if (proc_stat_read(pid, &stat) < 0 ||
-	    proc_cgroup_read(
-		    pid,
-		    layout->hierarchy == HIERARCHY_V1 ? "name=systemd" : "",
-		    cgroup, sizeof(cgroup)) < 0 ||
-	    proc_status_at(proc_fd, &status) < 0 || proc_is_dying(&status) ||
-	    (status.uid == 0 && job->uid != 0) || is_in_login(cgroup))
+	    proc_cgroup_read(pid, controller, cgroup, sizeof(cgroup)) < 0 ||
+	    proc_status_at(proc_fd, &status) < 0)
+		return;
+	if (proc_is_dying(&status) || (status.uid == 0 && job->uid != 0) ||
+	    is_in_login(cgroup))
 		return;
 	candidate->origin = origin_by_environment(proc_fd, job);
 	/*
@@ -163,11 +164,11 @@ static void mark_descendants(struct candidate *all, size_t count)
 			const struct candidate *parent = bsearch(
 				&one->parent, all, count, sizeof(*all), by_pid);
 
-			if (one->origin != ORIGIN_NOT_KNOWN || !parent ||
-			    parent->origin != ORIGIN_THIS_JOB)
-				continue;
-			one->origin = ORIGIN_THIS_JOB;
-			again = true;
+			if (one->origin == ORIGIN_NOT_KNOWN && parent &&
+			    parent->origin == ORIGIN_THIS_JOB) {
+				one->origin = ORIGIN_THIS_JOB;
+				again = true;
+			}
 		}
 	}
 }
@@ -187,16 +188,19 @@ static void kill_one(const struct escape *escape)
  * Add the job's processes to escapes, and with to_kill send each SIGKILL.
  * Returns how many this search has found.
  */
-static size_t search(const struct layout *layout,
-		     const struct event_source *job, bool to_kill,
-		     struct escapes *escapes)
+static size_t search_once(const struct layout *layout,
+			  const struct event_source *job, bool to_kill,
+			  struct escapes *escapes)
 {
 	scoped_pidlist struct pidlist list = { 0 };
 	scoped_free struct candidate *all = NULL;
 	size_t before = escapes->count;
 
 	list_candidates(layout, job->uid, &list);
-	if (!list.count || !(all = calloc(list.count, sizeof(*all))))
+	if (!list.count)
+		return 0;
+	all = calloc(list.count, sizeof(*all));
+	if (!all)
 		return 0;
 	for (size_t i = 0; i < list.count; i++)
 		examine(layout, job, list.pids[i], &all[i]);
@@ -216,7 +220,7 @@ static size_t search(const struct layout *layout,
 void escapes_find(const struct layout *layout, const struct event_source *job,
 		  struct escapes *escapes)
 {
-	search(layout, job, false, escapes);
+	search_once(layout, job, false, escapes);
 }
 
 void escapes_kill(const struct layout *layout, const struct event_source *job)
@@ -224,6 +228,6 @@ void escapes_kill(const struct layout *layout, const struct event_source *job)
 	struct escapes killed = { 0 };
 
 	for (int i = 0; i < ESCAPE_SEARCHES; i++)
-		if (!search(layout, job, true, &killed))
+		if (!search_once(layout, job, true, &killed))
 			break;
 }

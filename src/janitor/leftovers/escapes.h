@@ -29,7 +29,7 @@
 
 struct escape {
 	pid_t pid;
-	uint64_t start_ticks; /* tells it from a later process with its pid */
+	uint64_t start_ticks; /* differs in a later process with this pid */
 	char name[PROC_NAME_SIZE];
 	char cgroup[256]; /* has been through text_clean() */
 };
@@ -39,7 +39,10 @@ struct escapes {
 	struct escape named[ESCAPES_NAMED];
 };
 
-/* Whether the user has any process in those two places. This does not block. */
+/*
+ * Whether the user has any process in the user's slice or in atd's service.
+ * This does not block.
+ */
 bool escapes_are_possible(const struct layout *layout, uid_t uid);
 
 /*

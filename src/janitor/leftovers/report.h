@@ -17,9 +17,9 @@ struct found_leftovers {
  * Record and log what the job has left, unless that is nothing. killed says
  * that the caller is about to kill the escaped processes.
  *
- * This also enters the processes and mounts in the ledger, where the cgroup2x
- * command finds them. A mount that the ledger already has is removed from
- * found, so that it is reported only once.
+ * This also enters the processes and mounts in the ledger (see ledger.h), where
+ * the cgroup2x command finds them. A mount that the ledger already has is
+ * removed from found, so that it is reported only once.
  */
 void leftover_report(const struct context *context,
 		     const struct event_source *job, uint64_t shmem_bytes,

@@ -21,7 +21,7 @@ struct searched_job {
 	int64_t first_wall_ms; /* when its earliest known step began */
 	int64_t end_wall_ms; /* by when its latest step had gone, or NEVER_MS */
 	struct job_end end; /* whether the job is over */
-	bool has_steps; /* one of its steps still has a cgroup */
+	bool has_steps; /* true if one of its steps still has a cgroup */
 	int64_t due_ms; /* the time of its search, or NEVER_MS */
 };
 
@@ -32,7 +32,7 @@ struct search {
 	struct mount_span span;
 	enum escape_action action;
 	bool probes_mounts;
-	/* The record has been made, and only the kill is left to do. */
+	/* True if the record has been made, and only the kill is left to do. */
 	bool is_reported;
 	struct found_leftovers found;
 };
@@ -42,8 +42,8 @@ static int by_id(const void *one, const void *other)
 	return order_of(*(const uint32_t *)one, *(const uint32_t *)other);
 }
 
-static struct searched_job *find(const struct leftover_search *leftovers,
-				 const struct event_source *source)
+static struct searched_job *find_job(const struct leftover_search *leftovers,
+				     const struct event_source *source)
 {
 	uint32_t **id = tfind(&source->job_id, &leftovers->ids, by_id);
 
@@ -54,10 +54,13 @@ static struct searched_job *find(const struct leftover_search *leftovers,
 static struct searched_job *find_or_add(struct leftover_search *leftovers,
 					const struct event_source *source)
 {
-	struct searched_job *job = find(leftovers, source);
+	struct searched_job *job = find_job(leftovers, source);
 
-	if (job || !(job = calloc(1, sizeof(*job))))
+	if (job)
 		return job;
+	job = calloc(1, sizeof(*job));
+	if (!job)
+		return NULL;
 	job->source = *source;
 	if (!tsearch(&job->source.job_id, &leftovers->ids, by_id)) {
 		free(job);
@@ -77,8 +80,8 @@ static struct searched_job *find_or_add(struct leftover_search *leftovers,
 }
 
 /* Enter the job in the ledger, in case this janitor does not live to search. */
-static void save(const struct searched_job *job,
-		 const struct node_config *config)
+static void save_job(const struct searched_job *job,
+		     const struct node_config *config)
 {
 	pending_save(config->spool_dir,
 		     &(struct pending_job){ job->source, job->first_wall_ms,
@@ -87,7 +90,8 @@ static void save(const struct searched_job *job,
 }
 
 /* Remove the job from memory only. */
-static void drop(struct leftover_search *leftovers, struct searched_job *job)
+static void free_job(struct leftover_search *leftovers,
+		     struct searched_job *job)
 {
 	tdelete(&job->source.job_id, &leftovers->ids, by_id);
 	LIST_REMOVE(job, link);
@@ -95,11 +99,12 @@ static void drop(struct leftover_search *leftovers, struct searched_job *job)
 }
 
 /* Remove the job from the ledger and from memory. */
-static void forget(struct leftover_search *leftovers, struct searched_job *job,
-		   const struct node_config *config)
+static void forget_job(struct leftover_search *leftovers,
+		       struct searched_job *job,
+		       const struct node_config *config)
 {
 	pending_remove(config->spool_dir, job->source.job_id);
-	drop(leftovers, job);
+	free_job(leftovers, job);
 }
 
 static bool has_array_or_het_id(const struct job_labels *labels)
@@ -113,13 +118,17 @@ void leftovers_note_step(struct leftover_search *leftovers,
 {
 	int64_t wall_ms =
 		clock_wall_ms() - (clock_now_ms() - step->identity.created_ms);
-	struct searched_job *job =
-		step->identity.has_owner ?
-			find_or_add(leftovers, &step->source) :
-			NULL;
+	const bool site_kills =
+		context->config.settings.value[SETTING_ESCAPE_ACTION] ==
+		ESCAPE_KILL;
+	struct searched_job *job;
 	bool was_over;
+	bool is_over;
 	bool is_news;
 
+	if (!step->identity.has_owner)
+		return;
+	job = find_or_add(leftovers, &step->source);
 	if (!job)
 		return;
 	was_over = job->end.status == JOB_OVER;
@@ -143,16 +152,15 @@ void leftovers_note_step(struct leftover_search *leftovers,
 	 */
 	job->end.revocation =
 		step->job.status == JOB_RUNS ? step->job.revocation : 0;
-	job->end.status = step->facts.history.job_over_ms ? JOB_OVER : JOB_RUNS;
+	is_over = step->facts.history.job_over_ms != 0;
+	job->end.status = is_over ? JOB_OVER : JOB_RUNS;
 	job->due_ms = NEVER_MS;
 	/*
 	 * Write to the disk only if the next janitor would act differently.
 	 * Whether the job is over matters to it only for a kill.
 	 */
-	if (is_news || (was_over != (job->end.status == JOB_OVER) &&
-			context->config.settings.value[SETTING_ESCAPE_ACTION] ==
-				ESCAPE_KILL))
-		save(job, &context->config);
+	if (is_news || (site_kills && was_over != is_over))
+		save_job(job, &context->config);
 }
 
 static void add_job(const struct event_source *source, void *leftovers)
@@ -197,10 +205,13 @@ static void mark_jobs_with_steps(const struct leftover_search *leftovers,
 
 	LIST_FOREACH (job, &leftovers->jobs, link)
 		job->has_steps = false;
-	TAILQ_FOREACH (step, steps, link)
-		if (step->facts.cgroup != CGROUP_LOST &&
-		    (job = find(leftovers, &step->source)))
+	TAILQ_FOREACH (step, steps, link) {
+		if (step->facts.cgroup == CGROUP_LOST)
+			continue;
+		job = find_job(leftovers, &step->source);
+		if (job)
 			job->has_steps = true;
+	}
 }
 
 /*
@@ -211,21 +222,22 @@ static enum escape_action action_for(const struct searched_job *job,
 				     const struct node_config *config)
 {
 	const uint32_t *value = config->settings.value;
+	const bool may_kill =
+		job->end.status == JOB_OVER && value[SETTING_ENFORCE];
 
-	return value[SETTING_ESCAPE_ACTION] == ESCAPE_KILL &&
-			       (job->end.status != JOB_OVER ||
-				!value[SETTING_ENFORCE]) ?
-		       ESCAPE_REPORT :
-		       value[SETTING_ESCAPE_ACTION];
+	if (value[SETTING_ESCAPE_ACTION] == ESCAPE_KILL && !may_kill)
+		return ESCAPE_REPORT;
+	return value[SETTING_ESCAPE_ACTION];
 }
 
 /*
- * Whether a job that has no steps is ready for its search: it is over, or
- * slurmd does not list it. This first brings the job up to date with slurmd's
- * list.
+ * Bring a job that has no steps up to date with slurmd's list, in the ledger
+ * too. Returns whether the job is ready for its search: it is over or in
+ * doubt, or slurmd does not list it.
  */
-static bool has_ended(struct searched_job *job, const struct job_list *jobs,
-		      const struct node_config *config)
+static bool update_job_end(struct searched_job *job,
+			   const struct job_list *jobs,
+			   const struct node_config *config)
 {
 	const bool was_over = job->end.status == JOB_OVER;
 
@@ -237,7 +249,7 @@ static bool has_ended(struct searched_job *job, const struct job_list *jobs,
 	 * starts.
 	 */
 	if (!was_over && action_for(job, config) == ESCAPE_KILL)
-		save(job, config);
+		save_job(job, config);
 	return job->end.status != JOB_RUNS || (jobs && !job->end.is_listed);
 }
 
@@ -246,16 +258,19 @@ static int search_or_kill(void *data)
 {
 	struct search *search = data;
 
-	if (search->is_reported)
+	if (search->is_reported) {
 		escapes_kill(&search->layout, &search->job);
-	else if (search->action != ESCAPE_NONE)
+		return 0;
+	}
+	if (search->action != ESCAPE_NONE)
 		escapes_find(&search->layout, &search->job,
 			     &search->found.escapes);
-	if (search->probes_mounts && !search->is_reported)
+	if (search->probes_mounts)
 		dead_mounts_find(&search->span, &search->found.mounts);
 	return 0;
 }
 
+/* Fork the child that searches or kills. Returns whether it has started. */
 static bool start_call(struct leftover_search *leftovers,
 		       struct searched_job *job, const struct search *search,
 		       const struct context *context)
@@ -272,40 +287,45 @@ static bool start_call(struct leftover_search *leftovers,
  * again, or forget the job. The record comes before the kill, because if this
  * janitor died in between, the next could not find what has been killed.
  */
-static void finish(struct leftover_search *leftovers, struct searched_job *job,
-		   struct search *search, const struct context *context)
+static void finish_search(struct leftover_search *leftovers,
+			  struct searched_job *job, struct search *search,
+			  const struct context *context)
 {
 	const struct shared_memory left =
 		config_shared_memory(&context->config);
 	/* A requeued job may have come back during the search. */
-	const bool kills = search->action == ESCAPE_KILL &&
-			   action_for(job, &context->config) == ESCAPE_KILL &&
-			   search->found.escapes.count;
+	const bool will_kill =
+		search->action == ESCAPE_KILL &&
+		action_for(job, &context->config) == ESCAPE_KILL &&
+		search->found.escapes.count;
 
 	if (!search->is_reported) {
 		leftover_report(
 			context, &job->source,
 			shared_memory_left_by(&left, job->source.job_id),
-			&search->found, kills);
+			&search->found, will_kill);
 		shared_memory_settle(&left, job->source.job_id);
 		search->is_reported = true;
-		if (kills && start_call(leftovers, job, search, context))
-			return;
-		if (kills)
+		if (will_kill) {
+			if (start_call(leftovers, job, search, context))
+				return;
 			report_log(context->reporter, REPORT_ERROR,
 				   "cannot start to kill what job %s left",
 				   event_job_word(&job->source).str);
+		}
 	}
-	forget(leftovers, job, &context->config);
+	forget_job(leftovers, job, &context->config);
 }
 
 /* Start the job's search. A child is forked only if it could find something. */
-static void begin(struct leftover_search *leftovers, struct searched_job *job,
-		  const struct context *context)
+static void begin_search(struct leftover_search *leftovers,
+			 struct searched_job *job,
+			 const struct context *context)
 {
 	const struct node_config *config = &context->config;
 	uid_t uid = job->source.uid;
 	struct search search;
+	bool has_child = false;
 	bool has_work;
 
 	text_copy(job->source.node, sizeof(job->source.node), config->node);
@@ -324,12 +344,14 @@ static void begin(struct leftover_search *leftovers, struct searched_job *job,
 	has_work = search.probes_mounts ||
 		   (search.action != ESCAPE_NONE &&
 		    escapes_are_possible(&config->layout, uid));
-	if (!has_work || !start_call(leftovers, job, &search, context))
-		finish(leftovers, job, &search, context);
+	if (has_work)
+		has_child = start_call(leftovers, job, &search, context);
+	if (!has_child)
+		finish_search(leftovers, job, &search, context);
 }
 
-static void collect(struct leftover_search *leftovers,
-		    const struct context *context)
+static void collect_search(struct leftover_search *leftovers,
+			   const struct context *context)
 {
 	struct searched_job *job = leftovers->searched;
 	struct search search = { 0 };
@@ -343,7 +365,21 @@ static void collect(struct leftover_search *leftovers,
 			   event_job_word(&job->source).str,
 			   error_word(rc).str);
 	leftovers->searched = NULL;
-	finish(leftovers, job, &search, context);
+	finish_search(leftovers, job, &search, context);
+}
+
+/* Bring the job up to date with slurmd's list, and set its due_ms. */
+static void plan_search(struct searched_job *job, const struct job_list *jobs,
+			const struct node_config *config, int64_t now_ms)
+{
+	bool is_ready = false;
+
+	if (!job->has_steps)
+		is_ready = update_job_end(job, jobs, config);
+	if (is_ready)
+		job->due_ms = MIN(job->due_ms, now_ms + LEFTOVER_WAIT_MS);
+	else
+		job->due_ms = NEVER_MS;
 }
 
 int64_t leftovers_run_due(struct leftover_search *leftovers,
@@ -354,38 +390,38 @@ int64_t leftovers_run_due(struct leftover_search *leftovers,
 	int64_t now_ms = clock_now_ms();
 	int64_t due_ms = NEVER_MS;
 	struct searched_job *next;
-	size_t unknown = 0;
+	size_t unknown_ends = 0;
 
 	if (!leftovers->has_read_ledger)
 		take_over(leftovers, &context->config);
 	leftovers->has_read_ledger = true;
 	if (leftovers->searched)
-		collect(leftovers, context);
+		collect_search(leftovers, context);
 	mark_jobs_with_steps(leftovers, steps);
 	for (struct searched_job *job = LIST_FIRST(&leftovers->jobs); job;
 	     job = next) {
-		const bool has_no_steps = !job->has_steps;
+		bool end_is_unknown;
 
 		next = LIST_NEXT(job, link);
-		job->due_ms =
-			has_no_steps && has_ended(job, jobs, &context->config) ?
-				MIN(job->due_ms, now_ms + LEFTOVER_WAIT_MS) :
-				NEVER_MS;
+		plan_search(job, jobs, &context->config, now_ms);
 		/*
 		 * Without slurmd's list, nothing tells when a job with no steps
 		 * has ended. Forget the oldest such jobs, or they would pile up
 		 * without limit.
 		 */
-		if (!jobs && has_no_steps && job->due_ms == NEVER_MS &&
-		    job != leftovers->searched &&
-		    ++unknown > LEDGER_ENTRIES_MAX)
-			forget(leftovers, job, &context->config);
+		end_is_unknown = !jobs && !job->has_steps &&
+				 job->due_ms == NEVER_MS &&
+				 job != leftovers->searched;
+		if (end_is_unknown)
+			unknown_ends++;
+		if (end_is_unknown && unknown_ends > LEDGER_ENTRIES_MAX)
+			forget_job(leftovers, job, &context->config);
 		else if (job->due_ms > now_ms)
 			due_ms = MIN(due_ms, job->due_ms);
 		else if (leftovers->searched)
 			continue;
 		else if (clock_now_ms() < now_ms + JANITOR_SLICE_MS)
-			begin(leftovers, job, context);
+			begin_search(leftovers, job, context);
 		else
 			due_ms = 0;
 	}
@@ -401,7 +437,7 @@ void leftovers_clear(struct leftover_search *leftovers,
 	for (struct searched_job *job = LIST_FIRST(&leftovers->jobs); job;
 	     job = next) {
 		next = LIST_NEXT(job, link);
-		drop(leftovers, job);
+		free_job(leftovers, job);
 	}
 	*leftovers = (struct leftover_search){ 0 };
 }

@@ -9,8 +9,8 @@
  * be over, which as a rule means that slurmd has said so. If the job has merely
  * dropped out of slurmd's list, they are only reported.
  *
- * The jobs that await a search are kept in the ledger too, so that a janitor
- * that restarts does not miss one.
+ * The jobs that await a search are kept in the ledger too (see ledger.h), so
+ * that a janitor that restarts does not miss one.
  */
 #ifndef CGROUP2X_JANITOR_LEFTOVERS_SEARCH_H
 #define CGROUP2X_JANITOR_LEFTOVERS_SEARCH_H
@@ -25,7 +25,8 @@ struct leftover_search {
 	void *ids; /* a tsearch tree of those jobs, by id */
 	struct searched_job *searched; /* the job of the call, or NULL */
 	struct forked_call call; /* the child that searches or kills */
-	bool has_read_ledger; /* for the jobs of an earlier janitor */
+	/* True once the jobs of an earlier janitor have been taken over. */
+	bool has_read_ledger;
 };
 
 /*

@@ -106,7 +106,8 @@ static int load_job(job_info_msg_t **jobs, uint32_t job_id, uint64_t sluid)
 	return library.slurm_load_job(jobs, id, SHOW_ALL | SHOW_LOCAL);
 }
 
-static bool job_is(const job_info_t *job, uint32_t job_id, uint64_t sluid)
+/* Compare by job_id, or by sluid if job_id is 0. */
+static bool job_matches(const job_info_t *job, uint32_t job_id, uint64_t sluid)
 {
 #if SLURM_SINCE(25, 11)
 	if (!job_id)
@@ -120,12 +121,12 @@ static struct job_view view_of(const job_info_t *job, const char *node)
 {
 	bool active = (IS_JOB_RUNNING(job) || IS_JOB_SUSPENDED(job)) &&
 		      !IS_JOB_COMPLETING(job);
+	bool runs_elsewhere = active && job->nodes && *job->nodes &&
+			      library.nodelist_find(job->nodes, node) < 0;
 
 	return (struct job_view){
 		.job_id = SLURM_JOB_ID_OF(job),
-		.over = !active ||
-			(job->nodes && *job->nodes &&
-			 library.nodelist_find(job->nodes, node) < 0),
+		.over = !active || runs_elsewhere,
 		.run = job->restart_cnt + 1U,
 	};
 }
@@ -147,7 +148,7 @@ int controller_view_job(const char *node, uint32_t job_id, uint64_t sluid,
 	 * already forgotten it, and the view keeps saying that it is over.
 	 */
 	for (uint32_t i = 0; jobs && i < jobs->record_count; i++)
-		if (job_is(&jobs->job_array[i], job_id, sluid))
+		if (job_matches(&jobs->job_array[i], job_id, sluid))
 			*view = view_of(&jobs->job_array[i], node);
 	rc = jobs && jobs->record_count ? 0 : -ENODATA;
 	library.slurm_free_job_info_msg(jobs);

@@ -15,8 +15,8 @@
 struct job_view {
 	uint32_t job_id; /* 0 if the controller knows no such job */
 	/*
-	 * The job is unknown, completing, ended or waiting to run again, or
-	 * this node is not one of its nodes.
+	 * True if the job is unknown, completing, ended or waiting to run
+	 * again, or if this node is not one of its nodes.
 	 */
 	bool over;
 	uint32_t run; /* 1 for the first run, and one more after each requeue */

@@ -27,14 +27,14 @@
 struct cursor {
 	const uint8_t *at;
 	size_t left;
-	bool is_short;
+	bool is_short; /* true once a read has gone past the end */
 };
 
 /*
  * Take the next number, which Slurm packs with its highest byte first. Past the
  * end of the file, this returns 0 and sets is_short.
  */
-static uint64_t take(struct cursor *cursor, size_t bytes)
+static uint64_t take_number(struct cursor *cursor, size_t bytes)
 {
 	uint64_t number = 0;
 
@@ -48,17 +48,17 @@ static bool take_entry(struct cursor *cursor, uint64_t version,
 		       struct job_entry *entry)
 {
 	if (version >= VERSION_25_11)
-		entry->sluid = take(cursor, 8);
-	entry->job_id = (uint32_t)take(cursor, 4);
+		entry->sluid = take_number(cursor, 8);
+	entry->job_id = (uint32_t)take_number(cursor, 4);
 	if (version >= VERSION_25_11)
 		/* Skip a step's id and its component. */
-		take(cursor, 8);
-	entry->revoked_s = take(cursor, 8);
-	entry->added_s = take(cursor, 8);
-	take(cursor, 8); /* skip the time at which the entry expires */
+		take_number(cursor, 8);
+	entry->revoked_s = take_number(cursor, 8);
+	entry->added_s = take_number(cursor, 8);
+	take_number(cursor, 8); /* skip the time at which the entry expires */
 	if (version >= VERSION_26_05)
 		/* Skip the time before which credentials are refused. */
-		take(cursor, 8);
+		take_number(cursor, 8);
 	return !cursor->is_short && entry->revoked_s < TIME_MAX_S &&
 	       entry->added_s < TIME_MAX_S;
 }
@@ -97,35 +97,36 @@ size_t job_list_seek(const struct job_list *list, uint64_t sluid,
 
 static int parse(struct cursor cursor, struct job_list **list)
 {
-	struct job_list *made;
+	struct job_list *parsed;
 	bool is_whole = true;
 	/*
 	 * From Slurm 24.11, the file starts with a version of 2 bytes and a
 	 * count of 4. Before, it starts with the count. The count's two high
 	 * bytes are 0 on any real node, so such a file reads as version 0.
 	 */
-	uint64_t version = take(&cursor, 2);
-	uint64_t count = take(&cursor, version ? 4 : 2);
+	uint64_t version = take_number(&cursor, 2);
+	uint64_t count = take_number(&cursor, version ? 4 : 2);
 
 	if (version > VERSION_26_11)
 		return -EPROTONOSUPPORT;
 	if ((version && version < VERSION_24_11) ||
 	    count > cursor.left / ENTRY_BYTES_MIN)
 		return -EBADMSG;
-	made = calloc(1, sizeof(*made) + count * sizeof(made->entries[0]));
-	if (!made)
+	parsed =
+		calloc(1, sizeof(*parsed) + count * sizeof(parsed->entries[0]));
+	if (!parsed)
 		return -ENOMEM;
-	while (is_whole && made->count < count)
+	while (is_whole && parsed->count < count)
 		is_whole = take_entry(&cursor, version,
-				      &made->entries[made->count++]);
+				      &parsed->entries[parsed->count++]);
 	/* A list of credentials follows. Check only that its count is there. */
-	take(&cursor, 4);
+	take_number(&cursor, 4);
 	if (!is_whole || cursor.is_short) {
-		free(made);
+		free(parsed);
 		return -EBADMSG;
 	}
-	job_list_sort(made);
-	*list = made;
+	job_list_sort(parsed);
+	*list = parsed;
 	return 0;
 }
 
@@ -139,8 +140,10 @@ int cred_state_read(const char *spool_dir, struct job_list **list)
 
 	text_add(&path, "%s/" CRED_STATE_FILE, spool_dir);
 	fd = file_open(AT_FDCWD, path.str, O_RDONLY);
-	if (fd < 0 || fstat(fd, &status) < 0)
-		return fd < 0 ? fd : last_error();
+	if (fd < 0)
+		return fd;
+	if (fstat(fd, &status) < 0)
+		return last_error();
 	if (status.st_size <= 0 || status.st_size > CRED_STATE_BYTES_MAX)
 		return -EBADMSG;
 	bytes = malloc((size_t)status.st_size);

@@ -22,7 +22,8 @@
 struct job_entry {
 	uint32_t job_id;
 	/*
-	 * Slurm's unique id of one run of the job. It is 0 before Slurm 25.11.
+	 * The SLUID, which is Slurm's unique id of one run of the job. It is 0
+	 * before Slurm 25.11.
 	 */
 	uint64_t sluid;
 	uint64_t added_s; /* when slurmd made the entry */

@@ -26,21 +26,22 @@ void evidence_calls_forget(struct evidence_calls *calls,
 	}
 }
 
-static void deliver(struct evidence_call *slot)
+static void deliver_answer(struct evidence_call *slot)
 {
 	stuck_report_take_answer(slot->step, slot->look);
 	slot->step->due_ms = 0;
 	free_slot(slot);
 }
 
-static void collect(struct evidence_call *slot, const struct context *context)
+static void collect_call(struct evidence_call *slot,
+			 const struct context *context)
 {
 	if (forked_call_collect(&slot->call, context, slot->look) !=
 	    -EINPROGRESS) {
-		deliver(slot);
+		deliver_answer(slot);
 	} else if (clock_now_ms() >= slot->until_ms) {
 		forked_call_cut_short(&slot->call, context, slot->look);
-		deliver(slot);
+		deliver_answer(slot);
 	}
 }
 
@@ -48,8 +49,11 @@ static void collect(struct evidence_call *slot, const struct context *context)
 static bool is_more_urgent(const struct tracked_step *one,
 			   const struct tracked_step *other)
 {
-	if (!one->report.evidence != !other->report.evidence)
-		return !one->report.evidence;
+	const bool one_has_evidence = one->report.evidence != NULL;
+	const bool other_has_evidence = other->report.evidence != NULL;
+
+	if (one_has_evidence != other_has_evidence)
+		return !one_has_evidence;
 	return timeline_deadline_ms(&one->facts.history) <
 	       timeline_deadline_ms(&other->facts.history);
 }
@@ -66,10 +70,11 @@ static struct tracked_step *find_next(const struct tracked_steps *steps)
 	return next;
 }
 
-static void start(struct evidence_call *slot, struct tracked_step *step,
-		  const struct context *context)
+static void start_call(struct evidence_call *slot, struct tracked_step *step,
+		       const struct context *context)
 {
 	struct evidence_look *look = step->report.request;
+	int (*work)(void *data) = evidence_read;
 
 	step->report.request = NULL;
 	*slot = (struct evidence_call){
@@ -81,12 +86,11 @@ static void start(struct evidence_call *slot, struct tracked_step *step,
 	 * If many earlier children are stuck, read only what cannot block. If
 	 * no child can be started, the step gets an empty answer.
 	 */
-	if (forked_call_start(&slot->call, context,
-			      child_has_many_stuck(evidence_read) ?
-				      evidence_read_states :
-				      evidence_read,
-			      look, evidence_look_size(look)) < 0)
-		deliver(slot);
+	if (child_has_many_stuck(evidence_read))
+		work = evidence_read_states;
+	if (forked_call_start(&slot->call, context, work, look,
+			      evidence_look_size(look)) < 0)
+		deliver_answer(slot);
 }
 
 int64_t evidence_calls_run_due(struct evidence_calls *calls,
@@ -94,19 +98,19 @@ int64_t evidence_calls_run_due(struct evidence_calls *calls,
 			       const struct context *context)
 {
 	int64_t due_ms = NEVER_MS;
-	bool may_be_wanted = true;
+	bool may_have_requests = true;
 
 	for (size_t i = 0; i < EVIDENCE_CALLS; i++) {
 		struct evidence_call *slot = &calls->slots[i];
 
 		if (slot->step)
-			collect(slot, context);
-		if (!slot->step && may_be_wanted) {
+			collect_call(slot, context);
+		if (!slot->step && may_have_requests) {
 			struct tracked_step *step = find_next(steps);
 
-			may_be_wanted = step != NULL;
+			may_have_requests = step != NULL;
 			if (step)
-				start(slot, step, context);
+				start_call(slot, step, context);
 		}
 		if (slot->step)
 			due_ms = MIN(due_ms, slot->until_ms);

@@ -6,14 +6,14 @@
 struct job_listing {
 	bool is_listed;
 	/*
-	 * The list has an entry for each run, and the step does not know the
-	 * SLUID of its own.
+	 * True if the list has an entry for each run, and the step does not
+	 * know the SLUID of its own run.
 	 */
 	bool may_be_another_run;
 	uint64_t revocation; /* a fingerprint of the revoked entries, or 0 */
 };
 
-static void add(struct job_listing *found, const struct job_entry *entry)
+static void add_entry(struct job_listing *found, const struct job_entry *entry)
 {
 	found->is_listed = true;
 	if (entry->revoked_s)
@@ -35,14 +35,17 @@ static struct job_listing look_up(const struct job_end *end,
 	for (entry = list->entries + job_list_seek(list, 0, end->job_id);
 	     entry < last && !entry->sluid && entry->job_id == end->job_id;
 	     entry++)
-		add(&found, entry);
-	/* Those with a SLUID. A step that has none must try them all. */
+		add_entry(&found, entry);
+	/*
+	 * The entries with a SLUID, which is at least 1. A step that has no
+	 * SLUID must try them all.
+	 */
 	for (entry = list->entries + job_list_seek(list, MAX(end->sluid, 1), 0);
 	     entry < last && (!end->sluid || entry->sluid == end->sluid);
 	     entry++) {
 		if (!end->sluid && entry->job_id != end->job_id)
 			continue;
-		add(&found, entry);
+		add_entry(&found, entry);
 		found.may_be_another_run = !end->sluid;
 	}
 	return found;
@@ -51,8 +54,8 @@ static struct job_listing look_up(const struct job_end *end,
 void job_end_take_list(struct job_end *end, const struct job_list *list)
 {
 	const struct job_listing found = look_up(end, list);
-	const bool is_first = end->status == JOB_UNSEEN;
-	const bool is_new = found.revocation != end->revocation;
+	const bool is_first_list = end->status == JOB_UNSEEN;
+	const bool is_new_revocation = found.revocation != end->revocation;
 
 	if (end->status == JOB_OVER)
 		return;
@@ -62,14 +65,17 @@ void job_end_take_list(struct job_end *end, const struct job_list *list)
 		 * Doubt ends only if this very run is listed as not revoked. If
 		 * the entry has gone, it may merely have expired.
 		 */
-		if (is_first || (found.is_listed && !found.may_be_another_run))
+		if (is_first_list ||
+		    (found.is_listed && !found.may_be_another_run))
 			end->status = JOB_RUNS;
 		return;
 	}
-	if (is_new)
-		end->status = is_first || found.may_be_another_run ?
-				      JOB_IN_DOUBT :
-				      JOB_OVER;
+	if (is_new_revocation) {
+		if (is_first_list || found.may_be_another_run)
+			end->status = JOB_IN_DOUBT;
+		else
+			end->status = JOB_OVER;
+	}
 	end->revocation = found.revocation;
 }
 

@@ -31,10 +31,10 @@ enum job_status {
  */
 struct job_end {
 	uint32_t job_id;
-	uint64_t sluid;
+	uint64_t sluid; /* Slurm's unique id of this run of the job */
 	uint32_t run; /* 1 for the first run, and one more after each requeue */
 	enum job_status status; /* JOB_OVER is final */
-	bool is_listed; /* the latest list had an entry for the job */
+	bool is_listed; /* true if the latest list had an entry for the job */
 	/*
 	 * A fingerprint of the last revocation that was seen, or 0. A different
 	 * fingerprint shows a new revocation.

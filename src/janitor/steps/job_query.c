@@ -20,7 +20,7 @@ struct query {
 };
 
 /* This runs in the child process. */
-static int ask(void *data)
+static int ask_controller(void *data)
 {
 	struct query *query = data;
 
@@ -36,17 +36,19 @@ static int ask(void *data)
 static bool is_served(const struct tracked_step *step,
 		      const struct query *query, int rc, int64_t asked_ms)
 {
-	return tracked_step_needs_query(step) &&
-	       (rc < 0 || (step->found_ms < asked_ms &&
-			   !strcmp(step->name.job, query->job)));
+	if (!tracked_step_needs_query(step))
+		return false;
+	if (rc < 0)
+		return true;
+	return step->found_ms < asked_ms && !strcmp(step->name.job, query->job);
 }
 
 /*
  * Give the result to the steps that it applies to. All of them get the same
  * time for their next question, so that one question serves them again.
  */
-static void finish(const struct query *query, int rc, int64_t asked_ms,
-		   struct tracked_steps *steps)
+static void deliver_result(const struct query *query, int rc, int64_t asked_ms,
+			   struct tracked_steps *steps)
 {
 	struct tracked_step *step;
 	uint32_t questions = 0;
@@ -79,16 +81,19 @@ static bool is_launching(const struct tracked_step *step,
 	return lock == -EAGAIN;
 }
 
-static void start(struct forked_call *call, struct tracked_step *step,
-		  const struct context *context)
+static void start_query(struct forked_call *call, struct tracked_step *step,
+			const struct context *context)
 {
 	struct query query = { .job_id = step->job.job_id,
 			       .sluid = step->job.sluid };
+	bool is_asked = false;
 
 	text_copy(query.job, sizeof(query.job), step->name.job);
 	text_copy(query.node, sizeof(query.node), context->config.node);
-	if (is_launching(step, context) ||
-	    forked_call_start(call, context, ask, &query, sizeof(query)) < 0)
+	if (!is_launching(step, context))
+		is_asked = forked_call_start(call, context, ask_controller,
+					     &query, sizeof(query)) >= 0;
+	if (!is_asked)
 		step->ask_ms =
 			forked_call_retry_ms(&step->questions, RETRY_CAP_MS);
 }
@@ -105,7 +110,7 @@ int64_t job_query_run_due(struct forked_call *call, struct tracked_steps *steps,
 
 		if (rc == -EINPROGRESS)
 			return NEVER_MS;
-		finish(&query, rc, call->asked_ms, steps);
+		deliver_result(&query, rc, call->asked_ms, steps);
 		return 0;
 	}
 	TAILQ_FOREACH (step, steps, link) {
@@ -113,15 +118,14 @@ int64_t job_query_run_due(struct forked_call *call, struct tracked_steps *steps,
 		 * Wait SETTLE_MS before the first question. In that time most
 		 * such steps go, or slurmd's list shows that they run.
 		 */
-		int64_t due_ms = MAX(
-			step->ask_ms,
-			MAX(step->found_ms, step->facts.history.stepd_gone_ms) +
-				SETTLE_MS);
+		int64_t since_ms =
+			MAX(step->found_ms, step->facts.history.stepd_gone_ms);
+		int64_t due_ms = MAX(step->ask_ms, since_ms + SETTLE_MS);
 
 		if (!tracked_step_needs_query(step))
 			continue;
 		if (clock_now_ms() >= due_ms) {
-			start(call, step, context);
+			start_query(call, step, context);
 			return 0;
 		}
 		/*

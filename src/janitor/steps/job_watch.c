@@ -43,7 +43,7 @@ static void take_event(const struct inotify_event *event, void *data)
 		watch->read_ms = 0;
 }
 
-static void tell_failure(const struct context *context, int rc)
+static void log_failure(const struct context *context, int rc)
 {
 	report_log(context->reporter, REPORT_ERROR,
 		   "the janitor cannot read %s/" CRED_STATE_FILE
@@ -60,6 +60,7 @@ static void read_list(struct job_watch *watch, const struct context *context)
 {
 	struct job_list *list = NULL;
 	int rc = cred_state_read(context->config.spool_dir, &list);
+	bool error_may_pass;
 
 	/*
 	 * slurmd has saved no list yet, or is replacing it. Keep the last list,
@@ -71,18 +72,19 @@ static void read_list(struct job_watch *watch, const struct context *context)
 		watch->list = NULL;
 		rc = list ? 0 : -ENOMEM;
 	}
-	if (rc < 0 && rc != watch->told)
-		tell_failure(context, rc);
+	if (rc < 0 && rc != watch->logged_error)
+		log_failure(context, rc);
 	if (rc < 0)
-		watch->told = rc;
+		watch->logged_error = rc;
 	/*
 	 * Poll if there is no inotify, or after an error that may pass. A file
 	 * that is not understood is read again only when it has changed.
 	 */
-	watch->read_ms = (rc < 0 && rc != -EBADMSG && rc != -EPROTONOSUPPORT) ||
-					 watch->fd < 0 ?
-				 clock_now_ms() + JANITOR_POLL_MS :
-				 NEVER_MS;
+	error_may_pass = rc < 0 && rc != -EBADMSG && rc != -EPROTONOSUPPORT;
+	if (error_may_pass || watch->fd < 0)
+		watch->read_ms = clock_now_ms() + JANITOR_POLL_MS;
+	else
+		watch->read_ms = NEVER_MS;
 	free(watch->list);
 	watch->list = list;
 }
@@ -90,11 +92,13 @@ static void read_list(struct job_watch *watch, const struct context *context)
 bool job_watch_run_due(struct job_watch *watch, const struct context *context,
 		       bool must_be_current)
 {
+	/* Without inotify, only a read shows whether the list is current. */
+	const bool must_read = must_be_current && watch->fd < 0 && watch->list;
+
 	if (!watch->events_ms || must_be_current)
 		inotify_read_all(watch->fd, take_event, watch);
 	watch->events_ms = NEVER_MS;
-	if (clock_now_ms() < watch->read_ms &&
-	    !(must_be_current && watch->fd < 0 && watch->list))
+	if (clock_now_ms() < watch->read_ms && !must_read)
 		return false;
 	read_list(watch, context);
 	return true;

@@ -11,11 +11,11 @@
 #include "janitor/steps/cred_state.h"
 
 struct job_watch {
-	int fd; /* of inotify; negative if the folder is not watched */
+	int fd; /* the inotify descriptor; negative if there is no watch */
 	int64_t events_ms; /* 0 when fd has events, and otherwise NEVER_MS */
 	int64_t read_ms; /* when to read the list next, or NEVER_MS */
 	struct job_list *list; /* NULL while it cannot be read */
-	int told; /* the last error that was logged */
+	int logged_error; /* the last error that was logged, or 0 */
 };
 
 /* Start to watch, and log it if that fails. The first read is due at once. */

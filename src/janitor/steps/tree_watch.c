@@ -39,14 +39,14 @@ struct tree_watch {
 	void *data;
 	LIST_HEAD(watched_dirs, watched_dir) dirs;
 	void *paths; /* a tsearch tree of dirs, by path */
-	void *wds; /* another, by wd */
-	int fd; /* of inotify, or a negative errno */
+	void *wds; /* a tsearch tree of dirs, by wd */
+	int fd; /* the inotify descriptor, or a negative errno */
 	int64_t events_ms; /* 0 when fd has events, and otherwise NEVER_MS */
 	int64_t rescan_ms; /* when to scan the whole tree again, or NEVER_MS */
 	/* These two are the first errors since the last whole scan began. */
-	int scan_error; /* a step may have been missed */
-	int watch_error; /* a later change may be missed */
-	bool told_error; /* the present trouble has been logged */
+	int scan_error; /* if not 0, a step may have been missed */
+	int watch_error; /* if not 0, a later change may be missed */
+	bool has_logged_error; /* true if the present trouble has been logged */
 };
 
 static int by_path(const void *one, const void *other)
@@ -59,7 +59,8 @@ static int by_wd(const void *one, const void *other)
 	return *(const int *)one - *(const int *)other;
 }
 
-static struct watched_dir *find(const struct tree_watch *tree, const char *path)
+static struct watched_dir *find_dir(const struct tree_watch *tree,
+				    const char *path)
 {
 	char **found = tfind(path, &tree->paths, by_path);
 
@@ -70,7 +71,7 @@ static struct watched_dir *find(const struct tree_watch *tree, const char *path)
  * The inotify watch must be removed by hand. Up to Linux 6.12 at least, the
  * kernel keeps the watch of a cgroup that has been removed.
  */
-static void forget(struct tree_watch *tree, struct watched_dir *dir)
+static void forget_dir(struct tree_watch *tree, struct watched_dir *dir)
 {
 	if (!dir)
 		return;
@@ -88,30 +89,38 @@ static void forget_all(struct tree_watch *tree)
 	for (struct watched_dir *dir = LIST_FIRST(&tree->dirs); dir;
 	     dir = next) {
 		next = LIST_NEXT(dir, link);
-		forget(tree, dir);
+		forget_dir(tree, dir);
 	}
 }
 
-static int watch(struct tree_watch *tree, const char *path,
-		 enum scan_level level)
+/*
+ * Start to watch the directory afresh. If only its inotify watch fails, this
+ * sets watch_error, keeps the directory in the list, and returns 0.
+ */
+static int watch_dir(struct tree_watch *tree, const char *path,
+		     enum scan_level level)
 {
 	size_t size = strlen(path) + 1;
 	struct watched_dir *dir;
 	char location[PATH_MAX];
+	bool is_indexed;
 	int wd;
 
-	forget(tree, find(tree, path));
+	forget_dir(tree, find_dir(tree, path));
 	scan_locate(tree->scan.layout, path, location);
 	if (access(location, F_OK) < 0)
 		return last_error();
 	dir = malloc(sizeof(*dir) + size);
 	if (!dir)
 		return -ENOMEM;
-	wd = tree->fd < 0 ? tree->fd :
-			    inotify_add_watch(tree->fd, location, CHANGES);
-	if (wd < 0)
-		tree_note_error(&tree->watch_error,
-				tree->fd < 0 ? tree->fd : last_error());
+	if (tree->fd < 0) {
+		wd = tree->fd;
+		tree_note_error(&tree->watch_error, tree->fd);
+	} else {
+		wd = inotify_add_watch(tree->fd, location, CHANGES);
+		if (wd < 0)
+			tree_note_error(&tree->watch_error, last_error());
+	}
 	*dir = (struct watched_dir){
 		.wd = wd,
 		.level = level,
@@ -120,10 +129,12 @@ static int watch(struct tree_watch *tree, const char *path,
 	};
 	memcpy(dir->path, path, size);
 	LIST_INSERT_HEAD(&tree->dirs, dir, link);
-	if (tsearch(dir->path, &tree->paths, by_path) &&
-	    (wd < 0 || tsearch(&dir->wd, &tree->wds, by_wd)))
+	is_indexed = tsearch(dir->path, &tree->paths, by_path) != NULL;
+	if (is_indexed && wd >= 0)
+		is_indexed = tsearch(&dir->wd, &tree->wds, by_wd) != NULL;
+	if (is_indexed)
 		return 0;
-	forget(tree, dir);
+	forget_dir(tree, dir);
 	return -ENOMEM;
 }
 
@@ -139,7 +150,7 @@ static int visit(const char *path, enum scan_level level, void *data)
 	 */
 	if (tree->scan.layout->hierarchy == HIERARCHY_V2 && level < SCAN_INNER)
 		return 0;
-	return watch(tree, path, level);
+	return watch_dir(tree, path, level);
 }
 
 static void take_event(const struct inotify_event *event, void *data)
@@ -148,15 +159,17 @@ static void take_event(const struct inotify_event *event, void *data)
 	int **wd = tfind(&event->wd, &tree->wds, by_wd);
 	struct watched_dir *dir =
 		wd ? CONTAINER_OF(*wd, struct watched_dir, wd) : NULL;
+	const bool is_about_subdir = event->len && (event->mask & IN_ISDIR);
 	char path[PATH_MAX];
 	enum scan_level level;
 
 	if (event->mask & IN_Q_OVERFLOW)
 		tree->rescan_ms = 0;
-	if (!dir || !event->len || !(event->mask & IN_ISDIR) ||
-	    !scan_wants(&tree->scan, dir->level + 1, event->name))
+	if (!dir || !is_about_subdir)
 		return;
 	level = dir->level + 1;
+	if (!scan_wants(&tree->scan, level, event->name))
+		return;
 	snprintf(path, sizeof(path), "%s/%s", dir->path, event->name);
 	if (level == SCAN_STEP && (event->mask & IN_DELETE))
 		dir->tidy_ms = clock_now_ms() + SETTLE_MS;
@@ -164,22 +177,30 @@ static void take_event(const struct inotify_event *event, void *data)
 		keep_first_error(&tree->scan_error,
 				 scan_from(&tree->scan, path, level));
 	else if (event->mask & IN_DELETE)
-		forget(tree, find(tree, path));
+		forget_dir(tree, find_dir(tree, path));
+}
+
+/* Returns a descriptor whose events wake the janitor, or a negative errno. */
+static int open_inotify(struct tree_watch *tree)
+{
+	int fd = inotify_init1(IN_CLOEXEC | IN_NONBLOCK);
+	int rc;
+
+	if (fd < 0)
+		return last_error();
+	rc = wakeup_add(tree->context, fd, EPOLLIN, &tree->events_ms);
+	if (rc < 0) {
+		release_fd(&fd);
+		return rc;
+	}
+	return fd;
 }
 
 static void rescan(struct tree_watch *tree)
 {
 	forget_all(tree);
-	if (tree->fd < 0) {
-		int fd = inotify_init1(IN_CLOEXEC | IN_NONBLOCK);
-		int rc = fd < 0 ? last_error() :
-				  wakeup_add(tree->context, fd, EPOLLIN,
-					     &tree->events_ms);
-
-		if (rc < 0)
-			release_fd(&fd);
-		tree->fd = rc < 0 ? rc : fd;
-	}
+	if (tree->fd < 0)
+		tree->fd = open_inotify(tree);
 	tree->rescan_ms = NEVER_MS;
 	tree->watch_error = 0;
 	tree->scan_error = scan_all(&tree->scan);
@@ -189,34 +210,35 @@ static void plan_retry(struct tree_watch *tree)
 {
 	int rc = tree->scan_error ? tree->scan_error : tree->watch_error;
 
-	if (rc && !tree->told_error)
+	if (rc && !tree->has_logged_error)
 		report_log(tree->context->reporter, REPORT_ERROR,
 			   "the janitor cannot %s Slurm's cgroups under %s%s: "
 			   "%s. It looks again every %s.",
 			   tree->scan_error ? "see" : "watch",
 			   tree->scan.layout->mount, tree->scan.layout->slice,
 			   error_word(rc).str, span_word(JANITOR_POLL_MS).str);
-	tree->told_error = rc != 0;
+	tree->has_logged_error = rc != 0;
 	if (rc)
 		tree->rescan_ms =
 			MIN(tree->rescan_ms, clock_now_ms() + JANITOR_POLL_MS);
 }
 
 /* Remove the jobs that are due and have no steps. Returns when more are due. */
-static int64_t tidy(struct tree_watch *tree)
+static int64_t remove_empty_jobs(struct tree_watch *tree)
 {
+	const struct layout *layout = tree->scan.layout;
 	int64_t now_ms = clock_now_ms();
 	int64_t next_ms = NEVER_MS;
 	struct watched_dir *dir;
 
 	LIST_FOREACH (dir, &tree->dirs, link) {
-		if (now_ms >= dir->tidy_ms)
+		if (now_ms >= dir->tidy_ms) {
+			int rc = job_clean_up(layout->hierarchy, layout->mount,
+					      dir->path);
+
 			dir->tidy_ms =
-				job_clean_up(tree->scan.layout->hierarchy,
-					     tree->scan.layout->mount,
-					     dir->path) < 0 ?
-					now_ms + JANITOR_POLL_MS :
-					NEVER_MS;
+				rc < 0 ? now_ms + JANITOR_POLL_MS : NEVER_MS;
+		}
 		next_ms = MIN(next_ms, dir->tidy_ms);
 	}
 	return next_ms;
@@ -224,7 +246,7 @@ static int64_t tidy(struct tree_watch *tree)
 
 int64_t tree_watch_run_due(struct tree_watch *tree)
 {
-	int64_t tidy_ms;
+	int64_t tidy_ms = NEVER_MS;
 
 	if (!tree->events_ms)
 		inotify_read_all(tree->fd, take_event, tree);
@@ -232,8 +254,8 @@ int64_t tree_watch_run_due(struct tree_watch *tree)
 	if (clock_now_ms() >= tree->rescan_ms)
 		rescan(tree);
 	plan_retry(tree);
-	tidy_ms =
-		tree->context->config.has_our_proctrack ? tidy(tree) : NEVER_MS;
+	if (tree->context->config.has_our_proctrack)
+		tidy_ms = remove_empty_jobs(tree);
 	return MIN(tidy_ms, tree->rescan_ms);
 }
 

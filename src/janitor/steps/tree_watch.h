@@ -27,8 +27,9 @@ tree_watch_create(struct context *context,
 void tree_watch_destroy(struct tree_watch *tree);
 
 /*
- * Handle the events that have come, and scan or tidy if that is due. Returns
- * when to call this again, or NEVER_MS.
+ * Handle the events that have come. Scan the tree, and remove the cgroups of
+ * jobs without steps, if that is due. Returns when to call this again, or
+ * NEVER_MS.
  */
 int64_t tree_watch_run_due(struct tree_watch *tree);
 

@@ -14,6 +14,7 @@
 struct run {
 	struct reporter *reporter;
 	char path[TEXT_SIZE];
+	/* The job's id twice, the step's id twice, and the SLUID or "". */
 	char variables[5][56];
 };
 
@@ -64,8 +65,9 @@ void unkillable_program_run(const struct context *context,
 			 names[i],
 			 i < 2 ? source->job_id : step_number_of(source->step));
 	/*
-	 * From Slurm 26.05 a job's cgroup is named by its SLUID, unless
-	 * CgroupJobIdPaths is set. Only then is the SLUID passed on.
+	 * From Slurm 26.05 a job's cgroup is named by its SLUID, the unique id
+	 * of the run, unless CgroupJobIdPaths is set. The SLUID is passed on
+	 * only if the cgroup is named by it.
 	 */
 	if (step->name.sluid)
 		snprintf(run.variables[4], sizeof(run.variables[4]),
