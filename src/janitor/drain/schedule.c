@@ -103,7 +103,6 @@ int64_t schedule_reminder_ms(int64_t overdue_ms, int64_t reminded_ms)
 		return overdue_ms + REMIND_FIRST_MS;
 	if (overdue_for_ms < REMIND_SECOND_MS)
 		return overdue_ms + REMIND_SECOND_MS;
-	/* Later records come at overdue_ms plus multiples of REMIND_EVERY_MS.
-	 */
+	/* Later ones are multiples of REMIND_EVERY_MS after overdue_ms. */
 	return reminded_ms - overdue_for_ms % REMIND_EVERY_MS + REMIND_EVERY_MS;
 }
