@@ -12,7 +12,7 @@
 #include "cli/print/table.h"
 #include "cli/util/must.h"
 
-/* A setting's value. For EventLog that is the path that it leads to here. */
+/* A setting's value. For EventLog, this is the log's path on this node. */
 static struct text setting_text(const struct node *node, enum setting setting)
 {
 	struct text text = { 0 };
@@ -44,18 +44,21 @@ static bool has_passed(const struct findings *findings, const char *check)
 	return false;
 }
 
-/* The words that follow the node's name in the first line. */
+/*
+ * The words that follow the node's name in the first line. A plugin is called
+ * switched once slurm.conf names it in place of Slurm's own.
+ */
 static const char *verdict(const struct findings *findings)
 {
-	/* How many of ProctrackType and TaskPlugin are switched. */
-	const int lines = has_passed(findings, "proctrack") +
-			  has_passed(findings, "task");
+	const bool has_proctrack = has_passed(findings, "proctrack");
+	const bool has_task = has_passed(findings, "task");
 
 	if (findings->totals[SEVERITY_ERROR])
 		return "cannot run cgroup2x yet";
-	if (lines < 2)
-		return lines ? "has only one of the two plugins switched" :
-			       "can run cgroup2x, but is not switched";
+	if (!has_proctrack && !has_task)
+		return "can run cgroup2x, but is not switched";
+	if (!has_proctrack || !has_task)
+		return "has only one of the two plugins switched";
 	return has_passed(findings, "running") ?
 		       "runs cgroup2x" :
 		       "is switched in slurm.conf, but is not known to run "

@@ -43,7 +43,7 @@ static const struct {
 	const char *key; /* in JSON */
 	const char *words;
 	enum colour colour;
-	bool is_finding; /* a node that stands so makes the exit status 1 */
+	bool is_finding; /* whether such a node makes the exit status 1 */
 } standings[STANDING_COUNT] = {
 	[STILL_STUCK] = { .key = "stuck_nodes",
 			  .words = "Still out, and no exit of the stuck "
@@ -100,25 +100,25 @@ static void add_by_start(struct sorter *sorter, struct json_object *object)
 static void take_drain(struct json_object *drain, void *data)
 {
 	struct answer *answer = data;
+	const char *node = field_text(drain, "node");
+	const bool is_open = drain_is_open(drain);
 
-	if (drain_is_open(drain))
-		hostlist_add(answer->any_open_nodes, field_text(drain, "node"));
+	if (is_open)
+		hostlist_add(answer->any_open_nodes, node);
 	if (!drain_is_selected(drain, answer->selection))
 		return;
 	answer->count++;
-	hostlist_add(answer->nodes, field_text(drain, "node"));
-	if (drain_is_open(drain))
-		hostlist_add(answer->open_nodes, field_text(drain, "node"));
+	hostlist_add(answer->nodes, node);
+	if (is_open)
+		hostlist_add(answer->open_nodes, node);
 	/*
 	 * hostlist_add() leaves out a name that cannot be a node's. Such a node
 	 * gets no standing, so its open drain is counted as a finding here.
 	 */
-	answer->has_finding |=
-		drain_is_open(drain) &&
-		!json_object_object_get_ex(answer->nodes,
-					   field_text(drain, "node"), NULL);
+	if (is_open && !json_object_object_get_ex(answer->nodes, node, NULL))
+		answer->has_finding = true;
 	incident_finder_add(&answer->finder, drain);
-	add_by_start(drain_is_open(drain) ? &answer->open : &answer->ended,
+	add_by_start(is_open ? &answer->open : &answer->ended,
 		     json_object_get(drain_add_dates(drain)));
 }
 
@@ -177,10 +177,11 @@ static void print_items(struct sorter *sorter, const char **separator)
 {
 	struct json_object *item;
 
-	for (; (item = sorter_next(sorter)); *separator = ",") {
+	while ((item = sorter_next(sorter))) {
 		printf("%s\n    %s", *separator,
 		       must_format(item, JSON_C_TO_STRING_SPACED));
 		json_object_put(item);
+		*separator = ",";
 	}
 }
 
@@ -277,6 +278,18 @@ static void print_drains(struct answer *answer)
 	}
 }
 
+static void print_incident(struct json_object *incident)
+{
+	const int64_t start_ms = (int64_t)field_number(incident, "start_ms");
+	const int64_t end_ms = (int64_t)field_number(incident, "end_ms");
+	const uint64_t node_count = field_number(incident, "node_count");
+
+	output_line("  %s to %s, %s (%s), %s", local_time_word(start_ms).str,
+		    local_time_word(end_ms).str,
+		    count_word(node_count, "node", "nodes").str,
+		    field_text(incident, "nodes"), drain_cause(incident).str);
+}
+
 /* Leaves out an incident of one drain, which would only repeat a table row. */
 static void print_incidents(struct answer *answer)
 {
@@ -284,22 +297,11 @@ static void print_incidents(struct answer *answer)
 
 	if (answer->incident_count < answer->count)
 		puts("\nThese drained together:");
-	for (; (incident = sorter_next(&answer->incidents));
-	     json_object_put(incident))
+	while ((incident = sorter_next(&answer->incidents))) {
 		if (field_number(incident, "drains") > 1)
-			output_line(
-				"  %s to %s, %s (%s), %s",
-				local_time_word((int64_t)field_number(
-							incident, "start_ms"))
-					.str,
-				local_time_word((int64_t)field_number(incident,
-								      "end_ms"))
-					.str,
-				count_word(field_number(incident, "node_count"),
-					   "node", "nodes")
-					.str,
-				field_text(incident, "nodes"),
-				drain_cause(incident).str);
+			print_incident(incident);
+		json_object_put(incident);
+	}
 }
 
 static void print_standing(const struct answer *answer, enum standing standing)
@@ -307,13 +309,14 @@ static void print_standing(const struct answer *answer, enum standing standing)
 	scoped_free char *list = hostlist_format(answer->by_standing[standing]);
 	scoped_free char *resume =
 		must_print("scontrol update NodeName='%s' State=UNDRAIN", list);
+	const bool is_unknown =
+		standing == UNKNOWN_AND_OPEN || standing == UNKNOWN;
 
 	if (!*list)
 		return;
 	output_coloured(standings[standing].colour, "%s%s: %s",
 			standings[standing].words,
-			answer->has_sinfo && (standing == UNKNOWN_AND_OPEN ||
-					      standing == UNKNOWN) ?
+			answer->has_sinfo && is_unknown ?
 				", and sinfo has no such node" :
 				"",
 			list);

@@ -126,11 +126,12 @@ static enum outcome run_with_time_limit(command_t *command,
 	scoped_close int out_fd = memfd_create("stdout", MFD_CLOEXEC);
 	scoped_close int err_fd = memfd_create("stderr", MFD_CLOEXEC);
 	int done[2];
-	pid_t child;
+	pid_t child = -1;
 	int rc;
 
-	if (out_fd < 0 || err_fd < 0 || pipe2(done, O_CLOEXEC) < 0 ||
-	    (child = fork()) < 0) {
+	if (out_fd >= 0 && err_fd >= 0 && pipe2(done, O_CLOEXEC) == 0)
+		child = fork();
+	if (child < 0) {
 		complain("cannot start: %s", error_word(last_error()).str);
 		return OUTCOME_TROUBLE;
 	}
@@ -146,10 +147,11 @@ static enum outcome run_with_time_limit(command_t *command,
 			 span_word(COMMAND_LIMIT_MS).str);
 	else if (rc < 0)
 		complain("process %d, which did the work, has died", child);
-	if (rc < 0 || deliver_output(out_fd, options->output) < 0 ||
-	    rc > OUTCOME_TROUBLE)
+	if (rc < 0)
 		return OUTCOME_TROUBLE;
-	return (enum outcome)rc;
+	if (deliver_output(out_fd, options->output) < 0)
+		return OUTCOME_TROUBLE;
+	return rc > OUTCOME_TROUBLE ? OUTCOME_TROUBLE : (enum outcome)rc;
 }
 
 static const struct command {
@@ -157,9 +159,12 @@ static const struct command {
 	command_t *run;
 	/* The options that the command takes, by their letters in options.c. */
 	const char *letters;
-	/* Such a command runs under the time limit. */
+	/* True if the command inspects the node, and so has a time limit. */
 	bool looks_at_node;
-	/* Only if looks_at_node. Other commands check their own operands. */
+	/*
+	 * The most operands that a command with looks_at_node takes: 0 or 1.
+	 * Other commands check their own operands.
+	 */
 	size_t operands_max;
 } commands[] = {
 	{ "check", check_run, "fNjsv", true, 0 },

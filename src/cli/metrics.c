@@ -44,23 +44,23 @@ struct counts {
 };
 
 /* Print the HELP and TYPE lines of a metric. */
-static void describe(const char *name, const char *type, const char *help)
+static void print_header(const char *name, const char *type, const char *help)
 {
 	printf("# HELP " PREFIX "%s %s\n# TYPE " PREFIX "%s %s\n", name, help,
 	       name, type);
 }
 
 /* Print a whole metric that has no labels. */
-static void single(const char *name, const char *type, const char *help,
-		   double value)
+static void print_metric(const char *name, const char *type, const char *help,
+			 double value)
 {
-	describe(name, type, help);
+	print_header(name, type, help);
 	printf(PREFIX "%s %.15g\n", name, value);
 }
 
-/* Print one series of a metric that has been described. */
-static void sample(const char *name, const char *label, const char *word,
-		   uint64_t value)
+/* Print one series of a metric, after its print_header(). */
+static void print_series(const char *name, const char *label, const char *word,
+			 uint64_t value)
 {
 	printf(PREFIX "%s{%s=\"%s\"} %" PRIu64 "\n", name, label, word, value);
 }
@@ -83,21 +83,23 @@ static void print_steps(const struct snapshot *snapshot)
 		if (step->state == STATE_STUCK)
 			stuck_ms = MAX(stuck_ms, step->stuck_ms);
 	}
-	describe("steps", "gauge", "Steps on the node.");
+	print_header("steps", "gauge", "Steps on the node.");
 	for (enum step_state state = 0; state < STATE_COUNT; state++)
-		sample("steps", "state", step_state_name(state), states[state]);
-	single("processes", "gauge", "Processes in all steps.",
-	       (double)processes);
-	single("memory_bytes", "gauge", "Memory charged to all steps.",
-	       (double)bytes);
-	single("longest_stuck_seconds", "gauge",
-	       "The longest that a present step has resisted SIGKILL.",
-	       (double)stuck_ms / SECOND_MS);
+		print_series("steps", "state", step_state_name(state),
+			     states[state]);
+	print_metric("processes", "gauge", "Processes in all steps.",
+		     (double)processes);
+	print_metric("memory_bytes", "gauge", "Memory charged to all steps.",
+		     (double)bytes);
+	print_metric("longest_stuck_seconds", "gauge",
+		     "The longest that a present step has resisted SIGKILL.",
+		     (double)stuck_ms / SECOND_MS);
 	if (pressure >= 0)
-		single("highest_memory_pressure_ratio", "gauge",
-		       "The largest share of the last 10 s that a step waited "
-		       "for memory.",
-		       pressure / 10000.0);
+		print_metric(
+			"highest_memory_pressure_ratio", "gauge",
+			"The largest share of the last 10 s that a step waited "
+			"for memory.",
+			pressure / 10000.0);
 }
 
 static void print_causes(struct snapshot *snapshot)
@@ -108,10 +110,12 @@ static void print_causes(struct snapshot *snapshot)
 	for (size_t i = 0; i < snapshot->count; i++)
 		if (snapshot->steps[i].state == STATE_STUCK)
 			steps[snapshot->steps[i].evidence->groups[0].cause]++;
-	describe("stuck_steps", "gauge",
-		 "Steps that resist SIGKILL, by what they seem to wait for.");
+	print_header(
+		"stuck_steps", "gauge",
+		"Steps that resist SIGKILL, by what they seem to wait for.");
 	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
-		sample("stuck_steps", "cause", cause_name(cause), steps[cause]);
+		print_series("stuck_steps", "cause", cause_name(cause),
+			     steps[cause]);
 }
 
 static int print_drain(const struct node *node, const struct snapshot *snapshot)
@@ -124,10 +128,11 @@ static int print_drain(const struct node *node, const struct snapshot *snapshot)
 				 snapshot->steps[i].state == STATE_STUCK;
 	rc = sinfo_has_stuck_drain(node, has_stuck_step);
 	if (rc >= 0)
-		single("drained", "gauge",
-		       "Whether the node is drained for a step that resisted "
-		       "SIGKILL.",
-		       rc);
+		print_metric(
+			"drained", "gauge",
+			"Whether the node is drained for a step that resisted "
+			"SIGKILL.",
+			rc);
 	return MIN(rc, 0);
 }
 
@@ -138,25 +143,26 @@ static void print_running(const struct node *node)
 
 	if (running.has_slurmd && !running.is_known)
 		return;
-	describe("active", "gauge",
-		 "Whether the running slurmd has this part.");
-	sample("active", "part", "proctrack", running.has_proctrack);
-	sample("active", "part", "task", running.has_task);
-	sample("active", "part", "janitor", running.has_janitor);
+	print_header("active", "gauge",
+		     "Whether the running slurmd has this part.");
+	print_series("active", "part", "proctrack", running.has_proctrack);
+	print_series("active", "part", "task", running.has_task);
+	print_series("active", "part", "janitor", running.has_janitor);
 }
 
 static void print_left_behind(const struct node *node, const char *name)
 {
 	const struct node_leftovers left = node_leftovers_find(node, name);
 
-	single("left_behind_shmem_bytes", "gauge",
-	       "Shared memory and tmpfs that ended jobs still hold.",
-	       (double)left.shmem_bytes);
-	single("left_behind_processes", "gauge",
-	       "Processes of ended jobs that still run outside their cgroups.",
-	       (double)left.processes);
-	single("left_behind_mounts", "gauge", "Dead FUSE mounts of ended jobs.",
-	       (double)left.mounts);
+	print_metric("left_behind_shmem_bytes", "gauge",
+		     "Shared memory and tmpfs that ended jobs still hold.",
+		     (double)left.shmem_bytes);
+	print_metric(
+		"left_behind_processes", "gauge",
+		"Processes of ended jobs that still run outside their cgroups.",
+		(double)left.processes);
+	print_metric("left_behind_mounts", "gauge",
+		     "Dead FUSE mounts of ended jobs.", (double)left.mounts);
 	json_object_put(left.jobs);
 }
 
@@ -166,15 +172,17 @@ static void print_checks(const struct node *node)
 		must(calloc(1, sizeof(*findings)));
 
 	check_node(node, findings);
-	describe("check_findings", "gauge", "Findings of cgroup2x check.");
+	print_header("check_findings", "gauge", "Findings of cgroup2x check.");
 	for (enum severity level = SEVERITY_NOTE; level < SEVERITY_COUNT;
 	     level++)
-		sample("check_findings", "result", severity_name(level),
-		       findings->totals[level]);
-	describe("kernel_feature", "gauge", "Whether the kernel offers it.");
+		print_series("check_findings", "result", severity_name(level),
+			     findings->totals[level]);
+	print_header("kernel_feature", "gauge",
+		     "Whether the kernel offers it.");
 	for (enum feature feature = 0; feature < FEATURE_COUNT; feature++)
-		sample("kernel_feature", "feature", feature_info(feature)->key,
-		       node_has_feature(node, feature));
+		print_series("kernel_feature", "feature",
+			     feature_info(feature)->key,
+			     node_has_feature(node, feature));
 }
 
 static void count_record(const struct record *record, void *data)
@@ -198,23 +206,27 @@ static void count_record(const struct record *record, void *data)
 }
 
 /* A drain that began before the log was rotated was counted at that time. */
-static void count_drain(struct json_object *drain, void *counts)
+static void count_drain(struct json_object *drain, void *data)
 {
-	((struct counts *)counts)->drains +=
-		!field_flag(drain, "began_earlier");
+	struct counts *counts = data;
+
+	if (!field_flag(drain, "began_earlier"))
+		counts->drains++;
 }
 
 static void print_leftovers(const struct leftover_sums *leftovers)
 {
-	single("leftover_shmem_bytes_total", "counter",
-	       "Shared memory that jobs left behind, in the live event log.",
-	       (double)leftovers->shmem_bytes);
-	single("leftover_mounts_total", "counter",
-	       "Dead mounts that jobs left behind, in the live event log.",
-	       (double)leftovers->mounts);
-	single("leftover_processes_total", "counter",
-	       "Processes that jobs left behind, in the live event log.",
-	       (double)leftovers->processes);
+	print_metric(
+		"leftover_shmem_bytes_total", "counter",
+		"Shared memory that jobs left behind, in the live event log.",
+		(double)leftovers->shmem_bytes);
+	print_metric(
+		"leftover_mounts_total", "counter",
+		"Dead mounts that jobs left behind, in the live event log.",
+		(double)leftovers->mounts);
+	print_metric("leftover_processes_total", "counter",
+		     "Processes that jobs left behind, in the live event log.",
+		     (double)leftovers->processes);
 }
 
 /*
@@ -240,27 +252,29 @@ static int print_events(const char *log)
 	drain_finder_finish(&finder);
 	if (rc < 0)
 		return rc;
-	describe("events_total", "counter",
-		 "Records in the live event log, but each drain once.");
+	print_header("events_total", "counter",
+		     "Records in the live event log, but each drain once.");
 	for (size_t i = 0; i < COUNT_OF(kinds); i++)
-		sample("events_total", "kind", kinds[i],
-		       strcmp(kinds[i], "drain") ? counts.records[i] :
-						   counts.drains);
-	single("oom_kills_total", "counter",
-	       "Processes killed for lack of memory, in the live event log.",
-	       (double)counts.kills);
-	describe("oom_kills_by_limit_total", "counter",
-		 "The same, by the limit that was reached.");
+		print_series("events_total", "kind", kinds[i],
+			     strcmp(kinds[i], "drain") ? counts.records[i] :
+							 counts.drains);
+	print_metric(
+		"oom_kills_total", "counter",
+		"Processes killed for lack of memory, in the live event log.",
+		(double)counts.kills);
+	print_header("oom_kills_by_limit_total", "counter",
+		     "The same, by the limit that was reached.");
 	for (size_t i = 0; i < COUNT_OF(limits); i++)
-		sample("oom_kills_by_limit_total", "limit", limits[i],
-		       counts.kills_by_limit[i]);
-	single("storm_held_seconds_total", "counter",
-	       "The time for which storms held a retry, in the live event log.",
-	       counts.held_ms / SECOND_MS);
+		print_series("oom_kills_by_limit_total", "limit", limits[i],
+			     counts.kills_by_limit[i]);
+	print_metric("storm_held_seconds_total", "counter",
+		     "The time for which storms held a retry, in the live "
+		     "event log.",
+		     counts.held_ms / SECOND_MS);
 	print_leftovers(&counts.leftovers);
-	single("skipped_lines_total", "counter",
-	       "Lines of the live event log that are no good record.",
-	       (double)reader.skipped);
+	print_metric("skipped_lines_total", "counter",
+		     "Lines of the live event log that are no good record.",
+		     (double)reader.skipped);
 	return 0;
 }
 
@@ -274,7 +288,8 @@ enum outcome metrics_run(const struct options *options)
 		complain("%s", node->problem.str);
 		rc = -EIO;
 	}
-	describe("build_info", "gauge", "The version, and the Slurm it fits.");
+	print_header("build_info", "gauge",
+		     "The version, and the Slurm it fits.");
 	puts(PREFIX "build_info{version=\"" CGROUP2X_VERSION
 		    "\",slurm=\"" BUILT_FOR_SLURM "\"} 1");
 	print_checks(node);
@@ -290,10 +305,10 @@ enum outcome metrics_run(const struct options *options)
 	print_left_behind(node, options->node);
 	if (node->has_settings && node->event_log.length)
 		keep_first_error(&rc, print_events(node->event_log.str));
-	single("collection_success", "gauge",
-	       "Whether everything could be read.", rc == 0);
-	single("collection_timestamp_seconds", "gauge",
-	       "When these figures were taken.",
-	       (double)clock_wall_ms() / SECOND_MS);
+	print_metric("collection_success", "gauge",
+		     "Whether everything could be read.", rc == 0);
+	print_metric("collection_timestamp_seconds", "gauge",
+		     "When these figures were taken.",
+		     (double)clock_wall_ms() / SECOND_MS);
 	return rc < 0 ? OUTCOME_TROUBLE : OUTCOME_FINE;
 }

@@ -134,10 +134,13 @@ static void print_totals(struct json_object *answer)
  */
 static uint64_t figure_of(struct json_object *row, enum figure figure)
 {
-	return growth(figure == FIGURE_KILLS ?
-			      field_number(row, figure_key(FIGURE_SITE_KILLS)) :
-			      0,
-		      field_number(row, figure_key(figure)));
+	const uint64_t value = field_number(row, figure_key(figure));
+	uint64_t site_kills;
+
+	if (figure != FIGURE_KILLS)
+		return value;
+	site_kills = field_number(row, figure_key(FIGURE_SITE_KILLS));
+	return growth(site_kills, value);
 }
 
 /*
@@ -148,13 +151,14 @@ static struct json_object *row_at(struct json_object *tally, size_t index)
 {
 	struct json_object *others = json_object_object_get(tally, "others");
 	struct json_object *row = field_item(tally, "rows", index);
+	const bool follows_last_row =
+		index > 0 && field_item(tally, "rows", index - 1);
+	const bool has_others = figure_of(others, FIGURE_RECORDS) ||
+				figure_of(others, FIGURE_DRAINS);
 
-	if (row || !index || !field_item(tally, "rows", index - 1))
+	if (row)
 		return row;
-	return figure_of(others, FIGURE_RECORDS) ||
-			       figure_of(others, FIGURE_DRAINS) ?
-		       others :
-		       NULL;
+	return follows_last_row && has_others ? others : NULL;
 }
 
 /* Whether a table shows a figure. A column of zeros is left out. */
@@ -366,9 +370,16 @@ enum outcome report_run(const struct options *options)
 	const int rc = sources_read(&reader, options, options->operands);
 
 	if (rc >= 0 || reader.records) {
+		struct json_object *answer;
+
 		drain_finder_finish(&finder);
-		output_answer(summary_finish(summary, &reader, options->top),
-			      options->json ? NULL : print_text);
+		answer = summary_finish(summary, &reader, options->top);
+		if (options->json) {
+			output_json(answer);
+		} else {
+			print_text(answer);
+			json_object_put(answer);
+		}
 	}
 	summary_destroy(summary);
 	return rc < 0 ? OUTCOME_TROUBLE : OUTCOME_FINE;

@@ -29,8 +29,9 @@ static void set_known(struct json_object *object, const char *key,
 }
 
 /*
- * For a step that has resisted no SIGKILL. Its threads may be in ordinary
- * sleeps that a signal would end, so only those in state D keep a cause.
+ * Trim the evidence of a step that has resisted no SIGKILL. Its threads may be
+ * in ordinary sleeps that a signal would end, so only those in state D keep a
+ * cause.
  */
 static void drop_causes_of_sleep(struct json_object *evidence)
 {
@@ -111,7 +112,7 @@ static struct json_object *answer_to_json(const struct node *node,
 	return document;
 }
 
-static bool has(struct json_object *object, const char *key)
+static bool has_field(struct json_object *object, const char *key)
 {
 	return json_object_object_get(object, key);
 }
@@ -158,11 +159,12 @@ static void add_row(struct table *table, struct json_object *step)
 
 	table_add(table, "%s", label_of(step).str);
 	table_add(table, "%s",
-		  field_text(step, has(step, "user") ? "user" : "uid"));
+		  field_text(step, has_field(step, "user") ? "user" : "uid"));
 	table_add(table, "%s", field_text(step, "state"));
-	table_colour(table, has(step, "evidence") ? COLOUR_ERROR : COLOUR_NONE);
+	table_colour(table,
+		     has_field(step, "evidence") ? COLOUR_ERROR : COLOUR_NONE);
 	table_add(table, "%s", field_text(step, "processes"));
-	add_size(table, has(step, "memory_bytes"), bytes);
+	add_size(table, has_field(step, "memory_bytes"), bytes);
 	add_size(table, limit, limit);
 	if (limit)
 		table_add(table, "%.0f%%", 100 * (double)bytes / (double)limit);
@@ -178,7 +180,7 @@ static void add_memory_row(struct table *table, struct json_object *step)
 		json_object_object_get(step, "pressure_percent");
 
 	table_add(table, "%s", label_of(step).str);
-	add_size(table, has(step, "cache_bytes"), droppable_cache(step));
+	add_size(table, has_field(step, "cache_bytes"), droppable_cache(step));
 	add_size(table, peak, peak);
 	if (pressure)
 		table_add(table, "%.1f%%", json_object_get_double(pressure));
@@ -277,15 +279,15 @@ static void print_trouble(struct json_object *step)
 	struct word left = count_word(field_number(evidence, "processes"),
 				      "process is", "processes are");
 
-	if (has(step, "stuck_ms"))
+	if (has_field(step, "stuck_ms"))
 		output_coloured(
 			COLOUR_ERROR,
 			"Step %s is stuck: %s still there %s%s after "
 			"SIGKILL%s.",
 			label_of(step).str, left.str,
-			has(step, "stuck_at_least") ? "at least " : "",
+			has_field(step, "stuck_at_least") ? "at least " : "",
 			span_word((int64_t)field_number(step, "stuck_ms")).str,
-			has(step, "stepd_pid") ?
+			has_field(step, "stepd_pid") ?
 				"" :
 				", and its slurmstepd is gone");
 	else
@@ -296,7 +298,7 @@ static void print_trouble(struct json_object *step)
 			label_of(step).str, left.str,
 			field_text(step, "cgroup"));
 	evidence_describe(evidence, print_detail, NULL);
-	if (has(step, "stuck_ms") && field_item(evidence, "stuck", 0))
+	if (has_field(step, "stuck_ms") && field_item(evidence, "stuck", 0))
 		print_next_step(field_item(evidence, "stuck", 0));
 	putchar('\n');
 }
@@ -326,7 +328,7 @@ static void print_leftovers(struct json_object *job)
 	event_get_source(job, &source);
 	output_line("Job %s%s%s has left behind:", event_job_word(&source).str,
 		    *source.user ? " of " : "", source.user);
-	if (has(job, "shmem_bytes"))
+	if (has_field(job, "shmem_bytes"))
 		output_line("  up to %s of shared memory or tmpfs files",
 			    size_word(field_number(job, "shmem_bytes")).str);
 	leftover_describe(job, print_detail, NULL);
@@ -338,7 +340,7 @@ static void print_problems(struct json_object *answer)
 	struct json_object *item;
 
 	for (size_t i = 0; (item = field_item(answer, "steps", i)); i++)
-		if (has(item, "evidence"))
+		if (has_field(item, "evidence"))
 			print_trouble(item);
 	if (field_item(answer, "silent_mounts", 0)) {
 		output_line("A process that waits on one of these may resist "
@@ -347,9 +349,9 @@ static void print_problems(struct json_object *answer)
 		putchar('\n');
 	}
 	for (size_t i = 0; (item = field_item(answer, "steps", i)); i++) {
-		if (has(item, "held_ms"))
+		if (has_field(item, "held_ms"))
 			print_hold(item);
-		if (has(item, "throttled"))
+		if (has_field(item, "throttled"))
 			print_throttling(item);
 	}
 	for (size_t i = 0; (item = field_item(answer, "leftovers", i)); i++)
@@ -368,15 +370,28 @@ static void print_text(struct json_object *answer)
 		output_line("Found no step on %s.", field_text(answer, "node"));
 }
 
-static void print_verbose_text(struct json_object *answer)
+static void print_memory_table(struct json_object *answer)
 {
-	print_text(answer);
 	if (!field_item(answer, "steps", 0))
 		return;
 	putchar('\n');
 	print_table(answer, "lrrr",
 		    "STEPID PAGE_CACHE PEAK_WITH_CACHE WAITING_FOR_MEMORY",
 		    add_memory_row);
+}
+
+/* Print the answer in the form that the options ask for, and release it. */
+static void print_answer(struct json_object *answer,
+			 const struct options *options)
+{
+	if (options->json) {
+		output_json(answer);
+		return;
+	}
+	print_text(answer);
+	if (options->verbose)
+		print_memory_table(answer);
+	json_object_put(answer);
 }
 
 static void tell_of_missing_privileges(const struct node *node)
@@ -419,10 +434,7 @@ enum outcome status_run(const struct options *options)
 	snapshot_add_evidence(&snapshot);
 	left = node_leftovers_find(node, options->node);
 	node_leftovers_keep(&left, wanted);
-	output_answer(answer_to_json(node, &snapshot, &left),
-		      options->json    ? NULL :
-		      options->verbose ? print_verbose_text :
-					 print_text);
+	print_answer(answer_to_json(node, &snapshot, &left), options);
 	json_object_put(left.jobs);
 	for (size_t i = 0; i < snapshot.count; i++)
 		if (step_is_troubled(&snapshot.steps[i]))

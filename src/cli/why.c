@@ -20,7 +20,9 @@ static bool parse_target(const char *text, struct timeline *timeline)
 	const char *end = job_id_parse(text, &timeline->job);
 
 	timeline->step = text_after(end, ".");
-	return end && (timeline->step ? *timeline->step : !*end);
+	if (timeline->step)
+		return *timeline->step != '\0';
+	return end && *end == '\0';
 }
 
 static void collect(const struct record *record, void *timeline)
@@ -45,7 +47,7 @@ static bool has_same(const struct record *a, const struct record *b,
 }
 
 /* Whether record tells the same as first, apart from its time and its node. */
-static bool repeats(const struct record *first, const struct record *record)
+static bool is_repeat(const struct record *first, const struct record *record)
 {
 	return (record_is(first, "oom_kill") || record_is(first, "sigkill") ||
 		record_is(first, "drain") ||
@@ -74,7 +76,7 @@ static size_t fold_repeats(const struct timeline *timeline, size_t index,
 	size_t count = 0;
 
 	while (index + count + 1 < timeline->count &&
-	       repeats(&first->record, &first[count + 1].record))
+	       is_repeat(&first->record, &first[count + 1].record))
 		hostlist_add(nodes, first[++count].record.node);
 	if (count < 2)
 		return 0;

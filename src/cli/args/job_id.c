@@ -44,8 +44,11 @@ bool job_id_names(const struct job_id *wanted, const struct event_source *job)
 {
 	struct job_id id;
 
-	return !wanted ||
-	       (wanted->form == JOB_PLAIN && wanted->number == job->job_id) ||
-	       (job_id_parse(event_job_word(job).str, &id) &&
-		job_id_covers(wanted, &id));
+	if (!wanted)
+		return true;
+	if (wanted->form == JOB_PLAIN && wanted->number == job->job_id)
+		return true;
+	if (!job_id_parse(event_job_word(job).str, &id))
+		return false;
+	return job_id_covers(wanted, &id);
 }

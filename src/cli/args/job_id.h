@@ -21,6 +21,7 @@ struct job_id {
 /* Read an id. Returns where it ends, or NULL if the text starts with none. */
 const char *job_id_parse(const char *text, struct job_id *id);
 
+/* The id as text, in the form that job_id_parse() reads. */
 struct word job_id_word(const struct job_id *id);
 
 /*

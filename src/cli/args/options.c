@@ -14,7 +14,7 @@
 #define SHORT_OPTIONS ":A:E:f:hN:o:p:S:u:vVw:"
 
 /* Every option is known by a letter, even if it has no short form. */
-static const struct option known[] = {
+static const struct option long_options[] = {
 	{ "account", required_argument, NULL, 'A' },
 	{ "config", required_argument, NULL, 'f' },
 	{ "drain", no_argument, NULL, 'd' },
@@ -37,7 +37,7 @@ static const struct option known[] = {
 
 static const char *name_of(int letter)
 {
-	const struct option *option = known;
+	const struct option *option = long_options;
 
 	while (option->name && option->val != letter)
 		option++;
@@ -78,18 +78,9 @@ static int take_nodes(const char *value, struct selection *selection)
 	return -EINVAL;
 }
 
-static int take(struct options *options, int letter, const char *value)
+/* Store an option whose value, if it has one, needs no checking. */
+static void set_option(struct options *options, int letter, const char *value)
 {
-	if (!strchr(options->given, letter))
-		options->given[strlen(options->given)] = (char)letter;
-	if (letter == 'S')
-		return take_time(letter, value, &options->selection.since_ms);
-	if (letter == 'E')
-		return take_time(letter, value, &options->selection.until_ms);
-	if (letter == 't')
-		return take_top(value, &options->top);
-	if (letter == 'w')
-		return take_nodes(value, &options->selection);
 	if (letter == 'u')
 		options->selection.users = value;
 	else if (letter == 'f')
@@ -104,13 +95,37 @@ static int take(struct options *options, int letter, const char *value)
 		options->partition = value;
 	else if (letter == 'r')
 		options->reservation = value;
-	options->drain |= letter == 'd';
-	options->verbose |= letter == 'v';
-	options->json |= letter == 'j';
-	options->strict |= letter == 's';
-	options->help |= letter == 'h';
-	options->version |= letter == 'V';
-	return 0;
+	else if (letter == 'd')
+		options->drain = true;
+	else if (letter == 'v')
+		options->verbose = true;
+	else if (letter == 'j')
+		options->json = true;
+	else if (letter == 's')
+		options->strict = true;
+	else if (letter == 'h')
+		options->help = true;
+	else if (letter == 'V')
+		options->version = true;
+}
+
+static int take_option(struct options *options, int letter, const char *value)
+{
+	if (!strchr(options->given, letter))
+		options->given[strlen(options->given)] = (char)letter;
+	switch (letter) {
+	case 'S':
+		return take_time(letter, value, &options->selection.since_ms);
+	case 'E':
+		return take_time(letter, value, &options->selection.until_ms);
+	case 't':
+		return take_top(value, &options->top);
+	case 'w':
+		return take_nodes(value, &options->selection);
+	default:
+		set_option(options, letter, value);
+		return 0;
+	}
 }
 
 /*
@@ -138,11 +153,11 @@ int options_parse(struct options *options, int argc, char **argv)
 	*options = (struct options){ .selection = { .since_ms = INT64_MIN,
 						    .until_ms = NEVER_MS },
 				     .top = TOP_ROWS };
-	while ((letter = getopt_long(argc, argv, SHORT_OPTIONS, known, NULL)) !=
-	       -1) {
+	while ((letter = getopt_long(argc, argv, SHORT_OPTIONS, long_options,
+				     NULL)) != -1) {
 		if (letter == '?' || letter == ':' || (optarg && !*optarg))
 			return refuse(letter, argv[optind - 1]);
-		if (take(options, letter, optarg) < 0)
+		if (take_option(options, letter, optarg) < 0)
 			return -EINVAL;
 	}
 	options->operands = argv + optind;

@@ -45,8 +45,11 @@ static int64_t take_fraction_ms(const char **text)
 
 	if (**text != '.')
 		return 0;
-	for (int64_t unit = 100; isdigit((unsigned char)*++*text); unit /= 10)
+	(*text)++;
+	for (int64_t unit = 100; isdigit((unsigned char)**text); unit /= 10) {
 		fraction_ms += unit * (**text - '0');
+		(*text)++;
+	}
 	return fraction_ms;
 }
 
@@ -55,7 +58,7 @@ bool parse_date(const char *text, int64_t *time_ms)
 	struct tm tm = { .tm_isdst = -1 };
 	struct tm zone = { 0 };
 	int64_t fraction_ms = 0;
-	bool is_local;
+	time_t seconds;
 
 	if (!take_format(&text, "%F", 10, &tm) || !is_real_day(tm))
 		return false;
@@ -66,12 +69,13 @@ bool parse_date(const char *text, int64_t *time_ms)
 		if (take_format(&text, ":%S", 3, &tm))
 			fraction_ms = take_fraction_ms(&text);
 	}
-	is_local = !*text;
-	if (!is_local && !take_format(&text, "%z", strlen(text), &zone))
+	if (!*text)
+		seconds = mktime(&tm);
+	else if (take_format(&text, "%z", strlen(text), &zone))
+		seconds = timegm(&tm) - zone.tm_gmtoff;
+	else
 		return false;
-	*time_ms = (is_local ? mktime(&tm) : timegm(&tm) - zone.tm_gmtoff) *
-			   SECOND_MS +
-		   fraction_ms;
+	*time_ms = seconds * SECOND_MS + fraction_ms;
 	return true;
 }
 
@@ -189,9 +193,12 @@ static bool take_numeric_day(const char **text, struct tm *day)
 		if (!take_digits(&at, separator, 1, 2, &tm.tm_mday))
 			return false;
 		/* To sacct, a month that is still to come is last year's. */
-		tm.tm_year = take_digits(&at, separator, 2, 2, &year) ?
-				     year + 100 :
-				     day->tm_year - (month - 1 > day->tm_mon);
+		if (take_digits(&at, separator, 2, 2, &year))
+			tm.tm_year = year + 100;
+		else if (month - 1 > day->tm_mon)
+			tm.tm_year = day->tm_year - 1;
+		else
+			tm.tm_year = day->tm_year;
 	}
 	tm.tm_mon = month - 1;
 	if (!is_real_day(tm))

@@ -22,8 +22,10 @@ bool selection_has_node(const struct selection *selection, const char *node)
 static bool is_listed(const char *list, const char *word)
 {
 	for (; *word && *list; list += strcspn(list, ",")) {
-		const char *end = text_after(list += strspn(list, ","), word);
+		const char *end;
 
+		list += strspn(list, ",");
+		end = text_after(list, word);
 		if (end && (!*end || *end == ','))
 			return true;
 	}

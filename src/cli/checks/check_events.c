@@ -64,8 +64,10 @@ static bool find_mount(const char *mounts, struct text rest,
 		else if (strcmp(name.str, ".") != 0)
 			text_add(&path, "/%s", name.str);
 		if (!mountinfo_find(mounts, 0, path.str, mount) ||
-		    !is_local(mount) ||
-		    readlink(path.str, target, sizeof(target) - 1) < 0)
+		    !is_local(mount))
+			continue;
+		/* This fails for any name that is not a link. */
+		if (readlink(path.str, target, sizeof(target) - 1) < 0)
 			continue;
 		links++;
 		cut_last_name(&path);
@@ -83,9 +85,11 @@ static void check_log(const struct node *node, struct findings *findings)
 	scoped_free char *mounts = NULL;
 	struct mount_entry mount;
 
-	if (!node->event_log.length ||
-	    file_read(AT_FDCWD, "/proc/self/mountinfo", &mounts) < 0 ||
-	    !find_mount(mounts, node->event_log, &mount) || is_local(&mount))
+	if (!node->event_log.length)
+		return;
+	if (file_read(AT_FDCWD, "/proc/self/mountinfo", &mounts) < 0)
+		return;
+	if (!find_mount(mounts, node->event_log, &mount) || is_local(&mount))
 		return;
 	text_add(findings_add(findings, "event_log", SEVERITY_WARNING,
 			      "%s is on %s (%s), which is not known as a local "
@@ -96,16 +100,23 @@ static void check_log(const struct node *node, struct findings *findings)
 		 "forward the records");
 }
 
+static bool is_executable_file(const char *path)
+{
+	struct stat status;
+
+	return stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+	       (status.st_mode & (S_IXUSR | S_IXGRP | S_IXOTH));
+}
+
 /* This runs in a thread, since the program may be on a hung file system. */
 static void look_at_program(void *data)
 {
 	struct program_look *look = data;
 	scoped_free char *path = NULL;
-	struct stat status;
 
-	if (trusted_path(look->path, 0, &path, &look->problem) == 0 &&
-	    (stat(path, &status) < 0 || !S_ISREG(status.st_mode) ||
-	     !(status.st_mode & (S_IXUSR | S_IXGRP | S_IXOTH))))
+	if (trusted_path(look->path, 0, &path, &look->problem) != 0)
+		return;
+	if (!is_executable_file(path))
 		text_add(&look->problem, "%s is not an executable file", path);
 }
 

@@ -125,8 +125,8 @@ static bool check_task(const struct node *node, struct findings *findings)
 			  strcasestr(list, "none");
 	const char *trouble = "not switched";
 	struct text others = { 0 };
-	bool ours = false;
-	bool stock = false;
+	bool has_ours = false;
+	bool has_stock = false;
 	struct text *fix;
 
 	for (const char *at = list; *(at += strspn(at, ","));
@@ -135,29 +135,29 @@ static bool check_task(const struct node *node, struct findings *findings)
 
 		text_add(&name, "%.*s", (int)strcspn(at, ","), at);
 		if (is_plugin(name.str, "task/", "cgroup2x"))
-			ours = true;
+			has_ours = true;
 		else if (is_plugin(name.str, "task/", "cgroup"))
-			stock = true;
+			has_stock = true;
 		else if (!strcasestr(name.str, "none"))
 			text_add(&others, ",%s", name.str);
 	}
-	if (ours && !stock && !is_dropped) {
+	if (has_ours && !has_stock && !is_dropped) {
 		findings_add(findings, "task", SEVERITY_OK, "TaskPlugin=%s",
 			     list);
 		return true;
 	}
-	if (ours)
+	if (has_ours)
 		trouble = is_dropped ? "\"none\" makes Slurm drop the whole "
 				       "list, so no step is confined" :
 				       "two plugins would confine each step";
 	fix = findings_add(findings, "task",
-			   ours ? SEVERITY_ERROR : SEVERITY_WARNING,
+			   has_ours ? SEVERITY_ERROR : SEVERITY_WARNING,
 			   "%s: TaskPlugin=%s", trouble, list);
 	text_add(fix,
 		 "Set TaskPlugin=task/cgroup2x%s in slurm.conf on all nodes, "
 		 "and %s",
 		 others.str, reload_words(node));
-	return ours && !is_dropped;
+	return has_ours && !is_dropped;
 }
 
 /*

@@ -17,9 +17,9 @@
 
 /* What has been learnt from sshd's PAM rules so far. */
 struct rules {
-	/* A rule runs pam_slurm_adopt. */
+	/* Whether a rule runs pam_slurm_adopt. */
 	bool adopts;
-	/* A rule runs pam_systemd, but an earlier rule can jump over it. */
+	/* Whether an earlier rule can jump over one that runs pam_systemd. */
 	bool may_skip_systemd;
 	/* The first file that runs pam_systemd with no such jump, or "". */
 	struct text systemd_file;
@@ -43,7 +43,9 @@ static struct text next_field(const char **line)
 	struct text field = { 0 };
 
 	text_add(&field, "%.*s", (int)length, start);
-	*line = start + length + (start[length] == ']');
+	*line = start + length;
+	if (**line == ']')
+		(*line)++;
 	return field;
 }
 
@@ -94,7 +96,8 @@ static int take_rule(const char *line, void *data, struct text *problem)
 	struct text first = next_field(&line);
 	struct text control = next_field(&line);
 	struct text module = next_field(&line);
-	const char *type = first.str + (first.str[0] == '-');
+	/* A "-" before the type only keeps PAM quiet about a missing module. */
+	const char *type = first.str[0] == '-' ? first.str + 1 : first.str;
 
 	if (!strcmp(type, "@include"))
 		return read_rules(file, control.str, file->type, problem);

@@ -194,12 +194,15 @@ static void check_job_comment(const struct node *node,
 static void check_max_rss(const struct node *node, struct findings *findings)
 {
 	const struct conf *conf = &node->conf;
+	const bool gathers_from_cgroup =
+		strstr(conf->value[CONF_ACCT_GATHER_TYPE], "cgroup");
+	const bool omits_cache = strcasestr(
+		conf->value[CONF_ACCT_GATHER_PARAMETERS], "no_file_cache");
 	struct text *fix;
 
-	if (!strstr(conf->value[CONF_ACCT_GATHER_TYPE], "cgroup") ||
-	    strcasestr(conf->value[CONF_ACCT_GATHER_PARAMETERS],
-		       "no_file_cache") ||
-	    !node_is_since(node, RELEASE(23, 11)) ||
+	if (!gathers_from_cgroup || omits_cache)
+		return;
+	if (!node_is_since(node, RELEASE(23, 11)) ||
 	    hierarchy_at(node_mount(node)) != HIERARCHY_V2)
 		return;
 	fix = findings_add(findings, "max_rss", SEVERITY_NOTE,

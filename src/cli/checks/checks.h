@@ -41,6 +41,7 @@ struct text *findings_add(struct findings *findings, const char *check,
 			  enum severity severity, const char *format, ...)
 	PRINTF_LIKE(4, 5);
 
+/* The severity as it is printed, such as "warning". */
 const char *severity_name(enum severity severity);
 
 /*

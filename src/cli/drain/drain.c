@@ -24,10 +24,11 @@ int64_t drain_last_ms(struct json_object *drain)
 bool drain_is_selected(struct json_object *drain,
 		       const struct selection *selection)
 {
-	return selection_has_time(
-		       selection, (int64_t)field_number(drain, "start_ms"),
-		       drain_is_open(drain) ? NEVER_MS :
-					      drain_last_ms(drain)) &&
+	const int64_t start_ms = (int64_t)field_number(drain, "start_ms");
+	const int64_t end_ms =
+		drain_is_open(drain) ? NEVER_MS : drain_last_ms(drain);
+
+	return selection_has_time(selection, start_ms, end_ms) &&
 	       selection_has_user(selection, drain);
 }
 

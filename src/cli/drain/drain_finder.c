@@ -80,7 +80,8 @@ static void add_step(struct node_drains *node, struct json_object *step)
 	    !strcmp(step_name(node->named).str, step_name(step).str))
 		node->named = NULL;
 	field_set(node->steps, step_name(step).str, json_object_get(step));
-	node->stuck += !field_flag(step, "exited");
+	if (!field_flag(step, "exited"))
+		node->stuck++;
 }
 
 /* Copy a step's identity and evidence to a drain, or to another mark. */
@@ -128,11 +129,14 @@ static void take_stuck(struct node_drains *node, struct json_object *mark,
 static bool follows_reboot(const struct node_drains *node,
 			   struct json_object *step)
 {
-	return !node->named ||
-	       (!field_flag(node->named, "exited") &&
-		field_number(step, "job") > field_number(node->named, "job") &&
-		time_of(step) > (int64_t)field_number(node->drain, "seen_ms") +
-					DRAIN_REBOOT_MS);
+	const int64_t seen_ms = (int64_t)field_number(node->drain, "seen_ms");
+
+	if (!node->named)
+		return true;
+	if (field_flag(node->named, "exited"))
+		return false;
+	return field_number(step, "job") > field_number(node->named, "job") &&
+	       time_of(step) > seen_ms + DRAIN_REBOOT_MS;
 }
 
 /*
@@ -198,7 +202,8 @@ static void take_drain(struct drain_finder *finder, struct json_object *mark,
 static void take_exit(struct node_drains *node, struct json_object *mark,
 		      struct json_object *step)
 {
-	node->stuck -= !field_flag(step, "exited");
+	if (!field_flag(step, "exited"))
+		node->stuck--;
 	field_set_flag(step, "exited", true);
 	if (node->named && !node->stuck && drain_is_open(node->drain))
 		set_end(node->drain, time_of(mark), "exit");
@@ -281,10 +286,23 @@ static void copy_text(struct json_object *to, struct json_object *from,
 }
 
 /*
+ * Whether to blame a mount that does not answer, though no thread is known to
+ * wait on it. Its type must fit the cause. If the cause is "unknown", any type
+ * will do, unless the group of stuck threads names a module.
+ */
+static bool may_blame_mount(struct json_object *mount, const char *cause,
+			    struct json_object *group)
+{
+	if (!strcmp(cause, "unknown"))
+		return !*field_text(group, "module");
+	return cause_of_fs_type(field_text(mount, "fs_type")) ==
+	       cause_named(cause);
+}
+
+/*
  * Copy the cause, the module and the mount to blame. That is the mount that the
- * first group of threads waits on, if the record says so. Otherwise it is the
- * first mount that does not answer, but only if its type fits the cause, or if
- * the cause is "unknown" and no module is named.
+ * first group of threads waits on, if the record says so. Otherwise it may be
+ * the first mount that does not answer.
  */
 static void copy_evidence(struct json_object *mark, struct json_object *record)
 {
@@ -298,10 +316,7 @@ static void copy_evidence(struct json_object *mark, struct json_object *record)
 	if (*field_text(group, "server") || record_flag(group, "waiting_on")) {
 		mount = group;
 		field_set_flag(mark, "waiting_on", true);
-	} else if (!strcmp(cause, "unknown") ?
-			   !*field_text(group, "module") :
-			   cause_of_fs_type(field_text(silent, "fs_type")) ==
-				   cause_named(cause)) {
+	} else if (may_blame_mount(silent, cause, group)) {
 		mount = silent;
 	}
 	copy_text(mark, mount, "fs_type");
@@ -320,14 +335,17 @@ void drain_finder_add(const struct record *record, void *data)
 
 	while (kind < MARK_KINDS && !record_is(record, kinds[kind]))
 		kind++;
+	if (kind == MARK_KINDS)
+		return;
+	/* A "foreign" drain only put back somebody else's reason. */
+	if (record_flag(record->json, "foreign"))
+		return;
 	/*
-	 * A "foreign" drain only put back somebody else's reason. A step that
-	 * went before its timeout, and before any evidence was taken, has
-	 * caused no drain.
+	 * A step that went before its timeout, and before any evidence was
+	 * taken, has caused no drain.
 	 */
-	if (kind == MARK_KINDS || record_flag(record->json, "foreign") ||
-	    (kind == MARK_EXIT && !record->overdue &&
-	     !*field_text(record->json, "cause")))
+	if (kind == MARK_EXIT && !record->overdue &&
+	    !*field_text(record->json, "cause"))
 		return;
 	mark = must(json_object_new_object());
 	field_set_number(mark, "kind", kind);

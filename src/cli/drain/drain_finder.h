@@ -38,7 +38,7 @@ struct node_drains {
 struct drain_finder {
 	drain_visitor_t *visit;
 	void *data;
-	/* The records are one node's and in time order, so skip the sort. */
+	/* True if the records are one node's, in time order: no sort is run. */
 	bool is_in_order;
 	struct sorter marks; /* by node and time */
 	struct node_drains node;

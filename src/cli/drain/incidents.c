@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Drains that overlap in time, and share a cause and a server. */
+/* Grouping drains into incidents. */
 #include "cli/drain/incidents.h"
 
 #include <string.h>
@@ -48,6 +48,9 @@ static void add_drain(struct incident *incident, struct json_object *drain)
 {
 	const int64_t start_ms = (int64_t)field_number(drain, "start_ms");
 	const bool is_open = drain_is_open(drain);
+	const int64_t last_ms = is_open ? start_ms : drain_last_ms(drain);
+	const int64_t reach_ms =
+		drain_last_ms(drain) + (is_open ? DRAIN_SILENCE_MS : 0);
 
 	if (!incident->first)
 		*incident = (struct incident){
@@ -59,13 +62,19 @@ static void add_drain(struct incident *incident, struct json_object *drain)
 	if (is_open)
 		hostlist_add(incident->open_nodes, field_text(drain, "node"));
 	incident->drains++;
-	incident->last_ms = MAX(incident->last_ms,
-				is_open ? start_ms : drain_last_ms(drain));
-	incident->reach_ms =
-		MAX(incident->reach_ms,
-		    drain_last_ms(drain) + (is_open ? DRAIN_SILENCE_MS : 0));
+	incident->last_ms = MAX(incident->last_ms, last_ms);
+	incident->reach_ms = MAX(incident->reach_ms, reach_ms);
 }
 
+/* Whether a drain shares the incident's cause, and starts within its reach. */
+static bool belongs_to(const struct incident *incident,
+		       struct json_object *drain)
+{
+	return !strcmp(key_of(drain).str, key_of(incident->first).str) &&
+	       (int64_t)field_number(drain, "start_ms") <= incident->reach_ms;
+}
+
+/* Store a set of nodes as a list and as a count, and release the set. */
 static void set_nodes(struct json_object *object, const char *list_key,
 		      const char *count_key, struct json_object *nodes)
 {
@@ -107,11 +116,7 @@ void incident_finder_finish(struct incident_finder *finder,
 	struct json_object *drain;
 
 	while ((drain = sorter_next(&finder->drains))) {
-		if (incident.first &&
-		    (strcmp(key_of(drain).str, key_of(incident.first).str) !=
-			     0 ||
-		     (int64_t)field_number(drain, "start_ms") >
-			     incident.reach_ms))
+		if (incident.first && !belongs_to(&incident, drain))
 			visit(conclude(&incident), data);
 		add_drain(&incident, drain);
 		json_object_put(drain);

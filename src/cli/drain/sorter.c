@@ -11,14 +11,14 @@
 #include "cli/util/must.h"
 #include "cli/util/outcome.h"
 
-static _Noreturn void fail(void)
+static _Noreturn void exit_for_sort(void)
 {
 	complain("sort has failed: it is missing, or out of memory, or out of "
 		 "space in TMPDIR");
 	exit(OUTCOME_TROUBLE);
 }
 
-static void start(struct sorter *sorter)
+static void start_sort(struct sorter *sorter)
 {
 	static const char *const argv[] = { "sort", "--unique",
 					    "--buffer-size=8M", "--parallel=1",
@@ -27,7 +27,7 @@ static void start(struct sorter *sorter)
 
 	if (setenv("LC_ALL", "C", 1) < 0 || pipe2(ends, O_CLOEXEC) < 0 ||
 	    filter_start(&sorter->sort, argv, ends[0]) < 0)
-		fail();
+		exit_for_sort();
 	close(ends[0]);
 	sorter->input = must(fdopen(ends[1], "w"));
 	sorter->output = must(fdopen(sorter->sort.output_fd, "r"));
@@ -39,12 +39,12 @@ void sorter_add(struct sorter *sorter, const char *key,
 		struct json_object *object)
 {
 	if (!sorter->output) {
-		start(sorter);
+		start_sort(sorter);
 		/* If sort dies, get an error to report and not a signal. */
 		signal(SIGPIPE, SIG_IGN);
 	}
 	if (fprintf(sorter->input, "%s\t%s\n", key, must_format(object, 0)) < 0)
-		fail();
+		exit_for_sort();
 	json_object_put(object);
 }
 
@@ -58,18 +58,21 @@ struct json_object *sorter_next(struct sorter *sorter)
 	if (!sorter->output)
 		return NULL;
 	if (sorter->input && fclose(sorter->input))
-		fail();
+		exit_for_sort();
 	sorter->input = NULL;
 	if (getline(&line, &size, sorter->output) > 0) {
 		text = strrchr(line, '\t');
-		if (!text ||
-		    !(object = must_parse(sorter->tokener, text, strlen(text))))
-			fail();
+		if (!text)
+			exit_for_sort();
+		object = must_parse(sorter->tokener, text, strlen(text));
+		if (!object)
+			exit_for_sort();
 		return object;
 	}
-	if (!feof(sorter->output) || fclose(sorter->output) ||
-	    !filter_finish(&sorter->sort))
-		fail();
+	if (!feof(sorter->output) || fclose(sorter->output) != 0)
+		exit_for_sort();
+	if (!filter_finish(&sorter->sort))
+		exit_for_sort();
 	json_tokener_free(sorter->tokener);
 	*sorter = (struct sorter){ 0 };
 	return NULL;

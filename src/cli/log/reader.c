@@ -70,12 +70,13 @@ static int read_records(struct reader *reader, struct scanner *scanner,
 		struct record record;
 
 		if (!parse(tokener, scanner, found, &record, &flaw)) {
-			if (!reader->skipped++)
+			if (!reader->skipped)
 				text_add(&reader->first_skipped,
 					 "line %" PRIu64 " of %s %s",
 					 scanner->line, name,
 					 is_utf16 ? "is UTF-16, not UTF-8" :
 						    flaw.str);
+			reader->skipped++;
 			continue;
 		}
 		reader->records++;
@@ -102,6 +103,7 @@ static int read_packed(struct reader *reader, int fd, const char *program,
 		       const char *name)
 {
 	struct filter unpacker;
+	bool has_unpacked;
 	int rc;
 
 	if (lseek(fd, 0, SEEK_SET) < 0) {
@@ -117,7 +119,8 @@ static int read_packed(struct reader *reader, int fd, const char *program,
 		return rc;
 	}
 	rc = reader_read_fd(reader, unpacker.output_fd, name);
-	if (filter_finish(&unpacker) && rc == 0)
+	has_unpacked = filter_finish(&unpacker);
+	if (has_unpacked && rc == 0)
 		return 0;
 	complain("%s could not unpack all of %s: it is damaged or cut short",
 		 program, name);

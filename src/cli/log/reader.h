@@ -15,12 +15,13 @@ typedef void record_visitor_t(const struct record *record, void *data);
 /* Start from zeroes, and set the selection and the visitors that are wanted. */
 struct reader {
 	const struct selection *selection; /* NULL for all */
-	/* Is given each selected record. */
+	/* This visitor is given each selected record. */
 	record_visitor_t *visit;
 	void *data;
 	/*
-	 * Is given each record of the selected nodes, whatever its time and its
-	 * user. A drain in the selected period may begin or end outside it.
+	 * This visitor is given each record of the selected nodes, whatever its
+	 * time and its user. A drain in the selected period may begin or end
+	 * outside that period.
 	 */
 	record_visitor_t *visit_history;
 	void *history_data;

@@ -11,12 +11,12 @@
 #include "cli/print/output.h"
 #include "cli/util/must.h"
 
-/* Beyond any real figure, yet small enough for sums not to overflow. */
+/* These caps exceed any real figure, yet keep sums from overflowing. */
 #define KILLS_MAX UINT32_MAX
 #define DURATION_MAX_MS (UINT64_C(1) << 48)
 
-static struct json_object *field(struct json_object *object, const char *key,
-				 enum json_type type)
+static struct json_object *typed_field(struct json_object *object,
+				       const char *key, enum json_type type)
 {
 	struct json_object *value = NULL;
 
@@ -33,7 +33,7 @@ static void scrub_string(char *to, size_t size, struct json_object *string)
 void record_text(struct json_object *object, const char *key, char *to,
 		 size_t size)
 {
-	scrub_string(to, size, field(object, key, json_type_string));
+	scrub_string(to, size, typed_field(object, key, json_type_string));
 }
 
 /*
@@ -71,12 +71,13 @@ uint64_t record_number(struct json_object *object, const char *key)
 
 bool record_flag(struct json_object *object, const char *key)
 {
-	return json_object_get_boolean(field(object, key, json_type_boolean));
+	return json_object_get_boolean(
+		typed_field(object, key, json_type_boolean));
 }
 
 size_t record_count(struct json_object *object, const char *key)
 {
-	struct json_object *array = field(object, key, json_type_array);
+	struct json_object *array = typed_field(object, key, json_type_array);
 
 	return array ? json_object_array_length(array) : 0;
 }
@@ -88,7 +89,8 @@ bool record_is(const struct record *record, const char *kind)
 
 bool record_says(const struct record *record, const char *key, const char *word)
 {
-	struct json_object *value = field(record->json, key, json_type_string);
+	struct json_object *value =
+		typed_field(record->json, key, json_type_string);
 
 	return value && !strcmp(json_object_get_string(value), word);
 }
@@ -116,7 +118,7 @@ static bool check_types(struct json_object *json, struct text *flaw)
 	}
 	for (size_t i = 0; i < COUNT_OF(flags); i++) {
 		if (!json_object_object_get(json, flags[i]) ||
-		    field(json, flags[i], json_type_boolean))
+		    typed_field(json, flags[i], json_type_boolean))
 			continue;
 		text_add(flaw, "has neither true nor false in \"%s\"",
 			 flags[i]);
@@ -157,10 +159,9 @@ static bool read_fields(struct json_object *json, struct record *record,
 			 record_number(json, "uid"));
 	record->job_id = record_number(json, "job");
 	record->id = read_id(json);
-	record->kills = record_is(record, "oom_kill") &&
-					!record_flag(json, "with_step") ?
-				MIN(kills, KILLS_MAX) :
-				0;
+	record->kills = 0;
+	if (record_is(record, "oom_kill") && !record_flag(json, "with_step"))
+		record->kills = MIN(kills, KILLS_MAX);
 	record->duration_ms = (int64_t)MIN(duration_ms, DURATION_MAX_MS);
 	record->overdue = record_flag(json, "overdue");
 	if (!*record->kind)
@@ -195,13 +196,14 @@ static struct json_object *parse_object(struct json_tokener *tokener,
 static struct json_object *unwrap(struct json_tokener *tokener,
 				  struct json_object *json)
 {
-	struct json_object *message = field(json, "MESSAGE", json_type_string);
-	struct json_object *inner =
-		message ? parse_object(
-				  tokener, json_object_get_string(message),
-				  (size_t)json_object_get_string_len(message)) :
-			  NULL;
+	struct json_object *message =
+		typed_field(json, "MESSAGE", json_type_string);
+	struct json_object *inner;
 
+	if (!message)
+		return json;
+	inner = parse_object(tokener, json_object_get_string(message),
+			     (size_t)json_object_get_string_len(message));
 	if (!inner)
 		return json;
 	json_object_put(json);

@@ -30,7 +30,7 @@ struct record {
 	 */
 	uint64_t kills;
 	int64_t duration_ms;
-	bool overdue;
+	bool overdue; /* whether the step outlasted UnkillableStepTimeout */
 	char kind[RECORD_NAME_SIZE];
 	char node[RECORD_NAME_SIZE];
 	char step[RECORD_NAME_SIZE];

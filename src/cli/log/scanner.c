@@ -45,8 +45,10 @@ static int input_take(struct input *input)
 {
 	int byte = input_peek(input, 0);
 
-	input->start += byte != INPUT_END;
-	input->newlines += byte == '\n';
+	if (byte != INPUT_END)
+		input->start++;
+	if (byte == '\n')
+		input->newlines++;
 	return byte;
 }
 
@@ -112,7 +114,7 @@ static void take_prefix(struct scanner *scanner)
 /*
  * Whether the line is blank, is only dashes, or is within a banner. clush -b
  * and dshbak print a banner of three lines: dashes, the nodes' names, and
- * dashes.
+ * dashes. This moves scanner->banner on, so call it once for each line.
  */
 static bool is_banner(struct scanner *scanner, const char *line)
 {
@@ -167,26 +169,31 @@ static bool take_margin(struct scanner *scanner)
 static bool take_object(struct scanner *scanner)
 {
 	struct input *input = &scanner->input;
-	bool spread = input_has(input, "{\n") || input_has(input, "{\r\n");
-	bool escaped = false;
-	bool quoted = false;
+	bool is_multiline =
+		input_has(input, "{\n") || input_has(input, "{\r\n");
+	bool is_escaped = false;
+	bool is_quoted = false;
 	size_t depth = 0;
 
 	scanner->length = 0;
 	do {
 		int byte = input_take(input);
 
-		if (ends_line(byte) && !(spread && take_margin(scanner)))
-			return false;
+		if (ends_line(byte)) {
+			if (!is_multiline)
+				return false;
+			if (!take_margin(scanner))
+				return false;
+		}
 		if (scanner->length < OBJECT_BYTES_MAX)
 			scanner->object[scanner->length] = (char)byte;
 		scanner->length++;
-		if (escaped)
-			escaped = false;
+		if (is_escaped)
+			is_escaped = false;
 		else if (byte == '"')
-			quoted = !quoted;
-		else if (quoted)
-			escaped = byte == '\\';
+			is_quoted = !is_quoted;
+		else if (is_quoted)
+			is_escaped = byte == '\\';
 		else if (byte == '{')
 			depth++;
 		else if (byte == '}')
@@ -202,14 +209,14 @@ static bool take_object(struct scanner *scanner)
 static bool take_separator(struct scanner *scanner)
 {
 	struct input *input = &scanner->input;
-	bool clean = true;
+	bool is_clean = true;
 
 	while (is_one_of(input_peek(input, 0), ",[] \t\r"))
 		input_take(input);
 	scanner->at_object = input_peek(input, 0) == '{';
 	while (!scanner->at_object && !ends_line(input_take(input)))
-		clean = false;
-	return clean;
+		is_clean = false;
+	return is_clean;
 }
 
 enum scanned scanner_next(struct scanner *scanner)

@@ -49,13 +49,13 @@ struct scanner {
 	uint64_t line;
 	/* After SCANNED_OBJECT, the object's text. It has no NUL at its end. */
 	size_t length;
-	char object[OBJECT_BYTES_MAX]; /* not terminated */
+	char object[OBJECT_BYTES_MAX];
 	/* The rest is private. at_object says that an object comes next. */
 	bool at_object;
 	enum {
 		BANNER_NONE,
-		BANNER_OPEN,
-		BANNER_NAMED
+		BANNER_OPEN, /* after a banner's first line of dashes */
+		BANNER_NAMED /* after its line of names */
 	} banner;
 	char prefix[PREFIX_SIZE];
 };

@@ -31,9 +31,10 @@ static bool is_rotation(const char *suffix)
 					       ".bz2" };
 
 	if (*suffix == '.' || *suffix == '-') {
-		size_t stamp = strspn(suffix + 1, "0123456789-_");
+		size_t stamp_length = strspn(suffix + 1, "0123456789-_");
 
-		suffix += stamp ? stamp + 1 : 0;
+		if (stamp_length)
+			suffix += 1 + stamp_length;
 	}
 	for (size_t i = 0; i < COUNT_OF(endings); i++)
 		if (!strcmp(suffix, endings[i]))
@@ -67,8 +68,9 @@ static int find_siblings(const char *log, struct siblings *found)
 		const char *suffix = text_after(entry->d_name, name);
 		struct stat status;
 
-		if (!suffix || !is_rotation(suffix) ||
-		    fstatat(dirfd(dir), entry->d_name, &status, 0) < 0 ||
+		if (!suffix || !is_rotation(suffix))
+			continue;
+		if (fstatat(dirfd(dir), entry->d_name, &status, 0) < 0 ||
 		    !S_ISREG(status.st_mode))
 			continue;
 		found->files = must_grow(found->files, found->count,

@@ -8,7 +8,8 @@
 #include "cli/util/must.h"
 
 /*
- * Any further tasks of an array are found only by records that name the array.
+ * The most aliases that are remembered. Any further tasks of an array are found
+ * only by records that name the array.
  */
 #define ALIASES_MAX 65536
 
@@ -71,7 +72,8 @@ static void drop_middle(struct timeline *timeline)
 	timeline->count = 2 * quarter;
 }
 
-static void keep(struct timeline *timeline, const struct timeline_entry *entry)
+static void keep_entry(struct timeline *timeline,
+		       const struct timeline_entry *entry)
 {
 	if (timeline->count == TIMELINE_ENTRIES)
 		drop_middle(timeline);
@@ -85,7 +87,7 @@ static void keep(struct timeline *timeline, const struct timeline_entry *entry)
 static void end_wait(struct timeline *timeline, struct timeline_entry *entry)
 {
 	if (entry->record.json && find_alias(timeline, entry->record.job_id))
-		keep(timeline, entry);
+		keep_entry(timeline, entry);
 	json_object_put(entry->record.json);
 	entry->record.json = NULL;
 }
@@ -131,7 +133,7 @@ void timeline_add(struct timeline *timeline, const struct record *record)
 	if (!is_of_step(timeline, record))
 		return;
 	if (is_wanted)
-		keep(timeline, &entry);
+		keep_entry(timeline, &entry);
 	else if (is_plain)
 		start_wait(timeline, &entry);
 }

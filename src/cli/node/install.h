@@ -13,11 +13,9 @@ struct install {
 	struct word release;
 	/* Why the release is not known. */
 	struct text problem;
-	/*
-	 * Slurm's library was not loaded, because another user can change it.
-	 */
+	/* True if another user can change Slurm's library. It is not loaded. */
 	bool is_unsafe;
-	/* The release is the one that we were built for. */
+	/* Whether the release is the one that we were built for. */
 	bool is_ours;
 	/* Whether each plugin's file is in PluginDir. */
 	bool has_proctrack;

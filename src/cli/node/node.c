@@ -18,8 +18,8 @@
 #define CACHE_DIR "/run/slurm/conf"
 
 /* The option if it was given, or else the variable, or else the default. */
-static const char *given(const char *option, const char *variable,
-			 const char *otherwise)
+static const char *option_or_env(const char *option, const char *variable,
+				 const char *otherwise)
 {
 	const char *value = option ? option : getenv(variable);
 
@@ -33,9 +33,9 @@ struct node *node_create(const struct options *options)
 	gethostname(node->host, sizeof(node->host) - 1);
 	node->host[strcspn(node->host, ".")] = '\0';
 	text_copy(node->name, sizeof(node->name),
-		  given(options->node, "SLURMD_NODENAME", node->host));
+		  option_or_env(options->node, "SLURMD_NODENAME", node->host));
 	text_add(&node->conf_path, "%s",
-		 given(options->config, "SLURM_CONF", ""));
+		 option_or_env(options->config, "SLURM_CONF", ""));
 	return node;
 }
 
@@ -77,6 +77,10 @@ struct text node_spool_dir(const struct node *node)
 	return expand(node, spool_pattern(node));
 }
 
+/*
+ * Whether a slurmd holds the lock on its pid file. *pid is set to the holder,
+ * or to 0 if there is none or it is in a pid namespace that we cannot see into.
+ */
 static bool has_locked_pid_file(const struct node *node, pid_t *pid)
 {
 	struct text path =
@@ -95,7 +99,7 @@ static bool has_locked_pid_file(const struct node *node, pid_t *pid)
  * Whether this slurmd is the node's. Several slurmds on one host are told apart
  * by "-N NAME" or "-NNAME". One without that option serves any node.
  */
-static bool serves(const struct node *node, pid_t pid)
+static bool serves_node(const struct node *node, pid_t pid)
 {
 	scoped_close int proc_fd = proc_open(pid);
 	scoped_close int fd = file_open(proc_fd, "cmdline", O_RDONLY);
@@ -113,9 +117,9 @@ static bool serves(const struct node *node, pid_t pid)
 }
 
 /*
- * The name is not enough. Any user can give a process that name, so it must be
- * root's. A container may have a slurmd of its own, so it must be in our pid
- * namespace.
+ * Whether a process is a live slurmd. This overwrites *status. Any user can
+ * name a process "slurmd", so the process must be root's. A container may have
+ * a slurmd of its own, so the process must also be in our pid namespace.
  */
 static bool is_slurmd(pid_t pid, struct proc_status *status)
 {
@@ -136,11 +140,14 @@ bool node_find_slurmd(const struct node *node, pid_t *pid)
 	if (has_locked_pid_file(node, pid))
 		return true;
 	proc_all(&all);
-	for (size_t i = 0; !*pid && i < all.count; i++)
-		if (is_slurmd(all.pids[i], &status) &&
-		    !is_slurmd(status.parent, &status) &&
-		    serves(node, all.pids[i]))
+	for (size_t i = 0; !*pid && i < all.count; i++) {
+		if (!is_slurmd(all.pids[i], &status))
+			continue;
+		if (is_slurmd(status.parent, &status))
+			continue;
+		if (serves_node(node, all.pids[i]))
 			*pid = all.pids[i];
+	}
 	return *pid != 0;
 }
 
@@ -185,6 +192,7 @@ static bool is_missing(const char *path)
 	return access(path, F_OK) < 0 && errno == ENOENT;
 }
 
+/* Set node->conf_path, or else add to node->problem and return false. */
 static bool find_conf(struct node *node)
 {
 	/* The last is where a configless slurmd keeps its copies. */
@@ -225,9 +233,10 @@ static struct text beside_conf(const struct node *node, const char *name)
 static struct text locate_settings(const struct node *node)
 {
 	struct text path = beside_conf(node, SETTINGS_FILE);
+	const bool is_in_cache = strstr(path.str, "/conf-cache/") ||
+				 text_starts(path.str, CACHE_DIR "/");
 
-	if (!is_missing(path.str) || (!strstr(path.str, "/conf-cache/") &&
-				      !text_starts(path.str, CACHE_DIR "/")))
+	if (!is_missing(path.str) || !is_in_cache)
 		return path;
 	path.length = 0;
 	text_add(&path, SYSCONFDIR "/" SETTINGS_FILE);
@@ -239,12 +248,16 @@ static void read_conf(void *data)
 	struct node *node = data;
 	struct text path;
 
-	if ((!node->conf_path.length && !find_conf(node)) ||
-	    conf_read(&node->conf, node->conf_path.str, &node->problem) < 0)
+	if (!node->conf_path.length && !find_conf(node))
+		return;
+	if (conf_read(&node->conf, node->conf_path.str, &node->problem) < 0)
 		return;
 	path = beside_conf(node, "cgroup.conf");
-	node->has_conf = is_missing(path.str) ||
-			 conf_read(&node->conf, path.str, &node->problem) == 0;
+	if (is_missing(path.str))
+		node->has_conf = true;
+	else
+		node->has_conf =
+			conf_read(&node->conf, path.str, &node->problem) == 0;
 }
 
 static void read_settings(void *data)

@@ -20,10 +20,10 @@ struct node {
 	struct text conf_path; /* of slurm.conf */
 	/* Why node_read_conf() or node_read_settings() has failed. */
 	struct text problem;
-	/* From node_read_conf(). */
+	/* node_read_conf() fills in these two. */
 	bool has_conf;
 	struct conf conf;
-	/* From node_read_settings(). */
+	/* node_read_settings() fills in the rest. */
 	bool has_install;
 	bool has_settings;
 	struct install install;
@@ -41,7 +41,7 @@ struct running {
 	bool is_known;
 	bool has_proctrack;
 	bool has_task;
-	/* The file of a loaded plugin has since been removed or replaced. */
+	/* True if a loaded plugin's file has since been removed or replaced. */
 	bool is_replaced;
 	bool has_janitor;
 };
@@ -84,8 +84,8 @@ struct running node_inspect_slurmd(const struct node *node);
 
 /*
  * Whether the kernel offers this process the feature. If the feature is a
- * privilege, it also counts as missing once a daemon has found that it lacks
- * it.
+ * privilege, it also counts as missing once a daemon has found itself without
+ * that privilege.
  */
 bool node_has_feature(const struct node *node, enum feature feature);
 

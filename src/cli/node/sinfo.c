@@ -104,6 +104,7 @@ int sinfo_has_stuck_drain(const struct node *node, bool has_stuck_step)
 	scoped_json struct json_object *answer = NULL;
 	enum service service;
 	bool is_drained;
+	int rc;
 
 	if (!has_stuck_step && saved.tv_sec == known.tv_sec &&
 	    saved.tv_nsec == known.tv_nsec)
@@ -117,7 +118,8 @@ int sinfo_has_stuck_drain(const struct node *node, bool has_stuck_step)
 	service = sinfo_service(answer, node->name);
 	is_drained = service == SERVICE_OUT_STUCK ||
 		     service == SERVICE_OUT_STUCK_AND_DOWN;
-	if (file_replace(spool_fd, ASKED_FILE, "", 0644) == 0 && !is_drained)
+	rc = file_replace(spool_fd, ASKED_FILE, "", 0644);
+	if (rc == 0 && !is_drained)
 		utimensat(spool_fd, ASKED_FILE,
 			  (struct timespec[]){ saved, saved }, 0);
 	return is_drained;

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * The steps of this node at one moment. Nothing here can block: of a job's
- * processes it reads only /proc/PID/status, and it asks no name service.
+ * The steps of this node at one moment. Listing them must not block on a stuck
+ * process, so it reads no stacks and asks no name service. Only
+ * snapshot_add_evidence() reads what may block, and it has a time limit.
  */
 #include "cli/node/snapshot.h"
 
@@ -50,20 +51,31 @@ static int read_pressure(const struct stepcg *cg)
 	return at ? (int)MIN(100 * whole + part, 10000) : -1;
 }
 
+/*
+ * Whether the kernel is throttling the step. A throttled thread runs between
+ * its sleeps, so one look can miss it. A step that is above its limit therefore
+ * gets several looks, with pauses between them.
+ */
+static bool look_for_throttling(const struct stepcg *cg,
+				const struct step_view *step)
+{
+	const bool is_above_limit = step->memory.step_bytes > step->limit_bytes;
+
+	for (int looks = 1;; looks++) {
+		if (memory_throttled_at(cg, step->pressure / 100))
+			return true;
+		if (!is_above_limit || looks >= THROTTLE_LOOKS)
+			return false;
+		clock_sleep_ms(THROTTLE_LOOK_MS);
+	}
+}
+
 static void read_memory(const struct stepcg *cg, struct step_view *step)
 {
 	step->pressure = read_pressure(cg);
 	memory_read_usage(cg, &step->memory);
 	step->limit_bytes = memory_step_binding_limit(cg);
-	/*
-	 * A throttled thread runs between its sleeps, so one look can miss it.
-	 */
-	for (int looks = 1; !(step->is_throttled = memory_throttled_at(
-				      cg, step->pressure / 100)) &&
-			    step->memory.step_bytes > step->limit_bytes &&
-			    looks < THROTTLE_LOOKS;
-	     looks++)
-		clock_sleep_ms(THROTTLE_LOOK_MS);
+	step->is_throttled = look_for_throttling(cg, step);
 	step->has_memory = memory_is_accounted(cg);
 	if (step->has_memory)
 		memory_count_kills(cg, &step->kills);
@@ -106,7 +118,10 @@ static struct step_timeouts read_owner(const struct stepcg *cg,
 	return owner.timeouts;
 }
 
-/* settle() takes this thread for stuck if it has not run by a second look. */
+/*
+ * If slurmstepd has a blocked thread, list it as a survivor. settle() takes
+ * that thread for stuck if it has not run by the second look.
+ */
 static void add_blocked_stepd(struct step_view *step)
 {
 	blocked_thread_look(&step->stepd_thread, step->stepd, 0);
@@ -114,7 +129,7 @@ static void add_blocked_stepd(struct step_view *step)
 		pidlist_add(&step->survivors, step->stepd_thread.tid);
 }
 
-/* The history as a janitor would know it that had just started. */
+/* The step's history, as a janitor that had just started would know it. */
 static struct step_history read_history(const struct stepcg *cg,
 					const struct step_view *step,
 					const struct step_timeouts *timeouts)
@@ -225,8 +240,8 @@ static int by_name(const void *left, const void *right)
 	return strverscmp(a->path, b->path);
 }
 
-static int look(struct snapshot *snapshot, const struct layout *layout,
-		const char *name)
+static int list_steps(struct snapshot *snapshot, const struct layout *layout,
+		      const char *name)
 {
 	int rc;
 
@@ -249,9 +264,12 @@ static int look(struct snapshot *snapshot, const struct layout *layout,
  */
 static bool is_doubtful(const struct step_view *step)
 {
-	return step->state != STATE_STUCK &&
-	       (!step->stepd || step->stepd_thread.tid ||
-		(!step->killed_ms && step->survivors.count));
+	const bool has_blocked_stepd = step->stepd_thread.tid != 0;
+	const bool has_undated_kill = !step->killed_ms && step->survivors.count;
+
+	if (step->state == STATE_STUCK)
+		return false;
+	return !step->stepd || has_blocked_stepd || has_undated_kill;
 }
 
 /*
@@ -262,8 +280,10 @@ static void settle(struct step_view *step, const struct snapshot *earlier)
 	const struct step_view *before = bsearch(
 		step, earlier->steps, earlier->count, sizeof(*step), by_name);
 
-	if (!before || !is_doubtful(before) || !is_doubtful(step) ||
-	    before->stepd_thread.switches != step->stepd_thread.switches)
+	if (!before || !is_doubtful(before) || !is_doubtful(step))
+		return;
+	/* A thread of slurmstepd that has run in between is not stuck. */
+	if (before->stepd_thread.switches != step->stepd_thread.switches)
 		return;
 	if (!step->stepd) {
 		step->state = before->stepd ? STATE_ENDING : STATE_LEFT_OVER;
@@ -284,16 +304,17 @@ int snapshot_take(struct snapshot *snapshot, const struct node *node,
 		  const char *name)
 {
 	const struct layout layout = node_layout(node);
-	bool doubt = false;
-	int rc = look(snapshot, &layout, name);
+	bool needs_second_look = false;
+	int rc = list_steps(snapshot, &layout, name);
 
 	for (size_t i = 0; i < snapshot->count; i++)
-		doubt = doubt || is_doubtful(&snapshot->steps[i]);
-	if (doubt) {
+		if (is_doubtful(&snapshot->steps[i]))
+			needs_second_look = true;
+	if (needs_second_look) {
 		struct snapshot earlier = *snapshot;
 
 		clock_sleep_ms(SETTLE_MS);
-		rc = look(snapshot, &layout, name);
+		rc = list_steps(snapshot, &layout, name);
 		for (size_t i = 0; i < snapshot->count; i++)
 			settle(&snapshot->steps[i], &earlier);
 		snapshot_clear(&earlier);

@@ -14,10 +14,10 @@
 enum step_state {
 	STATE_RUNNING,
 	STATE_SUSPENDED,
-	STATE_PAUSED, /* a storm holds a process of it */
+	STATE_PAUSED, /* a process is held, to slow a storm of OOM kills */
 	STATE_ENDING,
 	STATE_STUCK, /* something has outlived SIGKILL */
-	STATE_LEFT_OVER, /* its slurmstepd is gone */
+	STATE_LEFT_OVER, /* the step's slurmstepd is gone */
 	STATE_COUNT,
 };
 
@@ -25,7 +25,7 @@ struct step_view {
 	char *path;
 	struct step_name name;
 	struct event_source source;
-	bool has_notes;
+	bool has_notes; /* whether our plugins have noted the step's owner */
 	pid_t stepd; /* 0 if it is gone */
 	enum step_state state;
 	size_t processes;
@@ -35,10 +35,11 @@ struct step_view {
 	bool is_throttled;
 	uint64_t kills;
 	int pressure; /* in hundredths of a percent, or -1 */
-	int64_t held_ms; /* for how long storms have held a process of it */
+	int64_t held_ms; /* how long storms have held the step's processes */
 	int64_t killed_ms; /* when SIGKILL was sent; 0 if no note says so */
 	int64_t stuck_ms; /* for at least how long survivors have resisted */
-	struct blocked_thread stepd_thread; /* if there is no other survivor */
+	/* slurmstepd's blocked thread, sought only if nothing else survives. */
+	struct blocked_thread stepd_thread;
 	struct pidlist survivors; /* the threads to get evidence of */
 	struct evidence *evidence; /* or NULL */
 };
@@ -50,24 +51,27 @@ struct snapshot {
 };
 
 /*
- * Several slurmds can share a host. name chooses the steps of one of them, and
- * NULL those of all. This takes 2 s longer if a step needs a second look. On
- * failure it prints an error, and steps may be missing.
+ * Fill in snapshot. Several slurmds can share a host: name chooses the steps of
+ * one of them, and NULL those of all. This takes SETTLE_MS longer if a step
+ * needs a second look. On failure it complains and returns a negative errno,
+ * and steps may be missing. Call snapshot_clear() in either case.
  */
 int snapshot_take(struct snapshot *snapshot, const struct node *node,
 		  const char *name);
 
-/* Drop the steps of other jobs. */
+/* Drop the steps of all jobs but the wanted one. NULL keeps every step. */
 void snapshot_keep(struct snapshot *snapshot, const struct job_id *wanted);
 
 /* Collect evidence for each step that is stuck or left over. */
 void snapshot_add_evidence(struct snapshot *snapshot);
 
+/* Free the steps, and leave the snapshot empty. */
 void snapshot_clear(struct snapshot *snapshot);
 
 /* Whether the step is stuck or left over. */
 bool step_is_troubled(const struct step_view *step);
 
+/* The state as "status" and "metrics" print it, such as "left_over". */
 const char *step_state_name(enum step_state state);
 
 #endif

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What the command prints. */
+/* Printing scrubbed lines and JSON. */
 #include "cli/print/output.h"
 
 #include <stdio.h>
@@ -109,17 +109,6 @@ void output_json(struct json_object *document)
 {
 	puts(must_format(document,
 			 JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED));
-	json_object_put(document);
-}
-
-void output_answer(struct json_object *document,
-		   void (*print_text)(struct json_object *document))
-{
-	if (!print_text) {
-		output_json(document);
-		return;
-	}
-	print_text(document);
 	json_object_put(document);
 }
 

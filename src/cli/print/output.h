@@ -25,6 +25,8 @@ void output_set_text(struct json_object *object, const char *key,
 
 /* Print one scrubbed line on stderr, after "cgroup2x: ". */
 void complain(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* Like output_line(), but in this colour if stdout is a terminal. */
 void output_coloured(enum colour colour, const char *format, ...)
 	PRINTF_LIKE(2, 3);
 
@@ -42,10 +44,6 @@ struct json_object *output_document(void);
 
 /* Print an answer as JSON, and release it. */
 void output_json(struct json_object *document);
-
-/* Print an answer through print_text, or if NULL as JSON, and release it. */
-void output_answer(struct json_object *document,
-		   void (*print_text)(struct json_object *document));
 
 /*
  * Flush stdout. Returns a negative errno if any output was lost, and complains

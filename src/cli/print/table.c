@@ -99,17 +99,18 @@ void table_finish(struct table *table)
 	const size_t columns = strlen(table->layout);
 	int widths[TABLE_COLUMNS_MAX] = { 0 };
 	int room = terminal_columns();
+	bool last_is_apart;
 
 	for (size_t i = 0; i < table->count; i++)
 		widths[i % columns] = MAX(widths[i % columns],
 					  terminal_width(table->cells[i].text));
 	for (size_t i = 0; i + 1 < columns; i++)
 		room -= widths[i] + GAP;
+	last_is_apart = table->layout[columns - 1] == 'l' &&
+			room < MIN(widths[columns - 1], WRAP_ROOM_MIN);
 	for (size_t i = 0; i + columns <= table->count; i += columns)
-		print_row(
-			table->layout, &table->cells[i], widths,
-			table->layout[columns - 1] == 'l' &&
-				room < MIN(widths[columns - 1], WRAP_ROOM_MIN));
+		print_row(table->layout, &table->cells[i], widths,
+			  last_is_apart);
 	for (size_t i = 0; i < table->count; i++)
 		free(table->cells[i].text);
 	free(table->cells);

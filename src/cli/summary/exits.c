@@ -40,10 +40,11 @@ static void add_to_balance(struct exits *exits, const struct record *record,
 			  must(json_object_new_int(before + change)));
 	else
 		json_object_object_del(exits->balances, key);
-	if (change > 0)
-		exits->unfinished += before >= 0;
-	else
-		exits->unfinished -= before > 0;
+	/* A balance is negative if an exit came before its "unkillable". */
+	if (change > 0 && before >= 0)
+		exits->unfinished++;
+	else if (change < 0 && before > 0)
+		exits->unfinished--;
 }
 
 /*
@@ -87,10 +88,12 @@ void exits_add(struct exits *exits, const struct record *record)
 		return;
 	add_to_balance(exits, record, -1);
 	exits->late++;
-	exits->hopeless += timeout_s > TIMEOUT_MAX_S;
-	if (timeout_s <= TIMEOUT_MAX_S)
-		(is_at_work(record) ? exits->working :
-				      exits->waiting)[timeout_s]++;
+	if (timeout_s > TIMEOUT_MAX_S)
+		exits->hopeless++;
+	else if (is_at_work(record))
+		exits->working[timeout_s]++;
+	else
+		exits->waiting[timeout_s]++;
 	if (is_at_work(record))
 		return;
 	exits->waited++;
@@ -102,7 +105,7 @@ void exits_add(struct exits *exits, const struct record *record)
  * The longest timeout that is advised for a step that waited. The site's own
  * timeout is taken to be the median of those that the records show.
  */
-static size_t soon_s(const struct exits *exits)
+static size_t longest_advised_s(const struct exits *exits)
 {
 	int64_t median_ms = 0;
 	uint64_t seen = 0;
@@ -119,7 +122,7 @@ static size_t soon_s(const struct exits *exits)
 void exits_advise(const struct exits *exits, struct exit_advice *advice)
 {
 	static const uint64_t percents[EXIT_ADVICE_MAX] = { 50, 90, 100 };
-	const size_t soon = soon_s(exits);
+	const size_t wait_max_s = longest_advised_s(exits);
 	uint64_t savable = 0;
 	uint64_t saved = 0;
 	size_t goal = 0;
@@ -131,7 +134,7 @@ void exits_advise(const struct exits *exits, struct exit_advice *advice)
 		.outages = exits->waited,
 	};
 	for (size_t i = 0; i <= TIMEOUT_MAX_S; i++) {
-		const uint64_t waits = i <= soon ? exits->waiting[i] : 0;
+		const uint64_t waits = i <= wait_max_s ? exits->waiting[i] : 0;
 
 		savable += exits->working[i] + waits;
 		advice->outages -= waits;
@@ -141,8 +144,9 @@ void exits_advise(const struct exits *exits, struct exit_advice *advice)
 	for (size_t timeout_s = 0; saved < savable; timeout_s++) {
 		size_t before = goal;
 
-		saved += exits->working[timeout_s] +
-			 (timeout_s <= soon ? exits->waiting[timeout_s] : 0);
+		saved += exits->working[timeout_s];
+		if (timeout_s <= wait_max_s)
+			saved += exits->waiting[timeout_s];
 		while (goal < EXIT_ADVICE_MAX &&
 		       100 * saved >= percents[goal] * savable)
 			goal++;

@@ -44,7 +44,9 @@ bool job_counter_add(struct job_counter *counter, unsigned int group,
 	is_new = !*find(older, hash, mark);
 	if (++counter->count == JOB_COUNTER_SLOTS / 2) {
 		memset(older, 0, sizeof(counter->sets[0]));
-		counter->has_forgotten = counter->swaps++ > 0;
+		/* At the first swap, the older set was still empty. */
+		counter->has_forgotten = counter->swaps > 0;
+		counter->swaps++;
 		counter->count = 0;
 	}
 	return is_new;

@@ -15,7 +15,7 @@
  * million pairs. Beyond that, a job whose records are far apart counts again.
  */
 struct job_counter {
-	/* Some pairs have been dropped, so counts may be too high. */
+	/* True if pairs have been dropped, so that counts may be too high. */
 	bool has_forgotten;
 	size_t swaps;
 	size_t count; /* in the newer set */

@@ -71,13 +71,15 @@ static void add_to_table(struct summary *summary, enum grouping by,
 			 const char *name, struct entry entry)
 {
 	char clean[RECORD_NAME_SIZE];
+	bool is_new_job = false;
 
 	scrub(clean, sizeof(clean), name, strlen(name));
 	if (!*clean)
 		return;
-	entry.figures[FIGURE_JOBS] =
-		entry.job_id &&
-		job_counter_add(&summary->jobs, by, clean, entry.job_id);
+	if (entry.job_id)
+		is_new_job = job_counter_add(&summary->jobs, by, clean,
+					     entry.job_id);
+	entry.figures[FIGURE_JOBS] = is_new_job ? 1 : 0;
 	tally_add(&summary->tallies[by], clean, entry.figures);
 }
 
@@ -98,13 +100,13 @@ static struct text wait_point_of(const struct record *record)
 
 static struct entry entry_of(const struct record *record)
 {
-	const bool is_sites = record_says(record, "limit", "node") ||
-			      record_says(record, "limit", "above");
+	const bool is_site_limit = record_says(record, "limit", "node") ||
+				   record_says(record, "limit", "above");
 	struct entry entry = { .job_id = record->job_id };
 
 	entry.figures[FIGURE_RECORDS] = 1;
 	entry.figures[FIGURE_KILLS] = record->kills;
-	entry.figures[FIGURE_SITE_KILLS] = is_sites ? record->kills : 0;
+	entry.figures[FIGURE_SITE_KILLS] = is_site_limit ? record->kills : 0;
 	entry.figures[FIGURE_SLOW_EXITS] = record_is(record, "slow_exit");
 	entry.figures[FIGURE_UNKILLABLE] = record_is(record, "unkillable");
 	if (entry.figures[FIGURE_SLOW_EXITS] ||
@@ -139,6 +141,14 @@ static void add_to_tables(struct summary *summary, const struct record *record,
 			     entry);
 }
 
+/* Add one to a total, unless the job has been counted under this name. */
+static void count_job_once(struct summary *summary, const char *name,
+			   uint64_t job_id, uint64_t *total)
+{
+	if (job_counter_add(&summary->jobs, GROUP_TOTALS, name, job_id))
+		(*total)++;
+}
+
 void summary_add_record(const struct record *record, void *data)
 {
 	const struct entry entry = entry_of(record);
@@ -148,13 +158,12 @@ void summary_add_record(const struct record *record, void *data)
 	summary->last_ms = MAX(summary->last_ms, record->time_ms);
 	for (enum figure i = FIGURE_RECORDS; i <= FIGURE_SITE_KILLS; i++)
 		summary->totals[i] += entry.figures[i];
-	summary->totals[FIGURE_JOBS] +=
-		record->job_id && job_counter_add(&summary->jobs, GROUP_TOTALS,
-						  "", record->job_id);
+	if (record->job_id)
+		count_job_once(summary, "", record->job_id,
+			       &summary->totals[FIGURE_JOBS]);
 	if (record_is(record, "leftover"))
-		summary->leftover_jobs +=
-			job_counter_add(&summary->jobs, GROUP_TOTALS,
-					record->kind, record->job_id);
+		count_job_once(summary, record->kind, record->job_id,
+			       &summary->leftover_jobs);
 	if (entry.figures[FIGURE_SITE_KILLS] && *record->node)
 		hostlist_add(summary->site_kill_nodes, record->node);
 	add_to_tables(summary, record, entry);

@@ -37,8 +37,9 @@ void trial_add(struct trial *trial, const struct record *record,
 {
 	const unsigned int outcome = outcome_of(record->json);
 
-	if (outcome < TRIAL_OUTCOMES &&
-	    job_counter_add(jobs, first_group + outcome, "", record->job_id))
+	if (outcome == TRIAL_OUTCOMES)
+		return;
+	if (job_counter_add(jobs, first_group + outcome, "", record->job_id))
 		tally_add(&trial->users[outcome],
 			  *record->user ? record->user : "unknown",
 			  (uint64_t[FIGURE_COUNT]){ [FIGURE_JOBS] = 1 });

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Other programs, whose output the command reads. */
+/* Running another program to read its output. */
 #include "cli/util/filter.h"
 
 #include <fcntl.h>

@@ -5,8 +5,8 @@
 
 enum outcome {
 	OUTCOME_FINE,
-	OUTCOME_FINDING, /* it worked, and the answer is bad news or none */
-	OUTCOME_TROUBLE, /* it could not do all that was asked */
+	OUTCOME_FINDING, /* the answer is bad news, or nothing was found */
+	OUTCOME_TROUBLE, /* the command could not do all that was asked */
 };
 
 #endif
