@@ -63,9 +63,9 @@ static int find_memory_signal(const stepd_step_rec_t *step)
 	struct memory_signal wanted =
 		memory_signal_read(step->env, sig_name2num, &unused);
 
-	return !step->batch && step->nnodes > 1 && !wanted.batch_only ?
-		       wanted.number :
-		       0;
+	if (step->batch || step->nnodes <= 1 || wanted.batch_only)
+		return 0;
+	return wanted.number;
 }
 
 /*
@@ -79,10 +79,12 @@ static const struct stepcg *own_cgroup(const struct container *container)
 	const struct stepcg *cg = container->cg;
 	struct step_owner owner;
 
-	return cg && notes_read_owner(cg, &owner) == 0 &&
-			       owner.created_ms > container->claimed_ms ?
-		       NULL :
-		       cg;
+	if (!cg)
+		return NULL;
+	if (notes_read_owner(cg, &owner) == 0 &&
+	    owner.created_ms > container->claimed_ms)
+		return NULL;
+	return cg;
 }
 
 int container_create(struct container *container, stepd_step_rec_t *step)
@@ -153,6 +155,7 @@ static bool is_memory_signal(const struct container *container, int signal)
 int container_signal(struct container *container, int signal)
 {
 	const struct stepcg *cg = own_cgroup(container);
+	pid_t parent;
 	int rc;
 
 	if (!cg)
@@ -181,8 +184,9 @@ int container_signal(struct container *container, int signal)
 			stuck_notice_plan(&container->notice, killed_ms);
 		return rc;
 	}
-	rc = stepcg_signal(cg, signal,
-			   compat_signals_children() ? 0 : cg->stepd);
+	/* A parent of 0 has every process signalled, whatever its parent. */
+	parent = compat_signals_children() ? 0 : cg->stepd;
+	rc = stepcg_signal(cg, signal, parent);
 	if (signal == SIGTERM && rc == 0)
 		notes_add_sigterm(cg);
 	/*

@@ -25,14 +25,14 @@ struct container {
 	int64_t claimed_ms; /* just after the owner note was written */
 	/* The memory signal that the step's other nodes may send, or 0. */
 	int memory_signal;
-	/* cgroup_g_step_create() has succeeded, and needs its destroy. */
+	/* True if cgroup_g_step_create() succeeded, and needs its destroy. */
 	bool created;
 	/*
 	 * When the step first got SIGKILL or began its wait, or 0. This is on
 	 * the wall clock, because Slurm's kill timer is.
 	 */
 	_Atomic int64_t ending_wall_ms;
-	atomic_bool killed; /* Slurm has had us send SIGKILL */
+	atomic_bool killed; /* true once Slurm has had us send SIGKILL */
 	struct stuck_notice notice;
 };
 

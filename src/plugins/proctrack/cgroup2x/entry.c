@@ -37,6 +37,7 @@ int init(void)
 	    cgroup_g_initialize(CG_TRACK) != SLURM_SUCCESS)
 		return SLURM_ERROR;
 	if (running_in_slurmd()) {
+		/* Check the features that come before the task plugin's. */
 		if (!janitor_prepare(0, FEATURE_FIRST_OF_TASK))
 			return SLURM_ERROR;
 		janitor_start();

@@ -75,11 +75,11 @@ static enum stepcg_reach reach_now(const struct stepcg *cg, int64_t start_ms,
 				   int64_t timeout_ms)
 {
 	int64_t first_kill_ms = notes_read_kill(cg).first_ms;
+	int64_t timer_start_ms = first_kill_ms ? first_kill_ms : start_ms;
 
-	return clock_now_ms() < (first_kill_ms ? first_kill_ms : start_ms) +
-					timeout_ms ?
-		       REACH_HELPERS_TOO :
-		       REACH_JOB;
+	if (clock_now_ms() < timer_start_ms + timeout_ms)
+		return REACH_HELPERS_TOO;
+	return REACH_JOB;
 }
 
 bool wait_for_step(const struct stepcg *cg, int64_t timeout_ms, bool killed,
@@ -96,15 +96,16 @@ bool wait_for_step(const struct stepcg *cg, int64_t timeout_ms, bool killed,
 		stepcg_kill(cg, REACH_HELPERS_TOO, sparing);
 	for (uint32_t attempt = 0;; attempt++) {
 		int64_t next_ms = kill_next_ms(now_ms, deadline_ms, attempt);
+		unsigned int flags = sparing;
 
 		if (stepcg_await_empty(cg, REACH_HELPERS_TOO, next_ms))
 			return true;
 		if (next_ms == deadline_ms)
 			break;
 		stuck_notice_plan(notice, start_ms);
-		stepcg_kill(cg, reach_now(cg, start_ms, timeout_ms),
-			    sparing | (attempt >= CHEAP_KILLS ? KILL_BY_THREAD :
-								0));
+		if (attempt >= CHEAP_KILLS)
+			flags |= KILL_BY_THREAD;
+		stepcg_kill(cg, reach_now(cg, start_ms, timeout_ms), flags);
 		now_ms = clock_now_ms();
 		log_repeat(cg, MAX(deadline_ms - now_ms, 0), reporter);
 	}

@@ -35,12 +35,17 @@ static void set_up_tracing(bool is_wanted)
 {
 	int rc;
 
-	if (!is_wanted)
+	if (!is_wanted) {
 		trace_stop();
-	else if (proc_has_own_pids())
+		return;
+	}
+	if (proc_has_own_pids()) {
 		error("cgroup2x: TraceKills=yes has no effect in a pid "
 		      "namespace");
-	else if ((rc = trace_start()) < 0)
+		return;
+	}
+	rc = trace_start();
+	if (rc < 0)
 		error("cgroup2x: TraceKills=yes has no effect: cannot set up "
 		      "tracing in /sys/kernel/tracing: %s",
 		      error_word(rc).str);

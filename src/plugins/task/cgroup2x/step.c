@@ -57,7 +57,7 @@ void step_kill(struct step *step)
 	step->ended = true;
 	step->kill_ms = 0;
 	kill_here(step, 0);
-	if (step->end_everywhere)
+	if (step_spans_nodes(step))
 		step->end_everywhere(step, true);
 }
 
@@ -72,7 +72,7 @@ void step_terminate(struct step *step)
 	if (atomic_exchange(&step->ended, true))
 		return;
 	step->kill_ms = clock_now_ms() + step->grace_ms;
-	if (!step->end_everywhere) {
+	if (!step_spans_nodes(step)) {
 		step_send_sigterm(step);
 		return;
 	}

@@ -40,9 +40,9 @@ struct step {
 	struct request request; /* how the job asked for its memory */
 	struct memory_signal memory_signal;
 	bool is_extern;
-	bool is_shell; /* a batch or an interactive step */
+	bool is_shell; /* true for a batch or an interactive step */
 	bool has_terminal;
-	/* Slurm's own OOMKillStep is set. Enforce=no does not turn it off. */
+	/* True under Slurm's own OOMKillStep, even with Enforce=no. */
 	bool has_oom_kill_step;
 	uint64_t pids_cap; /* from PidsPerCpu; 0 if there is none */
 	/*
@@ -53,7 +53,7 @@ struct step {
 	/*
 	 * Have Slurm end the step on all of its nodes. With at_once that is by
 	 * SIGKILL, and otherwise by SIGTERM first, as for a cancel. This does
-	 * not block. It is NULL for a step that runs on one node.
+	 * not block. It is NULL unless step_spans_nodes().
 	 */
 	void (*end_everywhere)(struct step *step, bool at_once);
 	/*
@@ -79,8 +79,9 @@ struct step {
 	size_t task_count;
 
 	/*
-	 * Only under Enforce=no: task/cgroup would miss any OOM kill from here
-	 * on, so Slurm is not told of one. See counts_as_oom().
+	 * True if task/cgroup would miss any OOM kill from here on, so that
+	 * Slurm is not told of one. It is set only under Enforce=no: see
+	 * update_is_oom() in step_hooks.c.
 	 */
 	atomic_bool ignores_kills;
 
@@ -88,7 +89,7 @@ struct step {
 	 * The monitor writes these fields. Under Enforce=no a hook may call
 	 * step_kill() too.
 	 */
-	atomic_bool ended; /* by step_kill() or step_terminate() */
+	atomic_bool ended; /* true after step_kill() or step_terminate() */
 	int64_t kill_ms; /* when step_kill_when_due() is next due, or 0 */
 	struct text last_kill; /* the last victim and its limit, in words */
 	struct async_call *_Atomic termination; /* end_everywhere's call */
@@ -97,14 +98,20 @@ struct step {
 	struct monitor *monitor; /* NULL if memory cannot be watched */
 	struct text warning; /* for the user, once there is a stderr */
 	uint32_t tasks_ended;
-	bool started;
-	bool is_oom; /* Slurm is told that the step is out of memory */
+	bool started; /* true once the monitor's start has been tried */
+	bool is_oom; /* whether Slurm is told that the step is out of memory */
 	bool printed_oom_line;
 	int64_t start_ms;
-	int64_t reaped_cpu_ms; /* of all that slurmstepd has reaped so far */
+	int64_t reaped_cpu_ms; /* the CPU time of all reaped children */
 	int64_t cpu_limit_ms; /* the hard limit that tasks start with, or 0 */
 	struct ratelimit sigkill_lines;
 };
+
+/* Whether the step runs on more than one node. */
+static inline bool step_spans_nodes(const struct step *step)
+{
+	return step->end_everywhere != NULL;
+}
 
 /* False under Enforce=no, where we only report what we would have done. */
 bool step_enforces(const struct step *step);

@@ -79,8 +79,8 @@ static void cap_processes(struct step *step, const struct node_config *config,
 
 /*
  * In a heterogeneous job, the variables of each component have a suffix such as
- * "_HET_GROUP_1". Find that of this component. The user can forge the variables
- * that are read here, but would only choose among the user's own.
+ * "_HET_GROUP_1". Find this component's suffix. The user can forge the
+ * variables that are read here, but would only choose among the user's own.
  */
 static void find_suffix(const stepd_step_rec_t *record, char *suffix,
 			size_t size)
@@ -183,7 +183,7 @@ static bool stock_counts_kills(void)
 }
 
 /* Print any warning about the job's variables, and start the monitor. */
-static void start(struct step *step)
+static void start_monitor(struct step *step)
 {
 	int rc;
 
@@ -248,7 +248,7 @@ void step_hook_prepare(struct step *step, const struct node_config *config,
 	sigkill_report_init(step);
 	/* The extern step admits no task, so its monitor starts here. */
 	if (step->is_extern)
-		start(step);
+		start_monitor(step);
 }
 
 /*
@@ -262,27 +262,28 @@ void step_hook_admit_task(struct step *step, stepd_step_rec_t *record,
 		return;
 	sigkill_report_note_limits(step, record->task[node_tid]->pid);
 	list_tasks(step, record);
-	start(step);
+	start_monitor(step);
 }
 
 /*
- * Decide whether Slurm is told that the step is out of memory. As a rule it is,
- * after any OOM kill, and after a policy has ended the step.
+ * Decide whether Slurm is told that the step is out of memory, and set
+ * step->is_oom accordingly. As a rule Slurm is told after any OOM kill, and
+ * after a policy has ended the step.
  *
  * Under Enforce=no, Slurm is told only what task/cgroup would tell it. That
  * plugin looks for kills once, at the first task's exit, and only if memory is
- * constrained. It applies OOMKillStep at that same moment.
+ * constrained. It applies OOMKillStep at that same moment, so this function can
+ * kill the step.
  */
-static bool counts_as_oom(struct step *step)
+static void update_is_oom(struct step *step)
 {
 	if (step->is_oom || step->ignores_kills)
-		return step->is_oom;
+		return;
 	step->is_oom = monitor_kills(step->monitor) || step->ended;
 	step->ignores_kills = !step->is_oom && !step_enforces(step);
 	if (step->is_oom && !step_enforces(step) &&
 	    step_ends_at_first_kill(step))
 		step_kill(step);
-	return step->is_oom;
 }
 
 /*
@@ -311,7 +312,8 @@ static bool conclude(struct step *step, stepd_step_rec_t *record)
 		job_comment_await(step->comment);
 	outbox_flush(step->reporter, clock_now_ms() + STEP_FLUSH_MS);
 	kills = monitor_kills(step->monitor);
-	if (counts_as_oom(step) && kills && !step->printed_oom_line) {
+	update_is_oom(step);
+	if (step->is_oom && kills && !step->printed_oom_line) {
 		compat_print_oom_line(record, kills);
 		step->printed_oom_line = true;
 	}
@@ -353,10 +355,11 @@ bool step_hook_task_ended(struct step *step, stepd_step_rec_t *record,
 					    task->aborted || record->aborted,
 			});
 	if (counts_kills)
-		counts_as_oom(step);
-	return ++step->tasks_ended >= record->node_tasks ?
-		       conclude(step, record) :
-		       step->is_oom;
+		update_is_oom(step);
+	step->tasks_ended++;
+	if (step->tasks_ended >= record->node_tasks)
+		return conclude(step, record);
+	return step->is_oom;
 }
 
 /*

@@ -62,8 +62,9 @@ static void deliver(void *context, int kind, const char *sentence,
 		clock_sleep_ms(config->call_delay_ms);
 		comment->waited_ms = clock_now_ms();
 	}
-	if (kind < comment->highest ||
-	    !claim_call(config, (enum comment_kind)kind))
+	if (kind < comment->highest)
+		return;
+	if (!claim_call(config, (enum comment_kind)kind))
 		return;
 	failure = config->send(config->source->job_id, (enum comment_kind)kind,
 			       sentence);

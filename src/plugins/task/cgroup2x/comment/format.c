@@ -50,7 +50,7 @@ bool comment_may_replace(const char *present, enum comment_kind kind,
 			 uint32_t restarts)
 {
 	const char *tag;
-	uint64_t run;
+	uint64_t old_restarts;
 
 	if (!present || !*present)
 		return true;
@@ -59,7 +59,7 @@ bool comment_may_replace(const char *present, enum comment_kind kind,
 	tag = text_after(text_last(present, " ["), " [");
 	for (enum comment_kind old = COMMENT_THRASH; old < COMMENT_KIND_COUNT;
 	     old++)
-		if (is_tag(tag, old, &run))
-			return run < restarts || old < kind;
+		if (is_tag(tag, old, &old_restarts))
+			return old_restarts < restarts || old < kind;
 	return false;
 }

@@ -151,8 +151,10 @@ static int limit_devices(stepd_step_rec_t *step, cgroup_level_t level,
 		return SLURM_SUCCESS;
 	count = compat_for_each_device(step, level, node_tid, add_device_rule,
 				       &target);
-	if (count <= 0)
-		return count ? SLURM_ERROR : SLURM_SUCCESS;
+	if (count < 0)
+		return SLURM_ERROR;
+	if (count == 0)
+		return SLURM_SUCCESS;
 	return cgroup_g_constrain_apply(CG_DEVICES, level, target.task_id);
 }
 
@@ -221,11 +223,15 @@ int confine_init(struct confinement *confinement)
 	 * A missing cpuset controller is no failure. task/cgroup runs the step
 	 * on all cores in that case, and so do we.
 	 */
-	for (size_t i = 0; i < CONFINE_CONTROLLERS; i++)
-		if (confinement->wanted[i] &&
-		    cgroup_g_initialize(controllers[i].type) != SLURM_SUCCESS &&
-		    i != CPUSET)
+	for (size_t i = 0; i < CONFINE_CONTROLLERS; i++) {
+		int rc;
+
+		if (!confinement->wanted[i])
+			continue;
+		rc = cgroup_g_initialize(controllers[i].type);
+		if (rc != SLURM_SUCCESS && i != CPUSET)
 			return fail(i);
+	}
 	return SLURM_SUCCESS;
 }
 
@@ -257,11 +263,15 @@ int confine_task(const struct confinement *confinement, stepd_step_rec_t *step,
 	for (size_t i = 0; i < CONFINE_CONTROLLERS; i++) {
 		cgroup_ctl_type_t type = controllers[i].type;
 		bool per_task = i != CPUSET || SLURM_HAS_TASK_CPUSETS;
+		int rc;
 
-		if (confinement->created[i] &&
-		    (per_task ? cgroup_g_task_addto(type, step, pid, id) :
-				cgroup_g_step_addto(type, &pid, 1)) !=
-			    SLURM_SUCCESS)
+		if (!confinement->created[i])
+			continue;
+		if (per_task)
+			rc = cgroup_g_task_addto(type, step, pid, id);
+		else
+			rc = cgroup_g_step_addto(type, &pid, 1);
+		if (rc != SLURM_SUCCESS)
 			return fail(i);
 	}
 	return SLURM_SUCCESS;

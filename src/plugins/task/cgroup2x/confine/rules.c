@@ -6,7 +6,7 @@
 
 #define MIB (UINT64_C(1024) * 1024)
 
-static uint64_t share(uint64_t bytes, float percent)
+static uint64_t percent_of(uint64_t bytes, float percent)
 {
 	return (uint64_t)((double)bytes * ((double)percent / 100));
 }
@@ -15,7 +15,7 @@ static uint64_t share(uint64_t bytes, float percent)
  * Keep bytes between floor and ceiling. As in task/cgroup, a value below the
  * floor is raised to it even if the floor is above the ceiling.
  */
-static uint64_t bound(uint64_t bytes, uint64_t floor, uint64_t ceiling)
+static uint64_t clamp(uint64_t bytes, uint64_t floor, uint64_t ceiling)
 {
 	return bytes < floor ? floor : MIN(bytes, ceiling);
 }
@@ -26,17 +26,19 @@ struct memory_limits limits_for_memory(const struct memory_rule *rule,
 	uint64_t node = rule->node_mb * MIB;
 	uint64_t asked = request_mb ? request_mb * MIB : node;
 	uint64_t floor = rule->min_ram_mb * MIB;
-	uint64_t ram = share(node, rule->max_ram_percent);
-	bool scaled = rule->constrain_ram && request_mb;
+	uint64_t max_ram = percent_of(node, rule->max_ram_percent);
+	uint64_t max_swap = percent_of(node, rule->max_swap_percent);
+	uint64_t allowed_swap = percent_of(asked, rule->allowed_swap_percent);
+	uint64_t allowed_ram = asked;
 	struct memory_limits limits;
 
-	limits.hard_bytes =
-		bound(scaled ? share(asked, rule->allowed_ram_percent) : asked,
-		      floor, ram);
-	limits.soft_bytes = MIN(bound(asked, floor, ram), limits.hard_bytes);
-	limits.with_swap_bytes = bound(
-		limits.hard_bytes + share(asked, rule->allowed_swap_percent),
-		floor, ram + share(node, rule->max_swap_percent));
+	if (rule->constrain_ram && request_mb)
+		allowed_ram = percent_of(asked, rule->allowed_ram_percent);
+	limits.hard_bytes = clamp(allowed_ram, floor, max_ram);
+	limits.soft_bytes =
+		MIN(clamp(asked, floor, max_ram), limits.hard_bytes);
+	limits.with_swap_bytes = clamp(limits.hard_bytes + allowed_swap, floor,
+				       max_ram + max_swap);
 	if (!rule->constrain_ram)
 		limits.hard_bytes = limits.with_swap_bytes;
 	return limits;
@@ -45,7 +47,7 @@ struct memory_limits limits_for_memory(const struct memory_rule *rule,
 uint64_t limit_for_kmem(uint64_t hard_bytes, float allowed_bytes,
 			float max_percent, uint64_t min_mb)
 {
-	uint64_t ceiling = share(hard_bytes, max_percent);
+	uint64_t ceiling = percent_of(hard_bytes, max_percent);
 	uint64_t wanted =
 		allowed_bytes < 0 ? hard_bytes : (uint64_t)allowed_bytes;
 

@@ -83,19 +83,20 @@ static uint64_t read_cache_bytes(struct headroom *headroom, int fd)
 
 bool headroom_without_cache(struct headroom *headroom)
 {
-	bool can = true;
+	bool all_have_headroom = true;
 
 	pthread_mutex_lock(&headroom->stat_lock);
 	/* The loop never stops early: headroom_open() needs every file read. */
 	for (size_t i = 0; i < HEADROOM_LIMITS; i++) {
 		const struct limit_files *limit = &headroom->limits[i];
+		const uint64_t cache_bytes =
+			read_cache_bytes(headroom, limit->stat_fd);
 
-		can = has_headroom(limit, read_cache_bytes(headroom,
-							   limit->stat_fd)) &&
-		      can;
+		if (!has_headroom(limit, cache_bytes))
+			all_have_headroom = false;
 	}
 	pthread_mutex_unlock(&headroom->stat_lock);
-	return can;
+	return all_have_headroom;
 }
 
 static void wait_at_gate(struct allocation_gate *gate)

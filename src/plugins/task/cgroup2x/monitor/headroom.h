@@ -25,7 +25,7 @@ struct headroom {
 		int limit_fd;
 		int stat_fd;
 	} limits[HEADROOM_LIMITS];
-	const char *const *cache_keys; /* of the page cache, in memory.stat */
+	const char *const *cache_keys; /* memory.stat's keys for page cache */
 	struct allocation_gate gate;
 	_Atomic int64_t gate_left_ms; /* what is left of HEADROOM_GATE_MS */
 	pid_t process; /* whose threads wait at the gate */

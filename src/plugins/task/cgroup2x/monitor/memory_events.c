@@ -55,6 +55,7 @@ static int open_v1(const struct stepcg *cg, struct memory_events *events)
 {
 	scoped_close int above_fd = dir_open(cg->job_memory_fd, "..");
 	int *fds = events->fds;
+	int rc = 0;
 
 	events->poll_events = POLLIN;
 	events->oom_fds = STEP_RECLAIM;
@@ -66,7 +67,10 @@ static int open_v1(const struct stepcg *cg, struct memory_events *events)
 		subscribe(cg->memory_fd, "memory.pressure_level", "low,local");
 	fds[JOB_RECLAIM] = subscribe(cg->job_memory_fd, "memory.pressure_level",
 				     "low,local");
-	return MIN(MIN(fds[STEP_OOM], fds[JOB_OOM]), MIN(fds[ABOVE_OOM], 0));
+	/* Only the descriptors for shortages are required. */
+	for (int i = STEP_OOM; i <= ABOVE_OOM; i++)
+		rc = MIN(rc, fds[i]);
+	return rc;
 }
 
 static uint64_t take_count(int fd)
@@ -153,6 +157,8 @@ static uint64_t count_shortages_above(const struct stepcg *cg)
 
 static int open_v2(const struct stepcg *cg, struct memory_events *events)
 {
+	int lowest_fd;
+
 	events->poll_events = POLLPRI;
 	events->shortages[LEVEL_ABOVE] = count_shortages_above(cg);
 	events->fds[STEP_EVENTS] = file_open(cg->memory_fd, EVENTS, O_RDONLY);
@@ -161,7 +167,8 @@ static int open_v2(const struct stepcg *cg, struct memory_events *events)
 	 * limit do not show in the step's file; only the kill does.
 	 */
 	events->fds[JOB_EVENTS] = open_local_events(cg->job_memory_fd);
-	return MIN(MIN(events->fds[STEP_EVENTS], events->fds[JOB_EVENTS]), 0);
+	lowest_fd = MIN(events->fds[STEP_EVENTS], events->fds[JOB_EVENTS]);
+	return lowest_fd < 0 ? lowest_fd : 0;
 }
 
 static uint64_t count_reclaims(const char *content)
@@ -192,9 +199,11 @@ static int read_v2(const struct stepcg *cg, struct memory_events *events)
 	if (rc < 0)
 		return rc;
 	within = keyed_number(step, "oom");
-	if (within != events->notices[LEVEL_STEP] &&
-	    (rc = add_local_shortages(cg->memory_fd, &own)) < 0)
-		return rc;
+	if (within != events->notices[LEVEL_STEP]) {
+		rc = add_local_shortages(cg->memory_fd, &own);
+		if (rc < 0)
+			return rc;
+	}
 	if (!cg->local_events)
 		kills = keyed_number(step, "oom_kill");
 	if (kills != events->kills) {

@@ -36,11 +36,11 @@ struct monitor {
 	int call_fd; /* an eventfd, to make the thread look or stop */
 	uint64_t baseline; /* the kernel's count of kills at the creation */
 	atomic_bool stopping;
-	bool stuck; /* monitor_catch_up() has timed out */
+	bool stuck; /* true once monitor_catch_up() has timed out */
 
 	pthread_mutex_t lock;
 	pthread_cond_t looked; /* signalled after each look */
-	uint64_t kills_seen; /* by the looks so far; under the lock */
+	uint64_t kills_seen; /* the kills that looks have seen; under lock */
 
 	/*
 	 * Until the thread has stopped, only it uses the rest. The exception is
@@ -55,7 +55,7 @@ struct monitor {
 	struct monitor_pace pace;
 };
 
-static void release(void *data)
+static void free_monitor(void *data)
 {
 	struct monitor *monitor = data;
 
@@ -87,7 +87,7 @@ int monitor_create(struct monitor **monitor, struct step *step)
 	if (made->call_fd < 0)
 		rc = last_error();
 	if (rc < 0) {
-		release(made);
+		free_monitor(made);
 		return rc;
 	}
 	/* A requeued job can reuse a cgroup whose counter is not at 0. */
@@ -119,6 +119,7 @@ static void look(struct monitor *monitor)
 	struct memory_events *events = &monitor->events;
 	int64_t now_ms;
 	uint64_t kills;
+	bool cgroup_is_gone;
 	int rc;
 
 	oom_before_reading(&monitor->oom);
@@ -131,16 +132,17 @@ static void look(struct monitor *monitor)
 		memory_events_close(events);
 	kills = growth(before.kills, events->kills);
 	oom_after_reading(&monitor->oom, &before, events, now_ms);
-	pace_add_reading(
-		&monitor->pace,
-		&(struct pace_reading){
-			.kills = kills,
-			.shortage = saw_shortage(&before, events),
-			.reclaim = events->reclaims != before.reclaims,
-			.cgroup_is_gone = tree_vanished(rc) || rc == -EBADF,
-			.failed = rc < 0 && rc != -EBADF && !tree_vanished(rc),
-		},
-		now_ms);
+	/* -EBADF means that an earlier look has closed the descriptors. */
+	cgroup_is_gone = tree_vanished(rc) || rc == -EBADF;
+	pace_add_reading(&monitor->pace,
+			 &(struct pace_reading){
+				 .kills = kills,
+				 .shortage = saw_shortage(&before, events),
+				 .reclaim = events->reclaims != before.reclaims,
+				 .cgroup_is_gone = cgroup_is_gone,
+				 .failed = rc < 0 && !cgroup_is_gone,
+			 },
+			 now_ms);
 
 	pthread_mutex_lock(&monitor->lock);
 	monitor->kills_seen += kills;
@@ -159,8 +161,8 @@ static int64_t next_look_ms(const struct monitor *monitor)
 
 	if (step->kill_ms)
 		next_ms = MIN(next_ms, step->kill_ms);
-	return MIN(MIN(next_ms, paced_ms),
-		   memory_watch_next_ms(&monitor->watch, step));
+	next_ms = MIN(next_ms, paced_ms);
+	return MIN(next_ms, memory_watch_next_ms(&monitor->watch, step));
 }
 
 /*
@@ -174,6 +176,18 @@ static void guard_allocations(struct monitor *monitor)
 		headroom_keep(&monitor->headroom);
 }
 
+/* How many of the two FD_SCAN_* descriptors have fired. */
+static int count_scan_events(const struct pollfd *fds)
+{
+	int count = 0;
+
+	if (fds[FD_SCAN_EXITS].revents)
+		count++;
+	if (fds[FD_SCAN_SRUNS].revents)
+		count++;
+	return count;
+}
+
 /*
  * Sleep until a look is due, by its time or by a descriptor. During a storm,
  * the limiter's scans run here in between. They have their own timer and the
@@ -185,22 +199,23 @@ static void scan_until_event(struct monitor *monitor, struct pollfd *fds,
 	const int64_t look_ms = next_look_ms(monitor);
 	struct headroom *headroom = &monitor->headroom;
 	struct limiter *limiter = &monitor->oom.limiter;
-	int for_scan = 0;
+	int scan_events = 0;
 	int ready;
 
 	do {
+		int64_t wake_ms;
+
 		guard_allocations(monitor);
-		if (for_scan || clock_now_ms() >= limiter_next_scan_ms(limiter))
+		if (scan_events ||
+		    clock_now_ms() >= limiter_next_scan_ms(limiter))
 			limiter_scan(limiter, monitor->events.kills,
 				     headroom_is_left(headroom) ||
 					     headroom_without_cache(headroom));
 		fds[FD_SCAN_EXITS].fd = limiter_exit_fd(limiter);
-		ready = poll(fds, count,
-			     clock_timeout_ms(MIN(
-				     look_ms, limiter_next_scan_ms(limiter))));
-		for_scan = !!fds[FD_SCAN_EXITS].revents +
-			   !!fds[FD_SCAN_SRUNS].revents;
-	} while (ready == for_scan && clock_now_ms() < look_ms);
+		wake_ms = MIN(look_ms, limiter_next_scan_ms(limiter));
+		ready = poll(fds, count, clock_timeout_ms(wake_ms));
+		scan_events = count_scan_events(fds);
+	} while (ready == scan_events && clock_now_ms() < look_ms);
 	/* Do not spin if poll() keeps failing. */
 	if (ready < 0)
 		clock_sleep_ms(KILL_DUE_POLL_MS);
@@ -314,7 +329,7 @@ int monitor_start(struct monitor *monitor)
 {
 	if (monitor->thread || monitor->stopping)
 		return -EINVAL;
-	return async_call_start(&monitor->thread, run, release, monitor);
+	return async_call_start(&monitor->thread, run, free_monitor, monitor);
 }
 
 /*
@@ -404,5 +419,5 @@ void monitor_destroy(struct monitor *monitor)
 	if (monitor->thread)
 		async_call_drop(monitor->thread);
 	else
-		release(monitor);
+		free_monitor(monitor);
 }

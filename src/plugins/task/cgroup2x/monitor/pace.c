@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* How often the monitor reads the memory counters. */
+/* When the monitor reads the memory counters without a wake-up. */
 #include "plugins/task/cgroup2x/monitor/pace.h"
 
 #include "common/util/base.h"
@@ -19,7 +19,8 @@ void pace_add_reading(struct monitor_pace *pace,
 	}
 	if (reading->kills || reading->reclaim || pace->kill_due_ms > now_ms) {
 		pace->short_ms = now_ms;
-		pace->idle_wakes += !reading->kills && !pace_is_polling(pace);
+		if (!reading->kills && !pace_is_polling(pace))
+			pace->idle_wakes++;
 	} else if (!reading->failed) {
 		pace->idle_wakes = 0;
 	}

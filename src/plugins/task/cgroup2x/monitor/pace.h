@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * When the monitor reads the memory counters without a wake-up from the kernel.
- * These are pure functions. A healthy step needs no timer. There is one in
- * three cases:
+ * These functions do no I/O, and change only the pace that they are given. A
+ * healthy step needs no timer. A timer is set in three cases:
  *
  *   - A kill is due. On v1, and wherever else the kernel's counters do not add
  *     up (local_events in struct stepcg), the kernel wakes us for a shortage
@@ -22,7 +22,7 @@
 struct monitor_pace {
 	int64_t short_ms; /* the time of the last reclaim, shortage or kill */
 	int64_t kill_due_ms; /* until when a kill is expected */
-	uint32_t idle_wakes; /* in a row, with reclaim and no kill */
+	uint32_t idle_wakes; /* wake-ups in a row with reclaim and no kill */
 };
 
 /* What a reading has shown that the one before it did not. */
@@ -31,7 +31,7 @@ struct pace_reading {
 	bool shortage;
 	bool reclaim;
 	bool cgroup_is_gone;
-	bool failed; /* the counters could not be read */
+	bool failed; /* true if the counters could not be read */
 };
 
 /*

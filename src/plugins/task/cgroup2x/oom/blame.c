@@ -50,12 +50,14 @@ static int likeliest(const struct shortages *shortages, int64_t now_ms)
 {
 	int best = LEVEL_COUNT;
 
-	for (int level = 0; level < LEVEL_COUNT; level++)
-		if (is_open(shortages, level, now_ms) &&
-		    (best == LEVEL_COUNT ||
-		     (level != LEVEL_ABOVE &&
-		      shortages->rose_ms[level] > shortages->rose_ms[best])))
+	for (int level = 0; level < LEVEL_COUNT; level++) {
+		if (!is_open(shortages, level, now_ms))
+			continue;
+		if (best == LEVEL_COUNT ||
+		    (level != LEVEL_ABOVE &&
+		     shortages->rose_ms[level] > shortages->rose_ms[best]))
 			best = level;
+	}
 	return best;
 }
 
@@ -87,7 +89,9 @@ enum blame blame_confirm(enum blame blame, enum oom_origin origin)
 		return BLAME_NODE;
 	if (origin == ORIGIN_ABOVE)
 		return BLAME_ABOVE;
-	if (blame == (origin == ORIGIN_CGROUP ? BLAME_NODE : BLAME_ABOVE))
+	if (origin == ORIGIN_CGROUP && blame == BLAME_NODE)
+		return BLAME_UNKNOWN;
+	if (origin == ORIGIN_UNKNOWN && blame == BLAME_ABOVE)
 		return BLAME_UNKNOWN;
 	return blame;
 }

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Which limit an OOM kill is blamed on. These are pure functions.
+ * Which limit an OOM kill is blamed on. These functions do no I/O, and change
+ * only the shortages that they are given.
  *
  * The kernel counts a kill in the victim's cgroup, but it counts the shortage
  * in the cgroup whose limit was reached. This module matches the two. A kill

@@ -59,16 +59,17 @@ static void add_cause(const struct oom_facts *facts, struct text *text)
 	};
 	const struct memory_usage *usage = &facts->usage;
 	const bool is_step = facts->blame == BLAME_STEP;
+	struct word id;
 
 	if (elsewhere[facts->blame]) {
 		text_add(text, "%s", elsewhere[facts->blame]);
 		return;
 	}
-	text_add(
-		text, "%s %s reached its memory limit of %s",
-		is_step ? "step" : "job",
-		(is_step ? event_step_word : event_job_word)(facts->source).str,
-		size_word(limit_reached(facts)).str);
+	id = is_step ? event_step_word(facts->source) :
+		       event_job_word(facts->source);
+	text_add(text, "%s %s reached its memory limit of %s",
+		 is_step ? "step" : "job", id.str,
+		 size_word(limit_reached(facts)).str);
 	if (facts->blame == BLAME_SIBLING)
 		text_add(text, ", and its other steps hold %s of that",
 			 size_word(growth(usage->step_bytes, usage->job_bytes))

@@ -19,7 +19,7 @@ struct oom_facts {
 	struct memory_usage usage; /* just after the kill */
 	uint64_t kills;
 	const struct kmsg_kill *victim; /* NULL if it is not known */
-	const uint32_t *rank; /* of the victim's task, or NULL */
+	const uint32_t *rank; /* the rank of the victim's task, or NULL */
 	/* The memory of the other victims that died at the same time. */
 	uint64_t other_victims_bytes;
 	/* A sentence on the memory that earlier jobs have left, or NULL. */

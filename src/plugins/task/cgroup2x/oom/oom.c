@@ -34,8 +34,19 @@ static void report_unlisted(struct oom *oom)
 	oom->unlisted = 0;
 }
 
+/* Leave the kills in facts for report_unlisted(). */
+static void add_unlisted(struct oom *oom, const struct oom_facts *facts)
+{
+	if (oom->unlisted && facts->blame != oom->unlisted_blame)
+		oom->unlisted_blame = BLAME_UNKNOWN;
+	else
+		oom->unlisted_blame = facts->blame;
+	oom->unlisted += facts->kills;
+}
+
 /* Report the kills in facts, or add them to the unlisted ones. */
-static void report(struct oom *oom, struct oom_facts facts, int64_t now_ms)
+static void report_or_defer(struct oom *oom, struct oom_facts facts,
+			    int64_t now_ms)
 {
 	facts.blame =
 		blame_confirm(facts.blame, facts.victim ? facts.victim->origin :
@@ -44,13 +55,12 @@ static void report(struct oom *oom, struct oom_facts facts, int64_t now_ms)
 	 * In a step that ends at its first kill, the later kills are the work
 	 * of that policy, and are not listed one by one.
 	 */
-	if ((oom->told_policy && step_ends_at_first_kill(oom->step)) ||
-	    !ratelimit_take(&oom->lines, now_ms)) {
-		oom->unlisted_blame =
-			oom->unlisted && facts.blame != oom->unlisted_blame ?
-				BLAME_UNKNOWN :
-				facts.blame;
-		oom->unlisted += facts.kills;
+	if (oom->told_policy && step_ends_at_first_kill(oom->step)) {
+		add_unlisted(oom, &facts);
+		return;
+	}
+	if (!ratelimit_take(&oom->lines, now_ms)) {
+		add_unlisted(oom, &facts);
 		return;
 	}
 	report_unlisted(oom);
@@ -95,7 +105,7 @@ static size_t report_victims(struct oom *oom, struct kill_reading *reading,
 			add_victim(reading, &victims[i]);
 		one.victim = &victims[i];
 		one.other_victims_bytes = sum - victims[i].resident_bytes;
-		report(oom, one, now_ms);
+		report_or_defer(oom, one, now_ms);
 	}
 	return count;
 }
@@ -119,11 +129,11 @@ static void report_kills(struct oom *oom, struct kill_reading *reading,
 		struct oom_facts first = facts;
 
 		first.kills = 1;
-		report(oom, first, now_ms);
+		report_or_defer(oom, first, now_ms);
 		facts.kills--;
 	}
 	if (facts.kills)
-		report(oom, facts, now_ms);
+		report_or_defer(oom, facts, now_ms);
 }
 
 static enum blame assign_blame(struct oom *oom, uint64_t kills, int64_t now_ms)
@@ -163,8 +173,9 @@ void oom_after_reading(struct oom *oom, const struct memory_events *before,
 		report_kills(oom, &reading, blame, now_ms);
 	}
 	limiter_after_reading(&oom->limiter, &reading, now_ms);
-	if (oom->unlisted && !oom->step->ended && !kills &&
-	    ratelimit_take(&oom->lines, now_ms))
+	if (!oom->unlisted || oom->step->ended || kills)
+		return;
+	if (ratelimit_take(&oom->lines, now_ms))
 		report_unlisted(oom);
 }
 

@@ -32,8 +32,8 @@ struct oom {
 	struct shortages shortages;
 	struct ratelimit lines; /* for the reports of kills */
 	uint64_t unlisted; /* kills that no report has covered yet */
-	enum blame unlisted_blame; /* BLAME_UNKNOWN if theirs differ */
-	bool told_policy; /* the first kill has been reported */
+	enum blame unlisted_blame; /* BLAME_UNKNOWN if their blames differ */
+	bool told_policy; /* true once the first kill has been reported */
 };
 
 /* oom must be zeroed before it is opened. Call oom_finish() before closing. */
@@ -41,10 +41,10 @@ void oom_open(struct oom *oom, struct step *step);
 void oom_close(struct oom *oom);
 
 /*
- * Call the first just before each reading of the counters, and the second just
- * after it. before and after are the totals of the last reading and of this
- * one, which began at now_ms. The second waits briefly for victims, and can
- * block on a process that is stuck.
+ * Call oom_before_reading() just before each reading of the counters, and
+ * oom_after_reading() just after it. before and after are the totals of the
+ * last reading and of this one, which began at now_ms. oom_after_reading()
+ * waits briefly for victims, and can block on a process that is stuck.
  */
 void oom_before_reading(struct oom *oom);
 void oom_after_reading(struct oom *oom, const struct memory_events *before,

@@ -67,27 +67,31 @@ static const struct step_task *task_of(const struct step *step,
 		      text_number(text_after(strstr(below, "/task_"), "/task_"),
 				  10, &id);
 
-	for (size_t i = 0; i < step->task_count; i++)
-		if (has_id ? step->tasks[i].cgroup_id == id :
-			     step->tasks[i].pid == victim->pid &&
-				     !proc_has_own_pids())
-			return &step->tasks[i];
+	for (size_t i = 0; i < step->task_count; i++) {
+		const struct step_task *task = &step->tasks[i];
+
+		if (has_id && task->cgroup_id == id)
+			return task;
+		if (!has_id && task->pid == victim->pid && !proc_has_own_pids())
+			return task;
+	}
 	return NULL;
 }
 
-static void comment(struct step *step, const struct oom_facts *facts)
+/* Describe the kill in step->last_kill, and offer that as the job's comment. */
+static void offer_comment(struct step *step, const struct oom_facts *facts)
 {
 	bool is_ended = step_ends_at_first_kill(step) && !step->ignores_kills;
+	const char *ending = "";
 
+	if (is_ended)
+		ending = step->has_oom_kill_step ? "ended by OOMKillStep; " :
+						   "ended by OomPolicy; ";
 	step->last_kill.length = 0;
 	oom_explain_briefly(facts, &step->last_kill);
 	job_comment_offer(step->comment,
 			  is_ended ? COMMENT_OOM_KILL_ENDED : COMMENT_OOM_KILL,
-			  "%s%s",
-			  !is_ended		  ? "" :
-			  step->has_oom_kill_step ? "ended by OOMKillStep; " :
-						    "ended by OomPolicy; ",
-			  step->last_kill.str);
+			  "%s%s", ending, step->last_kill.str);
 }
 
 /*
@@ -168,7 +172,7 @@ void oom_report_kill(struct step *step, struct oom_facts facts, bool is_first)
 	field_set_number(event, "shmem_bytes", facts.usage.shmem_bytes);
 	set_size(event, "unwritten_bytes", facts.usage.unwritten_bytes);
 	report_incident(step->reporter, event, text.str);
-	comment(step, &facts);
+	offer_comment(step, &facts);
 }
 
 bool oom_kills_as_group(const struct step *step)

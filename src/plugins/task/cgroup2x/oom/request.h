@@ -2,7 +2,7 @@
 /*
  * Advice on how to ask for more memory. It names the option that the job has
  * used, with a value that the node can give, so that the user can follow it as
- * it stands. These are pure functions.
+ * it stands. These functions do no I/O.
  */
 #ifndef CGROUP2X_TASK_OOM_REQUEST_H
 #define CGROUP2X_TASK_OOM_REQUEST_H
@@ -20,7 +20,8 @@ enum memory_option {
 struct allocation {
 	uint64_t job_mb;
 	uint64_t step_mb;
-	char suffix[32]; /* of the job's variables: "" or "_HET_GROUP_1" */
+	/* The suffix of the job's variables, such as "" or "_HET_GROUP_1". */
+	char suffix[32];
 	uint64_t node_mb; /* all that jobs can have here, or 0 */
 	/* The limits that cgroup.conf makes of the three sizes above, or 0. */
 	uint64_t job_limit_bytes;
@@ -30,8 +31,8 @@ struct allocation {
 
 struct request {
 	struct allocation allocation;
-	enum memory_option option; /* with which the job asked */
-	uint64_t value_mb; /* of that option, or 0 if it is unknown */
+	enum memory_option option; /* the option that the job has used */
+	uint64_t value_mb; /* that option's value, or 0 if it is unknown */
 };
 
 /*

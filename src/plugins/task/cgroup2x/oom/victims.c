@@ -76,7 +76,7 @@ static enum owner owner_of(const struct victims *victims,
 {
 	scoped_close int proc_fd = -EBADF;
 	struct proc_status status;
-	int held;
+	int in_step;
 
 	if (*kill->cgroup && !below_step(victims, kill->cgroup))
 		return THEIRS;
@@ -88,20 +88,21 @@ static enum owner owner_of(const struct victims *victims,
 		return OURS;
 	}
 	/* Ask before the wait too, since the victim may be reaped during it. */
-	held = stepcg_holds_thread(victims->cg, proc_fd);
+	in_step = stepcg_holds_thread(victims->cg, proc_fd);
 	let_exit(victims, proc_fd);
 	/* If the process is not dying, the record is old and its pid reused. */
 	if (proc_status_at(proc_fd, &status) == 0 && !proc_is_dying(&status))
 		return THEIRS;
-	if (held > 0 || stepcg_holds(victims->cg, proc_fd) > 0 ||
+	if (in_step > 0 || stepcg_holds(victims->cg, proc_fd) > 0 ||
 	    pidlist_has(victims->known, kill->pid))
 		return OURS;
 	/*
 	 * Only on v2 does another cgroup prove that the victim is not ours. v1
 	 * shows every exiting process in the root cgroup.
 	 */
-	return victims->cg->hierarchy == HIERARCHY_V2 && held == 0 ? THEIRS :
-								     DOUBTFUL;
+	if (victims->cg->hierarchy == HIERARCHY_V2 && in_step == 0)
+		return THEIRS;
+	return DOUBTFUL;
 }
 
 static void keep_doubtful(struct victims *victims, const struct kmsg_kill *kill)
@@ -117,7 +118,7 @@ static void keep_doubtful(struct victims *victims, const struct kmsg_kill *kill)
 }
 
 /* Find one victim that is ours, or failing that a doubtful one. */
-static bool find(struct victims *victims, struct kmsg_kill *victim)
+static bool find_victim(struct victims *victims, struct kmsg_kill *victim)
 {
 	for (;;) {
 		int64_t waited_ms;
@@ -153,19 +154,22 @@ static bool has_pid(const struct victims *victims, pid_t pid)
 	return false;
 }
 
-/* Returns false if a kill of the whole group has named this victim before. */
+/*
+ * Add pid to the named victims. If a kill of the whole group has named it
+ * before, count the repeat instead, and return false.
+ */
 static bool remember(struct victims *victims, pid_t pid)
 {
-	bool again;
+	bool is_repeat;
 
 	pthread_mutex_lock(&victims->lock);
-	again = victims->killed_as_group && has_pid(victims, pid);
-	if (again)
+	is_repeat = victims->killed_as_group && has_pid(victims, pid);
+	if (is_repeat)
 		victims->twice++;
 	else
 		victims->pids[victims->named++ % VICTIMS_KEPT] = pid;
 	pthread_mutex_unlock(&victims->lock);
-	return !again;
+	return !is_repeat;
 }
 
 /*
@@ -186,7 +190,7 @@ static bool is_above_job(const struct victims *victims,
 bool victims_next(struct victims *victims, struct kmsg_kill *victim)
 {
 	while (victims->wanted && victims->log_fd >= 0 &&
-	       find(victims, victim)) {
+	       find_victim(victims, victim)) {
 		victims->wanted--;
 		if (is_above_job(victims, victim))
 			victim->origin = ORIGIN_ABOVE;

@@ -27,8 +27,10 @@
 struct victims {
 	const struct stepcg *cg;
 	bool killed_as_group;
-	bool has_own_pids; /* we are in a pid namespace, and the log is not */
-	bool has_own_paths; /* likewise for a cgroup namespace */
+	/* True in a pid namespace, where the log's pids are not ours. */
+	bool has_own_pids;
+	/* True in a cgroup namespace, where the log's paths are not ours. */
+	bool has_own_paths;
 	int log_fd; /* negative if the log cannot be read */
 	struct kmsg_parser parser;
 

@@ -52,7 +52,8 @@ int pids_enable(const struct stepcg *cg)
 	if (cg->hierarchy != HIERARCHY_V2)
 		return -EOPNOTSUPP;
 	for (const char *at = cg->path; *at; at++)
-		depth += *at == '/';
+		if (*at == '/')
+			depth++;
 	while ((rc = enable_at(cg, levels)) == -ENOENT && levels < depth)
 		levels++;
 	while (rc == 0 && levels > 0)
@@ -140,7 +141,7 @@ void pids_watch_close(struct pids_watch *pids)
 	release_fd(&pids->events_fd);
 }
 
-static void tell(const struct step *step, uint64_t peak)
+static void report_cap_reached(const struct step *step, uint64_t peak)
 {
 	struct json_object *event = event_create("pids_limit", &step->source);
 	struct word name = event_step_word(&step->source);
@@ -175,15 +176,20 @@ static void tell(const struct step *step, uint64_t peak)
 void pids_watch_check(struct pids_watch *pids, const struct step *step)
 {
 	uint64_t peak = 0;
+	bool has_reached_cap;
 	int refused;
 
 	if (pids->events_fd < 0)
 		return;
 	refused = read_refusals(step->cg, pids->events_fd);
-	if (!step_enforces(step))
+	if (step_enforces(step)) {
+		has_reached_cap = refused > 0;
+	} else {
 		peak = read_peak(step->cg);
-	if (step_enforces(step) ? refused > 0 : peak > step->pids_cap) {
-		tell(step, peak);
+		has_reached_cap = peak > step->pids_cap;
+	}
+	if (has_reached_cap) {
+		report_cap_reached(step, peak);
 		pids_watch_close(pids);
 	} else if (refused < 0) {
 		pids_watch_close(pids);

@@ -28,7 +28,8 @@ static void before_fork(void)
 	if (!thread_is_main())
 		return;
 	for (uint32_t i = 0; i < epilog.step->node_tasks; i++)
-		exited += epilog.step->task[i]->exited;
+		if (epilog.step->task[i]->exited)
+			exited++;
 	forking_epilog = exited > epilog.runs;
 	epilog.runs = exited;
 }

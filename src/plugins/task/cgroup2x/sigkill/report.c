@@ -83,6 +83,16 @@ static void add_cpu_limit(struct text *message, struct json_object *event,
 	}
 }
 
+/* The sender in a few words, for the job's comment. sender may be NULL. */
+static const char *sender_name(const struct trace_kill *sender)
+{
+	if (!sender)
+		return "an unknown sender";
+	if (sender->from_kernel)
+		return "the kernel";
+	return *sender->name ? sender->name : "a process";
+}
+
 /* sender is NULL if no trace shows who sent the signal. */
 static void explain(const struct step *step, const struct task_exit *task,
 		    const struct trace_kill *sender, int64_t cpu_ms)
@@ -128,11 +138,7 @@ static void explain(const struct step *step, const struct task_exit *task,
 	job_comment_offer(step->comment, COMMENT_SIGKILL,
 			  "task %u died of a SIGKILL from %s, and not of Slurm "
 			  "or a memory limit",
-			  task->rank,
-			  !sender	      ? "an unknown sender" :
-			  sender->from_kernel ? "the kernel" :
-			  *sender->name	      ? sender->name :
-						"a process");
+			  task->rank, sender_name(sender));
 }
 
 void sigkill_report_task(struct step *step, const struct task_exit *task)

@@ -14,7 +14,7 @@ struct task_exit {
 	uint32_t rank;
 	uint32_t cgroup_id;
 	bool by_sigkill;
-	bool by_slurm; /* Slurm has marked the task as killed or aborted */
+	bool by_slurm; /* true if Slurm has marked it as killed or aborted */
 };
 
 /* Note the time, and the CPU time reaped so far, before any task is forked. */

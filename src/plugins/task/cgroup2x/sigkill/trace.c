@@ -110,7 +110,7 @@ int trace_find_kill(pid_t victim, int64_t since_ms, struct trace_kill *kill)
 
 struct line {
 	const char *start;
-	pid_t pid; /* of the process that was running */
+	pid_t pid; /* the process that was running */
 	int64_t time_ms;
 	const char *event; /* the rest of the line, from the event's name on */
 };
@@ -143,7 +143,7 @@ static const char *next_line(char **rest)
 }
 
 /* Returns false if text is not the line of an event. */
-static bool split(const char *text, struct line *line)
+static bool parse_line(const char *text, struct line *line)
 {
 	uint64_t seconds = 0;
 	uint64_t micros = 0;
@@ -223,7 +223,7 @@ int trace_parse(char *content, pid_t victim, int64_t since_ms,
 		const char *fields;
 		pid_t pid = 0;
 
-		if (!split(text, &line) || line.time_ms < since_ms)
+		if (!parse_line(text, &line) || line.time_ms < since_ms)
 			continue;
 		if (text_starts(line.event, "cgroup2x_sender: "))
 			probe = line;

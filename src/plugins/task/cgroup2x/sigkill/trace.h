@@ -13,10 +13,10 @@
 #include "common/proc/proc.h"
 
 struct trace_kill {
-	bool oom; /* the OOM killer chose the process */
+	bool oom; /* true if the OOM killer chose the process */
 	/*
-	 * The kernel sent the signal. The fields below then describe a process
-	 * that merely happened to be running.
+	 * True if the kernel sent the signal. The fields below then describe a
+	 * process that merely happened to be running.
 	 */
 	bool from_kernel;
 	bool has_uid;

@@ -131,16 +131,16 @@ static const char *relay_signal(const struct step *step)
 	const struct memory_signal *wanted = &step->memory_signal;
 	int rc;
 
-	if (!wanted->batch_only)
-		return compat_signal_step(step->slurm_id,
-					  (uint16_t)wanted->number) ?
-			       slurm_strerror(errno) :
-			       NULL;
+	if (!wanted->batch_only) {
+		rc = compat_signal_step(step->slurm_id,
+					(uint16_t)wanted->number);
+		return rc ? slurm_strerror(errno) : NULL;
+	}
 	rc = signal_batch_shell(step->source.job_id, wanted->number);
 	if (rc < 0)
 		return slurm_strerror(-rc);
 	/* Signal 0 tells the step's other nodes that the signal is sent. */
-	if (step->end_everywhere)
+	if (step_spans_nodes(step))
 		compat_signal_step(step->slurm_id, 0);
 	return NULL;
 }
@@ -169,9 +169,9 @@ void step_calls_prepare(struct step *step, const stepd_step_rec_t *record)
 	step->slurm_id = xmalloc(sizeof(record->step_id));
 	/*
 	 * Copy only the ids of the job and the step, which slurmd has checked
-	 * against the credential. slurmd has not checked the SLUID, and the
-	 * controller would look the job up by that. A forged one could make us
-	 * signal another job.
+	 * against the credential. slurmd has not checked the SLUID, which is
+	 * Slurm's id for one run of a job. The controller would look the job up
+	 * by its SLUID, so a forged one could make us signal another job.
 	 */
 	*(slurm_step_id_t *)step->slurm_id =
 		(slurm_step_id_t){ .job_id = record->step_id.job_id,

@@ -40,7 +40,10 @@ struct memory_rule compat_memory_rule(void)
 	};
 }
 
-/* slurmstepd reads the variable later. A value that the site has set stays. */
+/*
+ * slurmstepd reads SLURMSTEPD_OOM_ADJ later. A value that the site has set
+ * stays.
+ */
 void compat_protect_stepd_from_oom(void)
 {
 #if SLURM_SINCE(25, 11)
@@ -121,14 +124,14 @@ int compat_for_each_device(stepd_step_rec_t *step, cgroup_level_t level,
 	bool is_job = level == CG_LEVEL_JOB;
 	bool is_task = level == CG_LEVEL_TASK;
 #if SLURM_SINCE(23, 2)
-	stepd_step_rec_t *whose = step;
+	stepd_step_rec_t *owner = step;
 #else
-	pid_t whose = is_task ? step->task[node_tid]->pid : 0;
+	pid_t owner = is_task ? step->task[node_tid]->pid : 0;
 #endif
 	__auto_type devices = gres_g_get_devices(
 		is_job ? step->job_gres_list : step->step_gres_list, is_job,
 		is_task ? step->accel_bind_type : 0,
-		is_task ? step->tres_bind : NULL, (int)node_tid, whose);
+		is_task ? step->tres_bind : NULL, (int)node_tid, owner);
 	int count;
 
 	if (!devices)

@@ -177,6 +177,7 @@ static void follow(struct children *children, struct step_child *child,
 		   int64_t now_ms)
 {
 	struct attempt *attempt = &child->attempt;
+	bool was_read;
 
 	if (!pidlist_has(&children->listed, child->pid)) {
 		child->gone_ms = now_ms;
@@ -185,8 +186,8 @@ static void follow(struct children *children, struct step_child *child,
 		return;
 	}
 	attempt->ran_ms = now_ms - child->born_ms;
-	if (read_if_due(child, now_ms) && !attempt->was_waited_for &&
-	    !attempt->is_sleep)
+	was_read = read_if_due(child, now_ms);
+	if (was_read && !attempt->was_waited_for && !attempt->is_sleep)
 		attempt->was_waited_for =
 			children_is_awaited(children, child, NULL);
 	if (!child->upstream)
@@ -266,7 +267,8 @@ void children_add_victim(struct children *children, pid_t pid, const char *name)
 		link_upwards(children, victim, KILL_BELOW, victim->born_ms);
 		link_kill(victim, KILL_SELF);
 	} else if (!pidlist_has(&children->listed, pid)) {
-		children->missed_victims += pid != 0;
+		if (pid)
+			children->missed_victims++;
 		/*
 		 * The victim has no name, or came and went between two updates.
 		 * It could belong to any child.
@@ -296,8 +298,9 @@ void children_add_step(struct children *children, uint32_t step_id)
 	size_t without_step = 0;
 
 	for (size_t i = 0; i < children->count; i++)
-		without_step += is_srun(children, &children->all[i]) &&
-				!children->all[i].steps;
+		if (is_srun(children, &children->all[i]) &&
+		    !children->all[i].steps)
+			without_step++;
 	for (size_t i = 0; i < children->count; i++) {
 		struct step_child *child = &children->all[i];
 

@@ -27,7 +27,8 @@ struct step_child {
 	pid_t parent;
 	pid_t upstream; /* the sibling whose output is its stdin, or 0 */
 	int exit_fd; /* a pidfd that retries.c may open, or negative */
-	bool is_stopped; /* as of the last read of its command */
+	/* True if it was stopped when its command was last read. */
+	bool is_stopped;
 	struct attempt attempt;
 	struct command command;
 	uint64_t program; /* what command_program() last gave */

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The list of a step's holds, and the thread that ends them. A static function
- * that is given the holder needs its lock held, except for run() and release().
+ * that is given the holder needs its lock held, except for run() and
+ * free_holder().
  */
 #include "plugins/task/cgroup2x/storm/holder.h"
 
@@ -30,7 +31,7 @@ struct hold {
 	pid_t pid;
 	pid_t parent; /* only if a whole process is held; otherwise 0 */
 	int64_t until_ms; /* 0 once it is due to be let go */
-	bool counts;
+	bool counts; /* true if the hold delays the job: see holder.h */
 };
 
 struct holder {
@@ -193,7 +194,7 @@ static void run(void *data)
 	headroom_close(&headroom);
 }
 
-static void release(void *data)
+static void free_holder(void *data)
 {
 	struct holder *holder = data;
 
@@ -236,7 +237,7 @@ void holder_destroy(struct holder *holder)
 	if (holder->thread)
 		async_call_drop(holder->thread);
 	else
-		release(holder);
+		free_holder(holder);
 }
 
 /*
@@ -245,14 +246,17 @@ void holder_destroy(struct holder *holder)
  */
 static bool succeeded(struct holder *holder, int rc)
 {
-	if (rc < 0 && rc != -ESRCH && rc != -EXDEV && !tree_vanished(rc) &&
-	    !holder->told_error) {
+	if (rc >= 0)
+		return true;
+	if (rc == -ESRCH || rc == -EXDEV || tree_vanished(rc))
+		return false;
+	if (!holder->told_error) {
 		holder->told_error = true;
 		report_log(holder->step->reporter, REPORT_INFO,
 			   "cannot hold a storm's retries: %s",
 			   error_word(rc).str);
 	}
-	return rc >= 0;
+	return false;
 }
 
 /*
@@ -267,8 +271,8 @@ static bool get_ready(struct holder *holder)
 	if (holder->thread)
 		return true;
 	notes_write_hold(holder->step->cg, &holder->time);
-	return succeeded(holder, async_call_start(&holder->thread, run, release,
-						  holder));
+	return succeeded(holder, async_call_start(&holder->thread, run,
+						  free_holder, holder));
 }
 
 /* Have the thread check the holds by until_ms, and within HOLD_POLL_MS. */
@@ -282,7 +286,7 @@ static void wake_by(struct holder *holder, int64_t until_ms)
 }
 
 /* The hold of pid, or NULL. One that is due to be let go is not found. */
-static struct hold *find(const struct holder *holder, pid_t pid)
+static struct hold *find_hold(const struct holder *holder, pid_t pid)
 {
 	for (size_t i = 0; i < holder->count; i++)
 		if (holder->holds[i].pid == pid && holder->holds[i].until_ms)
@@ -291,8 +295,8 @@ static struct hold *find(const struct holder *holder, pid_t pid)
 }
 
 /* Freeze hold.pid with move(), and enter it in the list. */
-static bool add(struct holder *holder, struct hold hold,
-		int (*move)(const struct stepcg *cg, pid_t pid))
+static bool add_hold(struct holder *holder, struct hold hold,
+		     int (*move)(const struct stepcg *cg, pid_t pid))
 {
 	struct hold *holds;
 	bool is_held;
@@ -315,7 +319,7 @@ static bool add(struct holder *holder, struct hold hold,
 
 static void count_hold(struct holder *holder, pid_t pid, const char *command)
 {
-	struct hold *hold = find(holder, pid);
+	struct hold *hold = find_hold(holder, pid);
 
 	if (!hold)
 		return;
@@ -348,8 +352,9 @@ bool holder_add_thread(struct holder *holder, pid_t pid, int64_t until_ms)
 	bool is_held;
 
 	pthread_mutex_lock(&holder->lock);
-	is_held = add(holder, (struct hold){ .pid = pid, .until_ms = until_ms },
-		      hold_thread);
+	is_held = add_hold(holder,
+			   (struct hold){ .pid = pid, .until_ms = until_ms },
+			   hold_thread);
 	pthread_mutex_unlock(&holder->lock);
 	return is_held;
 }
@@ -359,14 +364,18 @@ static bool add_process(struct holder *holder, pid_t pid, int64_t until_ms)
 	const pid_t stepd = holder->step->cg->stepd;
 	struct proc_status status;
 
-	if (proc_status_read(pid, &status) < 0 || !status.has_memory ||
-	    (status.pending & ~holder->unheeded_signals) ||
-	    (stepd && status.parent == stepd) ||
-	    !add(holder,
-		 (struct hold){ .pid = pid,
-				.parent = status.parent,
-				.until_ms = until_ms },
-		 hold_process))
+	if (proc_status_read(pid, &status) < 0 || !status.has_memory)
+		return false;
+	if (status.pending & ~holder->unheeded_signals)
+		return false;
+	/* A child of slurmstepd is a task's first process. */
+	if (stepd && status.parent == stepd)
+		return false;
+	if (!add_hold(holder,
+		      (struct hold){ .pid = pid,
+				     .parent = status.parent,
+				     .until_ms = until_ms },
+		      hold_process))
 		return false;
 	count_hold(holder, pid, status.name);
 	return true;
@@ -377,7 +386,9 @@ bool holder_add_process(struct holder *holder, pid_t pid, int64_t until_ms)
 	bool is_held;
 
 	pthread_mutex_lock(&holder->lock);
-	is_held = find(holder, pid) || add_process(holder, pid, until_ms);
+	is_held = find_hold(holder, pid) != NULL;
+	if (!is_held)
+		is_held = add_process(holder, pid, until_ms);
 	pthread_mutex_unlock(&holder->lock);
 	return is_held;
 }
@@ -394,7 +405,7 @@ bool holder_extend(struct holder *holder, pid_t pid, int64_t until_ms)
 	struct hold *hold;
 
 	pthread_mutex_lock(&holder->lock);
-	hold = find(holder, pid);
+	hold = find_hold(holder, pid);
 	if (hold) {
 		hold->until_ms = until_ms;
 		wake_by(holder, until_ms);
@@ -408,7 +419,7 @@ void holder_release(struct holder *holder, pid_t pid)
 	struct hold *hold;
 
 	pthread_mutex_lock(&holder->lock);
-	hold = find(holder, pid);
+	hold = find_hold(holder, pid);
 	if (hold) {
 		/* Look first, since a thread that runs takes its signals. */
 		heed_signals(holder, hold, clock_now_ms());

@@ -283,18 +283,21 @@ void limiter_after_reading(struct limiter *limiter,
 	}
 	if (limiter->rule.rounds && !limiter->step->ended) {
 		/* A step that has been sent SIGKILL has no more rounds. */
-		bool counts = kills && reading->are_own &&
-			      !notes_read_kill(cg).first_ms;
+		const bool has_own_kills = kills && reading->are_own &&
+					   !notes_read_kill(cg).first_ms;
+		uint64_t gone_after = 0;
+		bool is_new_round;
 
 		if (limiter->history.all.total)
 			follow_suspension(limiter, now_ms);
-		if (round_add_reading(
-			    &limiter->count, kills, limiter->gone,
-			    kills ? members_drop(&limiter->members, cg, true) :
-				    0) &&
-		    counts)
+		if (kills)
+			gone_after = members_drop(&limiter->members, cg, true);
+		/* Every reading must update limiter->count. */
+		is_new_round = round_add_reading(&limiter->count, kills,
+						 limiter->gone, gone_after);
+		if (is_new_round && has_own_kills)
 			open_round(limiter, now_ms);
-		if (counts && limiter->watch) {
+		if (has_own_kills && limiter->watch) {
 			add_victims(limiter->watch, reading);
 			hurry_scans(limiter->watch, now_ms);
 		}
@@ -330,9 +333,11 @@ static void take_srun_kills(struct limiter *limiter, int64_t now_ms)
 
 	while (sruns_next_killed(&limiter->sruns, &step_id)) {
 		scoped_pidlist struct pidlist known = { 0 };
+		const bool is_repeat = limiter->srun_kill_ms &&
+				       now_ms < limiter->srun_kill_ms +
+							limiter->rule.window_ms;
 
-		if (!limiter->watch && !step->ended && limiter->srun_kill_ms &&
-		    now_ms < limiter->srun_kill_ms + limiter->rule.window_ms &&
+		if (is_repeat && !limiter->watch && !step->ended &&
 		    stepcg_processes(step->cg, REACH_JOB, &known) == 0)
 			start_watch(limiter, &known);
 		limiter->srun_kill_ms = now_ms;
@@ -379,17 +384,17 @@ static void plan_next_scan(struct limiter *limiter, int64_t cost_us)
 	const struct retries_summary loops = summarize_loops(limiter);
 	const bool is_holding = holder_summarize(watch->holder).is_holding;
 	const int64_t now_ms = clock_now_ms();
+	const int64_t changed_ms = MAX(watch->kill_ms, loops.changed_ms);
+	const bool is_waiting = loops.all_are_waiting || limiter->is_suspended;
+	int64_t interval_ms;
 
 	update_idle_time(limiter, is_holding, now_ms);
 	if (is_holding || now_ms < watch->throttle.until_ms)
 		watch->busy_ms = now_ms;
 	watch->rested_ms = now_ms + RETRY_SCAN_REST * cost_us / 1000;
-	watch->scan_ms =
-		now_ms + storm_scan_interval_ms(
-				 now_ms - MAX(watch->kill_ms, loops.changed_ms),
-				 loops.all_are_waiting || limiter->is_suspended,
-				 cost_us);
-	watch->scan_ms = MAX(watch->scan_ms, watch->rested_ms);
+	interval_ms = storm_scan_interval_ms(now_ms - changed_ms, is_waiting,
+					     cost_us);
+	watch->scan_ms = MAX(now_ms + interval_ms, watch->rested_ms);
 	if (loops.due_ms > now_ms)
 		watch->scan_ms = MIN(watch->scan_ms, loops.due_ms);
 }

@@ -33,6 +33,14 @@
  *               parent is let go. It doubles with each wait.
  *   throttle    OomStormAction=throttle. It looks for no loops, but holds every
  *               new process while the step has too many rounds.
+ *   farm        A step that runs many independent tasks, a few of which run out
+ *               of memory. It can have as many rounds as a storm, but it does
+ *               real work between them.
+ *   paid        Under escalate, a step saves up its work, which is its CPU time
+ *               outside the kernel less a share of the time inside it. A round
+ *               is "paid" for if STORM_ROUND_PRICE_US can be taken from those
+ *               savings. Paid rounds end a step only if they are the failures
+ *               of one retry loop, so a farm is spared. See rule.c.
  *
  * The other actions are backoff, which slows retry loops; escalate, which also
  * ends a step whose storm goes on; kill, which ends the step at the first
@@ -88,10 +96,10 @@ struct limiter {
 	struct storm_watch *watch; /* NULL except during a watch */
 
 	struct sruns sruns;
-	bool has_announced_kill; /* to the job's batch or interactive step */
+	bool has_announced_kill; /* see sruns_announce_kill() */
 	int64_t srun_kill_ms; /* the latest kill in a step of an srun, or 0 */
 
-	struct pidlist members; /* of the latest round; sorted */
+	struct pidlist members; /* the latest round's members, sorted */
 	struct round_count count;
 	uint64_t gone; /* members found gone before this reading */
 	int64_t read_ms; /* when the counters were last read */
@@ -107,7 +115,10 @@ struct limiter {
 
 	struct storm_verdict verdict; /* the latest that found a storm */
 	uint32_t storm_rounds; /* how many verdicts have found one */
-	/* The user hears once each of a storm, a hold, and the step's end. */
+	/*
+	 * Whether the user has been told of a storm, of a hold, and of the
+	 * step's end. Each is told only once.
+	 */
 	bool told_start;
 	bool told_hold;
 	bool told_end;
@@ -121,9 +132,10 @@ void limiter_open(struct limiter *limiter, struct step *step);
 void limiter_close(struct limiter *limiter);
 
 /*
- * Call the first just before each reading of the counters, and the second after
- * it, even if it showed no kill. now_ms is when the reading began. The second
- * may end the step, and can block on a process that is stuck in exec.
+ * Call limiter_before_reading() just before each reading of the counters. Call
+ * limiter_after_reading() after the reading, even if that showed no kill.
+ * now_ms is when the reading began. limiter_after_reading() may end the step,
+ * and can block on a process that is stuck in exec.
  */
 void limiter_before_reading(struct limiter *limiter);
 void limiter_after_reading(struct limiter *limiter,

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The proof that a parent runs a retry loop, which decides when it may be held.
- * These are pure functions. limiter.h defines the words, and
- * doc/internals/storms.md gives the rules in full.
+ * These functions do no I/O, and change only the loop that they are given.
+ * limiter.h defines the words, and doc/internals/storms.md gives the rules in
+ * full.
  */
 #ifndef CGROUP2X_TASK_STORM_LOOP_H
 #define CGROUP2X_TASK_STORM_LOOP_H
@@ -24,22 +25,25 @@ struct attempt {
 	uint64_t command; /* the hash of command.h; 0 if it is not known */
 	int64_t ran_ms;
 	enum kill_link kill;
-	bool has_status; /* only the child of a frozen parent has one */
+	bool has_status; /* true only for the child of a frozen parent */
 	int wait_status;
-	bool was_waited_for; /* by a parent that may be held */
-	bool is_sleep; /* it is the sleep command */
-	bool is_fed_by_victim; /* an earlier part of its pipeline had a kill */
-	bool went_on; /* a wrapper that started other work after its victim */
+	/* True if its parent was seen waiting for it, and may be held. */
+	bool was_waited_for;
+	bool is_sleep; /* true if it is the sleep command */
+	/* True if an earlier part of its pipeline had a kill. */
+	bool is_fed_by_victim;
+	/* True if it is a wrapper that started other work after its victim. */
+	bool went_on;
 	/*
-	 * Since the last attempt, its parent has reaped a child that no scan
-	 * saw. That child may have succeeded.
+	 * True if its parent has reaped, since the last attempt, a child that
+	 * no scan saw. That child may have succeeded.
 	 */
 	bool may_follow_success;
 };
 
 /* One parent's latest attempts. Start from {0}. */
 struct retry_loop {
-	uint64_t command; /* of those attempts */
+	uint64_t command; /* the command that those attempts ran */
 	uint32_t failures; /* in a row, each one proved */
 	uint32_t doubts; /* attempts that had a kill, but no known status */
 	uint32_t false_doubts; /* how often a status disproved the doubts */

@@ -90,11 +90,12 @@ static const char *add_not_slowed(struct text *text, const struct step *step,
 }
 
 /*
- * Offer the job's comment. That of a slowed loop names no window, because a
+ * Offer the job's comment. For a slowed loop it names no window, because a
  * loop's failures are counted however far apart they are.
  */
-static void comment(const struct step *step, const struct storm_rule *rule,
-		    const struct storm_news *news)
+static void offer_comment(const struct step *step,
+			  const struct storm_rule *rule,
+			  const struct storm_news *news)
 {
 	const bool is_ended = news->end && step_enforces(step);
 	struct text window = { 0 };
@@ -114,15 +115,13 @@ void storm_report(const struct step *step, const struct storm_rule *rule,
 		  const struct storm_news *news)
 {
 	struct json_object *event = event_create("storm", &step->source);
+	const struct word id = news->is_srun ? event_job_word(&step->source) :
+					       event_step_word(&step->source);
 	struct text text = { 0 };
 	const char *action;
 
 	text_add(&text, "%s %s has had repeated OOM kills on %s: ",
-		 news->is_srun ? "job" : "step",
-		 (news->is_srun ? event_job_word :
-				  event_step_word)(&step->source)
-			 .str,
-		 step->source.node);
+		 news->is_srun ? "job" : "step", id.str, step->source.node);
 	if (!step_enforces(step))
 		action = add_not_enforced(&text, step, rule, news);
 	else if (news->end)
@@ -136,7 +135,7 @@ void storm_report(const struct step *step, const struct storm_rule *rule,
 	field_set_number(event, "rounds", news->rounds);
 	field_set_number(event, "window_ms", (uint64_t)rule->window_ms);
 	report_incident(step->reporter, event, text.str);
-	comment(step, rule, news);
+	offer_comment(step, rule, news);
 }
 
 void storm_report_holds(const struct step *step,

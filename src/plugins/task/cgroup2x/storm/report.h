@@ -10,9 +10,13 @@ struct storm_news {
 	/* The rounds within the window, or the failures of a slowed loop. */
 	uint32_t rounds;
 	const char *slowed; /* the command that is slowed, or "" */
-	/* The kills were in the steps of sruns, and never end this step. */
+	/*
+	 * True if the kills were in the steps of sruns. Such kills never end
+	 * this step.
+	 */
 	bool is_srun;
-	bool end; /* the storm ends the step, or would but for Enforce=no */
+	/* True if the storm ends the step, or would but for Enforce=no. */
+	bool end;
 };
 
 /* Tell the user of a storm and of what is done about it, and record that. */

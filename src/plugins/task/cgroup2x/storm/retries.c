@@ -27,7 +27,8 @@ struct parent {
 	pid_t pid;
 	struct retry_loop loop;
 	enum parent_state state;
-	bool runs_srun; /* its last failure was a kill in another step */
+	/* True if its last failure was a kill in another step. */
+	bool runs_srun;
 	int64_t judged_ms; /* when it last had a kill or ended a gap */
 	uint32_t statuses_read; /* how many exit statuses, in this loop */
 	/*
@@ -36,13 +37,14 @@ struct parent {
 	 * read_zombie().
 	 */
 	uint64_t reaped_faults;
-	uint64_t missed_victims; /* the step's count when that was worked out */
+	/* children.missed_victims when reaped_faults was worked out. */
+	uint64_t missed_victims;
 
 	/* The rest describes the present hold, or the last one. */
 	pid_t attempt;
-	/* The attempt has left the step's list, but is not a zombie yet. */
+	/* True if the attempt has left the list, but is not a zombie yet. */
 	bool attempt_is_exiting;
-	bool attempt_is_bare_fork; /* it never called exec */
+	bool attempt_is_bare_fork; /* true if it never called exec */
 	char command[PROC_NAME_SIZE]; /* the name for messages */
 	struct pidlist other_children; /* those that were alive at the freeze */
 	int64_t until_ms; /* the end of the gap */
@@ -136,13 +138,15 @@ static void end_loop(struct retries *retries, struct parent *parent)
 void retries_look(struct retries *retries, int64_t now_ms)
 {
 	scoped_pidlist struct pidlist list = { 0 };
+	bool has_all = false;
 
+	if (stepcg_processes(retries->step->cg, REACH_JOB, &list) >= 0)
+		has_all = children_update(&retries->children, &list, now_ms);
 	/*
 	 * If children may have been missed, one of them may have been a
 	 * success. No loop's proof stands then.
 	 */
-	if (stepcg_processes(retries->step->cg, REACH_JOB, &list) < 0 ||
-	    !children_update(&retries->children, &list, now_ms))
+	if (!has_all)
 		for (size_t i = 0; i < retries->parent_count; i++)
 			end_loop(retries, &retries->parents[i]);
 }
@@ -164,13 +168,15 @@ static int read_zombie(const struct retries *retries, struct parent *parent,
 	struct attempt *attempt = &child->attempt;
 	struct proc_stat zombie = { 0 };
 	struct proc_stat stat = { 0 };
-	int rc = command_program(child->pid) ?
-			 -EAGAIN :
-			 proc_stat_read(child->pid, &zombie);
+	int rc;
 
+	if (command_program(child->pid))
+		return -EAGAIN;
+	rc = proc_stat_read(child->pid, &zombie);
+	if (rc == 0 && !zombie.is_zombie)
+		return -EAGAIN;
 	if (rc == 0)
-		rc = zombie.is_zombie ? proc_stat_read(parent->pid, &stat) :
-					-EAGAIN;
+		rc = proc_stat_read(parent->pid, &stat);
 	if (rc < 0)
 		return rc;
 	parent->statuses_read++;
@@ -293,6 +299,8 @@ static void judge(struct retries *retries, struct step_child *child)
  * it has run for ATTEMPT_LONG_MS. One that has gone must wait for its exit
  * status, if its parent is frozen for it, and for the news of any kill. A
  * status of 0 needs no such news, so the parent of a success is let go at once.
+ *
+ * If the parent is frozen, this also stores the exit status in child->attempt.
  */
 static bool can_be_judged(struct retries *retries, struct step_child *child,
 			  int64_t kills_known_ms)
@@ -363,6 +371,19 @@ static bool has_lost_other_child(const struct retries *retries,
 	return false;
 }
 
+/* Extend a parent's hold. Returns false if the parent is to be let go. */
+static bool renew_hold(struct retries *retries, const struct parent *parent,
+		       int64_t now_ms)
+{
+	int64_t until_ms = now_ms + HOLD_LEASE_MS;
+
+	if (parent->state == PARENT_WAITING)
+		until_ms = MIN(parent->until_ms, until_ms);
+	else if (!attempt_goes_on(retries, parent, now_ms))
+		return false;
+	return holder_extend(retries->holder, parent->pid, until_ms);
+}
+
 /*
  * Renew a parent's hold if there is still a reason for it, and otherwise let
  * go. A hold is given for HOLD_LEASE_MS at most, so that it ends by itself if
@@ -372,7 +393,6 @@ static void renew_or_let_go(struct retries *retries, struct parent *parent,
 			    int64_t now_ms)
 {
 	const bool is_waiting = parent->state == PARENT_WAITING;
-	const int64_t lease_ms = now_ms + HOLD_LEASE_MS;
 
 	if (has_lost_other_child(retries, parent)) {
 		end_loop(retries, parent);
@@ -380,10 +400,7 @@ static void renew_or_let_go(struct retries *retries, struct parent *parent,
 		note_slowed(retries, parent);
 		parent->judged_ms = now_ms;
 		let_go(retries, parent);
-	} else if (!(is_waiting || attempt_goes_on(retries, parent, now_ms)) ||
-		   !holder_extend(retries->holder, parent->pid,
-				  is_waiting ? MIN(parent->until_ms, lease_ms) :
-					       lease_ms)) {
+	} else if (!renew_hold(retries, parent, now_ms)) {
 		let_go(retries, parent);
 	}
 }
@@ -444,8 +461,9 @@ static void freeze(struct retries *retries, struct parent *parent,
 	struct children *children = &retries->children;
 	int64_t since_ms;
 
-	if (!children_is_awaited(children, child, NULL) ||
-	    !waiter_freeze(retries->step, retries->holder, parent->pid,
+	if (!children_is_awaited(children, child, NULL))
+		return;
+	if (!waiter_freeze(retries->step, retries->holder, parent->pid,
 			   child->own_pid, clock_now_ms() + HOLD_LEASE_MS))
 		return;
 	since_ms = clock_now_ms();
@@ -457,8 +475,8 @@ static void freeze(struct retries *retries, struct parent *parent,
 	if (children_is_awaited(children, child, &parent->other_children)) {
 		parent->state = PARENT_FROZEN;
 		parent->attempt = child->pid;
-		parent->attempt_is_exiting = parent->attempt_is_bare_fork =
-			false;
+		parent->attempt_is_exiting = false;
+		parent->attempt_is_bare_fork = false;
 		return;
 	}
 	pidlist_clear(&parent->other_children);

@@ -27,12 +27,13 @@ struct retries_summary {
 	 * it is that of a loop which would have been slowed.
 	 */
 	char slowed[PROC_NAME_SIZE];
-	bool slowed_is_srun; /* that loop's kills were in other steps */
+	bool slowed_is_srun; /* true if that loop's kills were in other steps */
 	uint32_t slowed_failures; /* its failures in a row */
 	/* The most failures in a row of a loop whose kills are this step's. */
 	uint32_t most_failures;
-	bool may_slow_soon; /* a loop has had two failures or doubts */
-	bool all_are_waiting; /* every loop's parent is waiting out a gap */
+	bool may_slow_soon; /* true if a loop has had two failures or doubts */
+	/* True if there is a loop, and each loop's parent is in a gap. */
+	bool all_are_waiting;
 	/* When a loop last had a child start or exit, or its parent let go. */
 	int64_t changed_ms;
 	int64_t due_ms; /* when the next gap is over, or NEVER_MS */

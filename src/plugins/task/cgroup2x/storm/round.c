@@ -18,8 +18,9 @@ bool round_add_reading(struct round_count *count, uint64_t kills,
 		       uint64_t gone_before, uint64_t gone_after)
 {
 	uint64_t gone = count->carried + gone_before + gone_after;
+	uint64_t gone_without_kill = growth(kills, gone);
 
-	count->carried = MIN(gone_after, growth(kills, gone));
+	count->carried = MIN(gone_after, gone_without_kill);
 	return kills > gone;
 }
 
@@ -58,9 +59,11 @@ uint64_t members_drop(struct pidlist *members, const struct stepcg *cg,
 	for (size_t i = 0; i < before; i++) {
 		pid_t pid = members->pids[i];
 
-		closely = closely && !is_killed(cg);
-		if (pidlist_has(&present, pid) && !(closely && is_doomed(pid)))
-			members->pids[members->count++] = pid;
+		if (closely && is_killed(cg))
+			closely = false;
+		if (!pidlist_has(&present, pid) || (closely && is_doomed(pid)))
+			continue;
+		members->pids[members->count++] = pid;
 	}
 	return before - members->count;
 }

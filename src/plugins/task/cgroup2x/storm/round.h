@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Whether an OOM kill opens a new round.
+ * Whether an OOM kill opens a new round, and the members of the latest one.
  *
- * It does if its victim was started after the latest round opened. But the kill
- * counter names no victim. So a round has members, which are the processes that
- * existed when it opened. A kill belongs to that round if a member has gone at
- * about the same time. A kill that no member accounts for opens a new round.
+ * A kill opens a round if its victim was started after the latest round opened.
+ * But the kill counter names no victim. So a round has members, which are the
+ * processes that existed when it opened. A kill belongs to that round if a
+ * member has gone at about the same time. A kill that no member accounts for
+ * opens a new round.
  */
 #ifndef CGROUP2X_TASK_STORM_ROUND_H
 #define CGROUP2X_TASK_STORM_ROUND_H
@@ -17,8 +18,8 @@
 
 /*
  * Whether a process is a member of the round that a kill opens: whether it was
- * born before that kill. The kill was seen at seen_ms, and had not been at the
- * reading of unseen_ms. This is a pure function.
+ * born before that kill. The reading at seen_ms showed the kill, and the one at
+ * unseen_ms did not. This is a pure function.
  *
  * The process must be older than the earliest time at which the kill can have
  * happened. The retry that replaces a victim is often running before the kill
@@ -34,8 +35,8 @@ struct round_count {
 
 /*
  * Take one reading of the kill counter, and return whether it opens a round.
- * That is so if there are more new kills than members that have gone. This is a
- * pure function.
+ * That is so if there are more new kills than members that have gone. This
+ * updates *count, and does no I/O.
  *
  * gone_before and gone_after are the members that were newly found gone just
  * before and just after the counter was read. The kernel counts a kill before

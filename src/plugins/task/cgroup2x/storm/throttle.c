@@ -16,13 +16,16 @@ static bool hold_parent(const struct throttle *throttle,
 {
 	struct proc_status status;
 
+	if (holder_extend(holder, pid, throttle->until_ms))
+		return false;
+	if (!waiter_is_ready(pid, ANY_CHILD) ||
+	    proc_status_read(pid, &status) < 0)
+		return false;
 	/*
 	 * The hold is a short one until the freeze has been checked. It then
 	 * ends by itself if that check blocks.
 	 */
-	if (holder_extend(holder, pid, throttle->until_ms) ||
-	    !waiter_is_ready(pid, 0) || proc_status_read(pid, &status) < 0 ||
-	    !waiter_freeze(step, holder, pid, 0,
+	if (!waiter_freeze(step, holder, pid, ANY_CHILD,
 			   clock_now_ms() + HOLD_LEASE_MS))
 		return false;
 	holder_extend(holder, pid, throttle->until_ms);

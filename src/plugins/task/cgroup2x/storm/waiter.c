@@ -87,8 +87,10 @@ bool waiter_may_be_held(const struct waiter *waiter, pid_t child)
 	 * A wait for one pid must be for this child. A wait for any child is
 	 * refused in a threaded process, where it may serve the other threads.
 	 */
-	if (waiter->waits_for ? child && waiter->waits_for != child :
-				status->threads > 1)
+	if (waiter->waits_for && child != ANY_CHILD &&
+	    waiter->waits_for != child)
+		return false;
+	if (!waiter->waits_for && status->threads > 1)
 		return false;
 	return !could_lose_status(waiter) && !could_ignore_user(waiter);
 }
@@ -157,8 +159,11 @@ bool waiter_freeze(const struct step *step, struct holder *holder, pid_t pid,
 	struct waiter waiter;
 	int64_t since_ms;
 
-	if (!holder_prepare(holder, pid) || !read_waiter(pid, child, &waiter) ||
-	    !holder_add_thread(holder, pid, until_ms))
+	if (!holder_prepare(holder, pid))
+		return false;
+	if (!read_waiter(pid, child, &waiter))
+		return false;
+	if (!holder_add_thread(holder, pid, until_ms))
 		return false;
 	since_ms = clock_now_ms();
 	if (is_frozen_in_wait(pid, &waiter, since_ms))

@@ -12,11 +12,14 @@
 
 #include "plugins/task/cgroup2x/storm/holder.h"
 
+/* Pass this as the child, below, if a wait for any child will do. */
+#define ANY_CHILD 0
+
 /* What /proc shows of a parent's main thread. */
 struct waiter {
 	bool is_in_plain_wait;
 	pid_t waits_for; /* a pid in its own namespace, or 0 for any child */
-	bool is_dash; /* its program is the shell dash */
+	bool is_dash; /* true if its program is the shell dash */
 	struct proc_status status;
 	struct proc_stat stat;
 };
@@ -26,8 +29,8 @@ void waiter_parse_call(const char *content, struct waiter *waiter);
 
 /*
  * Whether the thread is waiting for child, and would lose nothing by a hold.
- * child is a pid in the child's own pid namespace, or 0 if any child will do.
- * This is a pure function.
+ * child is a pid in the child's own pid namespace, or ANY_CHILD. This is a pure
+ * function.
  */
 bool waiter_may_be_held(const struct waiter *waiter, pid_t child);
 

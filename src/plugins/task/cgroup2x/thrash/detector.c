@@ -13,7 +13,7 @@
 struct spell {
 	struct thrash_figures figures;
 	bool is_throttled;
-	uint64_t limit_bytes; /* the one that binds, or NO_LIMIT */
+	uint64_t limit_bytes; /* the limit that binds, or NO_LIMIT */
 };
 
 static void describe_throttling(const struct step *step, uint64_t limit_bytes,
@@ -84,8 +84,8 @@ static struct json_object *create_event(const struct step *step,
 	return event;
 }
 
-static void comment(const struct step *step, bool is_ended,
-		    const struct spell *spell)
+static void offer_comment(const struct step *step, bool is_ended,
+			  const struct spell *spell)
 {
 	struct text text = { 0 };
 
@@ -106,10 +106,10 @@ static void comment(const struct step *step, bool is_ended,
 /* Apply ThrashAction, and report. The extern step is never ended. */
 static void act(struct step *step, const struct spell *spell)
 {
-	bool to_end =
+	bool wants_end =
 		!step->is_extern &&
 		step->settings.value[SETTING_THRASH_ACTION] == THRASH_KILL;
-	bool ends = to_end && step_enforces(step);
+	bool ends = wants_end && step_enforces(step);
 	struct json_object *event;
 	struct text text = { 0 };
 
@@ -119,17 +119,18 @@ static void act(struct step *step, const struct spell *spell)
 	describe(step, spell, &text);
 	if (ends)
 		step_add_ending(step, &text);
-	else if (to_end)
+	else if (wants_end)
 		text_add(&text, " It would have been ended, but Enforce=no.");
 	step_add_advice(step, spell->limit_bytes, &text);
 	if (ends)
 		step_add_opt_out(step, &text, SETTING_THRASH_ACTION);
-	field_set_text(event, "action",
-		       ends   ? "ended" :
-		       to_end ? "would_end" :
-				"warned");
+	if (ends)
+		field_set_text(event, "action", "ended");
+	else
+		field_set_text(event, "action",
+			       wants_end ? "would_end" : "warned");
 	report_incident(step->reporter, event, text.str);
-	comment(step, ends, spell);
+	offer_comment(step, ends, spell);
 }
 
 void thrash_detector_check(struct thrash_detector *detector, struct step *step)
@@ -137,11 +138,13 @@ void thrash_detector_check(struct thrash_detector *detector, struct step *step)
 	const uint32_t *value = step->settings.value;
 	struct thrash *history = &detector->history;
 	struct thrash_sample sample;
+	struct spell spell;
 
 	if (detector->told || step->ended ||
 	    value[SETTING_THRASH_ACTION] == THRASH_NONE ||
-	    clock_now_ms() < history->last.time_ms + THRASH_SAMPLE_MS ||
-	    activity_read_faults(step->cg, &sample) < 0)
+	    clock_now_ms() < history->last.time_ms + THRASH_SAMPLE_MS)
+		return;
+	if (activity_read_faults(step->cg, &sample) < 0)
 		return;
 	sample.throttled_at_bytes = memory_throttled_at(
 		step->cg,
@@ -150,10 +153,11 @@ void thrash_detector_check(struct thrash_detector *detector, struct step *step)
 			       value[SETTING_THRASH_WINDOW] * SECOND_MS))
 		return;
 	detector->told = true;
-	act(step,
-	    &(struct spell){ thrash_measure(&history->first, &sample),
-			     sample.throttled_at_bytes,
-			     sample.throttled_at_bytes ?
-				     sample.throttled_at_bytes :
-				     memory_step_binding_limit(step->cg) });
+	spell.figures = thrash_measure(&history->first, &sample);
+	spell.is_throttled = sample.throttled_at_bytes != 0;
+	if (spell.is_throttled)
+		spell.limit_bytes = sample.throttled_at_bytes;
+	else
+		spell.limit_bytes = memory_step_binding_limit(step->cg);
+	act(step, &spell);
 }

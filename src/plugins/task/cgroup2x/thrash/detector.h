@@ -14,7 +14,7 @@
 /* Start from {0}. */
 struct thrash_detector {
 	struct thrash history;
-	bool told;
+	bool told; /* true once the detector has acted and reported */
 };
 
 /*

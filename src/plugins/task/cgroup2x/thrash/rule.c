@@ -41,8 +41,9 @@ static int stall_needed(const struct thrash_figures *figures)
 	uint64_t work_percent =
 		figures->user_us_per_fault * figures->faults_per_second / 10000;
 
-	return (int)MIN(MAX(work_percent, THRASH_SMALL_STALL_PERCENT),
-			THRASH_STALL_PERCENT);
+	if (work_percent < THRASH_SMALL_STALL_PERCENT)
+		return THRASH_SMALL_STALL_PERCENT;
+	return (int)MIN(work_percent, THRASH_STALL_PERCENT);
 }
 
 static bool is_thrashing(const struct thrash_figures *figures)

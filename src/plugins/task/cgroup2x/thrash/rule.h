@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The rule that tells whether a step is getting nowhere for lack of memory.
- * These are pure functions.
+ * These functions do no I/O, and change only what they are given.
  *
  * A step is "thrashing" if it spends its time faulting its own memory back in.
  * It is "throttled" if the kernel makes it sleep because it is above
