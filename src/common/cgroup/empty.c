@@ -62,8 +62,9 @@ int stepcg_has_unlisted(const struct stepcg *cg)
 				      cg->backend->helpers_dir };
 	int rc = 0;
 
-	for (size_t i = 0;
-	     cg->hierarchy == HIERARCHY_V2 && !rc && i < COUNT_OF(parts); i++)
+	if (cg->hierarchy != HIERARCHY_V2)
+		return 0;
+	for (size_t i = 0; rc == 0 && i < COUNT_OF(parts); i++)
 		rc = hides_threads(cg, parts[i]);
 	return rc;
 }
@@ -113,10 +114,11 @@ int unlisted_threads_find(const struct step_address *step,
 	 */
 	for (size_t i = 0; rc == 0 && i < found.count; i++) {
 		struct proc_status status;
-		int read_rc = pidlist_has(&listed, found.pids[i]) ?
-				      -ESRCH :
-				      proc_status_read(found.pids[i], &status);
+		int read_rc;
 
+		if (pidlist_has(&listed, found.pids[i]))
+			continue;
+		read_rc = proc_status_read(found.pids[i], &status);
 		if (read_rc == 0 && status.state != 'Z' && status.state != 'X')
 			read_rc = pidlist_add(threads, found.pids[i]);
 		proc_note_error(&rc, read_rc);

@@ -52,6 +52,7 @@ bool stepcg_is_empty(const struct stepcg *cg, enum stepcg_reach reach);
  */
 int stepcg_has_unlisted(const struct stepcg *cg);
 
+/* Where the step is, in the form that unlisted_threads_find() takes. */
 struct step_address stepcg_address(const struct stepcg *cg);
 
 /*

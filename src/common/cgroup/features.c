@@ -116,8 +116,8 @@ bool features_have_local_events(void)
 	return found && hasmntopt(found, "memory_localevents");
 }
 
-/* Whether the open that returned fd has succeeded. Closes fd. */
-static bool opens(int fd)
+/* Close fd, the result of an open. Returns whether that open had succeeded. */
+static bool close_if_open(int fd)
 {
 	if (fd >= 0)
 		close(fd);
@@ -143,10 +143,9 @@ static bool has_notes(enum hierarchy hierarchy, const char *mount)
 	scoped_close int root = dir_open(AT_FDCWD, mount);
 	scoped_close int fd =
 		dir_open(root, hierarchy == HIERARCHY_V1 ? "freezer" : ".");
+	int rc = fsetxattr(fd, "trusted.cgroup2x.probe", "1", 1, XATTR_REPLACE);
 
-	return fsetxattr(fd, "trusted.cgroup2x.probe", "1", 1, XATTR_REPLACE) ==
-		       0 ||
-	       errno == ENODATA;
+	return rc == 0 || errno == ENODATA;
 }
 
 /*
@@ -171,7 +170,7 @@ bool feature_is_present(enum feature feature, enum hierarchy hierarchy,
 	case FEATURE_KILL:
 		return v2 && top_has(mount, "cgroup.kill");
 	case FEATURE_PIDFD:
-		return opens(pidfd_watch(getpid()));
+		return close_if_open(pidfd_watch(getpid()));
 	case FEATURE_NOTES:
 		return has_notes(hierarchy, mount);
 	case FEATURE_PAUSE:

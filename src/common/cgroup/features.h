@@ -32,9 +32,11 @@ struct feature_info {
 	const char *name; /* its name in messages */
 	const char *loss; /* what happens without it */
 	const char *fix; /* how an administrator can get it */
-	bool is_privilege; /* it depends on the process, not on the kernel */
+	/* True if the feature depends on the process, and not on the kernel. */
+	bool is_privilege;
 };
 
+/* The feature's description, which is static and never NULL. */
 const struct feature_info *feature_info(enum feature feature);
 
 /*

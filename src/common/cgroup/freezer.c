@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Freezing a step. */
+/* Freezing and thawing a step. */
 #include "common/cgroup/freezer.h"
 
 #include <fcntl.h>
@@ -45,10 +45,17 @@ int stepcg_thaw_after_kill(const struct stepcg *cg)
 {
 	const struct tree_visitor thawer = { .enter = thaw_one };
 	bool v1 = cg->hierarchy == HIERARCHY_V1;
-	int rc = cg->user_fd < 0 ? 0 : -EAGAIN;
+	int rc = 0;
 
-	for (int i = 0; i < FREEZER_TRIES && rc < 0 && !tree_vanished(rc); i++)
-		rc = v1 ? tree_walk(cg->user_fd, &thawer) :
-			  freezer_set(cg, cg->user_fd, false);
+	if (cg->user_fd < 0)
+		return 0;
+	for (int i = 0; i < FREEZER_TRIES; i++) {
+		if (v1)
+			rc = tree_walk(cg->user_fd, &thawer);
+		else
+			rc = freezer_set(cg, cg->user_fd, false);
+		if (rc >= 0 || tree_vanished(rc))
+			break;
+	}
 	return tree_vanished(rc) ? 0 : rc;
 }

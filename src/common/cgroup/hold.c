@@ -16,6 +16,7 @@
 
 #define HOLD_DIR "held"
 
+/* The arguments of hold_release(). For hold_end(), both lists are NULL. */
 struct release {
 	const struct stepcg *cg;
 	const struct pidlist *keep;
@@ -70,7 +71,7 @@ static int make_frozen_cgroup(const struct stepcg *cg, int home_fd)
  * Move a thread or process by writing its id to the file named list. dir is ""
  * for the home itself, or HOLD_DIR "/". An id that has gone is no error.
  */
-static int move(int home_fd, const char *dir, const char *list, pid_t tid)
+static int move_id(int home_fd, const char *dir, const char *list, pid_t tid)
 {
 	struct text file = { 0 };
 	struct text id = { 0 };
@@ -98,8 +99,9 @@ static int move_main_thread(const struct stepcg *cg, pid_t pid, const char *dir)
 	scoped_close int proc_fd = proc_open(pid);
 	scoped_close int home_fd = open_prepared_home(cg, proc_fd);
 
-	return home_fd < 0 ? home_fd :
-			     move(home_fd, dir, cg->backend->threads_file, pid);
+	return home_fd < 0 ?
+		       home_fd :
+		       move_id(home_fd, dir, cg->backend->threads_file, pid);
 }
 
 int hold_prepare(const struct stepcg *cg, pid_t pid)
@@ -130,11 +132,13 @@ int hold_process(const struct stepcg *cg, pid_t pid)
 	 * whole process in one write.
 	 */
 	if (cg->hierarchy == HIERARCHY_V1)
-		return move(home_fd, HOLD_DIR "/", "cgroup.procs", pid);
+		return move_id(home_fd, HOLD_DIR "/", "cgroup.procs", pid);
 	threads = dir_list(threads_fd);
 	while (rc == 0 && (name = dir_next(threads)))
 		if (text_pid(name, &tid))
-			rc = move(home_fd, HOLD_DIR "/", "cgroup.threads", tid);
+			rc = move_id(home_fd, HOLD_DIR "/", "cgroup.threads",
+				     tid);
+	/* If no thread was listed, the process has gone. */
 	return tid ? rc : -ESRCH;
 }
 
@@ -153,10 +157,11 @@ static int for_each_home(struct release *release,
 		return visit(release, cg->user_fd);
 	user = dir_list(cg->user_fd);
 	while ((name = dir_next(user))) {
-		scoped_close int fd = text_starts(name, "task_") ?
-					      dir_open(cg->user_fd, name) :
-					      -ENOENT;
+		scoped_close int fd = -EBADF;
 
+		if (!text_starts(name, "task_"))
+			continue;
+		fd = dir_open(cg->user_fd, name);
 		tree_note_error(&rc, fd < 0 ? fd : visit(release, fd));
 	}
 	if (errno)
@@ -173,10 +178,9 @@ static pid_t kept_process(const struct pidlist *keep, pid_t tid)
 		return 0;
 	if (pidlist_has(keep, tid))
 		return tid;
-	return proc_status_read(tid, &status) == 0 &&
-			       pidlist_has(keep, status.tgid) ?
-		       status.tgid :
-		       0;
+	if (proc_status_read(tid, &status) != 0)
+		return 0;
+	return pidlist_has(keep, status.tgid) ? status.tgid : 0;
 }
 
 /*
@@ -194,10 +198,13 @@ static int release_listed(struct release *release, int home_fd)
 	for (size_t i = 0; i < threads.count; i++) {
 		pid_t pid = kept_process(release->keep, threads.pids[i]);
 
-		keep_first_error(
-			&rc, pid ? pidlist_add(release->held, pid) :
-				   move(home_fd, "", list, threads.pids[i]));
-		moved += !pid;
+		if (pid) {
+			keep_first_error(&rc, pidlist_add(release->held, pid));
+			continue;
+		}
+		keep_first_error(&rc,
+				 move_id(home_fd, "", list, threads.pids[i]));
+		moved++;
 	}
 	return rc < 0 && !tree_vanished(rc) ? rc : moved;
 }

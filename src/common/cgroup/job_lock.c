@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
+ * Locks that keep a launch and a clean-up of the same job apart.
+ *
  * A job's lock covers one byte of LOCK_FILE, at the offset of the job's id. The
  * file itself stays empty.
  */
@@ -19,7 +21,7 @@
 #define JANITOR_BYTE ((off_t)UINT32_MAX + 1)
 
 /* Open the file, and lock one byte. type and command are for fcntl(). */
-static int take(const char *spool_dir, off_t byte, short type, int command)
+static int lock_byte(const char *spool_dir, off_t byte, short type, int command)
 {
 	struct flock range = { .l_type = type,
 			       .l_whence = SEEK_SET,
@@ -43,22 +45,23 @@ int job_lock_for_launch(const char *spool_dir, uint32_t job_id)
 	int64_t until_ms = clock_now_ms() + LAUNCH_LOCK_WAIT_MS;
 	int fd;
 
-	while ((fd = take(spool_dir, job_id, F_RDLCK, F_OFD_SETLK)) ==
-		       -EAGAIN &&
-	       clock_now_ms() < until_ms)
+	for (;;) {
+		fd = lock_byte(spool_dir, job_id, F_RDLCK, F_OFD_SETLK);
+		if (fd != -EAGAIN || clock_now_ms() >= until_ms)
+			return fd;
 		clock_sleep_ms(LOCK_POLL_MS);
-	return fd;
+	}
 }
 
 int job_lock_for_cleanup(const char *spool_dir, uint32_t job_id)
 {
-	return take(spool_dir, job_id, F_WRLCK, F_OFD_SETLK);
+	return lock_byte(spool_dir, job_id, F_WRLCK, F_OFD_SETLK);
 }
 
 int job_lock_for_janitor(const char *spool_dir, bool waits)
 {
-	return take(spool_dir, JANITOR_BYTE, F_WRLCK,
-		    waits ? F_OFD_SETLKW : F_OFD_SETLK);
+	return lock_byte(spool_dir, JANITOR_BYTE, F_WRLCK,
+			 waits ? F_OFD_SETLKW : F_OFD_SETLK);
 }
 
 bool job_lock_has_janitor(const char *spool_dir)

@@ -24,12 +24,33 @@ struct order {
 	int signal;
 	enum stepcg_reach reach;
 	pid_t parent; /* if not 0, only the children of this process */
-	bool only_orphans; /* only processes whose parent is not in reach */
-	bool by_thread; /* KILL_BY_THREAD */
-	bool spares_dumping; /* skip a process that is writing a core file */
+	bool only_orphans; /* whether to skip those whose parent is in reach */
+	bool by_thread; /* whether KILL_BY_THREAD is set */
+	bool spares_dumping; /* whether to skip those that are dumping core */
 	size_t *sent; /* if not NULL, counts the signals that are sent */
-	bool used_cgroup_kill; /* skip the processes that it has reached */
+	bool used_cgroup_kill; /* whether to skip what cgroup.kill reached */
 };
+
+/* Whether the order leaves out the process or thread that has this status. */
+static bool is_exempt(const struct stepcg *cg, const struct order *order,
+		      const struct proc_status *status,
+		      const struct pidlist *members)
+{
+	if (status->tgid == cg->stepd)
+		return true;
+	/*
+	 * A thread that has no memory is exiting. The kernel leaves such a
+	 * thread behind when its process is moved to another cgroup. So the
+	 * thread is no proof that its process is still the step's.
+	 */
+	if (order->by_thread && !status->has_memory)
+		return true;
+	if (order->parent && status->parent != order->parent)
+		return true;
+	if (order->only_orphans && pidlist_has(members, status->parent))
+		return true;
+	return order->spares_dumping && status->dumping;
+}
 
 /*
  * Signal one process, if the order applies to it. id is a process id or, under
@@ -55,16 +76,7 @@ static int signal_one(const struct stepcg *cg, pid_t id,
 		if (rc < 0)
 			return rc;
 	}
-	/*
-	 * A thread that has no memory is exiting. The kernel leaves such a
-	 * thread behind when its process is moved to another cgroup. So the
-	 * thread is no proof that its process is still the step's.
-	 */
-	if (status.tgid == cg->stepd ||
-	    (order->by_thread && !status.has_memory) ||
-	    (order->parent && status.parent != order->parent) ||
-	    (order->only_orphans && pidlist_has(members, status.parent)) ||
-	    (order->spares_dumping && status.dumping))
+	if (is_exempt(cg, order, &status, members))
 		return 0;
 	rc = stepcg_holds(cg, proc_fd);
 	if (rc <= 0)
@@ -120,11 +132,11 @@ static int signal_each(const struct stepcg *cg, const struct order *order)
 	if (order->used_cgroup_kill && list.count)
 		drop_killed(cg, order->by_thread, &list);
 	for (size_t i = 0; i < list.count; i++) {
-		int rc = is_surely_no_child(list.pids[i], order) ?
-				 0 :
-				 signal_one(cg, list.pids[i], order, &list);
+		const pid_t id = list.pids[i];
 
-		proc_note_error(&first, rc);
+		if (!is_surely_no_child(id, order))
+			proc_note_error(&first,
+					signal_one(cg, id, order, &list));
 	}
 	return first;
 }
@@ -156,8 +168,10 @@ int stepcg_terminate(const struct stepcg *cg, enum stepcg_reach reach,
 	struct order rest = { .reach = reach,
 			      .only_orphans = !children_too,
 			      .sent = &sent };
-	int rc = cg->stepd && !children_too ? terminate_each(cg, tasks) : 0;
+	int rc = 0;
 
+	if (cg->stepd && !children_too)
+		rc = terminate_each(cg, tasks);
 	if (!sent)
 		keep_first_error(&rc, terminate_each(cg, rest));
 	return sent ? 0 : rc;
@@ -183,10 +197,12 @@ bool stepcg_is_dumping(const struct stepcg *cg, enum stepcg_reach reach)
  */
 static int kill_each(const struct stepcg *cg, const struct order *order)
 {
-	bool is_frozen = order->reach != REACH_TASKS &&
-			 file_write(cg->step_fd, EPILOG_FREEZER, "1") == 0;
-	int rc = signal_each(cg, order);
+	bool is_frozen = false;
+	int rc;
 
+	if (order->reach != REACH_TASKS)
+		is_frozen = file_write(cg->step_fd, EPILOG_FREEZER, "1") == 0;
+	rc = signal_each(cg, order);
 	for (int i = 0; i < FREEZER_TRIES && is_frozen; i++)
 		is_frozen = file_write(cg->step_fd, EPILOG_FREEZER, "0") < 0;
 	return rc;
@@ -195,9 +211,9 @@ static int kill_each(const struct stepcg *cg, const struct order *order)
 int stepcg_kill(const struct stepcg *cg, enum stepcg_reach reach,
 		unsigned int flags)
 {
-	const bool helpers = reach == REACH_HELPERS_TOO;
+	const bool kills_helpers = reach == REACH_HELPERS_TOO;
 	bool dumping = (flags & KILL_SPARE_DUMPING) &&
-		       stepcg_is_dumping(cg, helpers ? REACH_JOB : reach);
+		       stepcg_is_dumping(cg, kills_helpers ? REACH_JOB : reach);
 	struct order order = { .signal = SIGKILL,
 			       .reach = REACH_BESIDE_TASKS,
 			       .by_thread = flags & KILL_BY_THREAD,
@@ -208,22 +224,24 @@ int stepcg_kill(const struct stepcg *cg, enum stepcg_reach reach,
 	 * hit that new process. A later signal from Slurm does hit it, as under
 	 * stock, and so can the janitor's once the job is over.
 	 */
-	int rc = helpers ? kill_each(cg, &order) : 0;
+	int rc = kills_helpers ? kill_each(cg, &order) : 0;
 
 	/*
 	 * Keep the tasks from forking faster than signals can follow. The best
 	 * way is cgroup.kill. Without that file, freeze them. Either would cut
 	 * a core file short, so neither is used while a dump is being spared.
 	 */
-	order.used_cgroup_kill =
-		!dumping && file_write(cg->user_fd, "cgroup.kill", "1") == 0;
-	if (!dumping && !order.used_cgroup_kill)
-		freezer_set(cg, cg->user_fd, true);
+	if (!dumping) {
+		order.used_cgroup_kill =
+			file_write(cg->user_fd, "cgroup.kill", "1") == 0;
+		if (!order.used_cgroup_kill)
+			freezer_set(cg, cg->user_fd, true);
+	}
 	/*
 	 * Signals are needed even after cgroup.kill. Up to Linux 6.12 at least,
 	 * it misses a process whose main thread has exited.
 	 */
-	order.reach = helpers ? REACH_TASKS : reach;
+	order.reach = kills_helpers ? REACH_TASKS : reach;
 	keep_first_error(&rc, kill_each(cg, &order));
 	keep_first_error(&rc, stepcg_thaw_after_kill(cg));
 	return rc;
@@ -315,6 +333,8 @@ bool stepcg_await_empty(const struct stepcg *cg, enum stepcg_reach reach,
  *
  * In the other parts, commands still start and exit normally. An exiting thread
  * there counts only if it is neither running nor dead, and so is blocked.
+ *
+ * If the thread cannot be read, this keeps the first such error in *error.
  */
 static bool is_dying(pid_t tid, bool was_killed, int *error)
 {
@@ -324,9 +344,11 @@ static bool is_dying(pid_t tid, bool was_killed, int *error)
 	proc_note_error(error, rc);
 	if (rc < 0)
 		return false;
-	return (status.pending & SIGNAL_BIT(SIGKILL)) ||
-	       (!status.has_memory &&
-		(was_killed || !strchr("RZX", status.state)));
+	if (status.pending & SIGNAL_BIT(SIGKILL))
+		return true;
+	if (status.has_memory)
+		return false;
+	return was_killed || !strchr("RZX", status.state);
 }
 
 int survivors_list(const struct stepcg *cg, enum survivors which,
@@ -335,18 +357,22 @@ int survivors_list(const struct stepcg *cg, enum survivors which,
 	scoped_pidlist struct pidlist killed = { 0 };
 	enum stepcg_reach reach =
 		which == SURVIVORS_JOB ? REACH_JOB : REACH_TASKS;
-	int rc =
-		which == SURVIVORS_ALL ? 0 : stepcg_threads(cg, reach, &killed);
 	size_t kept = 0;
+	int rc = 0;
 
+	if (which != SURVIVORS_ALL)
+		rc = stepcg_threads(cg, reach, &killed);
 	keep_first_error(&rc, stepcg_threads(cg, REACH_HELPERS_TOO, threads));
 	for (size_t i = 0; i < threads->count; i++) {
 		pid_t tid = threads->pids[i];
 		bool was_killed =
 			which == SURVIVORS_ALL || pidlist_has(&killed, tid);
+		bool is_survivor = was_killed && which >= SURVIVORS_TASKS;
 
-		if ((was_killed && which >= SURVIVORS_TASKS) ||
-		    is_dying(tid, was_killed, &rc))
+		/* is_dying() reads /proc, and may set rc. */
+		if (!is_survivor)
+			is_survivor = is_dying(tid, was_killed, &rc);
+		if (is_survivor)
 			threads->pids[kept++] = tid;
 	}
 	threads->count = kept;

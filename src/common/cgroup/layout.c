@@ -58,13 +58,15 @@ int layout_cgroup_of(const struct layout *layout, pid_t pid,
  * If the process is below Slurm's scope, set the slice to the parent of that
  * scope, and return true.
  */
-static bool find_slice_of(struct layout *layout, pid_t pid)
+static bool take_slice_from(struct layout *layout, pid_t pid)
 {
 	char path[LAYOUT_PATH_SIZE];
 	char *scope;
 
-	if (layout_cgroup_of(layout, pid, "", path, sizeof(path)) < 0 ||
-	    !(scope = strstr(path, "slurmstepd.scope/")))
+	if (layout_cgroup_of(layout, pid, "", path, sizeof(path)) < 0)
+		return false;
+	scope = strstr(path, "slurmstepd.scope/");
+	if (!scope)
 		return false;
 	*scope = '\0';
 	path_cut_last(path);
@@ -99,12 +101,14 @@ void layout_locate(struct layout *layout, const char *slice, bool below_init,
 		   pid_t slurmd)
 {
 	find_root(layout);
+	if (layout->hierarchy != HIERARCHY_V2)
+		return;
 	/*
 	 * Try slurmd's own cgroup first. A slurmd that systemd did not start
 	 * moves itself into Slurm's scope. From 24.11 it may also move pid 1,
 	 * and find_slice() would then start from the wrong cgroup.
 	 */
-	if (layout->hierarchy == HIERARCHY_V2 && !find_slice_of(layout, slurmd))
+	if (!take_slice_from(layout, slurmd))
 		find_slice(layout, slice ? slice : "system.slice", below_init);
 }
 

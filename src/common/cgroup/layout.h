@@ -47,6 +47,7 @@ struct backend {
 /* Which hierarchy is mounted at mount, going by its file system type. */
 enum hierarchy hierarchy_at(const char *mount);
 
+/* The names for this hierarchy. The result is static, and never NULL. */
 const struct backend *backend_for(enum hierarchy hierarchy);
 
 #define LAYOUT_PATH_SIZE 512

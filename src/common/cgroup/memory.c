@@ -90,10 +90,10 @@ static bool has_throttled_thread(const struct stepcg *cg)
 	 * Older threads are mostly just waiting for those.
 	 */
 	for (size_t i = 0; i < MIN(threads.count, THROTTLE_THREADS_MAX); i++) {
+		const pid_t tid = threads.pids[threads.count - 1 - i];
 		scoped_free char *wchan = NULL;
 
-		if (proc_read(threads.pids[threads.count - 1 - i], "wchan",
-			      &wchan) == 0 &&
+		if (proc_read(tid, "wchan", &wchan) == 0 &&
 		    strstr(wchan, "mem_cgroup_handle_over_high"))
 			return true;
 	}
@@ -114,8 +114,10 @@ uint64_t memory_throttled_at(const struct stepcg *cg, int stall_percent)
 		dir_fd = cg->job_memory_fd;
 		high = high_passed(dir_fd);
 	}
-	if (!high || (stall_percent >= THROTTLE_STALL_PERCENT &&
-		      is_beyond_reclaim(cg, dir_fd, high)))
+	if (!high)
+		return 0;
+	if (stall_percent >= THROTTLE_STALL_PERCENT &&
+	    is_beyond_reclaim(cg, dir_fd, high))
 		return high;
 	return has_throttled_thread(cg) ? high : 0;
 }
@@ -219,9 +221,10 @@ bool memory_task_had_kill(const struct stepcg *cg, uint32_t task_id)
 
 	text_add(&name, "task_%u", task_id);
 	fd = dir_open(cg->memory_fd, name.str);
-	return fd < 0 ||
-	       tree_sum(fd, cg->backend->kills_file, "oom_kill", &kills) < 0 ||
-	       kills;
+	if (fd < 0 ||
+	    tree_sum(fd, cg->backend->kills_file, "oom_kill", &kills) < 0)
+		return true;
+	return kills > 0;
 }
 
 uint64_t memory_task_peak(const struct stepcg *cg, uint32_t task_id)

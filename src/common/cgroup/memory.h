@@ -14,7 +14,7 @@
 struct memory_usage {
 	uint64_t step_bytes;
 	uint64_t step_limit_bytes;
-	uint64_t job_bytes; /* of all the job's steps, this one included */
+	uint64_t job_bytes; /* the usage of all the job's steps together */
 	uint64_t job_limit_bytes;
 	uint64_t peak_bytes; /* the step's; 0 where the kernel keeps none */
 	uint64_t shmem_bytes; /* the step's tmpfs files and shared memory */
@@ -68,6 +68,7 @@ uint64_t memory_step_binding_limit(const struct stepcg *cg);
  */
 uint64_t memory_throttled_at(const struct stepcg *cg, int stall_percent);
 
+/* Whether the job's usage is above its memory.high. Always false on v1. */
 bool memory_job_is_above_high(const struct stepcg *cg);
 
 /* Remove the job's memory.high. Its hard limit stays. */

@@ -68,9 +68,9 @@ struct times {
 static int write_note(const struct stepcg *cg, const char *name,
 		      const char *value, int flags)
 {
-	return fsetxattr(cg->step_fd, name, value, strlen(value), flags) ?
-		       last_error() :
-		       0;
+	if (fsetxattr(cg->step_fd, name, value, strlen(value), flags) != 0)
+		return last_error();
+	return 0;
 }
 
 /* Returns how many numbers it has read, which is no more than "most". */
@@ -78,9 +78,12 @@ static int parse_numbers(const char *at, uint64_t *numbers, int most)
 {
 	int count = 0;
 
-	while (count < most &&
-	       (at = text_number(at + strspn(at, " "), 10, &numbers[count])))
+	while (count < most) {
+		at = text_number(at + strspn(at, " "), 10, &numbers[count]);
+		if (!at)
+			break;
 		count++;
+	}
 	return count;
 }
 
@@ -140,8 +143,10 @@ static void read_labels(int step_fd, struct job_labels *labels)
 	struct event_source source;
 	struct json_object *object;
 
-	if (fgetxattr(step_fd, LABELS, value, sizeof(value) - 1) < 0 ||
-	    !(object = json_tokener_parse(value)))
+	if (fgetxattr(step_fd, LABELS, value, sizeof(value) - 1) < 0)
+		return;
+	object = json_tokener_parse(value);
+	if (!object)
 		return;
 	event_get_source(object, &source);
 	*labels = source.labels;
@@ -306,12 +311,12 @@ bool notes_all_steps_have(const struct stepcg *cg, enum mark mark)
 static void add_signal(const struct stepcg *cg, const char *name)
 {
 	const int64_t now_ms = clock_now_ms();
+	int64_t first_ms;
 
-	if (create_time(cg, name, now_ms) == -EEXIST)
-		write_times(
-			cg, name,
-			(struct times){ read_times(cg, name).first_ms, now_ms },
-			0);
+	if (create_time(cg, name, now_ms) != -EEXIST)
+		return;
+	first_ms = read_times(cg, name).first_ms;
+	write_times(cg, name, (struct times){ first_ms, now_ms }, 0);
 }
 
 static struct signal_note read_signal(const struct stepcg *cg, const char *name)

@@ -20,20 +20,24 @@
 struct step_timeouts {
 	int64_t kill_wait_ms; /* KillWait */
 	int64_t timeout_ms; /* UnkillableStepTimeout */
-	bool has_program; /* UnkillableStepProgram is set */
-	bool epilog_in_job; /* the step's slurmstepd runs Prolog and Epilog */
+	bool has_program; /* whether UnkillableStepProgram is set */
+	/* True if the step's slurmstepd runs Prolog and Epilog. */
+	bool epilog_in_job;
 };
 
 struct step_owner {
 	uint32_t job_id;
 	uid_t uid;
 	pid_t stepd;
-	uint64_t stepd_start_ticks; /* tells it from a later user of its pid */
+	/* This tells slurmstepd from a later process that has the same pid. */
+	uint64_t stepd_start_ticks;
 	int64_t created_ms;
 	bool has_timeouts; /* false in the first format of this note */
 	struct step_timeouts timeouts;
-	uint32_t run; /* of the job, from 1; 0 if Slurm does not say */
-	uint64_t sluid; /* of that run; 0 before Slurm 25.11 */
+	/* Which run of the job this is, from 1; 0 if Slurm does not say. */
+	uint32_t run;
+	/* The SLUID, Slurm's unique id for that run. It is 0 before 25.11. */
+	uint64_t sluid;
 };
 
 /*
@@ -71,6 +75,9 @@ void notes_add_job_labels(const struct stepcg *cg, struct job_labels *labels);
 /*
  * The stock plugin claims nothing, so a cgroup that it reuses still has our
  * notes of an earlier run. This removes those that are older than time_ms.
+ *
+ * A note's first number is taken for its time, and a note without one, or with
+ * 0, stays. The first numbers of hold_note and listener_note are not times.
  */
 void notes_clear_before(const struct stepcg *cg, int64_t time_ms);
 
@@ -90,6 +97,8 @@ enum mark {
 /* The first writer of a mark wins. Later ones get -EEXIST. */
 int notes_mark(const struct stepcg *cg, enum mark mark);
 int notes_mark_at(const struct stepcg *cg, enum mark mark, int64_t time_ms);
+
+/* The time in a mark, or 0 if the step does not have it. */
 int64_t notes_mark_ms(const struct stepcg *cg, enum mark mark);
 
 /* Whether all of the job's steps on this node have the mark. */
@@ -102,11 +111,11 @@ struct signal_note {
 	int64_t latest_ms; /* the same as first_ms, if there was only one */
 };
 
-/* SIGTERM has just been sent to the step, by slurmstepd or by the janitor. */
+/* Note that slurmstepd or the janitor has just sent SIGTERM to the step. */
 void notes_add_sigterm(const struct stepcg *cg);
 struct signal_note notes_read_sigterm(const struct stepcg *cg);
 
-/* proctrack has just sent some signal to a step that has a hold_note. */
+/* Note that proctrack has just signalled a step that has a hold_note. */
 void notes_add_signal(const struct stepcg *cg);
 struct signal_note notes_read_signal(const struct stepcg *cg);
 
@@ -169,7 +178,7 @@ struct hold_note {
 void notes_write_hold(const struct stepcg *cg, const struct hold_note *note);
 struct hold_note notes_read_hold(const struct stepcg *cg);
 
-/* The note is written before the first freeze, and stays from then on. */
+/* Whether the step has a hold_note, which it has from before its first hold. */
 bool notes_has_hold(const struct stepcg *cg);
 
 /*
@@ -185,7 +194,10 @@ struct listener_note {
 void notes_write_listener(const struct stepcg *cg,
 			  const struct listener_note *note);
 
-/* Read it from another step of the job, such as "batch". False if none. */
+/*
+ * Read the listener_note of another step of the job, such as "batch". Returns
+ * false if that step has none.
+ */
 bool notes_read_listener(const struct stepcg *cg, const char *step,
 			 struct listener_note *note);
 

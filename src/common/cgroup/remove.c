@@ -82,6 +82,7 @@ static int lock_tree(enum hierarchy hierarchy, const char *mount,
 	int fd;
 	int rc;
 
+	/* On v1, "/./" leaves the controller's root once the path is cut. */
 	snprintf(root, sizeof(root), "%s/%s%s", mount, controller,
 		 hierarchy == HIERARCHY_V2 ? job : "/./");
 	path_cut_last(root);
@@ -169,10 +170,11 @@ static int remove_job(enum hierarchy hierarchy, const char *mount,
 	if (controller != tracking)
 		tree_prune(fd);
 	snprintf(path, sizeof(path), "%s/%s%s", mount, controller, job);
-	if (rmdir(path) < 0)
-		return hierarchy == HIERARCHY_V1 && controller == tracking ?
-			       gather_helpers(fd) :
-			       last_error();
+	if (rmdir(path) < 0) {
+		if (hierarchy == HIERARCHY_V1 && controller == tracking)
+			return gather_helpers(fd);
+		return last_error();
+	}
 	path_cut_last(path);
 	/* Remove uid_U too. That fails if the user has another job. */
 	if (hierarchy == HIERARCHY_V1)

@@ -48,7 +48,10 @@ int scan_from(const struct scan *scan, const char *path, enum scan_level level);
  */
 void scan_locate(const struct layout *layout, const char *path, char *to);
 
-/* What the path of a step's cgroup says about the step. */
+/*
+ * What the path of a step's cgroup says about the step. A SLUID is Slurm's
+ * unique id for one run of a job.
+ */
 struct step_name {
 	char job[32]; /* the job's directory: "job_17", or a SLUID from 26.05 */
 	char step[32]; /* "0", "batch", "1+0" */
@@ -56,6 +59,7 @@ struct step_name {
 	uint64_t sluid; /* 0 if the directory is named by a job id */
 };
 
+/* Fill in name. A part that the path does not give is "" or 0. */
 void scan_name_step(const struct stepcg *cg, struct step_name *name);
 
 #endif

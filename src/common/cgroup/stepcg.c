@@ -106,6 +106,7 @@ int stepcg_open(struct stepcg **cg, const struct layout *layout,
 static int find_own_path(const struct layout *layout, const char *controller,
 			 const char *step, char *path, size_t size)
 {
+	const bool v1 = *controller != '\0';
 	struct text name = { 0 };
 	char *end;
 	int rc = layout_cgroup_of(layout, getpid(), controller, path, size);
@@ -114,9 +115,9 @@ static int find_own_path(const struct layout *layout, const char *controller,
 		return rc;
 	text_add(&name, "/step_%s", step);
 	end = strrchr(path, '/');
-	if (end && !*controller && !strcmp(end, "/slurm")) {
+	if (!v1 && end && !strcmp(end, "/slurm")) {
 		*end = '\0';
-	} else if (*controller && text_starts(end, "/job_")) {
+	} else if (v1 && text_starts(end, "/job_")) {
 		end = path + strlen(path);
 		text_copy(end, size - strlen(path), name.str);
 	}
@@ -270,9 +271,9 @@ int stepcg_holds_thread(const struct stepcg *cg, int proc_fd)
 		return lists_thread(cg, proc_fd);
 	if (rc < 0)
 		return rc;
-	return !proc_cgroup_parse(content, cg->controller, path,
-				  sizeof(path)) &&
-	       path_is_within(path, cg->proc_path);
+	if (proc_cgroup_parse(content, cg->controller, path, sizeof(path)) != 0)
+		return 0;
+	return path_is_within(path, cg->proc_path);
 }
 
 int stepcg_holds(const struct stepcg *cg, int proc_fd)

@@ -51,7 +51,8 @@ struct stepcg {
 	 * killed as one.
 	 */
 	pid_t stepd;
-	bool local_events; /* a cgroup's OOM kills leave out its children's */
+	/* True if a cgroup's count of OOM kills leaves out its children's. */
+	bool local_events;
 	/* Open directories. One that did not exist is negative. */
 	int step_fd; /* step_X */
 	int user_fd; /* the tasks: step_X/user on v2, and step_X on v1 */

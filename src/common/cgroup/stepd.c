@@ -17,8 +17,10 @@
 static bool may_be_stepd(const struct proc_status *status,
 			 const struct step_owner *owner)
 {
-	return !proc_is_dying(status) && (!strcmp(status->name, "slurmstepd") ||
-					  (owner && status->uid == 0));
+	if (proc_is_dying(status))
+		return false;
+	return !strcmp(status->name, "slurmstepd") ||
+	       (owner && status->uid == 0);
 }
 
 /* Describe the process if it is the step's slurmstepd. Otherwise pid is 0. */

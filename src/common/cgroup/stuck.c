@@ -59,14 +59,16 @@ int64_t stuck_since_ms(const struct step_history *history)
 	 * slurmstepd may outlive its step for as long as the job runs. It is
 	 * expected to be gone only when the job's KillWait is over.
 	 */
-	if (history_only_stepd_is_left(history))
-		return history->job_over_ms ?
-			       MAX(history_kill_wait_end_ms(history),
-				   history->waiting_ms) :
-			       0;
+	if (history_only_stepd_is_left(history)) {
+		if (!history->job_over_ms)
+			return 0;
+		return MAX(history_kill_wait_end_ms(history),
+			   history->waiting_ms);
+	}
 	/* The wait sends SIGKILL too, so take the earlier of the two times. */
 	if (history->killed_ms && history->waiting_ms)
 		return MIN(history->killed_ms, history->waiting_ms);
+	/* At most one of the two times is set. */
 	return MAX(history->killed_ms, history->waiting_ms);
 }
 
@@ -79,11 +81,9 @@ int stuck_list(const struct stepcg *cg, const struct step_history *history,
 	/* Helpers may run on until the janitor kills them. */
 	if (history_only_stepd_is_left(history) && !history->killed_helpers)
 		return 0;
-	/* These two kills reach all of the job's processes. */
+	/* The wait and the janitor both kill the task epilog as well. */
 	if (history->waiting_ms || history->janitor_kills)
 		return survivors_list(cg, SURVIVORS_JOB, threads);
-	/*
-	 * Until one of them, a task epilog may run although tasks were killed.
-	 */
+	/* Before that, a task epilog may run although the tasks were killed. */
 	return survivors_list(cg, SURVIVORS_DYING, threads);
 }

@@ -28,10 +28,10 @@ struct step_history {
 	 */
 	int64_t killed_ms;
 	int64_t waiting_ms; /* when the wait began */
-	bool emptied; /* the wait has found the step empty */
+	bool emptied; /* whether the wait has found the step empty */
 	uint32_t janitor_kills; /* how often the janitor has sent SIGKILL */
-	bool killed_helpers; /* one of those was for the helpers too */
-	/* The time of that kill, if only helpers were left by then. */
+	bool killed_helpers; /* whether the janitor has killed the helpers */
+	/* When the helpers were killed, if only they were left by then. */
 	int64_t helpers_killed_ms;
 };
 

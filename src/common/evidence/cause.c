@@ -247,7 +247,7 @@ static bool next_frame(const char **at, struct frame *frame)
 }
 
 /* Whether any frame of the stack is in the list of functions. */
-static bool shows(const char *stack, const char *functions)
+static bool stack_has_any(const char *stack, const char *functions)
 {
 	struct frame frame;
 
@@ -374,16 +374,18 @@ static void find_migrating_gpu(const char *stack, struct stack_reading *reading)
 struct stack_reading cause_read_stack(const char *wchan, const char *stack)
 {
 	const char *frames = *stack ? stack : wchan;
-	struct stack_reading reading = { .cause = cause_of_lock(frames),
-					 .faulting = shows(frames, FAULTS),
-					 .syncing = shows(frames, SYNCS) };
+	struct stack_reading reading = {
+		.cause = cause_of_lock(frames),
+		.faulting = stack_has_any(frames, FAULTS),
+		.syncing = stack_has_any(frames, SYNCS),
+	};
 
 	if (reading.cause == CAUSE_UNKNOWN)
 		read_frames(frames, &reading);
 	if (reading.cause == CAUSE_UNKNOWN && !*reading.module)
 		find_migrating_gpu(frames, &reading);
 	if (reading.cause == CAUSE_UNKNOWN && !*reading.module &&
-	    shows(frames, AT_LIMIT))
+	    stack_has_any(frames, AT_LIMIT))
 		reading.cause = CAUSE_MEMORY_LIMIT;
 	return reading;
 }
@@ -403,7 +405,7 @@ enum cause cause_of(const struct cause_clues *clues)
 		cause_read_stack(clues->wchan, clues->stack);
 
 	if (clues->dumping || (reading.cause == CAUSE_BLOCK_IO &&
-			       shows(clues->stack, "elf_core_dump")))
+			       stack_has_any(clues->stack, "elf_core_dump")))
 		return CAUSE_CORE_DUMP;
 	if (reading.cause != CAUSE_UNKNOWN || *reading.module)
 		return reading.cause;

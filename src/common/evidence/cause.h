@@ -39,11 +39,13 @@ enum cause {
 struct cause_clues {
 	const char *wchan;
 	const char *stack; /* functions and [modules], separated by spaces */
-	bool dumping; /* it is writing a core file */
-	bool running; /* it is in state R */
+	bool dumping; /* whether the thread is writing a core file */
+	bool running; /* whether the thread is in state R */
 	bool has_memory; /* as in struct proc_status */
-	bool memory_falling; /* the step's memory fell between two looks */
-	const char *fs_type; /* of the mount whose pages it awaits, or NULL */
+	/* True if the step's memory fell between two looks. */
+	bool memory_falling;
+	/* The type of the mount whose pages the thread awaits, or NULL. */
+	const char *fs_type;
 };
 
 /* What a stack says by itself, without the other clues. */
@@ -55,15 +57,18 @@ struct stack_reading {
 	 */
 	const char *fs_type;
 	char module[32]; /* the kernel module of the deciding frame, or "" */
-	bool page_wait; /* waits for pages of an unknown file system */
-	bool faulting; /* in a page fault, which can be on any file */
-	bool syncing; /* syncs every file system in turn, as sync(2) does */
+	/* True if the thread waits for pages of an unknown file system. */
+	bool page_wait;
+	/* True if the thread is in a page fault, which can be on any file. */
+	bool faulting;
+	/* True if the thread syncs every file system, as sync(2) does. */
+	bool syncing;
 };
 
 /* The likeliest cause, from all the clues. */
 enum cause cause_of(const struct cause_clues *clues);
 
-/* If stack is "", wchan is read as a stack of one frame. */
+/* Judge a stack. If it is "", wchan is read as a stack of one frame. */
 struct stack_reading cause_read_stack(const char *wchan, const char *stack);
 
 /*

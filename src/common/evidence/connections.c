@@ -11,8 +11,8 @@
 #include "common/util/file.h"
 #include "common/util/text.h"
 
-static struct connection *find(struct connections *connections,
-			       const struct connection *like)
+static struct connection *find_connection(struct connections *connections,
+					  const struct connection *like)
 {
 	for (size_t i = 0; i < connections->count; i++)
 		if (connections->list[i].device == like->device &&
@@ -22,9 +22,10 @@ static struct connection *find(struct connections *connections,
 }
 
 /* Several transports to one NFS server make one entry. */
-static void add(struct connections *connections, const struct connection *new)
+static void add_connection(struct connections *connections,
+			   const struct connection *new)
 {
-	struct connection *known = find(connections, new);
+	struct connection *known = find_connection(connections, new);
 
 	if (known)
 		known->connected = known->connected || new->connected;
@@ -60,7 +61,7 @@ static void read_fuse(int sys_fd, struct connections *connections)
 		new.device = mountinfo_device(number);
 		new.waiting = connection_fuse_waiting(fd);
 		if (new.waiting)
-			add(connections, &new);
+			add_connection(connections, &new);
 	}
 }
 
@@ -94,12 +95,12 @@ static void read_switch(int switch_fd, struct connections *connections)
 			   strcspn(address, "\n"));
 		new.connected = strstr(state, "CONNECTED") != NULL;
 		if (*new.address)
-			add(connections, &new);
+			add_connection(connections, &new);
 	}
 }
 
 /* One look: list the connections that have requests waiting now. */
-static void sample(int sys_fd, struct connections *connections)
+static void take_sample(int sys_fd, struct connections *connections)
 {
 	scoped_close int top_fd =
 		dir_open(sys_fd, "kernel/sunrpc/xprt-switches");
@@ -117,16 +118,17 @@ static void sample(int sys_fd, struct connections *connections)
 
 void connections_read(int sys_fd, struct connections *connections)
 {
-	sample(sys_fd, connections);
+	take_sample(sys_fd, connections);
 	for (int i = 0; i < CONNECTION_LOOKS && connections->count; i++) {
 		struct connections now;
 		size_t kept = 0;
 
 		clock_sleep_ms(CONNECTION_LOOK_MS);
-		sample(sys_fd, &now);
+		take_sample(sys_fd, &now);
 		for (size_t j = 0; j < connections->count; j++) {
 			struct connection old = connections->list[j];
-			const struct connection *new = find(&now, &old);
+			const struct connection *new =
+				find_connection(&now, &old);
 
 			if (!new)
 				continue;

@@ -18,8 +18,8 @@ struct connection {
 	char address[MOUNT_ADDRESS_SIZE]; /* an NFS server's; "" for FUSE */
 	dev_t device; /* FUSE: the device number of its mounts */
 	uint64_t waiting; /* how many requests were waiting at the first look */
-	bool connected; /* NFS: a transport to it was up at some look */
-	bool steady; /* FUSE: waiting was the same at every look */
+	bool connected; /* NFS: whether a transport was up at some look */
+	bool steady; /* FUSE: whether waiting was the same at every look */
 };
 
 struct connections {
@@ -42,6 +42,7 @@ void connections_read(int sys_fd, struct connections *connections);
  */
 uint64_t connection_fuse_waiting(int connection_fd);
 
+/* Whether this is a FUSE connection, as opposed to an NFS server. */
 bool connection_is_fuse(const struct connection *connection);
 
 /* Whether the mount's requests go over this connection. */

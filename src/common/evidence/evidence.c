@@ -37,11 +37,11 @@ struct evidence_look {
 	int point_count;
 	atomic_int findings_done; /* how many points have their finding */
 	struct mount_finding findings[POINTS_MAX];
-	atomic_bool surveyed; /* survey is complete */
+	atomic_bool surveyed; /* whether survey is complete */
 	struct mount_survey survey;
-	struct step_address step; /* set only with searches */
-	bool searches; /* /proc is to be searched for unlisted threads */
-	atomic_bool has_states; /* every view has its status and wchan */
+	struct step_address step; /* set only if searches is true */
+	bool searches; /* whether to search /proc for unlisted threads */
+	atomic_bool has_states; /* whether all views have status and wchan */
 	size_t room; /* how many views there is space for */
 	size_t count;
 	struct thread_view views[];
@@ -129,7 +129,8 @@ int evidence_read_states(void *data)
 		look->views[look->count++].tid = unlisted.pids[i];
 	/* Drop the threads that have gone, and UNLISTED_THREADS with them. */
 	for (size_t i = 0; i < look->count; i++)
-		kept += read_view(look->views[i].tid, &look->views[kept]);
+		if (read_view(look->views[i].tid, &look->views[kept]))
+			kept++;
 	look->count = kept;
 	look->has_states = true;
 	return 0;
@@ -257,15 +258,14 @@ void evidence_summarize(const struct evidence_look *look,
 		const struct thread_view *shared = &look->views[i];
 		struct thread_view view = { .tid = shared->tid,
 					    .status = shared->status };
-		const struct waitpoint *point =
-			i < done && shared->point != NO_POINT ?
-				&look->points[shared->point] :
-				&unread;
-		const struct mount_finding *finding =
-			point != &unread && shared->point < findings_done ?
-				&look->findings[shared->point] :
-				&unsought;
+		const struct waitpoint *point = &unread;
+		const struct mount_finding *finding = &unsought;
 
+		if (i < done && shared->point != NO_POINT) {
+			point = &look->points[shared->point];
+			if (shared->point < findings_done)
+				finding = &look->findings[shared->point];
+		}
 		memcpy(view.wchan, shared->wchan, sizeof(view.wchan));
 		waitpoint_correct_wchan(point, view.wchan, sizeof(view.wchan));
 		add_to_group(evidence, &view, point, finding);
@@ -311,10 +311,11 @@ size_t evidence_look_size(const struct evidence_look *look)
 
 int64_t evidence_look_limit_ms(const struct evidence_look *look)
 {
-	return STACKS_BUDGET_MS +
-	       MIN((int64_t)look->count * THREAD_STATE_MS,
-		   THREAD_STATES_MAX_MS) +
-	       (look->searches ? UNLISTED_SEARCH_MS : 0);
+	const int64_t states_ms = MIN((int64_t)look->count * THREAD_STATE_MS,
+				      THREAD_STATES_MAX_MS);
+	const int64_t search_ms = look->searches ? UNLISTED_SEARCH_MS : 0;
+
+	return STACKS_BUDGET_MS + states_ms + search_ms;
 }
 
 int evidence_collect(const struct stepcg *cg, const struct pidlist *tids,

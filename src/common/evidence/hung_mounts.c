@@ -52,8 +52,9 @@ static int open_view(struct view *view, pid_t tid)
 	return fd;
 }
 
-static void describe(const struct view *view, const struct mount_entry *entry,
-		     struct hung_mount *mount)
+static void describe_mount(const struct view *view,
+			   const struct mount_entry *entry,
+			   struct hung_mount *mount)
 {
 	struct proc_status status;
 	struct text server = { 0 };
@@ -111,7 +112,8 @@ static void list_if_silent(const struct view *view, size_t index,
 		survey->is_silent[index] = true;
 		listed = entry.device;
 		if (silent->count < SILENT_MOUNTS_MAX)
-			describe(view, &entry, &silent->list[silent->count++]);
+			describe_mount(view, &entry,
+				       &silent->list[silent->count++]);
 	}
 }
 
@@ -169,7 +171,8 @@ static struct connection_tally tally_of(const struct mount_survey *survey,
 		if (strcmp(type, fuse ? "fuse" : "nfs") != 0)
 			continue;
 		tally.waiting++;
-		tally.silent += survey->is_silent[i];
+		if (survey->is_silent[i])
+			tally.silent++;
 	}
 	return tally;
 }
@@ -223,8 +226,8 @@ static bool is_candidate(const struct view *view, const char *type,
 		       connection_of(view->survey, entry) >= 0 &&
 		       !strstr(view->mounts, " - virtiofs ");
 	/*
-	 * If only one NFS server has requests waiting and is silent, it is that
-	 * one.
+	 * If only one NFS server has requests waiting, and it is silent, the
+	 * thread must be waiting on one of its mounts.
 	 */
 	if (tally.waiting == 1 && tally.silent)
 		return is_silent_mount(view->survey, entry);
@@ -258,7 +261,7 @@ static void find_by_type(const struct view *view, const char *type,
 		several = true;
 	}
 	if (*first.type)
-		describe(view, &first, found);
+		describe_mount(view, &first, found);
 	if (several)
 		*found->mount = '\0';
 }
@@ -279,31 +282,37 @@ static void find_likely(const struct view *view, pid_t tid, bool faulting,
 		return;
 	while (mountinfo_next(&at, &entry)) {
 		char device[32];
+		bool is_involved;
 
+		if (!is_silent_mount(view->survey, &entry))
+			continue;
 		snprintf(device, sizeof(device), " %02x:%02x ",
 			 major(entry.device), minor(entry.device));
 		/*
 		 * FUSE does not count for a sync: a slow daemon can seem
 		 * silent.
 		 */
-		if (is_silent_mount(view->survey, &entry) &&
-		    (maps ? strstr(maps, device) != NULL :
-			    text_starts(entry.type, "nfs")))
+		if (maps)
+			is_involved = strstr(maps, device) != NULL;
+		else
+			is_involved = text_starts(entry.type, "nfs");
+		if (is_involved)
 			text_copy(finding->likely_type,
 				  sizeof(finding->likely_type), entry.type);
 	}
 }
 
-static void find(const struct view *view, pid_t tid,
-		 const struct stack_reading *reading,
-		 const struct waitpoint *point, struct mount_finding *finding)
+static void fill_finding(const struct view *view, pid_t tid,
+			 const struct stack_reading *reading,
+			 const struct waitpoint *point,
+			 struct mount_finding *finding)
 {
 	struct mount_entry entry;
 
 	if (find_by_call(view, reading, point, &entry)) {
 		text_copy(finding->likely_type, sizeof(finding->likely_type),
 			  entry.type);
-		describe(view, &entry, &finding->waiting_on);
+		describe_mount(view, &entry, &finding->waiting_on);
 	} else if (reading->fs_type) {
 		find_by_type(view, reading->fs_type, &finding->waiting_on);
 	} else if (reading->syncing ||
@@ -333,7 +342,7 @@ void hung_mounts_find(struct mount_survey *survey, struct look_cache *cache,
 	view.proc_fd = proc_fd;
 	if (!survey->done)
 		make_survey(&view);
-	find(&view, tid, reading, point, finding);
+	fill_finding(&view, tid, reading, point, finding);
 }
 
 int hung_mounts_list(void *silent)

@@ -37,7 +37,7 @@ struct silent_mounts {
  * step. Start from {0}.
  */
 struct mount_survey {
-	bool done;
+	bool done; /* whether the survey has been made */
 	struct connections connections;
 	bool is_silent[CONNECTIONS_MAX]; /* for each entry of connections */
 	struct silent_mounts silent;

@@ -14,11 +14,12 @@
 struct look_cache {
 	struct text view; /* the mount namespace and root that mounts is for */
 	char *mounts; /* the mountinfo that was read last */
-	bool has_fuse_holders; /* fuse_holders has been filled in */
+	bool has_fuse_holders; /* whether fuse_holders has been filled in */
 	struct pidlist fuse_holders; /* processes with /dev/fuse open */
 };
 
 #define scoped_look_cache __attribute__((cleanup(look_cache_clear)))
+/* Free what the cache holds. It must not be used afterwards. */
 void look_cache_clear(struct look_cache *cache);
 
 /*

@@ -19,8 +19,9 @@ static void add_source(struct text *text, const struct hung_mount *mount,
 {
 	text_add(text, "%.*s", (int)strcspn(mount->fs_type, "."),
 		 mount->fs_type);
-	if (*mount->server &&
-	    !(is_private && text_starts(mount->fs_type, "fuse")))
+	if (is_private && text_starts(mount->fs_type, "fuse"))
+		return;
+	if (*mount->server)
 		text_add(text, " from %s", mount->server);
 }
 
@@ -36,9 +37,10 @@ static void add_silent(struct text *text, const struct silent_mounts *silent,
 	for (size_t i = 0; i < silent->count; i++) {
 		const struct hung_mount *mount = &silent->list[i];
 
-		if ((type && !text_starts(mount->fs_type, type)) ||
-		    (i && *mount->server &&
-		     !strcmp(mount->server, silent->list[i - 1].server)))
+		if (type && !text_starts(mount->fs_type, type))
+			continue;
+		if (i > 0 && *mount->server &&
+		    !strcmp(mount->server, silent->list[i - 1].server))
 			continue;
 		text_add(text, named ? ", " : "; no answer on ");
 		if (named++ == VERDICT_SERVERS_MAX) {

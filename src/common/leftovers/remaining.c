@@ -30,26 +30,29 @@ static bool process_remains(struct json_object *item)
 	return strstr(cgroups, field_text(item, "cgroup"));
 }
 
+/* Connection numbers are reused, so the time of the mount must match too. */
+static bool mount_remains(struct json_object *item)
+{
+	struct stat status;
+	const int64_t mounted_ms = connection_fuse_mounted_ms(
+		field_number(item, "connection"), &status);
+
+	return mounted_ms == (int64_t)field_number(item, "mounted_ms");
+}
+
 struct json_object *remaining_of(struct json_object *entry)
 {
 	struct json_object *rest = json_object_new_object();
 	struct json_object *item;
 	struct event_source job;
-	struct stat status;
 
 	event_get_source(entry, &job);
 	event_set_source(rest, &job);
 	for (size_t i = 0; (item = field_item(entry, "escaped", i)); i++)
 		if (process_remains(item))
 			field_append(rest, "escaped", json_object_get(item));
-	/*
-	 * Connection numbers are reused, so the time of the mount must match
-	 * too.
-	 */
 	for (size_t i = 0; (item = field_item(entry, "mounts", i)); i++)
-		if (connection_fuse_mounted_ms(field_number(item, "connection"),
-					       &status) ==
-		    (int64_t)field_number(item, "mounted_ms"))
+		if (mount_remains(item))
 			field_append(rest, "mounts", json_object_get(item));
 	if (field_item(rest, "escaped", 0) || field_item(rest, "mounts", 0))
 		return rest;

@@ -35,8 +35,8 @@ struct bounds {
 /* One reading of the figures. The total is all_bytes less live_bytes. */
 struct balance {
 	const struct layout *layout;
-	uint64_t all_bytes; /* of Slurm's top cgroup */
-	uint64_t live_bytes; /* of the jobs and daemons that exist below it */
+	uint64_t all_bytes; /* the figure of Slurm's top cgroup */
+	uint64_t live_bytes; /* the sum for the jobs and daemons below that */
 };
 
 static struct text locate(const struct layout *layout, const char *path)
@@ -68,11 +68,12 @@ static int add_to_balance(const char *path, enum scan_level level, void *data)
 {
 	struct balance *balance = data;
 	const struct layout *layout = balance->layout;
+	const enum scan_level top_level =
+		layout->hierarchy == HIERARCHY_V2 ? SCAN_INNER : SCAN_OUTER;
 
 	if (level == SCAN_JOB)
 		balance->live_bytes += shmem_of(layout, path, ".");
-	if (level !=
-	    (layout->hierarchy == HIERARCHY_V2 ? SCAN_INNER : SCAN_OUTER))
+	if (level != top_level)
 		return 0;
 	balance->all_bytes += shmem_of(layout, path, ".");
 	balance->live_bytes += shmem_of(layout, path, "system") +
@@ -105,8 +106,8 @@ static struct bounds total_bounds(const struct shared_memory *left)
 	const uint64_t live_low = MIN(first.live_bytes, second.live_bytes);
 	const uint64_t live_high = MAX(first.live_bytes, second.live_bytes);
 
-	return (struct bounds){ growth(live_high, all_low),
-				growth(live_low, all_high) };
+	return (struct bounds){ .least = growth(live_high, all_low),
+				.most = growth(live_low, all_high) };
 }
 
 uint64_t shared_memory_total(const struct shared_memory *left)
@@ -179,6 +180,13 @@ void shared_memory_each_open(const struct shared_memory *left,
 	}
 }
 
+/* The upper bound of the total at the time when an open entry was made. */
+static uint64_t highest_total_at(struct json_object *entry)
+{
+	return field_number(entry, "total_before") +
+	       field_number(entry, "total_doubt");
+}
+
 /*
  * The most that can be left of an entry's memory, given the present total.
  *
@@ -201,18 +209,15 @@ static uint64_t bytes_at_most(struct json_object *entries,
 	json_object_object_foreachC (entries, at)
 		if (is_open(at.val) &&
 		    field_number(at.val, "noted_ms") > noted_ms)
-			total = MIN(
-				total,
-				field_number(at.val, "total_before") +
-					field_number(at.val, "total_doubt"));
+			total = MIN(total, highest_total_at(at.val));
 	/*
 	 * If the total has not grown, the job's memory has gone. If it has, the
 	 * job may have left more than the growth, since another job's memory
 	 * may have been freed meanwhile. For a settled entry, before is 0.
 	 */
-	return growth(before, total) < LEFTOVER_BYTES_MIN ?
-		       0 :
-		       MIN(field_number(entry, "shmem_bytes"), total);
+	if (growth(before, total) < LEFTOVER_BYTES_MIN)
+		return 0;
+	return MIN(field_number(entry, "shmem_bytes"), total);
 }
 
 /*
@@ -263,6 +268,13 @@ uint64_t shared_memory_left_by(const struct shared_memory *left,
 	return MIN(sum, total);
 }
 
+/* Whether entry is settled, and bytes is clearly less than its figure. */
+static bool has_shrunk(struct json_object *entry, uint64_t bytes)
+{
+	return !is_open(entry) && bytes + LEFTOVER_BYTES_MIN / 2 <
+					  field_number(entry, "shmem_bytes");
+}
+
 void shared_memory_settle(const struct shared_memory *left, uint32_t job_id)
 {
 	scoped_json struct json_object *entries =
@@ -276,10 +288,7 @@ void shared_memory_settle(const struct shared_memory *left, uint32_t job_id)
 	json_object_object_foreachC (entries, at) {
 		uint64_t bytes = bytes_at_most(entries, at.val, total);
 
-		if (is_open_for(at.val, job_id) ||
-		    (!is_open(at.val) &&
-		     bytes + LEFTOVER_BYTES_MIN / 2 <
-			     field_number(at.val, "shmem_bytes")))
+		if (is_open_for(at.val, job_id) || has_shrunk(at.val, bytes))
 			write_settled(left, at.key, at.val, bytes);
 	}
 	ledger_trim(left->spool_dir, KIND);
@@ -312,10 +321,9 @@ static void add_holder(struct json_object *holders, struct json_object *entry,
 		if (field_number(holder, "job") == job.job_id)
 			break;
 	if (holder) {
-		field_set_number(
-			holder, "shmem_bytes",
-			MIN(total,
-			    bytes + field_number(holder, "shmem_bytes")));
+		uint64_t sum = bytes + field_number(holder, "shmem_bytes");
+
+		field_set_number(holder, "shmem_bytes", MIN(total, sum));
 		return;
 	}
 	holder = json_object_new_object();
@@ -324,14 +332,14 @@ static void add_holder(struct json_object *holders, struct json_object *entry,
 	array_append(holders, holder);
 }
 
-static int by_size(const void *left, const void *right)
+static int largest_first(const void *left, const void *right)
 {
 	uint64_t a =
 		field_number(*(struct json_object *const *)left, "shmem_bytes");
 	uint64_t b = field_number(*(struct json_object *const *)right,
 				  "shmem_bytes");
 
-	return (a < b) - (a > b);
+	return order_of(b, a);
 }
 
 struct json_object *shared_memory_holders(const struct shared_memory *left,
@@ -350,6 +358,6 @@ struct json_object *shared_memory_holders(const struct shared_memory *left,
 		if (bytes >= LEFTOVER_BYTES_MIN && !has_cgroup(left, at.val))
 			add_holder(holders, at.val, bytes, total);
 	}
-	json_object_array_sort(holders, by_size);
+	json_object_array_sort(holders, largest_first);
 	return holders;
 }

@@ -2,6 +2,8 @@
 /*
  * Shared memory and tmpfs pages that outlive their job.
  *
+ * A cgroup's "figure" is the count of such memory in its memory.stat.
+ *
  * Once a job's cgroup is removed, the kernel has no figure for that job. All
  * that can be had is the "total" for all removed cgroups: the figure of Slurm's
  * top cgroup, less those of the cgroups that still exist below it. So the

@@ -14,6 +14,8 @@
 /*
  * The threads that deliver our own messages do not count. They may hang on the
  * job's output, but slurmstepd can end without them.
+ *
+ * This also fills in status, and keeps the first error of a read in *error.
  */
 static bool is_blocked(pid_t tid, struct proc_status *status, int *error)
 {
@@ -28,11 +30,14 @@ static bool has_not_run(const struct blocked_thread *blocked, int *error)
 {
 	struct proc_status status;
 
-	return blocked->tid && is_blocked(blocked->tid, &status, error) &&
-	       status.switches == blocked->switches;
+	if (!blocked->tid)
+		return false;
+	if (!is_blocked(blocked->tid, &status, error))
+		return false;
+	return status.switches == blocked->switches;
 }
 
-static struct blocked_thread find(pid_t pid, int64_t now_ms, int *error)
+static struct blocked_thread find_blocked(pid_t pid, int64_t now_ms, int *error)
 {
 	scoped_close int proc_fd = proc_open(pid);
 	scoped_close int threads_fd =
@@ -59,7 +64,7 @@ int blocked_thread_look(struct blocked_thread *blocked, pid_t pid,
 	int rc = 0;
 
 	if (!has_not_run(blocked, &rc))
-		*blocked = find(pid, now_ms, &rc);
+		*blocked = find_blocked(pid, now_ms, &rc);
 	return rc;
 }
 
@@ -67,7 +72,7 @@ bool blocked_thread_in_self(void)
 {
 	int ignored = 0;
 	struct blocked_thread blocked =
-		find(getpid(), clock_now_ms(), &ignored);
+		find_blocked(getpid(), clock_now_ms(), &ignored);
 
 	if (blocked.tid)
 		clock_sleep_ms(SELF_LOOK_MS);

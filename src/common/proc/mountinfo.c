@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The lines of /proc/PID/mountinfo. */
+/* Parsing /proc/PID/mountinfo and mountstats. */
 #include "common/proc/mountinfo.h"
 
 #include <string.h>
@@ -90,7 +90,7 @@ bool mountinfo_next(const char **at, struct mount_entry *entry)
 		const char *line = *at;
 		const char *end = strchrnul(line, '\n');
 
-		*at = end + (*end != '\0');
+		*at = *end ? end + 1 : end;
 		if (parse_line(line, end, entry))
 			return true;
 	}
@@ -110,10 +110,17 @@ static bool may_match(const char *line, uint64_t id, const char *path)
 		return text_number(line, 10, &own_id) && own_id == id;
 	for (int i = 0; i < POINT_FIELD; i++) {
 		line += strcspn(line, " \n");
-		line += *line == ' ';
+		if (*line == ' ')
+			line++;
 	}
 	length = strcspn(line, " \\\n");
+	/* A mount point of one character is "/", which contains every path. */
 	return length == 1 || !strncmp(line, path, length);
+}
+
+static bool contains_path(const struct mount_entry *entry, const char *path)
+{
+	return path_is_within(path, entry->point) || !strcmp(entry->point, "/");
 }
 
 /*
@@ -128,11 +135,13 @@ bool mountinfo_find(const char *content, uint64_t id, const char *path,
 
 	for (const char *line = content; line;
 	     line = text_after(strchr(line, '\n'), "\n")) {
-		if (!may_match(line, id, path) ||
-		    !parse_line(line, strchrnul(line, '\n'), entry) ||
-		    (!id && (strlen(entry->point) < longest ||
-			     !(path_is_within(path, entry->point) ||
-			       !strcmp(entry->point, "/")))))
+		if (!may_match(line, id, path))
+			continue;
+		if (!parse_line(line, strchrnul(line, '\n'), entry))
+			continue;
+		if (!id && strlen(entry->point) < longest)
+			continue;
+		if (!id && !contains_path(entry, path))
 			continue;
 		longest = strlen(entry->point);
 		found = line;

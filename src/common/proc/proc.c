@@ -130,7 +130,8 @@ static void parse_name(const char *text, char *name)
 		bool escape =
 			text[0] == '\\' && (text[1] == 'n' || text[1] == '\\');
 
-		text += escape;
+		if (escape)
+			text++;
 		raw[length] = *text;
 		if (escape && *text == 'n')
 			raw[length] = '\n';
@@ -311,7 +312,8 @@ int proc_cgroup_parse(const char *content, const char *controller, char *path,
 		const char *found;
 		uint64_t id = 0;
 
-		line += *line == '\n';
+		if (*line == '\n')
+			line++;
 		list = text_after(text_number(line, 10, &id), ":");
 		if (!list || !has_controller(list, controller))
 			continue;

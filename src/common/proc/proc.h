@@ -35,7 +35,7 @@ struct proc_status {
 	pid_t parent;
 	uid_t uid; /* the real uid */
 	char state; /* 'R', 'S', 'D', 'Z' and so on */
-	bool dumping; /* it is writing a core file */
+	bool dumping; /* whether the process is writing a core file */
 	bool is_traced;
 	bool has_memory; /* false once a thread is well into its exit */
 	uint64_t threads;
@@ -49,7 +49,8 @@ struct proc_status {
 
 /* From /proc/PID/stat. Reading it blocks if the process is stuck in exec. */
 struct proc_stat {
-	uint64_t start_ticks; /* tells it from a later user of its pid */
+	/* This tells the process from a later one that has the same pid. */
+	uint64_t start_ticks;
 	int64_t born_ms; /* the start time, on the monotonic clock */
 	/* CPU time, with that of the children that it has reaped. */
 	uint64_t user_us;
@@ -58,10 +59,10 @@ struct proc_stat {
 	uint64_t own_faults;
 	uint64_t reaped_faults;
 	bool has_terminal;
-	bool is_in_foreground; /* of that terminal */
-	bool is_bare_fork; /* it has not called exec */
-	bool is_zombie; /* it is a zombie, and no other thread is left */
-	int wait_status; /* of a zombie, as waitpid() would give it */
+	bool is_in_foreground; /* whether it is in its terminal's foreground */
+	bool is_bare_fork; /* true if the process has not called exec */
+	bool is_zombie; /* true for a zombie that has no other thread left */
+	int wait_status; /* a zombie's status, as waitpid() would give it */
 };
 
 /*
@@ -154,6 +155,7 @@ void path_cut_last(char *path);
  */
 int pidfd_watch(pid_t pid);
 
+/* Whether the process of a pidfd has exited. This does not wait. */
 bool pidfd_has_exited(int pidfd);
 
 /*

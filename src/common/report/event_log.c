@@ -14,7 +14,7 @@
 #include "common/util/file.h"
 #include "common/util/thresholds.h"
 
-static bool lock(int fd)
+static bool try_to_lock(int fd)
 {
 	for (int i = 0; i < RECORD_LOCK_TRIES; i++) {
 		if (flock(fd, LOCK_EX | LOCK_NB) == 0)
@@ -50,11 +50,14 @@ static int append(int fd, const char *line, bool locked)
 	written = write(fd, record, (size_t)length);
 	if (written < 0)
 		return last_error();
+	if (written >= length)
+		return 0;
 	/* Take back a partial line, unless somebody has written after it. */
-	if (written < length && locked &&
-	    lseek(fd, 0, SEEK_END) == size + written && ftruncate(fd, size) < 0)
-		return last_error();
-	return written < length ? -ENOSPC : 0;
+	if (locked && lseek(fd, 0, SEEK_END) == size + written) {
+		if (ftruncate(fd, size) < 0)
+			return last_error();
+	}
+	return -ENOSPC;
 }
 
 static int write_to_log(const char *path, const char *line)
@@ -78,7 +81,7 @@ static int write_to_log(const char *path, const char *line)
 		return -EPERM;
 	if ((status.st_mode & 07777) != 0600 && fchmod(fd, 0600) < 0)
 		return last_error();
-	rc = append(fd, line, lock(fd));
+	rc = append(fd, line, try_to_lock(fd));
 	/*
 	 * Closing the file might not release the lock, because a child that
 	 * another thread has just forked shares the descriptor.

@@ -15,7 +15,7 @@
 struct record_target {
 	/* This is called to log a failure. */
 	void (*log)(enum report_level level, const char *line);
-	bool is_failing; /* the last write failed */
+	bool is_failing; /* whether the last write failed */
 	/* The path of the event log or, for the queue, of SlurmdSpoolDir. */
 	char path[TEXT_SIZE];
 };

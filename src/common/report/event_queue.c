@@ -28,18 +28,25 @@ struct extent {
 	uint64_t last;
 };
 
+/* Whether the folder is this user's, and nobody else has access to it. */
+static bool is_private_dir(int fd)
+{
+	struct stat status;
+
+	return fstat(fd, &status) == 0 && status.st_uid == geteuid() &&
+	       !(status.st_mode & (S_IRWXG | S_IRWXO));
+}
+
 int event_queue_open(const char *spool_dir)
 {
 	struct text path = { 0 };
-	struct stat status;
 	int fd;
 
 	text_add(&path, "%s/" EVENT_QUEUE_DIR, spool_dir);
 	if (mkdir(path.str, 0700) < 0 && errno != EEXIST)
 		return last_error();
 	fd = dir_open(AT_FDCWD, path.str);
-	if (fd < 0 || (fstat(fd, &status) == 0 && status.st_uid == geteuid() &&
-		       !(status.st_mode & (S_IRWXG | S_IRWXO))))
+	if (fd < 0 || is_private_dir(fd))
 		return fd;
 	close(fd);
 	return -EPERM;
@@ -67,7 +74,7 @@ static void remove_if_abandoned(int queue_fd, const char *draft)
 }
 
 /* List the queue. This also removes drafts that have been abandoned. */
-static int measure(int queue_fd, struct extent *extent)
+static int scan_queue(int queue_fd, struct extent *extent)
 {
 	scoped_closedir DIR *dir = dir_list(queue_fd);
 	const struct dirent *entry;
@@ -95,8 +102,9 @@ int event_queue_add(int queue_fd, const char *line)
 {
 	scoped_free char *content = NULL;
 	struct extent extent;
+	uint64_t sequence;
 	uint64_t number;
-	int rc = measure(queue_fd, &extent);
+	int rc = scan_queue(queue_fd, &extent);
 
 	if (rc < 0)
 		return rc;
@@ -106,15 +114,15 @@ int event_queue_add(int queue_fd, const char *line)
 		content = NULL;
 		return -ENOMEM;
 	}
-	number = ((extent.last >> THREAD_ID_BITS) + 1) << THREAD_ID_BITS |
-		 (uint64_t)syscall(SYS_gettid);
+	sequence = (extent.last >> THREAD_ID_BITS) + 1;
+	number = sequence << THREAD_ID_BITS | (uint64_t)syscall(SYS_gettid);
 	return file_replace(queue_fd, record_name(number).str, content, 0600);
 }
 
 int event_queue_length(int queue_fd)
 {
 	struct extent extent;
-	int rc = measure(queue_fd, &extent);
+	int rc = scan_queue(queue_fd, &extent);
 
 	return rc < 0 ? rc : extent.count;
 }
@@ -123,11 +131,13 @@ int event_queue_take(int queue_fd)
 {
 	struct extent extent;
 	struct word name;
-	int rc = measure(queue_fd, &extent);
+	int rc = scan_queue(queue_fd, &extent);
 	int fd;
 
-	if (rc < 0 || !extent.count)
-		return rc < 0 ? rc : -ENOENT;
+	if (rc < 0)
+		return rc;
+	if (!extent.count)
+		return -ENOENT;
 	name = record_name(extent.first);
 	fd = file_open(queue_fd, name.str, O_RDONLY);
 	if (fd < 0 || unlinkat(queue_fd, name.str, 0) == 0)

@@ -21,8 +21,8 @@ struct line_queue {
 	STAILQ_HEAD(queued_lines, queued_line) lines;
 	size_t queued;
 	uint64_t lost; /* lines dropped since the last one was queued */
-	bool delivering; /* the thread exists */
-	bool destroyed; /* the owner has let go of the queue */
+	bool delivering; /* whether the thread exists */
+	bool destroyed; /* whether the owner has let go of the queue */
 	line_queue_deliver_t *deliver;
 	void (*release)(void *context);
 	void *context;
@@ -45,7 +45,7 @@ struct line_queue *line_queue_create(line_queue_deliver_t *deliver,
 	return queue;
 }
 
-static struct queued_line *take(struct line_queue *queue)
+static struct queued_line *take_oldest(struct line_queue *queue)
 {
 	struct queued_line *item = STAILQ_FIRST(&queue->lines);
 
@@ -65,7 +65,7 @@ static void unlock_or_free(struct line_queue *queue)
 	if (!unused)
 		return;
 	while (queue->queued)
-		free(take(queue));
+		free(take_oldest(queue));
 	if (queue->release)
 		queue->release(queue->context);
 	pthread_cond_destroy(&queue->idle);
@@ -80,7 +80,7 @@ static void deliver_all(void *data)
 
 	thread_name(LINE_QUEUE_THREAD);
 	pthread_mutex_lock(&queue->lock);
-	while ((item = take(queue))) {
+	while ((item = take_oldest(queue))) {
 		pthread_mutex_unlock(&queue->lock);
 		queue->deliver(queue->context, item->tag, item->line,
 			       item->lost);
@@ -144,9 +144,9 @@ bool line_queue_flush(struct line_queue *queue, int64_t until_ms)
 
 	pthread_mutex_lock(&queue->lock);
 	start_delivery(queue);
-	while (queue->delivering &&
-	       condition_wait(&queue->idle, &queue->lock, until_ms))
-		;
+	while (queue->delivering)
+		if (!condition_wait(&queue->idle, &queue->lock, until_ms))
+			break;
 	empty = !queue->delivering && !queue->queued;
 	pthread_mutex_unlock(&queue->lock);
 	return empty;

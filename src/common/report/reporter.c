@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Saying things, to the user, the slurmd log and the event record. */
+/* Reporting to the user, the slurmd log, the event log and EventProgram. */
 #include "common/report/reporter.h"
 
 #include "common/report/thresholds.h"
@@ -60,7 +60,7 @@ void report_incident(struct reporter *reporter, struct json_object *event,
 
 int64_t ratelimit_ready_ms(const struct ratelimit *limit)
 {
-	return limit->paid_until_ms -
+	return limit->refilled_ms -
 	       (RATELIMIT_BURST - 1) * RATELIMIT_INTERVAL_MS;
 }
 
@@ -68,7 +68,7 @@ bool ratelimit_take(struct ratelimit *limit, int64_t now_ms)
 {
 	if (now_ms < ratelimit_ready_ms(limit))
 		return false;
-	limit->paid_until_ms =
-		MAX(limit->paid_until_ms, now_ms) + RATELIMIT_INTERVAL_MS;
+	limit->refilled_ms =
+		MAX(limit->refilled_ms, now_ms) + RATELIMIT_INTERVAL_MS;
 	return true;
 }

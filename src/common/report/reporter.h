@@ -83,10 +83,10 @@ void report_incident(struct reporter *reporter, struct json_object *event,
  */
 struct ratelimit {
 	/*
-	 * Each line adds an interval to this. From this time on, a whole burst
-	 * is allowed again.
+	 * The time from which a whole burst is allowed again. Each line puts it
+	 * off by RATELIMIT_INTERVAL_MS.
 	 */
-	int64_t paid_until_ms;
+	int64_t refilled_ms;
 };
 
 /* The earliest time at which ratelimit_take() succeeds. */

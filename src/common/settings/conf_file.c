@@ -81,8 +81,11 @@ static bool continues(const char *start, const char *from, const char *end)
 {
 	const char *next = from + 1 + strspn(from + 1, CONF_BLANKS);
 
-	return next == end || (*next == '#' && (from == start ||
-						strchr(CONF_BLANKS, from[-1])));
+	if (next == end)
+		return true;
+	if (*next != '#')
+		return false;
+	return from == start || strchr(CONF_BLANKS, from[-1]);
 }
 
 /*
@@ -96,7 +99,7 @@ static char *next_line(char **cursor, unsigned int *lines)
 	char *line = *cursor;
 	char *from = line;
 	char *to = line;
-	char *joint;
+	char *joint; /* where the next physical line is to go, or NULL */
 
 	do {
 		const char *end = from + strcspn(from, "\r\n");
@@ -114,9 +117,14 @@ static char *next_line(char **cursor, unsigned int *lines)
 				joint = to;
 			*to++ = *from;
 		}
+		/* Skip any comment, and then the line's ending. */
 		from += end - from;
-		from += text_starts(from, "\r\n") ? 2 : *from != '\0';
-		to = joint ? joint : to;
+		if (text_starts(from, "\r\n"))
+			from += 2;
+		else if (*from)
+			from++;
+		if (joint)
+			to = joint;
 		++*lines;
 	} while (joint && *from);
 	*cursor = *from ? from : NULL;
@@ -139,11 +147,13 @@ const char *conf_next_pair(const char *line, struct conf_pair *pair)
 	 * Slurm accepts "+=" and the like after any key. Most keys treat it as
 	 * "=".
 	 */
-	at += *at && strchr("-+*/", *at);
+	if (*at && strchr("-+*/", *at))
+		at++;
 	if (*at != '=')
 		return NULL;
 	at += 1 + strspn(at + 1, CONF_BLANKS);
 	quote = *at == '"' ? strchr(at + 1, '"') : NULL;
+	/* A blank must follow the quote, or the NUL, which strchr() finds. */
 	if (quote && strchr(CONF_BLANKS, quote[1])) {
 		pair->value = at + 1;
 		pair->length = (size_t)(quote - pair->value);
@@ -152,6 +162,18 @@ const char *conf_next_pair(const char *line, struct conf_pair *pair)
 	pair->value = at;
 	pair->length = strcspn(at, CONF_BLANKS);
 	return pair->length ? at + pair->length : NULL;
+}
+
+/* What follows "Include" and its blanks, or NULL for any other line. */
+static const char *after_include(const char *line)
+{
+	const size_t length = strlen("include");
+	size_t blanks;
+
+	if (strncasecmp(line, "include", length) != 0)
+		return NULL;
+	blanks = strspn(line + length, CONF_BLANKS);
+	return blanks ? line + length + blanks : NULL;
 }
 
 static int read_file(const struct conf_reader *reader, const char *path,
@@ -197,14 +219,13 @@ static int read_file(const struct conf_reader *reader, const char *path,
 		unsigned int first = lines + 1;
 		const char *line = next_line(&cursor, &lines);
 		struct text cause = { 0 };
+		const char *included;
 
 		line += strspn(line, CONF_BLANKS);
-		if (!strncasecmp(line, "include", 7) &&
-		    strspn(line + 7, CONF_BLANKS))
-			rc = read_include(reader, path,
-					  line + 7 +
-						  strspn(line + 7, CONF_BLANKS),
-					  depth, &cause);
+		included = after_include(line);
+		if (included)
+			rc = read_include(reader, path, included, depth,
+					  &cause);
 		else if (*line)
 			rc = reader->take_line(line, reader->data, &cause);
 		if (rc < 0)

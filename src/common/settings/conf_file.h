@@ -18,7 +18,8 @@
 struct conf_reader {
 	size_t bytes_max; /* a file of this size or more is refused */
 	int open_flags; /* added to O_RDONLY */
-	bool optional; /* the top file need not exist; an included one must */
+	/* True if the top file need not exist. An included file always must. */
+	bool optional;
 	/*
 	 * Called for each line that is not blank or an Include. Continued lines
 	 * have been joined, and the comment is gone. To stop the read, add the
@@ -38,7 +39,7 @@ struct conf_pair {
 	const char *key;
 	size_t key_length;
 	const char *value;
-	size_t length; /* of the value */
+	size_t length; /* the length of value */
 };
 
 /*

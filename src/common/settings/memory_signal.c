@@ -51,7 +51,10 @@ struct memory_signal memory_signal_read(char *const *environment,
 	char text[80];
 
 	environment_trim(text, sizeof(text), value ? value : "");
-	if (!value || !*text || !(problem = parse(text, number_of, &wanted)))
+	if (!value || !*text)
+		return wanted;
+	problem = parse(text, number_of, &wanted);
+	if (!problem)
 		return wanted;
 	text_clean(text, sizeof(text), value, strlen(value));
 	text_add(warning,

@@ -13,7 +13,7 @@
 struct memory_signal {
 	int number; /* the signal, or 0 if the job has not asked for one */
 	uint32_t percent;
-	bool batch_only; /* "B:": only the batch shell gets the signal */
+	bool batch_only; /* whether "B:" asks for the batch shell alone */
 	char name[16]; /* without "SIG", such as "USR1" */
 };
 

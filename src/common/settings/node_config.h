@@ -25,11 +25,11 @@ struct node_config {
 	char plugin_dirs[TEXT_SIZE]; /* PluginDir */
 	struct step_timeouts timeouts; /* for a step, use config_timeouts() */
 	int64_t loaded_at; /* when Slurm read slurm.conf, as a time_t */
-	/* A reconfigure does not restart slurmd. That is so before 23.11. */
+	/* True if a reconfigure does not restart slurmd, as before 23.11. */
 	bool reloads_in_place;
-	bool logs_debug; /* the log level is debug or higher */
-	bool has_our_proctrack; /* ProctrackType is proctrack/cgroup2x */
-	bool has_private_jobs; /* PrivateData=jobs */
+	bool logs_debug; /* whether the log level is debug or higher */
+	bool has_our_proctrack; /* whether ProctrackType names cgroup2x */
+	bool has_private_jobs; /* whether PrivateData includes jobs */
 	bool signals_children; /* SignalChildrenProcesses */
 	struct settings settings;
 };
@@ -43,7 +43,8 @@ config_timeouts(const struct node_config *config, const char *step)
 {
 	struct step_timeouts timeouts = config->timeouts;
 
-	timeouts.epilog_in_job &= text_starts(step, "extern");
+	if (!text_starts(step, "extern"))
+		timeouts.epilog_in_job = false;
 	return timeouts;
 }
 
@@ -55,6 +56,7 @@ static inline const char *config_event_program(const struct node_config *config)
 	return *path == '/' ? path : NULL;
 }
 
+/* The argument for the functions of shared_memory.h. It points into config. */
 static inline struct shared_memory
 config_shared_memory(const struct node_config *config)
 {
@@ -62,6 +64,7 @@ config_shared_memory(const struct node_config *config)
 				       config->spool_dir };
 }
 
+/* Call shared_memory_enter() for a step of this node. */
 static inline void config_enter_shared_memory(const struct node_config *config,
 					      const struct stepcg *cg,
 					      const struct event_source *source)

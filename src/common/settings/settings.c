@@ -136,8 +136,8 @@ static bool parse_path(const char *text, char *path)
 	return true;
 }
 
-static bool parse(struct settings *settings, enum setting setting,
-		  const char *text)
+static bool parse_and_store(struct settings *settings, enum setting setting,
+			    const char *text)
 {
 	const struct key *key = &keys[setting];
 
@@ -147,6 +147,16 @@ static bool parse(struct settings *settings, enum setting setting,
 		return parse_path(text, settings->event_program);
 	return key->words ? parse_word(key, text, &settings->value[setting]) :
 			    parse_number(key, text, &settings->value[setting]);
+}
+
+/* Add the words as a list: "a, b or c". */
+static void add_choices(struct text *text, const char *const *words)
+{
+	for (size_t i = 0; words[i]; i++) {
+		const char *separator = words[i + 1] ? ", " : " or ";
+
+		text_add(text, "%s%s", i > 0 ? separator : "", words[i]);
+	}
 }
 
 /* Say what the setting accepts. name is its key, or its job variable. */
@@ -166,18 +176,13 @@ static void add_complaint(struct text *problem, enum setting setting,
 		text_add(problem, "a whole number from %u to %u", key->least,
 			 key->most);
 	else
-		for (size_t i = 0; key->words[i]; i++)
-			text_add(problem, "%s%s",
-				 !i		   ? "" :
-				 key->words[i + 1] ? ", " :
-						     " or ",
-				 key->words[i]);
+		add_choices(problem, key->words);
 }
 
 int settings_set(struct settings *settings, enum setting setting,
 		 const char *value, struct text *problem)
 {
-	if (parse(settings, setting, value))
+	if (parse_and_store(settings, setting, value))
 		return 0;
 	add_complaint(problem, setting, keys[setting].name, value);
 	return -EINVAL;
@@ -224,20 +229,30 @@ static bool is_known_variable(const char *entry)
 	return text_starts(entry, MEMORY_SIGNAL_VARIABLE "=");
 }
 
+/* The first entry that has our prefix but is none of our variables, or NULL. */
+static const char *find_unknown_variable(char *const *environment)
+{
+	for (; environment && *environment; environment++) {
+		const char *entry = *environment;
+		const bool has_prefix =
+			strncasecmp(entry, VARIABLE_PREFIX,
+				    strlen(VARIABLE_PREFIX)) == 0;
+
+		if (has_prefix && !is_known_variable(entry))
+			return entry;
+	}
+	return NULL;
+}
+
 static void warn_of_unknown_variable(char *const *environment,
 				     struct text *warning)
 {
+	const char *entry = find_unknown_variable(environment);
 	char name[80];
 
-	while (environment && *environment &&
-	       (strncasecmp(*environment, VARIABLE_PREFIX,
-			    strlen(VARIABLE_PREFIX)) != 0 ||
-		is_known_variable(*environment)))
-		environment++;
-	if (!environment || !*environment)
+	if (!entry)
 		return;
-	text_clean(name, sizeof(name), *environment,
-		   strcspn(*environment, "="));
+	text_clean(name, sizeof(name), entry, strcspn(entry, "="));
 	text_add(warning, "%s has no effect. The variables are ", name);
 	for (enum setting setting = 0; setting < SETTING_COUNT; setting++)
 		if (keys[setting].variable)
@@ -261,7 +276,9 @@ void settings_override(struct settings *settings, char *const *environment,
 		if (!value)
 			continue;
 		environment_trim(word, sizeof(word), value);
-		if (!*word || parse(settings, setting, word))
+		if (!*word)
+			continue;
+		if (parse_and_store(settings, setting, word))
 			continue;
 		text_add(warning, "%s", warning->length ? " " : "");
 		add_complaint(warning, setting, variable, value);

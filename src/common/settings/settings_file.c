@@ -29,28 +29,41 @@ static void add_unparsed(struct text *problem, const char *rest)
 }
 
 /*
+ * Store each pair of the line in pairs, under its setting. Returns the rest of
+ * the line, from the first text that is not a pair with a known key.
+ */
+static const char *collect_pairs(const char *line, struct conf_pair *pairs)
+{
+	/*
+	 * Refuse a line that starts with "Key+=". conf_next_pair() would accept
+	 * it, but the value would replace the old one and not add to it.
+	 */
+	if (setting_find(line, strcspn(line, CONF_BLANKS "=")) == SETTING_COUNT)
+		return line;
+	for (;;) {
+		struct conf_pair pair;
+		const char *end = conf_next_pair(line, &pair);
+		enum setting setting;
+
+		if (!end)
+			return line;
+		setting = setting_find(pair.key, pair.key_length);
+		if (setting == SETTING_COUNT)
+			return line;
+		pairs[setting] = pair;
+		line = end;
+	}
+}
+
+/*
  * Apply the pairs of one line. If the line repeats a key, only the last value
  * is checked and used.
  */
 static int read_pairs(const char *line, void *settings, struct text *problem)
 {
 	struct conf_pair pairs[SETTING_COUNT] = { 0 };
-	struct conf_pair pair;
-	/*
-	 * Refuse a line that starts with "Key+=". conf_next_pair() would accept
-	 * it, but the value would replace the old one and not add to it.
-	 */
-	bool known = setting_find(line, strcspn(line, CONF_BLANKS "=")) <
-		     SETTING_COUNT;
 
-	for (const char *end; known && (end = conf_next_pair(line, &pair));
-	     line = end) {
-		enum setting setting = setting_find(pair.key, pair.key_length);
-
-		if (setting == SETTING_COUNT)
-			break;
-		pairs[setting] = pair;
-	}
+	line = collect_pairs(line, pairs);
 	for (enum setting setting = 0; setting < SETTING_COUNT; setting++) {
 		struct text value = { 0 };
 

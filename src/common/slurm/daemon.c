@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The daemon that we run in, and its configuration. */
+/* The configuration and the log of the daemon that has loaded the plugin. */
 #include "common/slurm/daemon.h"
 
 #include "common/cgroup/features.h"

@@ -44,11 +44,17 @@
 #define SLURM_EPILOG_IN_JOB 0
 #endif
 
+/* Whether Slurm calls task_p_pre_set_affinity() and its two siblings. */
 #define SLURM_HAS_AFFINITY_HOOKS (!SLURM_SINCE(23, 2))
+/* Whether a task's cgroup is named by its global id, and not its local one. */
 #define SLURM_HAS_GLOBAL_TASK_IDS SLURM_SINCE(23, 11)
+/* Whether a task plugin must have task_p_slurmd_suspend_job() and its pair. */
 #define SLURM_HAS_SUSPEND_HOOKS (!SLURM_SINCE(24, 11))
+/* Whether each task gets its own cgroup for the cpuset controller too. */
 #define SLURM_HAS_TASK_CPUSETS SLURM_SINCE(24, 11)
+/* Whether Slurm has srun --wait-for-children. */
 #define SLURM_HAS_WAIT_FOR_CHILDREN SLURM_SINCE(25, 5)
+/* Whether Slurm calls task_p_update_mem_limit(). */
 #define SLURM_HAS_MEMORY_UPDATES SLURM_SINCE(26, 5)
 
 /* The job id in one of the structs of Slurm's API. */

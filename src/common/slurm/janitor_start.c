@@ -33,7 +33,8 @@ static struct {
 	struct async_call *thread; /* runs supervise() */
 	int stop_fd; /* an eventfd that tells the thread to stop */
 	int log_fds[2]; /* slurmd's end of the log socket, and the janitor's */
-	bool awaits_daemon; /* start_if_daemon() has yet to start the thread */
+	/* True if start_if_daemon() has yet to start the thread. */
+	bool awaits_daemon;
 	pid_t first_session; /* slurmd's session before it became a daemon */
 } slurmd;
 

@@ -18,7 +18,8 @@ void step_record_describe(stepd_step_rec_t *step, const char *node,
 
 /*
  * Find which run of its job the step belongs to, counted from 1, and the SLUID
- * of that run. Each is 0 if Slurm does not say.
+ * of that run, which is Slurm's unique id for it. Each is 0 if Slurm does not
+ * say.
  */
 void step_record_find_run(stepd_step_rec_t *step, uint32_t *run,
 			  uint64_t *sluid);

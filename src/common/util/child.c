@@ -39,15 +39,19 @@ static struct lingering {
 } lingering[LINGERING_MAX];
 
 /* The whole life of the child. */
-static _Noreturn void run(struct child *child, const char *name, int own_fd,
-			  pid_t parent)
+static _Noreturn void run_child(struct child *child, const char *name,
+				int own_fd, pid_t parent)
 {
+	/* A child with a name has no time limit, and can outlive its parent. */
+	const bool is_detached = name != NULL;
 	int null_fd;
 
-	prctl(PR_SET_PDEATHSIG, name ? 0 : SIGKILL);
+	prctl(PR_SET_PDEATHSIG, is_detached ? 0 : SIGKILL);
 	prctl(PR_SET_NAME, name ? name : "cg2x-call");
 	/* The parent may have died before PR_SET_PDEATHSIG took effect. */
-	if ((!name && getppid() != parent) || dup2(own_fd, OWN_FD) < 0)
+	if (!is_detached && getppid() != parent)
+		_exit(EXIT_FAILURE);
+	if (dup2(own_fd, OWN_FD) < 0)
 		_exit(EXIT_FAILURE);
 	fcntl(OWN_FD, F_SETFD, FD_CLOEXEC);
 	fd_close_above(OWN_FD);
@@ -56,7 +60,7 @@ static _Noreturn void run(struct child *child, const char *name, int own_fd,
 	dup2(null_fd, STDIN_FILENO);
 	dup2(null_fd, STDERR_FILENO);
 	signal(SIGCHLD, SIG_DFL);
-	alarm(name ? 0 : CHILD_LIMIT_S);
+	alarm(is_detached ? 0 : CHILD_LIMIT_S);
 	child->rc = child->work(child->data);
 	send(OWN_FD, "", 1, MSG_NOSIGNAL);
 	_exit(EXIT_SUCCESS);
@@ -73,7 +77,7 @@ static int spawn(struct child *child, const char *name)
 		return last_error();
 	pid = fork();
 	if (pid == 0)
-		run(child, name, ends[1], parent);
+		run_child(child, name, ends[1], parent);
 	rc = pid < 0 ? last_error() : 0;
 	close(ends[1]);
 	child->pid = pid;
@@ -187,6 +191,7 @@ bool child_has_many_stuck(int (*work)(void *data))
 
 	forget_exited();
 	for (size_t i = 0; i < LINGERING_MAX; i++)
-		count += lingering[i].work == work;
+		if (lingering[i].work == work)
+			count++;
 	return count >= STUCK_CHILDREN_MAX;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Time, in milliseconds. */
+/* Reading clocks, and sleeping. */
 #include "common/util/clock.h"
 
 #include <limits.h>
@@ -41,7 +41,9 @@ uint32_t clock_noise(void)
 
 static int poll_span(int64_t span_ms)
 {
-	return (int)MAX(0, MIN(span_ms, INT_MAX));
+	if (span_ms < 0)
+		return 0;
+	return (int)MIN(span_ms, INT_MAX);
 }
 
 int clock_timeout_ms(int64_t until_ms)

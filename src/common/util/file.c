@@ -183,7 +183,8 @@ const char *keyed_text(const char *content, const char *key)
 	for (const char *line = content; line; line = strchr(line, '\n')) {
 		const char *rest;
 
-		line += *line == '\n';
+		if (*line == '\n')
+			line++;
 		rest = text_after(line, key);
 		if (rest && (*rest == ' ' || *rest == '\t'))
 			return rest + strspn(rest, " \t");
@@ -228,7 +229,9 @@ bool file_search(const char *dirs, const char *name, struct text *path)
 		text_add(path, "%.*s/%s", (int)length, dirs, name);
 		if (length && access(path->str, F_OK) == 0)
 			return true;
-		dirs += length + (dirs[length] == ':');
+		dirs += length;
+		if (*dirs == ':')
+			dirs++;
 	}
 	return false;
 }

@@ -41,11 +41,23 @@ void text_copy(char *to, size_t size, const char *from)
  */
 static bool is_harmless(uint32_t code)
 {
-	return code >= 0xa0 && code <= 0x10ffff && code != 0x61c &&
-	       !(code >= 0x200b && code <= 0x200f) &&
-	       !(code >= 0x2028 && code <= 0x202e) &&
-	       !(code >= 0x2066 && code <= 0x2069) &&
-	       !(code >= 0xd800 && code <= 0xdfff) && code != 0xfeff;
+	static const struct {
+		uint32_t first;
+		uint32_t last;
+	} harmful[] = {
+		{ 0x0000, 0x009f }, /* controls */
+		{ 0x061c, 0x061c }, /* a direction mark */
+		{ 0x200b, 0x200f }, /* zero-width characters, direction marks */
+		{ 0x2028, 0x202e }, /* line breaks, changes of direction */
+		{ 0x2066, 0x2069 }, /* more changes of direction */
+		{ 0xd800, 0xdfff }, /* surrogates */
+		{ 0xfeff, 0xfeff }, /* the byte-order mark */
+	};
+
+	for (size_t i = 0; i < COUNT_OF(harmful); i++)
+		if (code >= harmful[i].first && code <= harmful[i].last)
+			return false;
+	return code <= 0x10ffff;
 }
 
 /*
@@ -59,11 +71,18 @@ static size_t plain_length(const unsigned char *from, size_t left)
 	size_t length;
 	uint32_t code;
 
+	if (*from < ' ')
+		return 0;
 	if (*from < 0x80)
-		return *from >= ' ' && !strchr("\\\"'|\x7f", *from);
+		return strchr("\\\"'|\x7f", *from) ? 0 : 1;
 	if (*from < 0xc0 || *from >= 0xf8)
 		return 0;
-	length = *from < 0xe0 ? 2 : *from < 0xf0 ? 3 : 4;
+	if (*from < 0xe0)
+		length = 2;
+	else if (*from < 0xf0)
+		length = 3;
+	else
+		length = 4;
 	if (length > left)
 		return 0;
 	code = *from & (0x7fU >> length);

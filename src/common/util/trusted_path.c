@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-static int explain(const char *path, struct text *problem)
+static int add_last_error(const char *path, struct text *problem)
 {
 	int rc = last_error();
 
@@ -26,7 +26,7 @@ static int check_entry(const char *path, uid_t user, bool may_be_sticky,
 	struct stat status;
 
 	if (lstat(path, &status) < 0)
-		return explain(path, problem);
+		return add_last_error(path, problem);
 	if (status.st_uid != 0 && status.st_uid != user) {
 		text_add(problem, "%s belongs to uid %u", path, status.st_uid);
 		return -EPERM;
@@ -51,7 +51,7 @@ static int resolve(const char *path, uid_t user, char **resolved,
 	int rc;
 
 	if (!real)
-		return explain(path, problem);
+		return add_last_error(path, problem);
 	rc = check_entry("/", user, true, problem);
 	for (char *at = real; rc == 0 && (at = strchr(at + 1, '/'));) {
 		*at = '\0';
