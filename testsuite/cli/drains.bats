@@ -151,6 +151,14 @@ ends() {
 	"$CGROUP2X" report events | grep -Ex 'USER +JOBS +JOB_OOMS'
 }
 
+@test "report counts the drains of a user who has no name, under the uid" {
+	{
+		at 0 n1 unkillable 1 "$NFS"
+		at 2 n1 drain 1
+	} | sed 's/,"user":"alice"//' | "$CGROUP2X" report --json - |
+		holds '[.by_user.rows[] | [.name, .drains]] == [["uid 1000", 1]]'
+}
+
 @test "the timeout that is advised covers a failover, and not an outage" {
 	{
 		for i in 2 4 6 2000; do

@@ -36,6 +36,14 @@ void record_text(struct json_object *object, const char *key, char *to,
 	scrub_string(to, size, typed_field(object, key, json_type_string));
 }
 
+void record_user(struct json_object *object, char *to, size_t size)
+{
+	record_text(object, "user", to, size);
+	if (!*to && record_has_number(object, "uid"))
+		snprintf(to, size, "uid %" PRIu64,
+			 record_number(object, "uid"));
+}
+
 /*
  * Whether a value is a whole number and not negative. It may be a double, since
  * some releases of jq print a large number as 1e+17.
@@ -153,10 +161,7 @@ static bool read_fields(struct json_object *json, struct record *record,
 	record_text(json, "event", record->kind, sizeof(record->kind));
 	record_text(json, "node", record->node, sizeof(record->node));
 	record_text(json, "step", record->step, sizeof(record->step));
-	record_text(json, "user", record->user, sizeof(record->user));
-	if (!*record->user && record_has_number(json, "uid"))
-		snprintf(record->user, sizeof(record->user), "uid %" PRIu64,
-			 record_number(json, "uid"));
+	record_user(json, record->user, sizeof(record->user));
 	record->job_id = record_number(json, "job");
 	record->id = read_id(json);
 	record->kills = 0;

@@ -66,6 +66,9 @@ bool record_has_number(struct json_object *object, const char *key);
 uint64_t record_number(struct json_object *object, const char *key);
 bool record_flag(struct json_object *object, const char *key);
 
+/* The user's name, or words such as "uid 1000" if there is only a uid. */
+void record_user(struct json_object *object, char *to, size_t size);
+
 /* The length of an array field, or 0 if there is no such array. */
 size_t record_count(struct json_object *object, const char *key);
 

@@ -178,12 +178,14 @@ void summary_add_drain(struct json_object *drain, void *data)
 	const struct entry entry = { field_number(drain, "job"),
 				     { [FIGURE_DRAINS] = 1 } };
 	struct summary *summary = data;
+	char user[RECORD_NAME_SIZE];
 
 	if (!drain_is_selected(drain, summary->selection))
 		return;
 	summary->totals[FIGURE_DRAINS]++;
 	add_to_table(summary, BY_NODE, field_text(drain, "node"), entry);
-	add_to_table(summary, BY_USER, field_text(drain, "user"), entry);
+	record_user(drain, user, sizeof(user));
+	add_to_table(summary, BY_USER, user, entry);
 	add_to_table(summary, BY_DRAIN_CAUSE, drain_cause(drain).str, entry);
 	if (drain_is_open(drain))
 		array_append(summary->open_drains,
