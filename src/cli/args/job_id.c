@@ -40,7 +40,7 @@ bool job_id_covers(const struct job_id *wanted, const struct job_id *id)
 		(wanted->form == id->form && wanted->index == id->index));
 }
 
-bool job_id_names(const struct job_id *wanted, const struct event_source *job)
+bool job_id_matches(const struct job_id *wanted, const struct event_source *job)
 {
 	struct job_id id;
 

@@ -34,6 +34,7 @@ bool job_id_covers(const struct job_id *wanted, const struct job_id *id);
  * Whether wanted covers a job of this node, or is that job's raw id. If wanted
  * is NULL, every job matches.
  */
-bool job_id_names(const struct job_id *wanted, const struct event_source *job);
+bool job_id_matches(const struct job_id *wanted,
+		    const struct event_source *job);
 
 #endif

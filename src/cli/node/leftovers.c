@@ -45,7 +45,7 @@ void node_leftovers_keep(struct node_leftovers *left,
 	for (size_t i = json_object_array_length(left->jobs); i--;) {
 		event_get_source(json_object_array_get_idx(left->jobs, i),
 				 &job);
-		if (!job_id_names(wanted, &job))
+		if (!job_id_matches(wanted, &job))
 			json_object_array_del_idx(left->jobs, i, 1);
 	}
 }

@@ -366,7 +366,7 @@ void snapshot_keep(struct snapshot *snapshot, const struct job_id *wanted)
 	size_t kept = 0;
 
 	for (size_t i = 0; i < snapshot->count; i++) {
-		if (job_id_names(wanted, &snapshot->steps[i].source))
+		if (job_id_matches(wanted, &snapshot->steps[i].source))
 			snapshot->steps[kept++] = snapshot->steps[i];
 		else
 			step_clear(&snapshot->steps[i]);

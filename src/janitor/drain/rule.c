@@ -127,11 +127,13 @@ enum drain_move drain_decide(struct drain_history *history,
 		 * if no foreign drain can be hidden under ours, and if nothing
 		 * else keeps the node out of service.
 		 */
-		if (!need->stuck)
-			return need->auto_resume && history->was_in_service &&
-					       !view->held ?
-				       DRAIN_UNDRAIN :
-				       DRAIN_NOTHING;
+		if (!need->stuck) {
+			const bool may_resume = need->auto_resume &&
+						history->was_in_service &&
+						!view->held;
+
+			return may_resume ? DRAIN_UNDRAIN : DRAIN_NOTHING;
+		}
 		/*
 		 * Something is still stuck. Write the reason again if it has
 		 * changed, as it does when the step that it names has exited
