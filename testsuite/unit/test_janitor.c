@@ -227,6 +227,28 @@ TEST(no_fault_has_the_slurmstepd_of_a_stock_step_taken_for_dead)
 	slurmd_close();
 }
 
+TEST(a_stock_step_loses_the_notes_of_an_earlier_run_and_keeps_its_own)
+{
+	const struct listener_note written = { .pid = 1, .fd = 9, .inode = 7 };
+	struct listener_note listener;
+
+	slurmd_open(&defaults);
+	notes_mark_at(slurmd.cg, MARK_WAIT, 999);
+	notes_mark_at(slurmd.cg, MARK_WARNED, 1001);
+	notes_write_listener(slurmd.cg, &written);
+	notes_write_hold(slurmd.cg, &(struct hold_note){ 5, 1001 });
+	notes_clear_before(slurmd.cg, 1000);
+	assert_int_equal(notes_mark_ms(slurmd.cg, MARK_WAIT), 0);
+	assert_int_equal(notes_mark_ms(slurmd.cg, MARK_WARNED), 1001);
+	assert_true(notes_read_listener(slurmd.cg, "0", &listener));
+	assert_int_equal(notes_read_hold(slurmd.cg).past_ms, 5);
+
+	notes_write_hold(slurmd.cg, &(struct hold_note){ .since_ms = 999 });
+	notes_clear_before(slurmd.cg, 1000);
+	assert_false(notes_has_hold(slurmd.cg));
+	slurmd_close();
+}
+
 TEST(a_job_cannot_put_off_its_end_with_more_sigterms)
 {
 	struct fake_process *task;
@@ -802,6 +824,8 @@ int main(void)
 			a_sigterm_that_could_not_be_sent_starts_no_kill_wait),
 		SCRATCH_TEST(
 			no_fault_has_the_slurmstepd_of_a_stock_step_taken_for_dead),
+		SCRATCH_TEST(
+			a_stock_step_loses_the_notes_of_an_earlier_run_and_keeps_its_own),
 		SCRATCH_TEST(a_job_cannot_put_off_its_end_with_more_sigterms),
 		SCRATCH_TEST(
 			the_end_of_a_job_is_remembered_when_slurmd_has_forgotten_it),

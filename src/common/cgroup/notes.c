@@ -55,9 +55,12 @@ static const char *const mark_names[MARK_COUNT] = {
 	[MARK_WARNED] = PREFIX "warned",
 };
 
-/* With the marks, these are the notes that describe one run of a step. */
-static const char *const run_names[] = { TERM, SIGNAL,	 KILL, HELPERS,
-					 HELD, LISTENER, STUCK };
+/*
+ * With the marks, these are the notes that describe one run of a step. Those of
+ * the first list begin with a time.
+ */
+static const char *const timed_names[] = { TERM, SIGNAL, KILL, HELPERS };
+static const char *const untimed_names[] = { HELD, LISTENER, STUCK };
 
 /* The stored form of a note that has one or two times. */
 struct times {
@@ -188,8 +191,10 @@ void notes_clear_last_run(const struct stepcg *cg)
 {
 	for (size_t i = 0; i < COUNT_OF(mark_names); i++)
 		fremovexattr(cg->step_fd, mark_names[i]);
-	for (size_t i = 0; i < COUNT_OF(run_names); i++)
-		fremovexattr(cg->step_fd, run_names[i]);
+	for (size_t i = 0; i < COUNT_OF(timed_names); i++)
+		fremovexattr(cg->step_fd, timed_names[i]);
+	for (size_t i = 0; i < COUNT_OF(untimed_names); i++)
+		fremovexattr(cg->step_fd, untimed_names[i]);
 }
 
 static void clear_if_before(const struct stepcg *cg, const char *name,
@@ -203,11 +208,15 @@ static void clear_if_before(const struct stepcg *cg, const char *name,
 
 void notes_clear_before(const struct stepcg *cg, int64_t time_ms)
 {
+	const int64_t held_since_ms = notes_read_hold(cg).since_ms;
+
 	for (size_t i = 0; i < COUNT_OF(mark_names); i++)
 		clear_if_before(cg, mark_names[i], time_ms);
-	for (size_t i = 0; i < COUNT_OF(run_names); i++)
-		clear_if_before(cg, run_names[i], time_ms);
+	for (size_t i = 0; i < COUNT_OF(timed_names); i++)
+		clear_if_before(cg, timed_names[i], time_ms);
 	clear_if_before(cg, EARLIER_RUN, time_ms);
+	if (held_since_ms && held_since_ms < time_ms)
+		fremovexattr(cg->step_fd, HELD);
 }
 
 int notes_claim(const struct stepcg *cg, const struct step_owner *owner,

@@ -76,8 +76,8 @@ void notes_add_job_labels(const struct stepcg *cg, struct job_labels *labels);
  * The stock plugin claims nothing, so a cgroup that it reuses still has our
  * notes of an earlier run. This removes those that are older than time_ms.
  *
- * A note's first number is taken for its time, and a note without one, or with
- * 0, stays. The first numbers of hold_note and listener_note are not times.
+ * A note that holds no time stays, since the task plugin may have written it
+ * for the present run.
  */
 void notes_clear_before(const struct stepcg *cg, int64_t time_ms);
 
