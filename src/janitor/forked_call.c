@@ -16,8 +16,8 @@ int forked_call_start(struct forked_call *call, const struct context *context,
 	call->asked_ms = clock_now_ms();
 	call->due_ms = NEVER_MS;
 	if (rc == 0)
-		rc = wakeup_add(context, child_fd(call->child), EPOLLIN,
-				&call->due_ms);
+		rc = wakeup_always(context, child_fd(call->child), EPOLLIN,
+				   &call->due_ms);
 	if (rc < 0)
 		forked_call_abandon(call, context);
 	return rc;

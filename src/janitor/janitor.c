@@ -112,7 +112,7 @@ static void give_turn(struct janitor *janitor, struct tracked_step *step)
 				    &janitor->context);
 	/* This has on_step() called, which starts to track the later run. */
 	if (is_replaced)
-		tree_watch_tell_of(janitor->tree, step->path);
+		tree_watch_call_on_step(janitor->tree, step->path);
 	if (!step->has_earlier_run)
 		return;
 	step->earlier_run_is_tracked = track_earlier_run(janitor, step);

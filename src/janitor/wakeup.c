@@ -8,8 +8,8 @@
 /* Further events keep the epoll descriptor readable, so none is lost. */
 #define EVENTS_AT_ONCE 64
 
-int wakeup_add(const struct context *context, int fd, uint32_t events,
-	       int64_t *due_ms)
+int wakeup_always(const struct context *context, int fd, uint32_t events,
+		  int64_t *due_ms)
 {
 	struct epoll_event event = { .events = events, .data.ptr = due_ms };
 
@@ -36,12 +36,12 @@ void wakeup_clear(const struct context *context, int *slot)
 	release_fd(slot);
 }
 
-bool wakeup_set(const struct context *context, int *slot, int fd,
-		uint32_t events, int64_t *due_ms)
+bool wakeup_once(const struct context *context, int *slot, int fd,
+		 uint32_t events, int64_t *due_ms)
 {
 	wakeup_clear(context, slot);
 	*slot = fd;
-	if (wakeup_add(context, fd, events | EPOLLONESHOT, due_ms) < 0)
+	if (wakeup_always(context, fd, events | EPOLLONESHOT, due_ms) < 0)
 		release_fd(slot);
 	return *slot >= 0;
 }

@@ -19,19 +19,19 @@
  * or cannot be watched, the slot is left empty. Returns whether the slot has a
  * descriptor.
  */
-bool wakeup_set(const struct context *context, int *slot, int fd,
-		uint32_t events, int64_t *due_ms);
+bool wakeup_once(const struct context *context, int *slot, int fd,
+		 uint32_t events, int64_t *due_ms);
 
 /* Stop watching the descriptor in *slot, if there is one, and close it. */
 void wakeup_clear(const struct context *context, int *slot);
 
 /*
  * Watch fd for any number of events. It wakes the janitor again and again until
- * the caller has read them. The caller keeps fd. Returns 0 or a negative errno,
- * and passes a negative fd on as that errno.
+ * the caller has read them. The caller keeps fd. Returns 0 or a negative errno.
+ * If fd is negative, it is returned as the error.
  */
-int wakeup_add(const struct context *context, int fd, uint32_t events,
-	       int64_t *due_ms);
+int wakeup_always(const struct context *context, int fd, uint32_t events,
+		  int64_t *due_ms);
 
 /* Stop watching fd, without closing it. Accepts a negative fd. */
 void wakeup_remove(const struct context *context, int fd);

@@ -260,7 +260,7 @@ TEST(workers_lost_to_one_shortage_are_no_storm)
 	for (size_t i = 0; i < COUNT_OF(workers); i++) {
 		fake_exit(workers[i]);
 		fake_oom(LEVEL_STEP, 1);
-		monitor_record_rest(rig.monitor);
+		monitor_report_late_kills(rig.monitor);
 	}
 	assert_false(rig.task->gone);
 	rig_close(&rig);
@@ -281,7 +281,7 @@ TEST(the_kills_of_a_killed_step_are_told_and_its_processes_left_alone)
 	notes_mark_kill(rig.cg);
 	assert_true(inotify_add_watch(reads, VICTIM_DIR, IN_ACCESS) >= 0);
 	fake_oom(LEVEL_STEP, 1);
-	monitor_record_rest(rig.monitor);
+	monitor_report_late_kills(rig.monitor);
 	assert_int_equal(read(reads, events, sizeof(events)), -1);
 	rig_close(&rig);
 	assert_int_equal(capture_sum("kills"), 2);

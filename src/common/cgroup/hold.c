@@ -68,18 +68,19 @@ static int make_frozen_cgroup(const struct stepcg *cg, int home_fd)
 }
 
 /*
- * Move a thread or process by writing its id to the file named list. dir is ""
+ * Move a thread or process by writing its id to a file of the cgroup. dir is ""
  * for the home itself, or HOLD_DIR "/". An id that has gone is no error.
  */
-static int move_id(int home_fd, const char *dir, const char *list, pid_t tid)
+static int move_id(int home_fd, const char *dir, const char *file_name,
+		   pid_t id)
 {
 	struct text file = { 0 };
-	struct text id = { 0 };
+	struct text number = { 0 };
 	int rc;
 
-	text_add(&file, "%s%s", dir, list);
-	text_add(&id, "%d", tid);
-	rc = file_write(home_fd, file.str, id.str);
+	text_add(&file, "%s%s", dir, file_name);
+	text_add(&number, "%d", id);
+	rc = file_write(home_fd, file.str, number.str);
 	return rc == -ESRCH ? 0 : rc;
 }
 
@@ -211,7 +212,8 @@ static int release_listed(struct release *release, int home_fd)
 
 /*
  * A thread that was held in the middle of a fork leaves its new child in the
- * frozen cgroup. So repeat until a pass finds nothing to let go.
+ * frozen cgroup. So repeat while a pass lets something go, but FREEZER_TRIES
+ * times at most.
  */
 static int release_home(struct release *release, int home_fd)
 {

@@ -47,7 +47,10 @@ int hold_process(const struct stepcg *cg, pid_t pid);
 int hold_release(const struct stepcg *cg, const struct pidlist *keep,
 		 struct pidlist *held);
 
-/* Let go of every process, and remove the frozen cgroups. */
+/*
+ * Let go of every process, and remove the frozen cgroups. A removal that fails
+ * is not reported.
+ */
 int hold_end(const struct stepcg *cg);
 
 #endif

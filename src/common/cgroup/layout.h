@@ -25,7 +25,8 @@ struct backend {
 	 */
 	const char *const *controllers;
 	const char *threads_file; /* lists the threads of a cgroup */
-	const char *helpers_dir; /* the helpers' child of step_X; NULL on v1 */
+	/* Below step_X, where slurmstepd and its helpers are. NULL on v1. */
+	const char *helpers_dir;
 	const char *stepd_procs; /* lists slurmstepd; relative to step_X */
 	const char *freezer_file;
 	const char *frozen; /* what to write to freezer_file to freeze */
@@ -36,7 +37,10 @@ struct backend {
 	const char *usage_file;
 	const char *limit_file;
 	const char *peak_file;
-	/* Keys in memory.stat. Those with stat_prefix count a whole subtree. */
+	/*
+	 * Keys in memory.stat. A key that starts with stat_prefix counts the
+	 * whole subtree. The keys below include that prefix already.
+	 */
 	const char *stat_prefix;
 	const char *shmem_key;
 	const char *cache_keys[2];
@@ -44,7 +48,7 @@ struct backend {
 	const char *private_key;
 };
 
-/* Which hierarchy is mounted at mount, going by its file system type. */
+/* v2 if mount has the file system type cgroup2, and in any other case v1. */
 enum hierarchy hierarchy_at(const char *mount);
 
 /* The names for this hierarchy. The result is static, and never NULL. */
@@ -56,8 +60,9 @@ struct layout {
 	enum hierarchy hierarchy;
 	char mount[256];
 	/*
-	 * The mounted cgroup, as /proc/PID/cgroup names it. Paths in that file
-	 * have this in front of ours. It is "" if the true root is mounted.
+	 * The mounted cgroup, as /proc/PID/cgroup names it. Remove this prefix
+	 * from a path in that file to get a path from the mount point. It is ""
+	 * if the true root is mounted.
 	 */
 	char root[LAYOUT_PATH_SIZE];
 	char slice[LAYOUT_PATH_SIZE]; /* on v2, the parent of Slurm's scope */

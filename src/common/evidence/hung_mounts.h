@@ -5,7 +5,7 @@
  * answer them.
  *
  * A mount of any other type is named only if the thread's system call has a
- * descriptor on it, or if the node has just one mount of that type.
+ * descriptor on it, or if the thread sees just one file system of that type.
  *
  * No mount is ever accessed. But the reads in /proc can block, so do not call
  * these functions from a thread that has a deadline.

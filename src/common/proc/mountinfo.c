@@ -114,7 +114,7 @@ static bool may_match(const char *line, uint64_t id, const char *path)
 			line++;
 	}
 	length = strcspn(line, " \\\n");
-	/* A mount point of one character is "/", which contains every path. */
+	/* A length of 1 may be that of "/", which contains every path. */
 	return length == 1 || !strncmp(line, path, length);
 }
 

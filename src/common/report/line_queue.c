@@ -104,6 +104,7 @@ static void start_delivery(struct line_queue *queue)
 	if (queue->queued && !queue->delivering)
 		queue->delivering =
 			async_call_start(&call, deliver_all, NULL, queue) == 0;
+	/* The thread runs on, and nobody waits for it. */
 	async_call_drop(call);
 }
 

@@ -37,7 +37,10 @@ struct line_queue *line_queue_create(line_queue_deliver_t *deliver,
 				     void (*release)(void *context),
 				     void *context);
 
-/* This does not wait. Queued lines are still delivered. Accepts NULL. */
+/*
+ * This does not wait. Queued lines are still delivered, unless no thread can be
+ * started for them. Accepts NULL.
+ */
 void line_queue_destroy(struct line_queue *queue);
 
 /*

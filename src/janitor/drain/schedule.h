@@ -22,8 +22,8 @@
 /* Start from {0}. All times are on the monotonic clock, and 0 means none. */
 struct read_schedule {
 	/*
-	 * When the latest read that has been acted on was started. The caller
-	 * sets this. It settles every read that was due by then.
+	 * The start of the latest read whose answer has been used. The caller
+	 * sets this. Reads that were due by then count as done.
 	 */
 	int64_t read_ms;
 	int64_t first_ms; /* when the latest burst's first timer fires */
@@ -54,8 +54,9 @@ void schedule_want_read(struct read_schedule *schedule, int64_t time_ms);
 bool schedule_in_burst(const struct read_schedule *schedule, int64_t now_ms);
 
 /*
- * When the next read is due, or NEVER_MS. With closely, the reads during a long
- * burst are frequent enough for the drain to stay one that AutoResume may lift.
+ * When the next read is due, or NEVER_MS. In a long burst, reads are
+ * READ_CLOSELY_MS apart if closely is true, as AutoResume needs. Otherwise they
+ * are TIMERS_JOIN_MAX_MS apart.
  */
 int64_t schedule_next_read_ms(const struct read_schedule *schedule,
 			      bool closely);

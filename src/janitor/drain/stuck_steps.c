@@ -10,7 +10,7 @@
  * A read from this time on shows any drain that the step's slurmstepd sent
  * before it exited. Slurm 22.05 does not wait for its drain to arrive.
  */
-static int64_t last_read_ms(const struct tracked_step *step)
+static int64_t final_read_due_ms(const struct tracked_step *step)
 {
 	return step->facts.history.stepd_gone_ms + READ_AFTER_MS;
 }
@@ -42,7 +42,10 @@ static bool may_be_stuck(const struct tracked_step *step)
 		return true;
 	if (step->has_earlier_run && !step->earlier_run_is_tracked)
 		return true;
-	/* What was stuck before a restart counts until a look finds nothing. */
+	/*
+	 * A step that is on record as unkillable, and an earlier run in a
+	 * reused cgroup, count until a look finds nothing.
+	 */
 	return was_stuck && facts->survivors.finding != FOUND_NOTHING;
 }
 
@@ -71,8 +74,9 @@ static void add_step(struct stuck_steps *stuck_steps,
 		add_timers(stuck_steps, step, schedule);
 	if (!report->has_reason)
 		return;
+	/* Unless the janitor ran the program, slurmstepd has set program_ms. */
 	if (history->stepd_gone_ms)
-		schedule_want_read(schedule, last_read_ms(step));
+		schedule_want_read(schedule, final_read_due_ms(step));
 	else if (history->timeouts.has_program && !report->ran_program)
 		stuck_steps->program_ms =
 			MAX(stuck_steps->program_ms, report->program_ms);
@@ -115,5 +119,5 @@ bool stuck_step_is_settled(const struct tracked_step *step,
 	if (!step->facts.report.has_reason)
 		return true;
 	return step->facts.history.stepd_gone_ms &&
-	       schedule->read_ms >= last_read_ms(step);
+	       schedule->read_ms >= final_read_due_ms(step);
 }

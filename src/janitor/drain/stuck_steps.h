@@ -16,8 +16,8 @@ struct stuck_steps {
 
 	/* The rest is about the step that a drain is to be blamed on. */
 	const char *reason; /* NULL if there is no such step */
-	const struct event_source *source;
-	const char *cause;
+	const struct event_source *source; /* its job, step and user */
+	const char *cause; /* the "cause" in its records, such as "gpu" */
 	int64_t overdue_ms; /* when the step's UnkillableStepTimeout is over */
 	bool blamed_has_survivors;
 };
@@ -31,9 +31,9 @@ struct stuck_steps stuck_steps_gather(const struct tracked_steps *steps,
 				      struct read_schedule *schedule);
 
 /*
- * Whether the janitor can forget the step. One that has been stuck is kept
- * after it has gone, because Slurm's timer may still drain the node for it, and
- * its reason is needed then.
+ * Whether the janitor can forget the step. One that was stuck long enough to
+ * get a reason for a drain is kept after it has gone, because Slurm's timer may
+ * still drain the node for it, and its reason is needed then.
  */
 bool stuck_step_is_settled(const struct tracked_step *step,
 			   const struct read_schedule *schedule);

@@ -17,8 +17,8 @@ static void open_inotify(struct event_program *program,
 	program->is_open = true;
 	program->call.name = "cg2x-program";
 	program->inotify_fd = inotify_init1(IN_CLOEXEC | IN_NONBLOCK);
-	if (wakeup_add(context, program->inotify_fd, EPOLLIN,
-		       &program->look_ms) < 0)
+	if (wakeup_always(context, program->inotify_fd, EPOLLIN,
+			  &program->look_ms) < 0)
 		release_fd(&program->inotify_fd);
 }
 

@@ -20,26 +20,29 @@
 #include "common/util/text.h"
 #include "janitor/leftovers/thresholds.h"
 
-/* Whether span selects the connection. This also fills in status. */
+/* Whether span selects the connection. This also fills in connection_dir. */
 static bool is_candidate(uint64_t connection, const struct mount_span *span,
-			 struct stat *status)
+			 struct stat *connection_dir)
 {
-	int64_t mounted_ms = connection_fuse_mounted_ms(connection, status);
+	int64_t mounted_ms =
+		connection_fuse_mounted_ms(connection, connection_dir);
 
-	return mounted_ms >= MAX(span->since_ms, 0) &&
-	       mounted_ms <= span->until_ms && status->st_uid == span->uid;
+	if (mounted_ms < 0)
+		return false;
+	return mounted_ms >= span->since_ms && mounted_ms <= span->until_ms &&
+	       connection_dir->st_uid == span->uid;
 }
 
 bool dead_mounts_are_possible(const struct mount_span *span)
 {
 	scoped_closedir DIR *dir = opendir(FUSE_CONNECTIONS);
 	uint64_t connection = 0;
-	struct stat status;
+	struct stat connection_dir;
 	const char *name;
 
 	while ((name = dir_next(dir)))
 		if (text_number(name, 10, &connection) &&
-		    is_candidate(connection, span, &status))
+		    is_candidate(connection, span, &connection_dir))
 			return true;
 	return false;
 }
@@ -118,7 +121,7 @@ void dead_mounts_find(const struct mount_span *span, struct dead_mounts *dead)
 	const int64_t until_ms = clock_now_ms() + MOUNT_PROBE_MS;
 	scoped_free char *content = NULL;
 	struct mount_entry entry;
-	struct stat status;
+	struct stat connection_dir;
 
 	*dead = (struct dead_mounts){ 0 };
 	if (proc_read(getpid(), "mountinfo", &content) < 0)
@@ -127,22 +130,23 @@ void dead_mounts_find(const struct mount_span *span, struct dead_mounts *dead)
 				       clock_now_ms() < until_ms &&
 				       mountinfo_next(&at, &entry);) {
 		struct dead_mount *mount = &dead->named[dead->count];
+		/* A FUSE connection is named after its device number. */
 		uint64_t connection = minor(entry.device);
 		bool is_fuse = major(entry.device) == 0 &&
 			       text_starts(entry.type, "fuse");
 
 		if (!is_fuse || is_listed(dead, connection))
 			continue;
-		if (!is_candidate(connection, span, &status))
+		if (!is_candidate(connection, span, &connection_dir))
 			continue;
 		if (has_requests(connection))
 			continue;
 		/* This forks a probe, and waits for its answer. */
-		if (!is_disconnected(entry.point, &status, until_ms))
+		if (!is_disconnected(entry.point, &connection_dir, until_ms))
 			continue;
 		mount->connection = connection;
 		mount->mounted_ms =
-			connection_fuse_mounted_ms(connection, &status);
+			connection_fuse_mounted_ms(connection, &connection_dir);
 		text_clean(mount->point, sizeof(mount->point), entry.point,
 			   strlen(entry.point));
 		text_clean(mount->type, sizeof(mount->type), entry.type,

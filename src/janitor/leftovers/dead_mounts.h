@@ -40,8 +40,9 @@ struct dead_mounts {
 bool dead_mounts_are_possible(const struct mount_span *span);
 
 /*
- * Find the dead mounts among those that span selects. This forks for each probe
- * and can take seconds, so call it in a child process.
+ * Find the dead mounts among those that span selects. The search stops after
+ * MOUNT_PROBE_MS, so the list may be incomplete. This forks for each probe and
+ * can take seconds, so call it in a child process.
  */
 void dead_mounts_find(const struct mount_span *span, struct dead_mounts *dead);
 

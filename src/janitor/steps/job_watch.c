@@ -18,7 +18,7 @@ void job_watch_open(struct job_watch *watch, const struct context *context)
 	if (watch->fd >= 0 &&
 	    inotify_add_watch(watch->fd, context->config.spool_dir,
 			      IN_CREATE | IN_MOVED_TO) >= 0 &&
-	    wakeup_add(context, watch->fd, EPOLLIN, &watch->events_ms) == 0)
+	    wakeup_always(context, watch->fd, EPOLLIN, &watch->events_ms) == 0)
 		return;
 	report_log(context->reporter, REPORT_ERROR,
 		   "the janitor cannot watch %s: %s. It looks again every %s.",

@@ -66,7 +66,8 @@ static bool sees_survivors_again(const struct step_facts *facts)
 
 /*
  * now_ms is the start of the turn, and a look at a very large step can take
- * seconds. This is the time at which the turn's look ended, if it has had one.
+ * seconds. This is the time at which the turn's look ended, if that look found
+ * survivors.
  */
 static int64_t after_look_ms(const struct step_facts *facts, int64_t now_ms)
 {

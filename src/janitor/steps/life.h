@@ -6,7 +6,7 @@
  * A step gets a "turn" whenever something wakes it. turn.c brings the step's
  * facts up to date, and then calls life_decide() and carries out the action,
  * again and again until no action is due. An action changes the facts. Only
- * life_decide() changes the state.
+ * life_decide() chooses the state.
  *
  * doc/internals/janitor.md draws the states. To have the janitor do something
  * new, follow the example of ACTION_LOG_EVIDENCE:
@@ -18,7 +18,8 @@
  * 4. Carry it out in turn.c.
  * 5. An action that stays due is done again in every turn. To have it done only
  *    once, let it set a fact that is_due() tests. Facts are lost when the
- *    janitor restarts, unless a note keeps them; see common/cgroup/notes.h.
+ *    janitor restarts, unless a note keeps them. For that, follow the example
+ *    of ACTION_NOTE_DRAINED.
  */
 #ifndef CGROUP2X_JANITOR_STEPS_LIFE_H
 #define CGROUP2X_JANITOR_STEPS_LIFE_H
@@ -53,7 +54,11 @@ enum step_state {
 /* A turn does the due actions in this order, and none of them twice. */
 enum step_action {
 	ACTION_NONE,
-	/* Let go of what a storm holds, since slurmstepd cannot any more. */
+	/*
+	 * Let go of what a storm holds, since slurmstepd cannot any more. This
+	 * must stay first. Beside another proctrack plugin, no later action is
+	 * done.
+	 */
 	ACTION_RELEASE_HOLDS,
 	/* Keep the job's end in a note, for the next janitor. */
 	ACTION_NOTE_JOB_OVER,

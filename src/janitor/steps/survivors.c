@@ -74,8 +74,8 @@ static void await_exit(const struct turn *turn, const struct pidlist *threads)
 	if (!threads->count)
 		return;
 	if (step->facts.cgroup == CGROUP_OWN &&
-	    wakeup_set(turn->context, &step->exit_fd,
-		       stepcg_watch_empty(turn->cg), EPOLLPRI, &step->due_ms))
+	    wakeup_once(turn->context, &step->exit_fd,
+			stepcg_watch_empty(turn->cg), EPOLLPRI, &step->due_ms))
 		return;
 	if (pidlist_has(threads, UNLISTED_THREADS)) {
 		tracked_step_due_by(step, clock_now_ms() + JANITOR_POLL_MS);
@@ -85,7 +85,7 @@ static void await_exit(const struct turn *turn, const struct pidlist *threads)
 	rc = proc_status_read(threads->pids[threads->count - 1], &status);
 	if (rc == 0)
 		rc = pidfd_watch(status.tgid);
-	wakeup_set(turn->context, &step->exit_fd, rc, EPOLLIN, &step->due_ms);
+	wakeup_once(turn->context, &step->exit_fd, rc, EPOLLIN, &step->due_ms);
 	/*
 	 * Poll as well, because a pidfd does not show a thread that exits while
 	 * its process stays. If the thread has gone already, look again soon.

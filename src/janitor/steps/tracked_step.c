@@ -170,9 +170,9 @@ static void follow_stepd(struct tracked_step *step, pid_t stepd,
 	struct step_history *history = &step->facts.history;
 
 	if (stepd != step->identity.stepd || step->stepd_fd < 0)
-		wakeup_set(context, &step->stepd_fd,
-			   stepd ? pidfd_watch(stepd) : -ESRCH, EPOLLIN,
-			   &step->due_ms);
+		wakeup_once(context, &step->stepd_fd,
+			    stepd ? pidfd_watch(stepd) : -ESRCH, EPOLLIN,
+			    &step->due_ms);
 	step->identity.stepd = stepd;
 	if (stepd)
 		history->stepd_gone_ms = 0;

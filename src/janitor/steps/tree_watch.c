@@ -173,6 +173,10 @@ static void take_event(const struct inotify_event *event, void *data)
 	snprintf(path, sizeof(path), "%s/%s", dir->path, event->name);
 	if (level == SCAN_STEP && (event->mask & IN_DELETE))
 		dir->tidy_ms = clock_now_ms() + SETTLE_MS;
+	/*
+	 * Any event on a step goes to on_step, even its removal. Other
+	 * directories are scanned only when they are created.
+	 */
 	if (level == SCAN_STEP || (event->mask & IN_CREATE))
 		keep_first_error(&tree->scan_error,
 				 scan_from(&tree->scan, path, level));
@@ -188,7 +192,7 @@ static int open_inotify(struct tree_watch *tree)
 
 	if (fd < 0)
 		return last_error();
-	rc = wakeup_add(tree->context, fd, EPOLLIN, &tree->events_ms);
+	rc = wakeup_always(tree->context, fd, EPOLLIN, &tree->events_ms);
 	if (rc < 0) {
 		release_fd(&fd);
 		return rc;
@@ -259,7 +263,7 @@ int64_t tree_watch_run_due(struct tree_watch *tree)
 	return MIN(tidy_ms, tree->rescan_ms);
 }
 
-void tree_watch_tell_of(struct tree_watch *tree, const char *path)
+void tree_watch_call_on_step(struct tree_watch *tree, const char *path)
 {
 	keep_first_error(&tree->scan_error, tree->on_step(path, tree->data));
 }

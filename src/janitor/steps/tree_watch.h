@@ -4,7 +4,8 @@
  * The watch tells when a step's cgroup is made or removed, and when one of its
  * notes changes. If inotify fails, the tree is scanned every JANITOR_POLL_MS.
  *
- * The watch also removes the cgroup of a job that has been left without steps.
+ * With proctrack/cgroup2x, the watch also removes the cgroup of a job that has
+ * been left without steps.
  */
 #ifndef CGROUP2X_JANITOR_TREE_WATCH_H
 #define CGROUP2X_JANITOR_TREE_WATCH_H
@@ -37,7 +38,7 @@ int64_t tree_watch_run_due(struct tree_watch *tree);
  * Call on_step for this path now. If that fails, the next tree_watch_run_due()
  * plans a new scan.
  */
-void tree_watch_tell_of(struct tree_watch *tree, const char *path);
+void tree_watch_call_on_step(struct tree_watch *tree, const char *path);
 
 /* Whether an error may have kept some step from being passed to on_step. */
 bool tree_watch_is_blind(const struct tree_watch *tree);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * One turn of a step: learn its facts, and carry out what life.h says is due.
- * This is the only place that changes a step's state.
+ * This is the only place that stores the state which life_decide() has chosen.
  */
 #ifndef CGROUP2X_JANITOR_STEPS_TURN_H
 #define CGROUP2X_JANITOR_STEPS_TURN_H

@@ -381,6 +381,6 @@ void step_hook_step_ended(struct step *step, stepd_step_rec_t *record)
 		config_enter_shared_memory(config, step->cg, &step->source);
 	if (conclude(step, record))
 		record->oom_error = true;
-	monitor_record_rest(step->monitor);
+	monitor_report_late_kills(step->monitor);
 	outbox_flush(step->reporter, clock_now_ms() + STEP_FLUSH_MS);
 }

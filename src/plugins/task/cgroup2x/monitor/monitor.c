@@ -26,7 +26,7 @@ enum {
 	FD_SUSPEND, /* the step has been suspended or resumed */
 	FD_SCAN_EXITS, /* a child in a retry loop has exited */
 	FD_SCAN_SRUNS, /* another step of the job has had an OOM kill */
-	FD_MEMORY, /* the first of those of memory_events.h */
+	FD_MEMORY, /* the first of MEMORY_EVENTS_FDS memory descriptors */
 	FD_COUNT = FD_MEMORY + MEMORY_EVENTS_FDS
 };
 
@@ -43,8 +43,9 @@ struct monitor {
 	uint64_t kills_seen; /* the kills that looks have seen; under lock */
 
 	/*
-	 * Until the thread has stopped, only it uses the rest. The exception is
-	 * oom.victims, which has a lock of its own.
+	 * Until the thread has stopped, only it uses the rest. The exceptions
+	 * are oom.victims and headroom, which other threads use too. Each of
+	 * those has a lock of its own.
 	 */
 	struct memory_events events;
 	struct headroom headroom;
@@ -190,10 +191,11 @@ static int count_scan_events(const struct pollfd *fds)
 
 /*
  * Sleep until a look is due, by its time or by a descriptor. During a storm,
- * the limiter's scans run here in between. They have their own timer and the
- * two FD_SCAN_* descriptors, and none of those causes a look.
+ * the storm limiter (see storm/limiter.h) scans the step's processes here in
+ * between. Its scans have their own timer and the two FD_SCAN_* descriptors,
+ * and none of those causes a look.
  */
-static void scan_until_event(struct monitor *monitor, struct pollfd *fds,
+static void sleep_until_look(struct monitor *monitor, struct pollfd *fds,
 			     nfds_t count)
 {
 	const int64_t look_ms = next_look_ms(monitor);
@@ -215,6 +217,7 @@ static void scan_until_event(struct monitor *monitor, struct pollfd *fds,
 		wake_ms = MIN(look_ms, limiter_next_scan_ms(limiter));
 		ready = poll(fds, count, clock_timeout_ms(wake_ms));
 		scan_events = count_scan_events(fds);
+		/* Go on if poll() timed out, or only FD_SCAN_* fired. */
 	} while (ready == scan_events && clock_now_ms() < look_ms);
 	/* Do not spin if poll() keeps failing. */
 	if (ready < 0)
@@ -225,7 +228,7 @@ static void scan_until_event(struct monitor *monitor, struct pollfd *fds,
 static bool await_event(struct monitor *monitor)
 {
 	const struct memory_events *events = &monitor->events;
-	bool polling = pace_is_polling(&monitor->pace);
+	bool is_on_timer = pace_is_polling(&monitor->pace);
 	struct pollfd fds[FD_COUNT] = {
 		[FD_CALL] = { .fd = monitor->call_fd, .events = POLLIN },
 		[FD_PIDS] = { .fd = monitor->pids.events_fd,
@@ -236,15 +239,16 @@ static bool await_event(struct monitor *monitor)
 		[FD_SCAN_SRUNS] = { .fd = monitor->oom.limiter.sruns.fds[0],
 				    .events = POLLIN },
 	};
+	/* With looks on a timer, leave out the descriptors for reclaim. */
 	nfds_t count =
-		FD_MEMORY + (polling ? events->oom_fds : MEMORY_EVENTS_FDS);
+		FD_MEMORY + (is_on_timer ? events->oom_fds : MEMORY_EVENTS_FDS);
 	eventfd_t calls;
 
 	for (size_t i = 0; i < MEMORY_EVENTS_FDS; i++)
 		fds[FD_MEMORY + i] =
 			(struct pollfd){ .fd = events->fds[i],
 					 .events = events->poll_events };
-	scan_until_event(monitor, fds, count);
+	sleep_until_look(monitor, fds, count);
 	if (fds[FD_CALL].revents)
 		eventfd_read(monitor->call_fd, &calls);
 	return fds[FD_PIDS].revents;
@@ -275,9 +279,9 @@ static void await_headroom(struct monitor *monitor)
 		if (clock_now_ms() >= until_ms) {
 			/*
 			 * If page cache fills the job, start polling, so that
-			 * later looks skip this wait. If not, stop polling: its
-			 * sleep on top of each wait would delay the report of a
-			 * kill.
+			 * later looks skip this wait. If not, go back to the
+			 * kernel's wake-ups. Otherwise the report of a kill
+			 * would wait for the timer as well as for headroom.
 			 */
 			pace_set_polling(&monitor->pace,
 					 headroom_without_cache(headroom));
@@ -334,8 +338,9 @@ int monitor_start(struct monitor *monitor)
 
 /*
  * The step's kills since the monitor was created. *seen gets the number that
- * looks have dealt with. That can be the larger of the two, because with
- * local_events the kernel's count loses the kills of a cgroup that is removed.
+ * looks have dealt with. With local_events, the kernel's count loses the kills
+ * of a cgroup that is removed. So *seen can exceed that count, and the larger
+ * of them is returned.
  */
 static uint64_t count_kills(struct monitor *monitor, uint64_t *seen)
 {
@@ -402,7 +407,7 @@ int monitor_stop(struct monitor *monitor)
 	return -ETIMEDOUT;
 }
 
-void monitor_record_rest(struct monitor *monitor)
+void monitor_report_late_kills(struct monitor *monitor)
 {
 	uint64_t seen = 0;
 

@@ -67,7 +67,7 @@ int monitor_stop(struct monitor *monitor);
  * After monitor_stop(), report any kills that have come since. This runs on the
  * caller's thread, and does nothing while the monitor's thread is stuck.
  */
-void monitor_record_rest(struct monitor *monitor);
+void monitor_report_late_kills(struct monitor *monitor);
 
 /*
  * Stop the monitor and free it. A thread that is stuck frees it later instead.

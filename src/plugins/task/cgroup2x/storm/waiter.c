@@ -61,10 +61,12 @@ static bool could_lose_status(const struct waiter *waiter)
  * Whether a hold could make the parent miss a Ctrl-C. There are two cases.
  *
  * system() ignores SIGINT, and learns of Ctrl-C from the death of its child.
- * During a gap the child is dead already, so the Ctrl-C would be lost.
+ * While the parent is held after its child's death, a Ctrl-C has no child to
+ * kill, and is lost.
  *
- * An interactive shell is never held. It is known by its ignoring SIGTERM or
- * SIGTSTP, which works even when its job control is off.
+ * An interactive shell is never held. We recognise one because it has a
+ * terminal and ignores SIGTERM or SIGTSTP. That works even when its job control
+ * is off.
  */
 static bool could_ignore_user(const struct waiter *waiter)
 {
@@ -84,8 +86,9 @@ bool waiter_may_be_held(const struct waiter *waiter, pid_t child)
 	    (status->pending & ~SIGNAL_BIT(SIGCHLD)))
 		return false;
 	/*
-	 * A wait for one pid must be for this child. A wait for any child is
-	 * refused in a threaded process, where it may serve the other threads.
+	 * A wait for one pid must be for this child. A wait that names no pid
+	 * is refused in a threaded process, where it may serve the other
+	 * threads.
 	 */
 	if (waiter->waits_for && child != ANY_CHILD &&
 	    waiter->waits_for != child)

@@ -18,7 +18,11 @@
 /* What /proc shows of a parent's main thread. */
 struct waiter {
 	bool is_in_plain_wait;
-	pid_t waits_for; /* a pid in its own namespace, or 0 for any child */
+	/*
+	 * The pid that it waits for, in its own pid namespace. This is 0 if the
+	 * call names no pid, as in a wait for any child, a group or a pidfd.
+	 */
+	pid_t waits_for;
 	bool is_dash; /* true if its program is the shell dash */
 	struct proc_status status;
 	struct proc_stat stat;
