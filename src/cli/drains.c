@@ -32,7 +32,7 @@
 enum standing {
 	STILL_STUCK, /* drained for a stuck step, with an open drain */
 	AWAITS_RESUME, /* drained for a stuck step, with no open drain */
-	OUT_FOR_OTHER_REASON,
+	OUT_FOR_OTHER_REASON, /* or down or failing, whatever the reason */
 	UNKNOWN_AND_OPEN, /* sinfo has not told, and a drain is open */
 	UNKNOWN, /* sinfo has not told, and no drain is open */
 	BACK,

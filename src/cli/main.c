@@ -3,11 +3,12 @@
  * The cgroup2x command: see cgroup2x(8). This file chooses a command and runs
  * it.
  *
- * A command that looks at the node must return whatever hangs there. A process
- * cannot be reaped, and keeps its descriptors, while one of its threads is
- * stuck in the kernel. Such a command therefore runs in a child that can be
- * left behind. The child prints to files in memory, so that it holds none of
- * the caller's pipes open, and the parent passes that output on.
+ * A command that looks at the node must return even if something hangs there. A
+ * process cannot be reaped, and keeps its descriptors, while one of its threads
+ * is stuck in the kernel. Such a command therefore runs in a child that can be
+ * left behind. The child prints to files in memory, so that it does not hold
+ * the caller's stdout and stderr open. The parent passes that output on, but
+ * drops the child's stdout if the child times out or dies.
  */
 #include <fcntl.h>
 #include <libgen.h>

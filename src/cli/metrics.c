@@ -118,6 +118,7 @@ static void print_causes(struct snapshot *snapshot)
 			     steps[cause]);
 }
 
+/* Returns 0, or prints no metric and returns -EIO if sinfo does not answer. */
 static int print_drain(const struct node *node, const struct snapshot *snapshot)
 {
 	bool has_stuck_step = false;

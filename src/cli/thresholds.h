@@ -29,7 +29,8 @@
 /*
  * The time after which "check", "status" and "metrics" give up. It covers two
  * reads of configuration, the evidence and the second look after SETTLE_MS,
- * with time to spare.
+ * with time to spare. It does not cover the worst case of "metrics", which can
+ * also wait for the path of EventProgram and for sinfo.
  */
 #define COMMAND_LIMIT_MS 20000
 

@@ -46,7 +46,11 @@ static bool has_same(const struct record *a, const struct record *b,
 	return !strcmp(field_text(a->json, key), field_text(b->json, key));
 }
 
-/* Whether record tells the same as first, apart from its time and its node. */
+/*
+ * Whether record can be folded into first. Only four kinds of record can, and
+ * only the fields below are compared. The time, the node and the figures may
+ * differ.
+ */
 static bool is_repeat(const struct record *first, const struct record *record)
 {
 	return (record_is(first, "oom_kill") || record_is(first, "sigkill") ||

@@ -24,9 +24,10 @@ bool hostlist_has(const char *list, const char *node);
 char *hostlist_format(struct json_object *nodes);
 
 /*
- * Add a node to a set, unless its name is "ALL" or has a character other than
- * letters, digits and "._-". The name may come from a forged record, and the
- * list may be pasted into a shell as an argument of scontrol.
+ * Add a node to a set, unless its name is empty, is "ALL" in any case, or has a
+ * character other than letters, digits and "._-". The name may come from a
+ * forged record, and the list may be pasted into a shell as an argument of
+ * scontrol.
  */
 void hostlist_add(struct json_object *nodes, const char *node);
 

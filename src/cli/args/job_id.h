@@ -18,7 +18,11 @@ struct job_id {
 	uint64_t index; /* of the task or the component */
 };
 
-/* Read an id. Returns where it ends, or NULL if the text starts with none. */
+/*
+ * Read an id. Returns where it ends, or NULL if the text starts with none. A
+ * job number of 0, a number of over 32 bits, and a "_" or "+" with no index
+ * make no id.
+ */
 const char *job_id_parse(const char *text, struct job_id *id);
 
 /* The id as text, in the form that job_id_parse() reads. */

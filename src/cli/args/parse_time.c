@@ -99,6 +99,7 @@ static bool parse_span(const char *text, bool needs_unit, int64_t *span_ms)
 	if (needs_unit && !*unit)
 		return false;
 	for (size_t i = 0; i < COUNT_OF(units); i++) {
+		/* An empty unit matches the first entry: seconds. */
 		if (!strncasecmp(units[i].name, unit, strlen(unit))) {
 			*span_ms =
 				(int64_t)count * units[i].seconds * SECOND_MS;

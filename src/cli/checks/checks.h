@@ -10,6 +10,7 @@
 
 #define FINDINGS_MAX 48
 
+/* These must stay in order from best to worst, since loops rely on that. */
 enum severity {
 	SEVERITY_OK,
 	SEVERITY_NOTE, /* a feature is lost, or could not be looked at */
@@ -35,7 +36,8 @@ struct findings {
 
 /*
  * Add a finding with this message. Returns its empty fix, which the caller
- * fills in with text_add(). The string check is not copied.
+ * fills in with text_add(). The string check is not copied. The command aborts
+ * if the list already has FINDINGS_MAX findings.
  */
 struct text *findings_add(struct findings *findings, const char *check,
 			  enum severity severity, const char *format, ...)
@@ -59,16 +61,23 @@ void check_install(const struct node *node, struct findings *findings);
  */
 void check_switch(const struct node *node, struct findings *findings);
 
-/* Settings of Slurm's that are valid, yet defeat the plugins. */
+/*
+ * Settings of Slurm's that are valid, yet defeat the plugins. A timeout that
+ * cannot be parsed is a finding too.
+ */
 void check_slurm_conf(const struct node *node, struct findings *findings);
 
-/* Whether EventLog is on a local disk, and whether EventProgram can be run. */
+/*
+ * Whether EventLog is on a local disk, and whether EventProgram can be run.
+ * EventLog has a finding only if its mount is found and is not known as local.
+ */
 void check_events(const struct node *node, struct findings *findings);
 
 /*
  * Whether sshd's PAM rules or logind let a user's login interfere with a job.
- * There is no finding about PAM on a node whose rules lack pam_slurm_adopt, and
- * none about logind unless it runs.
+ * There is no finding about PAM if the rules can be read and lack
+ * pam_slurm_adopt. There is none about logind unless it runs and
+ * systemd-analyze can print its configuration.
  */
 void check_logins(struct findings *findings);
 

@@ -6,9 +6,10 @@
  * times are "start_ms", "end_ms", and "seen_ms" for the last "drain" or
  * "still_drained" record of it. "ended_by" is one of these:
  *
- * - "resume": the janitor returned the node.
+ * - "resume": the janitor returned the node. This replaces an earlier "exit".
  * - "exit": the last stuck process exited.
  * - "later_drain": no end was recorded, and then the node drained again.
+ *   "end_ms" is then the start of that later drain, and not the true end.
  */
 #ifndef CGROUP2X_CLI_DRAIN_DRAIN_H
 #define CGROUP2X_CLI_DRAIN_DRAIN_H

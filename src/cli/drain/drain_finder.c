@@ -4,11 +4,13 @@
  *
  * Each record that bears on drains is cut down to a mark. A mark is a JSON
  * object with the record's "kind", its time as "start_ms", its node, its step
- * and any evidence. The marks are sorted by node and time. They are then
- * replayed, one node after another, to follow which steps are stuck.
+ * and any evidence. Unless is_in_order is set, the marks are sorted by node and
+ * time. They are then replayed, one node after another, to follow which steps
+ * are stuck.
  *
  * A drain begins with a "drain" or "still_drained" record. It ends when the
- * last stuck step exits, or when the janitor resumes the node.
+ * last stuck step exits, when the janitor resumes the node, or when a later
+ * drain suggests a reboot: see follows_reboot().
  *
  * One mark of each stuck step stands for that step during the replay. It gains
  * the flag "in_drain" once a reason has named the step, and "exited" once the
@@ -161,8 +163,9 @@ static struct json_object *add_unknown_step(struct node_drains *node,
 /*
  * Take a "drain" or "still_drained" record. The janitor writes its reason again
  * when Slurm overwrites it, and when another step takes the place of the one
- * that it names. A record therefore begins a new drain only if its step has not
- * been named before, and the last drain has ended.
+ * that it names. If the node already has a drain, a record therefore begins a
+ * new one only if its step has not been named before, and that drain has ended
+ * or follows_reboot() says that it has.
  */
 static void take_drain(struct drain_finder *finder, struct json_object *mark,
 		       struct json_object *step)
@@ -198,7 +201,10 @@ static void take_drain(struct drain_finder *finder, struct json_object *mark,
 		set_end(node->drain, time_ms, "exit");
 }
 
-/* Take a "slow_exit" record. The exit of the last stuck step ends the drain. */
+/*
+ * Take a "slow_exit" record. The exit of the last stuck step ends the drain,
+ * unless the drain's own step has been forgotten.
+ */
 static void take_exit(struct node_drains *node, struct json_object *mark,
 		      struct json_object *step)
 {
@@ -222,9 +228,9 @@ static void take_mark(struct drain_finder *finder, struct json_object *mark)
 		return;
 	}
 	/*
-	 * A stuck step that drains the node has a record every hour. After a
-	 * longer silence, forget the steps, unless this mark shows that one of
-	 * them lasted until now.
+	 * A stuck step that drains the node has a record every hour, while
+	 * slurmd and the controller are up. After a longer silence, forget the
+	 * steps, unless this mark shows that one of them lasted until now.
 	 */
 	if (time_of(mark) > node->seen_ms + DRAIN_SILENCE_MS &&
 	    (!step || kind == MARK_STUCK)) {
@@ -348,6 +354,10 @@ void drain_finder_add(const struct record *record, void *data)
 	    !*field_text(record->json, "cause"))
 		return;
 	mark = must(json_object_new_object());
+	/*
+	 * "kind" must be the first field. Marks with equal keys sort by their
+	 * JSON text, which puts them into the order of enum mark_kind.
+	 */
 	field_set_number(mark, "kind", kind);
 	field_set_text(mark, "node", record->node);
 	field_set_number(mark, "start_ms", (uint64_t)MAX(record->time_ms, 0));

@@ -16,7 +16,8 @@ struct sorter {
 
 /*
  * Add an object, and release it. Objects sort by the bytes of their keys, and
- * then by their JSON text. A key must have no newline.
+ * then by their JSON text. A key must have no newline. The first call sets
+ * LC_ALL=C in the environment, and makes the whole process ignore SIGPIPE.
  */
 void sorter_add(struct sorter *sorter, const char *key,
 		struct json_object *object);

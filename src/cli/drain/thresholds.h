@@ -10,7 +10,8 @@
 /*
  * After this long without a record, a node's stuck steps are presumed gone. The
  * janitor writes "still_drained" every hour while one keeps the node drained,
- * and five minutes are added in case that record is late.
+ * provided that slurmd and the controller are up. Five minutes are added in
+ * case that record is late.
  */
 #define DRAIN_SILENCE_MS (INT64_C(65) * 60 * 1000)
 

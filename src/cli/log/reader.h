@@ -40,8 +40,9 @@ struct reader {
 int reader_read_fd(struct reader *reader, int fd, const char *name);
 
 /*
- * Read a file, or standard input if path is "-". If not all of it can be read,
- * this complains and returns a negative errno. A skipped line is no failure.
+ * Read a file, or standard input if path is "-". Compressed input must be
+ * seekable, so it cannot come from a pipe. If not all of it can be read, this
+ * complains and returns a negative errno. A skipped line is no failure.
  */
 int reader_read_file(struct reader *reader, const char *path);
 

@@ -40,10 +40,11 @@ struct record {
 
 /*
  * Parse a record, whose json the caller then releases. The text must be one
- * JSON object with a time and a kind, and each field that is counted must have
- * the right type. If it is not, this returns false and adds words such as "is
- * not valid JSON" to flaw. The caller lends a tokener, to save making one for
- * each record.
+ * JSON object with a time and a kind, and the counts and flags that
+ * check_types() lists must have the right type. The record may also be wrapped
+ * as "journalctl -o json" prints it. For any other text, this returns false and
+ * adds words such as "is not valid JSON" to flaw. The caller lends a tokener,
+ * to save making one for each record.
  */
 bool record_parse(struct json_tokener *tokener, const char *text, size_t length,
 		  struct record *record, struct text *flaw);
@@ -72,7 +73,10 @@ void record_user(struct json_object *object, char *to, size_t size);
 /* The length of an array field, or 0 if there is no such array. */
 size_t record_count(struct json_object *object, const char *key);
 
-/* A deep copy with every key and string scrubbed. The caller releases it. */
+/*
+ * A deep copy with every key and string scrubbed. Very long ones are cut, and a
+ * number that is not finite becomes null. The caller releases it.
+ */
 struct json_object *record_scrubbed(struct json_object *value);
 
 #endif

@@ -39,7 +39,8 @@ enum scanned {
 	SCANNED_OBJECT, /* its braces match; it may yet be bad JSON */
 	SCANNED_DAMAGED,
 	SCANNED_OVERLONG,
-	SCANNED_TEXT, /* a line that is no object, banner or blank */
+	/* A line with no object, unless it is blank or a tool's decoration. */
+	SCANNED_TEXT,
 };
 
 /* Start from zeroes, and set input.fd. */

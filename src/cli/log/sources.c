@@ -86,7 +86,10 @@ static int find_siblings(const char *log, struct siblings *found)
 	return 0;
 }
 
-/* A node on which nothing has happened has no log, which is no failure. */
+/*
+ * A node on which nothing has happened has no log, which is no failure. A
+ * missing folder is one.
+ */
 static int read_log(struct reader *reader, const char *log)
 {
 	struct siblings found = { 0 };

@@ -14,7 +14,8 @@
  *
  * This complains of each failure and goes on, and returns the first as a
  * negative errno. Skipped lines get a warning. They are a failure only if no
- * record at all could be read.
+ * record at all could be read. The result is then -EBADMSG, whatever failed
+ * before.
  */
 int sources_read(struct reader *reader, const struct options *options,
 		 char *const *files);

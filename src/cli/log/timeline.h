@@ -45,7 +45,8 @@ struct timeline {
 };
 
 /*
- * Offer a record, in any order. It is kept only if it is of the job and step.
+ * Offer a record, in any order. It is kept only if it is of the job and step. A
+ * "leftover" record counts as being of every step of its job.
  */
 void timeline_add(struct timeline *timeline, const struct record *record);
 

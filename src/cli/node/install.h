@@ -29,11 +29,16 @@ struct install {
 /*
  * Fill in install. plugin_dirs is PluginDir, a list with colons. Call this
  * before anything is printed: it forks a child that flushes stdout, and output
- * that was still buffered would end up in the child's answer.
+ * that was still buffered would end up in the child's answer. This runs the
+ * janitor and loads Slurm's library, with no time limit.
  */
 void install_inspect(struct install *install, const char *plugin_dirs);
 
-/* Turn "24.11.5" into a number like RELEASE()'s. Returns 0 for other text. */
+/*
+ * Turn "24.11.5" into a number like RELEASE()'s. Anything after the third
+ * number is ignored. Returns 0 if the text does not start with three such
+ * numbers.
+ */
 uint32_t install_release_number(const char *release);
 
 #endif

@@ -227,8 +227,8 @@ static struct text beside_conf(const struct node *node, const char *name)
 
 /*
  * cgroup2x.conf is beside slurm.conf. But a configless slurmd has slurm.conf in
- * a cache, to which the controller never sends our file. In that case it is
- * looked for in SYSCONFDIR.
+ * a cache, to which the controller never sends our file. If the cache lacks the
+ * file, it is looked for in SYSCONFDIR.
  */
 static struct text locate_settings(const struct node *node)
 {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * This node's configuration and its slurmd. All is read from files and from
- * /proc, so it works while Slurm's daemons are down or hung.
+ * This node's configuration and its slurmd. No daemon is asked, so all of this
+ * works while Slurm's daemons are down or hung.
  */
 #ifndef CGROUP2X_CLI_NODE_NODE_H
 #define CGROUP2X_CLI_NODE_NODE_H
@@ -65,8 +65,9 @@ int node_read_settings(struct node *node);
 
 /*
  * Where the cgroups are mounted, PluginDir, where Slurm's cgroups are, and
- * SlurmdSpoolDir. Slurm's defaults apply if a key is not set, or if the files
- * could not be read. node_layout() may search all of /proc for slurmd.
+ * SlurmdSpoolDir. A default applies if a key is not set or has not been read.
+ * After a failed node_read_conf(), some keys may have been read. node_layout()
+ * may search all of /proc for slurmd.
  */
 const char *node_mount(const struct node *node);
 const char *node_plugin_dirs(const struct node *node);
@@ -75,7 +76,8 @@ struct text node_spool_dir(const struct node *node);
 
 /*
  * Whether this node's slurmd runs. *pid is its pid, or 0 if none runs or if it
- * is in a pid namespace that we cannot see into.
+ * is in a pid namespace that we cannot see into. A slurmd in another pid
+ * namespace is found only by the lock on its pid file.
  */
 bool node_find_slurmd(const struct node *node, pid_t *pid);
 

@@ -89,11 +89,11 @@ static struct timespec changed_at(int spool_fd, const char *name)
  * call the controller each time.
  *
  * The janitor saves STATE_FILE whenever it reads the node's state, which it
- * does around every drain for a stuck step. The file's content cannot say
- * whether the drain is over, because the janitor does not hear of a resume by
- * hand. Once sinfo has shown no such drain, ASKED_FILE is therefore given the
- * modification time of STATE_FILE. While the two times are equal, or neither
- * file exists, sinfo is asked only if a step is stuck.
+ * does around every drain for a step that it has seen stuck. The file's content
+ * cannot say whether the drain is over, because the janitor does not hear of a
+ * resume by hand. Once sinfo has shown no such drain, ASKED_FILE is therefore
+ * given the modification time of STATE_FILE. While the two times are equal, or
+ * neither file exists, sinfo is asked only if a step is stuck.
  */
 int sinfo_has_stuck_drain(const struct node *node, bool has_stuck_step)
 {
@@ -118,6 +118,11 @@ int sinfo_has_stuck_drain(const struct node *node, bool has_stuck_step)
 	service = sinfo_service(answer, node->name);
 	is_drained = service == SERVICE_OUT_STUCK ||
 		     service == SERVICE_OUT_STUCK_AND_DOWN;
+	/*
+	 * While the node is drained, the file keeps its new time, so the next
+	 * call asks again. Without the right to write here, the times stay as
+	 * they are.
+	 */
 	rc = file_replace(spool_fd, ASKED_FILE, "", 0644);
 	if (rc == 0 && !is_drained)
 		utimensat(spool_fd, ASKED_FILE,

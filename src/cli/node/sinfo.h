@@ -7,7 +7,10 @@
 #include "common/util/json.h"
 
 enum service {
-	/* sinfo has not answered, or has no such node. */
+	/*
+	 * sinfo has not answered, or has no such node. This must be 0, which is
+	 * what a node that is missing from an answer reads as.
+	 */
 	SERVICE_UNKNOWN,
 	SERVICE_IN,
 	/* Drained with the janitor's reason, or that of Slurm's kill timer. */
@@ -20,8 +23,9 @@ enum service {
 
 /*
  * Ask about one node, or about all if node is NULL. conf_path is slurm.conf, or
- * NULL for sinfo's default. Returns an answer for sinfo_service(), which the
- * caller releases, or NULL if sinfo is missing, fails or takes over 5 s.
+ * NULL for sinfo's default. A path stays in the environment as SLURM_CONF.
+ * Returns an answer for sinfo_service(), which the caller releases, or NULL if
+ * sinfo is missing, fails or takes over 5 s.
  */
 struct json_object *sinfo_ask(const char *conf_path, const char *node);
 
@@ -30,8 +34,9 @@ enum service sinfo_service(struct json_object *answer, const char *node);
 
 /*
  * Returns 1 if this node is drained for a stuck step, and 0 if it is not. The
- * controller is asked only if there may be such a drain. If it does not answer,
- * this complains and returns -EIO.
+ * controller is asked only if a step is stuck, or if the janitor may have seen
+ * such a drain. So a drain for a step that the janitor never saw stuck can be
+ * missed. If the controller does not answer, this complains and returns -EIO.
  */
 int sinfo_has_stuck_drain(const struct node *node, bool has_stuck_step);
 

@@ -26,7 +26,7 @@ enum conf_key {
 	CONF_TASK_PLUGIN,
 	CONF_UNKILLABLE_TIMEOUT,
 	CONF_VSIZE_FACTOR,
-	/* From here on, those of cgroup.conf. */
+	/* The keys from here on belong to cgroup.conf. */
 	CONF_CGROUP_MOUNT,
 	CONF_ALLOWED_RAM,
 	CONF_CGROUP_PLUGIN,

@@ -176,8 +176,8 @@ static void read_state(const struct stepcg *cg, struct step_view *step,
 
 	find_stuck(cg, step, &history);
 	/*
-	 * For a step that may be left over, the evidence covers all that it
-	 * has.
+	 * For a step that may be left over, the evidence covers all of its
+	 * threads.
 	 */
 	if (!step->stepd && step->stuck_ms < SLOW_EXIT_MS) {
 		pidlist_clear(&step->survivors);

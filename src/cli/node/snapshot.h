@@ -12,12 +12,13 @@
 #include "common/proc/blocked.h"
 
 enum step_state {
-	STATE_RUNNING,
+	STATE_RUNNING, /* must be 0: a step has it unless another is set */
 	STATE_SUSPENDED,
 	STATE_PAUSED, /* a process is held, to slow a storm of OOM kills */
 	STATE_ENDING,
 	STATE_STUCK, /* something has outlived SIGKILL */
-	STATE_LEFT_OVER, /* the step's slurmstepd is gone */
+	/* Two looks have found no slurmstepd, and the step is not stuck. */
+	STATE_LEFT_OVER,
 	STATE_COUNT,
 };
 
@@ -31,14 +32,23 @@ struct step_view {
 	size_t processes;
 	bool has_memory;
 	struct memory_usage memory;
-	uint64_t limit_bytes; /* the step's or job's, if lower; or NO_LIMIT */
+	/* The lower of the step's and the job's limits, or NO_LIMIT. */
+	uint64_t limit_bytes;
 	bool is_throttled;
 	uint64_t kills;
 	int pressure; /* in hundredths of a percent, or -1 */
 	int64_t held_ms; /* how long storms have held the step's processes */
-	int64_t killed_ms; /* when SIGKILL was sent; 0 if no note says so */
+	/*
+	 * When SIGKILL was sent, or else when the wait began. If an earlier run
+	 * has survivors, this is the time of that run's kill. It is 0 if no
+	 * note gives a time.
+	 */
+	int64_t killed_ms;
 	int64_t stuck_ms; /* for at least how long survivors have resisted */
-	/* slurmstepd's blocked thread, sought only if nothing else survives. */
+	/*
+	 * slurmstepd's blocked thread, sought only if killed_ms is set and
+	 * nothing else survives.
+	 */
 	struct blocked_thread stepd_thread;
 	struct pidlist survivors; /* the threads to get evidence of */
 	struct evidence *evidence; /* or NULL */
@@ -54,7 +64,8 @@ struct snapshot {
  * Fill in snapshot. Several slurmds can share a host: name chooses the steps of
  * one of them, and NULL those of all. This takes SETTLE_MS longer if a step
  * needs a second look. On failure it complains and returns a negative errno,
- * and steps may be missing. Call snapshot_clear() in either case.
+ * and steps may be missing. If slurmd does not run and has no cgroups, this
+ * complains too, but returns 0. Call snapshot_clear() in every case.
  */
 int snapshot_take(struct snapshot *snapshot, const struct node *node,
 		  const char *name);
@@ -62,7 +73,11 @@ int snapshot_take(struct snapshot *snapshot, const struct node *node,
 /* Drop the steps of all jobs but the wanted one. NULL keeps every step. */
 void snapshot_keep(struct snapshot *snapshot, const struct job_id *wanted);
 
-/* Collect evidence for each step that is stuck or left over. */
+/*
+ * Collect evidence for each step that is stuck or left over. Each such step
+ * gets a struct evidence, which is empty if its cgroup cannot be opened. Once
+ * COMMAND_ALL_STACKS_MS has passed, the remaining steps get no stacks.
+ */
 void snapshot_add_evidence(struct snapshot *snapshot);
 
 /* Free the steps, and leave the snapshot empty. */

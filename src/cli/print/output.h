@@ -26,7 +26,10 @@ void output_set_text(struct json_object *object, const char *key,
 /* Print one scrubbed line on stderr, after "cgroup2x: ". */
 void complain(const char *format, ...) PRINTF_LIKE(1, 2);
 
-/* Like output_line(), but in this colour if stdout is a terminal. */
+/*
+ * Like output_line(), but in this colour if stdout is a terminal, unless
+ * NO_COLOR or TERM rules colour out.
+ */
 void output_coloured(enum colour colour, const char *format, ...)
 	PRINTF_LIKE(2, 3);
 
@@ -42,7 +45,10 @@ void output_command(const char *command);
 /* A new JSON answer, which so far has only its "version". */
 struct json_object *output_document(void);
 
-/* Print an answer as JSON, and release it. */
+/*
+ * Print an answer as JSON, and release it. This scrubs nothing, so the strings
+ * in the answer must already be safe.
+ */
 void output_json(struct json_object *document);
 
 /*

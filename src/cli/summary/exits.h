@@ -35,7 +35,7 @@ struct exits {
 	uint64_t timeout_count;
 	/*
 	 * Late steps that were dumping core or freeing memory, counted by the
-	 * timeout in seconds that they needed.
+	 * timeout in seconds that they needed. Hopeless steps are left out.
 	 */
 	uint64_t working[TIMEOUT_MAX_S + 1];
 	/* The same for all other late steps, which waited for something. */
@@ -55,7 +55,8 @@ struct exit_advice {
 	int64_t longest_outage_ms;
 	/*
 	 * The timeouts that would have been enough for half, nine tenths and
-	 * all of the other late steps. Choices that are equal are given once.
+	 * all of the late steps that are neither outages nor hopeless. Choices
+	 * that are equal are given once.
 	 */
 	size_t count;
 	struct {

@@ -11,8 +11,10 @@
  * The pairs of a name and a job that have been seen. Start from zeroes.
  *
  * Pairs go into the newer of two hash sets. When that is half full, the older
- * set is emptied and the two change places. The counter thus remembers up to a
- * million pairs. Beyond that, a job whose records are far apart counts again.
+ * set is emptied and the two change places. The counter thus remembers the
+ * first million pairs, and after that at least the latest half million. A job
+ * whose records are further apart can count again. Only hashes are kept, so
+ * very rarely a new pair passes for a known one.
  */
 struct job_counter {
 	/* True if pairs have been dropped, so that counts may be too high. */

@@ -10,13 +10,18 @@
 
 #define TALLY_ROWS ((size_t)32768)
 
+/*
+ * The order matters. Rows are ranked by these figures in turn, and the columns
+ * come in this order. has_column() in report.c and summary_add_record() also
+ * work on ranges of them.
+ */
 enum figure {
 	FIGURE_JOBS,
 	FIGURE_RECORDS,
 	FIGURE_KILLS,
 	/*
-	 * Those of the kills that were at the node's limit, or at one above the
-	 * job. They are the site's to mend, and not the user's.
+	 * The OOM kills of FIGURE_KILLS that were at the node's limit, or at
+	 * one above the job. They are the site's to mend, and not the user's.
 	 */
 	FIGURE_SITE_KILLS,
 	FIGURE_SLOW_EXITS,

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * What enforcing would have changed. In a trial, a node has Enforce=no, and its
- * records have actions such as "would_end". Each such action is an outcome.
+ * records have actions such as "would_end". Each such action that trial.c lists
+ * is an outcome.
  */
 #ifndef CGROUP2X_CLI_SUMMARY_TRIAL_H
 #define CGROUP2X_CLI_SUMMARY_TRIAL_H

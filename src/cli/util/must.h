@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Allocations that cannot fail. The command has nothing to undo, so it exits
- * when memory is short, and never prints an answer with parts missing.
+ * when memory is short, and does not go on to print an answer with parts
+ * missing. What it has printed by then may be cut short.
  */
 #ifndef CGROUP2X_CLI_UTIL_MUST_H
 #define CGROUP2X_CLI_UTIL_MUST_H
