@@ -48,7 +48,8 @@ bool stepcg_is_empty(const struct stepcg *cg, enum stepcg_reach reach);
 /*
  * Whether one of the step's parts (the tasks, the task epilog or the helpers)
  * is populated and yet lists no thread. Unlisted threads beside listed ones of
- * the same part are not noticed. Returns 1, 0 or a negative errno.
+ * the same part are not noticed. Returns 1, 0 or a negative errno. It is always
+ * 0 on v1.
  */
 int stepcg_has_unlisted(const struct stepcg *cg);
 

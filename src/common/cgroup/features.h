@@ -25,6 +25,7 @@ enum feature {
 	FEATURE_COUNT,
 };
 
+/* Each plugin probes the features on its own side of this one. */
 #define FEATURE_FIRST_OF_TASK FEATURE_PAUSE
 
 struct feature_info {
@@ -58,7 +59,10 @@ bool features_have_local_events(void);
  * logging the same line.
  */
 
-/* Make the mark. Returns false if it was there already. */
+/*
+ * Make the mark. Returns false if it was there already, and true in any other
+ * case, even if it could not be made.
+ */
 bool privilege_mark_missing(enum feature feature, const char *spool_dir);
 
 /* Remove the mark. slurmd does that when it starts. */

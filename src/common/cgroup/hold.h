@@ -28,7 +28,8 @@ bool hold_is_possible(const struct stepcg *cg);
  * cgroup that it is already in.
  *
  * This and the next two functions return -EXDEV unless the process is directly
- * in a cgroup that Slurm made for the step's tasks.
+ * in a cgroup that Slurm made for the step's tasks. So they return -EXDEV too
+ * once its main thread is held.
  */
 int hold_prepare(const struct stepcg *cg, pid_t pid);
 

@@ -35,7 +35,10 @@ int job_lock_for_cleanup(const char *spool_dir, uint32_t job_id);
  */
 int job_lock_for_janitor(const char *spool_dir, bool waits);
 
-/* Whether some janitor holds that lock. This takes no lock itself. */
+/*
+ * Whether some janitor holds that lock. This takes no lock itself. It returns
+ * false if the file cannot be opened, as for any user but root.
+ */
 bool job_lock_has_janitor(const char *spool_dir);
 
 #endif

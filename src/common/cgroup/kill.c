@@ -219,10 +219,11 @@ int stepcg_kill(const struct stepcg *cg, enum stepcg_reach reach,
 			       .by_thread = flags & KILL_BY_THREAD,
 			       .spares_dumping = dumping };
 	/*
-	 * The helpers and any task epilog are killed before the tasks. When a
-	 * task dies, slurmstepd starts its task epilog, and this kill must not
-	 * hit that new process. A later signal from Slurm does hit it, as under
-	 * stock, and so can the janitor's once the job is over.
+	 * Under REACH_HELPERS_TOO, the helpers and any task epilog are killed
+	 * before the tasks. When a task dies, slurmstepd starts its task
+	 * epilog, and this kill must not hit that new process. A later signal
+	 * from Slurm does hit it, as under stock, and so can the janitor's once
+	 * the job is over.
 	 */
 	int rc = kills_helpers ? kill_each(cg, &order) : 0;
 
@@ -281,8 +282,9 @@ static void sleep_on(int fd, short events, int64_t until_ms)
 /*
  * Sleep when cgroup.events cannot end the wait: on v1, or when only helpers or
  * a task epilog are left. The first few calls sleep for a short time that
- * doubles. Later calls sleep on the pidfd of a listed process. Any process will
- * do, since all of them must go before the step is empty.
+ * doubles. Later calls sleep on the pidfd of a listed process, or for
+ * WAIT_POLL_CAP_MS if no pidfd can be had. Any process will do, since all of
+ * them must go before the step is empty.
  */
 static void sleep_on_list(const struct stepcg *cg, enum stepcg_reach reach,
 			  uint32_t attempt, int64_t until_ms)

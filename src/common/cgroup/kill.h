@@ -17,7 +17,10 @@
 #include "common/cgroup/stepcg.h"
 
 enum kill_flag {
-	/* Leave a process that is writing its core file to finish. */
+	/*
+	 * Leave a process that is writing its core file to finish. A helper is
+	 * spared only while a task or a task epilog is writing one too.
+	 */
 	KILL_SPARE_DUMPING = 1 << 0,
 	/*
 	 * Find the processes through the lists of threads. This is slower, but
@@ -36,8 +39,8 @@ int stepcg_kill(const struct stepcg *cg, enum stepcg_reach reach,
 		unsigned int flags);
 
 /*
- * Send a signal to every process of the step, helpers included. If parent is
- * not 0, only the direct children of that process get it.
+ * Send a signal to every process of the step, helpers included on v2. If parent
+ * is not 0, only the direct children of that process get it.
  */
 int stepcg_signal(const struct stepcg *cg, int signal, pid_t parent);
 
@@ -88,8 +91,8 @@ enum survivors {
 	SURVIVORS_DYING,
 	/*
 	 * The same, for a cgroup that a requeued job has reused. The new run's
-	 * tasks would hide unlisted threads from stepcg_has_unlisted(). So if
-	 * no listed thread is dying, /proc is searched, which is slow.
+	 * tasks would hide unlisted threads from stepcg_has_unlisted(). So on
+	 * v2, if no listed thread is dying, /proc is searched, which is slow.
 	 */
 	SURVIVORS_EARLIER_RUN,
 	/* Also every thread of the tasks. */
@@ -101,9 +104,10 @@ enum survivors {
 };
 
 /*
- * Fill an empty list with the ids of the surviving threads. If the only
- * survivors are unlisted (see empty.h), the list gets the one entry
- * UNLISTED_THREADS. Under SURVIVORS_EARLIER_RUN it gets their real ids instead.
+ * Fill an empty list with the ids of the surviving threads. If no listed thread
+ * survives, and stepcg_has_unlisted() notices unlisted ones, the list gets the
+ * one entry UNLISTED_THREADS. Under SURVIVORS_EARLIER_RUN it gets their real
+ * ids instead.
  */
 int survivors_list(const struct stepcg *cg, enum survivors which,
 		   struct pidlist *threads);

@@ -72,17 +72,19 @@ struct layout {
 struct layout layout_at(const char *mount);
 
 /*
- * Fill in root and slice. The argument slice is CgroupSlice of cgroup.conf, or
- * NULL for its default. below_init is true if this release of Slurm puts the
- * slice below the parent of pid 1's cgroup, and false if directly below the
- * mount point. slurmd is the pid of slurmd, or 0 if it is not running.
+ * Fill in root and, on v2, slice. The argument slice is CgroupSlice of
+ * cgroup.conf, or NULL for its default. below_init is true if this release of
+ * Slurm puts the slice below the parent of pid 1's cgroup, and false if
+ * directly below the mount point. slurmd is the pid of slurmd, or 0 if it is
+ * not running.
  */
 void layout_locate(struct layout *layout, const char *slice, bool below_init,
 		   pid_t slurmd);
 
 /*
  * Get the path of a process's cgroup. controller is "" on v2. Returns -ENOENT
- * if that cgroup is outside the part of the hierarchy that is mounted.
+ * if that cgroup is outside the part of the hierarchy that is mounted, and also
+ * if the process has gone.
  */
 int layout_cgroup_of(const struct layout *layout, pid_t pid,
 		     const char *controller, char *path, size_t size);

@@ -74,7 +74,10 @@ bool memory_job_is_above_high(const struct stepcg *cg);
 /* Remove the job's memory.high. Its hard limit stays. */
 int memory_lift_job_high(const struct stepcg *cg);
 
-/* Whether a task's cgroup has had an OOM kill. True if that cannot be read. */
+/*
+ * Whether a task's cgroup has had an OOM kill. True if the cgroup is missing or
+ * a read fails, but false if the cgroup has no memory controller.
+ */
 bool memory_task_had_kill(const struct stepcg *cg, uint32_t task_id);
 
 /* The peak memory of a task's cgroup in bytes, or 0 if it is not known. */
@@ -86,7 +89,10 @@ uint64_t memory_task_peak(const struct stepcg *cg, uint32_t task_id);
  */
 int memory_count_kills(const struct stepcg *cg, uint64_t *kills);
 
-/* Have the kernel kill the whole step when it kills any part of it. */
+/*
+ * Have the kernel kill all of the step's tasks at an OOM kill of any of them.
+ * The helpers and a task epilog are not included. This fails on v1.
+ */
 int memory_kill_as_group(const struct stepcg *cg);
 
 #endif

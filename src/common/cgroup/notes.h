@@ -49,14 +49,22 @@ int notes_claim(const struct stepcg *cg, const struct step_owner *owner,
 
 /*
  * A requeued job can reuse a cgroup. This removes the notes that describe the
- * last run. The earlier_run_note stays.
+ * last run. The earlier_run_note stays, and so do the owner, the user's name
+ * and the labels.
  */
 void notes_clear_last_run(const struct stepcg *cg);
 
-/* Returns -ENODATA for a step that the stock plugin started. */
+/*
+ * Returns -ENODATA if the cgroup has no owner, as when the stock plugin made
+ * it. In a cgroup that the stock plugin has reused, this can give the owner of
+ * an earlier run.
+ */
 int notes_read_owner(const struct stepcg *cg, struct step_owner *owner);
 
-/* Fill in the user's name and the job's labels, if the step has an owner. */
+/*
+ * Fill in the user's name and the job's labels. If the step has no owner, the
+ * name becomes "" and the labels are left as they are.
+ */
 void notes_read_names(const struct stepcg *cg, struct event_source *names);
 
 /*
@@ -77,7 +85,7 @@ void notes_add_job_labels(const struct stepcg *cg, struct job_labels *labels);
  * notes of an earlier run. This removes those that are older than time_ms.
  *
  * A note that holds no time stays, since the task plugin may have written it
- * for the present run.
+ * for the present run. The owner stays too.
  */
 void notes_clear_before(const struct stepcg *cg, int64_t time_ms);
 
@@ -101,7 +109,10 @@ int notes_mark_at(const struct stepcg *cg, enum mark mark, int64_t time_ms);
 /* The time in a mark, or 0 if the step does not have it. */
 int64_t notes_mark_ms(const struct stepcg *cg, enum mark mark);
 
-/* Whether all of the job's steps on this node have the mark. */
+/*
+ * Whether all of the job's steps on this node have the mark. False if a step
+ * cannot be read.
+ */
 bool notes_all_steps_have(const struct stepcg *cg, enum mark mark);
 
 /* Signals. */

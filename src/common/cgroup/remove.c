@@ -5,7 +5,9 @@
  * On v1 a step has a directory in each controller's tree. The first of
  * backend->controllers is the "tracking" tree: the freezer on v1, and the only
  * tree on v2. The janitor finds steps and jobs there. So that tree is cleared
- * last, and a removal that stops half-way can be found and finished.
+ * last, and a removal that stops half-way can be found and finished. The
+ * exception is a job's directory in another tree that cannot be removed: see
+ * job_clean_up().
  */
 #include "common/cgroup/remove.h"
 
@@ -193,7 +195,11 @@ int job_clean_up(enum hierarchy hierarchy, const char *mount, const char *path)
 	for (const char *const *name = controllers + 1; *name; name++)
 		keep_first_error(&rc,
 				 remove_job(hierarchy, mount, *name, path));
-	/* If another tree was locked, keep the tracking tree for a retry. */
+	/*
+	 * If the first failure was a locked tree, keep the tracking tree for a
+	 * retry. After any other failure the job is removed from the tracking
+	 * tree all the same, and a later scan cannot find what is left.
+	 */
 	if (rc != -EAGAIN)
 		keep_first_error(&rc, remove_job(hierarchy, mount,
 						 controllers[0], path));

@@ -58,6 +58,7 @@ static int open_dirs(struct stepcg *cg)
 		open_v2_dirs(cg);
 	else
 		open_v1_dirs(cg);
+	/* The step itself must exist. A negative descriptor is the error. */
 	rc = MIN(cg->step_fd, 0);
 	/* A step that is half made or half removed may lack these three. */
 	tree_note_error(&rc, cg->user_fd);

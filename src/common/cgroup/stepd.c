@@ -31,7 +31,10 @@ static struct stepd_process examine(pid_t pid, const struct step_owner *owner)
 	struct proc_stat stat = { 0 };
 	int rc = proc_status_read(pid, &status);
 
-	/* Rule out users' processes first: reading their "stat" could block. */
+	/*
+	 * Rule out users' processes first: reading their "stat" could block.
+	 * One that has named itself "slurmstepd" is not ruled out.
+	 */
 	if (rc == 0 && !may_be_stepd(&status, owner))
 		return none;
 	if (rc == 0)

@@ -22,7 +22,8 @@ struct stepd_process {
  * Find the step's slurmstepd. owner is the step's owner note, or NULL if the
  * stock plugin started the step. Without an owner, any process named slurmstepd
  * in the right cgroup counts. On v1 that cgroup is the job's, so the slurmstepd
- * of another of its steps counts too.
+ * of another of its steps counts too. So does a process that is there but
+ * cannot be read.
  */
 struct stepd_process stepd_find(const struct stepcg *cg,
 				const struct step_owner *owner);

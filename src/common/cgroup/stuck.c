@@ -18,7 +18,8 @@ void history_read_notes(struct step_history *history, const struct stepcg *cg)
 		history->waiting_ms = notes_mark_ms(cg, MARK_WAIT);
 	/*
 	 * The job's owner could put off the kill for ever by sending SIGTERM
-	 * again and again. So only the first one after the job's end counts.
+	 * again and again. So term_ms stays fixed once a SIGTERM from after the
+	 * job's end has been read, or the janitor has sent SIGKILL.
 	 */
 	if (history->term_ms < history->job_over_ms && !history->janitor_kills)
 		history->term_ms =

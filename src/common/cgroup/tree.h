@@ -27,8 +27,8 @@ struct tree_visitor {
 
 /*
  * Visit the cgroup at top_fd and every cgroup below it. The walk goes on after
- * an error, and returns the first. A cgroup that is removed meanwhile is no
- * error.
+ * an error, unless it cannot get back to a parent, and returns the first error.
+ * A cgroup that is removed meanwhile is no error.
  */
 int tree_walk(int top_fd, const struct tree_visitor *visitor);
 
@@ -39,7 +39,10 @@ int tree_walk(int top_fd, const struct tree_visitor *visitor);
 int tree_list(int top_fd, const char *file, const char *skip,
 	      struct pidlist *list);
 
-/* Add up the counter named key in every cgroup's file. */
+/*
+ * Add up the counter named key in every cgroup's file. A cgroup that lacks the
+ * file adds 0, and is no error.
+ */
 int tree_sum(int top_fd, const char *file, const char *key, uint64_t *sum);
 
 /* Remove every cgroup below the top. Returns -EBUSY if one has processes. */

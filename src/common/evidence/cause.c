@@ -2,7 +2,8 @@
 /*
  * Judging what a stuck thread seems to wait for. A stack is read from its
  * innermost frame outwards, and the first frame that we know decides. The
- * frames further out only tell how the thread got there.
+ * frames further out only tell how the thread got there. cause_read_stack()
+ * makes exceptions for locks, page migration and the memory limit.
  *
  * Each list below is a string of names with spaces between them. A name that
  * ends in '*' matches every name that starts the same way.

@@ -88,7 +88,8 @@ const char *cause_words(enum cause cause);
 
 /*
  * Copy the name of a network mount's server, through text_clean(). It is "" for
- * any other mount.
+ * any other mount, and if the source is neither "host:/path" nor
+ * "//host/share".
  */
 void cause_server(const struct mount_entry *entry, char *server, size_t size);
 

@@ -32,7 +32,8 @@ struct connections {
  * Find the connections that have requests waiting at each of several looks.
  * sys_fd is /sys. If the first look finds any, this sleeps between the looks:
  * see CONNECTION_LOOKS. NFS servers show only from Linux 5.14, and FUSE
- * connections only if fusectl is mounted.
+ * connections only if fusectl is mounted. Connections beyond CONNECTIONS_MAX
+ * are left out.
  */
 void connections_read(int sys_fd, struct connections *connections);
 

@@ -57,9 +57,13 @@ struct evidence {
 
 /*
  * Collect evidence on the threads in tids, which comes from survivors_list().
- * This waits for the child for at most budget_ms. With a budget of 0 there is
- * no child and no search for unlisted threads, and the evidence has only each
- * thread's state and wchan. Fails only for lack of memory.
+ * This waits for the child for at most budget_ms. The threads' states are read,
+ * and unlisted threads are searched for, before that time starts. Fails only
+ * for lack of memory.
+ *
+ * Without a child, the evidence has only each thread's state and wchan. There
+ * is no child if too many earlier ones are stuck, if the fork fails, or if the
+ * budget is 0. A budget of 0 also skips the search for unlisted threads.
  */
 int evidence_collect(const struct stepcg *cg, const struct pidlist *tids,
 		     int64_t budget_ms, struct evidence *evidence);

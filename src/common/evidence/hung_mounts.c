@@ -181,9 +181,10 @@ static struct connection_tally tally_of(const struct mount_survey *survey,
  * Whether the thread waits on the mount of its system call's file. If so, entry
  * is that mount. A page fault can be on any file, so it rules this out.
  *
- * A mount that was found from a descriptor is sure. One that was found from a
- * path is not, since the path may have a symbolic link. It counts only if it is
- * silent and no other connection of its type has requests waiting.
+ * A mount that was found from the call's only descriptor is sure. Any other is
+ * not: a path may have a symbolic link, and a call with two descriptors may
+ * wait on the second. Such a mount counts only if the stack shows its type, it
+ * is silent, and no other connection of its type has requests waiting.
  */
 static bool find_by_call(const struct view *view,
 			 const struct stack_reading *reading,

@@ -2,7 +2,8 @@
 /*
  * Which mount a stuck thread waits on, and which mounts are "silent". A silent
  * mount is an NFS or FUSE mount whose server has requests waiting and does not
- * answer them.
+ * answer them. For FUSE that is judged by an unchanging count of requests, so a
+ * slow daemon can seem silent.
  *
  * A mount of any other type is named only if the thread's system call has a
  * descriptor on it, or if the thread sees just one file system of that type.
@@ -34,7 +35,8 @@ struct silent_mounts {
 
 /*
  * The state of the node's connections. It is read once for all the threads of a
- * step. Start from {0}.
+ * step, and has only the silent mounts that the first of those threads sees.
+ * Start from {0}.
  */
 struct mount_survey {
 	bool done; /* whether the survey has been made */

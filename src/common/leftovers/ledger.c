@@ -13,9 +13,9 @@
 #include "common/util/text.h"
 
 /*
- * Every job on the node has an entry of kind LEDGER_JOB. Those entries have
- * their own folder, so that they do not slow the reading of the others. The
- * test is by prefix, so no other kind may begin with "job".
+ * Any job that has run on the node can have an entry of kind LEDGER_JOB. Those
+ * entries have their own folder, so that they do not slow the reading of the
+ * others. The test is by prefix, so no other kind may begin with "job".
  */
 static struct text folder_of(const char *spool_dir, const char *kind_or_name)
 {

@@ -2,7 +2,8 @@
 /*
  * The ledger's entries for jobs whose leftovers the janitor has yet to search
  * for. With them, a search is not lost if the janitor restarts, or never saw
- * the job's steps.
+ * the job's steps. In the second case only our proctrack plugin makes the
+ * entry.
  */
 #ifndef CGROUP2X_LEFTOVERS_PENDING_H
 #define CGROUP2X_LEFTOVERS_PENDING_H

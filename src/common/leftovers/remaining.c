@@ -12,8 +12,9 @@
 #include "common/util/text.h"
 
 /*
- * A process is taken to be the same one if it has the same pid and is still in
- * the same cgroup. Its start time would be better proof, but reading that can
+ * A process is taken to be the same one if it has the same pid and its "cgroup"
+ * file still contains the recorded text, as it does in a cgroup below the
+ * recorded one too. Its start time would be better proof, but reading that can
  * block.
  */
 static bool process_remains(struct json_object *item)

@@ -54,7 +54,7 @@ void shared_memory_enter(const struct shared_memory *left,
 			 const struct stepcg *cg,
 			 const struct event_source *source);
 
-/* Call visit with the job of each open entry. */
+/* Call visit with the job of each open entry. A job can have several. */
 void shared_memory_each_open(const struct shared_memory *left,
 			     void (*visit)(const struct event_source *job,
 					   void *data),

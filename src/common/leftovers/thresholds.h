@@ -12,8 +12,8 @@
 #define LEFTOVER_BYTES_MIN (UINT64_C(1) << 20)
 
 /*
- * The most entries of one kind that the ledger keeps. Beyond that it forgets
- * the oldest, so that SlurmdSpoolDir cannot fill up.
+ * The most entries of one kind that ledger_trim() leaves. It removes the
+ * oldest, so that SlurmdSpoolDir cannot fill up.
  */
 #define LEDGER_ENTRIES_MAX 256
 

@@ -2,7 +2,7 @@
 /*
  * Finding a blocked thread in a process, in order to tell whether a slurmstepd
  * is stuck. A thread is blocked if it is in uninterruptible sleep (state D) or
- * is stopped (state T or t).
+ * is stopped (state T or t). A thread named LINE_QUEUE_THREAD never counts.
  */
 #ifndef CGROUP2X_PROC_BLOCKED_H
 #define CGROUP2X_PROC_BLOCKED_H
@@ -26,7 +26,8 @@ int blocked_thread_look(struct blocked_thread *blocked, pid_t pid,
 
 /*
  * Whether a thread of the calling process stays blocked for SELF_LOOK_MS. This
- * sleeps that long, but only if it finds a blocked thread.
+ * sleeps that long, but only if it finds a blocked thread. Only the first
+ * blocked thread that it finds is watched.
  */
 bool blocked_thread_in_self(void);
 

@@ -35,7 +35,8 @@ bool mountinfo_next(const char **at, struct mount_entry *entry);
 
 /*
  * Find the mount with this id or, if id is 0, the one that path lies in.
- * Symbolic links in path are not followed. Returns false if there is none.
+ * Symbolic links in path are not followed. Returns false if there is none, and
+ * entry may then hold some other mount.
  */
 bool mountinfo_find(const char *content, uint64_t id, const char *path,
 		    struct mount_entry *entry);
@@ -50,7 +51,8 @@ uint64_t mountinfo_device_number(dev_t device);
 /*
  * For how many seconds no request has completed on any transport of the NFS
  * mount with this source. stats is the content of mountstats. Returns 0 if one
- * of the transports is down, or if the mount is not found.
+ * of the transports is down or is neither TCP nor RDMA, or if the mount is not
+ * found.
  */
 uint64_t mountinfo_nfs_idle_s(const char *stats, const char *source);
 

@@ -115,7 +115,8 @@ int proc_stat_read(pid_t pid, struct proc_stat *stat);
  * Reading "status" or "stat" takes a reference to the process's memory. If the
  * process exits just then, its memory is not freed until the reader has done.
  * Its parent could meanwhile run on, find no free memory, and be killed too.
- * This function takes no such reference.
+ * This function takes no such reference. It returns false also if the process
+ * has gone, or if the caller may not inspect it.
  */
 bool proc_has_memory(int proc_fd);
 
@@ -128,7 +129,8 @@ bool proc_is_dying(const struct proc_status *status);
 /*
  * Get the path of a process's cgroup, from the content of /proc/PID/cgroup or
  * by pid. controller names a v1 hierarchy, and is "" for v2. Returns -ENODATA
- * if the file has no line for it.
+ * if the file has no line for it. A path that does not fit is cut off, with no
+ * error.
  */
 int proc_cgroup_parse(const char *content, const char *controller, char *path,
 		      size_t size);
@@ -143,7 +145,10 @@ int proc_cgroup_read(pid_t pid, const char *controller, char *path,
 bool proc_has_own_pids(void);
 bool proc_has_own_cgroup_paths(void);
 
-/* Whether path is top, or lies below it. */
+/*
+ * Whether path is top, or lies below it. top must not end with a slash, so the
+ * root is given as "".
+ */
 bool path_is_within(const char *path, const char *top);
 
 /* Cut off the last component, in place: "/a/b" becomes "/a", and "/a" "". */

@@ -64,6 +64,7 @@ void event_set_source(struct json_object *event,
 /*
  * The reverse of event_set_source(). It does not check the fields, so use it
  * only on objects that cgroup2x wrote. A missing field gives 0, "" or NO_UID.
+ * The node's name is always set to "".
  */
 void event_get_source(struct json_object *event, struct event_source *source);
 

@@ -27,9 +27,10 @@ static bool try_to_lock(int fd)
 }
 
 /*
- * Add the line with a single write. Under O_APPEND, that cannot interleave with
- * another process's write, even without the lock. The lock is needed only for
- * the two repairs here, so they are left out if it could not be had.
+ * Add the line with a single write. Under O_APPEND on a local file system, that
+ * cannot interleave with another process's write, even without the lock. The
+ * lock is needed only for the two repairs here, so they are left out if it
+ * could not be had.
  */
 static int append(int fd, const char *line, bool locked)
 {

@@ -24,7 +24,8 @@ struct record_target {
  * Add a line to the event log. The log must be a regular file of this process's
  * user, with no other link to it, and is given mode 0600. It is opened anew
  * each time, so it can be rotated without notice. If only a part of the line
- * fits on the disk, that part is taken back.
+ * fits on the disk, that part is taken back, provided that the log could be
+ * locked.
  */
 void record_to_log(struct record_target *target, const char *line);
 

@@ -39,7 +39,7 @@ struct line_queue *line_queue_create(line_queue_deliver_t *deliver,
 
 /*
  * This does not wait. Queued lines are still delivered, unless no thread can be
- * started for them. Accepts NULL.
+ * started for them or the process exits first. Accepts NULL.
  */
 void line_queue_destroy(struct line_queue *queue);
 
@@ -50,8 +50,9 @@ void line_queue_destroy(struct line_queue *queue);
 void line_queue_post(struct line_queue *queue, int tag, const char *line);
 
 /*
- * Wait until all lines have been delivered, or until until_ms. Returns whether
- * they all were.
+ * Wait until all queued lines have been delivered, or until until_ms. Returns
+ * whether they all were. If no thread can be started for them, this returns
+ * false at once.
  */
 bool line_queue_flush(struct line_queue *queue, int64_t until_ms);
 

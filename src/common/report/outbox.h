@@ -24,7 +24,10 @@ struct outbox_config {
  */
 struct reporter *outbox_create(const struct outbox_config *config);
 
-/* This does not wait. Queued lines are still delivered. */
+/*
+ * This does not wait. Queued lines are still delivered, unless no thread can be
+ * started for them or the process exits first.
+ */
 void outbox_destroy(struct reporter *reporter);
 
 /* Wait until all queued lines have been delivered, or until until_ms. */

@@ -54,7 +54,10 @@ struct reporter {
 		     enum report_level level, const char *line);
 };
 
-/* Show a line to the job's user, after "cgroup2x: ". */
+/*
+ * Show a line to the job's user, after "cgroup2x: ". Only slurmstepd can reach
+ * the user. The janitor's reporter drops the line.
+ */
 void report_user(struct reporter *reporter, const char *line);
 
 /* Write a line to the slurmd log, after "cgroup2x: ". */
@@ -72,7 +75,7 @@ bool report_wants_debug(const struct reporter *reporter);
 void report_event(struct reporter *reporter, enum report_level level,
 		  struct json_object *event, const char *message);
 
-/* Like report_event() at REPORT_INFO, and show the message to the user too. */
+/* Call report_user() with the message, and report_event() at REPORT_INFO. */
 void report_incident(struct reporter *reporter, struct json_object *event,
 		     const char *message);
 

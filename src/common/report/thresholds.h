@@ -24,8 +24,9 @@
 #define QUEUED_LINES_MAX 1024
 
 /*
- * At a step's end, slurmstepd waits at most this long for its queued lines to
- * be delivered. A target that hangs must not keep the step from ending.
+ * A plugin waits at most this long for its queued lines to be delivered. A
+ * step's end can have several such waits. A target that hangs must not keep the
+ * step from ending.
  */
 #define STEP_FLUSH_MS 500
 

@@ -51,7 +51,8 @@ int conf_file_read(const struct conf_reader *reader, const char *path,
 
 /*
  * Parse the Key=Value or Key="Value" at the start of line. Returns where it
- * ends, or NULL if the line does not start with one.
+ * ends, or NULL if the line does not start with one. An empty value needs
+ * quotes. "+=", "-=", "*=" and "/=" are all taken for "=".
  */
 const char *conf_next_pair(const char *line, struct conf_pair *pair);
 

@@ -26,7 +26,10 @@ struct memory_signal memory_signal_read(char *const *environment,
 					int (*number_of)(const char *name),
 					struct text *warning);
 
-/* Whether held_bytes is above the wanted share of limit_bytes. */
+/*
+ * Whether held_bytes is above the wanted share of limit_bytes. The caller must
+ * check that the job has asked for a signal, since the share is 0 otherwise.
+ */
 bool memory_signal_is_due(const struct memory_signal *wanted,
 			  uint64_t held_bytes, uint64_t limit_bytes);
 

@@ -104,15 +104,17 @@ void settings_show_changed(const struct settings *settings, struct text *text);
 /*
  * Apply a job's CGROUP2X_* variables, if UserOverrides allows that. A bad value
  * is ignored. Sentences about bad values, and about the first unknown variable,
- * are added to warning.
+ * are added to warning. An unknown variable gets its sentence whatever
+ * UserOverrides says.
  */
 void settings_override(struct settings *settings, char *const *environment,
 		       struct text *warning);
 
 /*
  * Add the path of the event log to path, or nothing if the log is off. Any %n
- * and %h are left in it. By default the file is beside slurmd's log, or else in
- * spool_dir. slurmd_log is NULL when slurmd logs to syslog.
+ * and %h are left in it. By default the file is beside slurmd's log. It is in
+ * spool_dir if slurmd_log is relative, is below /dev, or is NULL, as when
+ * slurmd logs to syslog.
  */
 void settings_event_log(const struct settings *settings, const char *slurmd_log,
 			const char *spool_dir, struct text *path);

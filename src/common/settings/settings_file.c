@@ -36,7 +36,8 @@ static const char *collect_pairs(const char *line, struct conf_pair *pairs)
 {
 	/*
 	 * Refuse a line that starts with "Key+=". conf_next_pair() would accept
-	 * it, but the value would replace the old one and not add to it.
+	 * it, but the value would replace the old one and not add to it. Later
+	 * in a line, or after a blank, "+=" is still taken for "=".
 	 */
 	if (setting_find(line, strcspn(line, CONF_BLANKS "=")) == SETTING_COUNT)
 		return line;

@@ -30,8 +30,8 @@ static void copy_or_empty(char *to, size_t size, const char *from)
 /*
  * The path of cgroup2x.conf, which the caller frees with xfree(). It is
  * normally beside slurm.conf. On a configless node, slurm.conf is in a cache,
- * and Slurm does not send our file there. We then look in the default folder of
- * slurm.conf.
+ * and Slurm does not send our file there. If the cache lacks the file, we look
+ * in the default folder of slurm.conf.
  */
 static char *locate_settings(void)
 {
@@ -48,9 +48,10 @@ static char *locate_settings(void)
 }
 
 /*
- * Read the fields that a reconfigure can change while slurmd runs. The other
- * fields are read only once. A change to them takes a restart, and during a
- * reconfigure Slurm frees their strings without a lock.
+ * Read the fields that a reconfigure can change while slurmd runs. Apart from
+ * those of daemon_load_settings(), the other fields are read only once. A
+ * change to them takes a restart, and during a reconfigure Slurm frees their
+ * strings without a lock.
  */
 static void load_changeable(struct node_config *config)
 {

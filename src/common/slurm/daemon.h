@@ -27,7 +27,8 @@ int daemon_load_settings(struct node_config *config);
 /*
  * If slurmd has been reconfigured without a restart, read again what that can
  * change, and return true. Slurm dates its configuration in whole seconds, so a
- * second reconfigure within the same second goes unnoticed.
+ * second reconfigure within the same second goes unnoticed. If a setting is now
+ * bad, this still returns true, and config has the defaults with Enforce=no.
  */
 bool daemon_reload_config(struct node_config *config);
 

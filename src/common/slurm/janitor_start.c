@@ -224,7 +224,8 @@ void janitor_start(void)
 	log_start(&slurmd.config.settings);
 	/*
 	 * slurmd can exec itself, as it does at a reconfigure. The janitor from
-	 * before the exec is then still its child, so reap that.
+	 * before the exec is then still its child, so reap that. This reaps
+	 * every child that has exited, and waits for none.
 	 */
 	while (waitpid(-1, NULL, WNOHANG) > 0)
 		continue;

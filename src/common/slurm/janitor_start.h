@@ -12,8 +12,8 @@
 
 /*
  * Read the configuration. Log which features the node lacks, of those from
- * first up to but not including end. Returns the configuration, or NULL if
- * cgroup2x's settings are bad.
+ * first up to but not including end. Their marks of a missing privilege are
+ * made anew. Returns the configuration, or NULL if cgroup2x's settings are bad.
  */
 const struct node_config *janitor_prepare(enum feature first, enum feature end);
 

@@ -21,7 +21,10 @@ struct allocation_gate {
  */
 void allocation_gate_set(struct allocation_gate *gate);
 
-/* Call the gate's wait, if a gate is set. The functions of file.h do this. */
+/*
+ * Call the gate's wait, if a gate is set. The functions of file.h do this
+ * before they open, read or write a file, apart from fd_close_above().
+ */
 void allocation_gate_pass(void);
 
 #endif

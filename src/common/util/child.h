@@ -29,7 +29,8 @@ int child_start(struct child **child, const char *name, int (*work)(void *data),
 
 /*
  * The parent's end of a socket to the child. It becomes readable when the work
- * is over or the child has died.
+ * is over or the child has died. work() must not write to the socket, since
+ * that would pass for its end.
  */
 int child_fd(const struct child *child);
 
@@ -37,7 +38,8 @@ int child_fd(const struct child *child);
 int child_own_fd(void);
 
 /*
- * Wait for up to span_ms. Returns whether the work is over or the child dead.
+ * Wait for up to span_ms. Returns whether the work is over or the child dead. A
+ * signal can end the wait early.
  */
 bool child_wait(const struct child *child, int64_t span_ms);
 
@@ -63,7 +65,8 @@ int child_run(int (*work)(void *data), void *data, size_t size,
 /*
  * Whether STUCK_CHILDREN_MAX children with this work function are stuck, so
  * that no more should be started. A child counts if child_finish() has copied
- * its data, and it or a process that it has forked has yet to exit.
+ * its data, and it or a process that it has forked has yet to exit. Only
+ * LINGERING_MAX children are remembered, of all work functions together.
  */
 bool child_has_many_stuck(int (*work)(void *data));
 

@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Reading and writing small files, such as those of /proc and of cgroups. As
- * with openat(), name is relative to dir_fd, which may be AT_FDCWD. If dir_fd
- * is the error of an earlier open, a call with a relative name just fails too.
+ * with openat(), name is relative to dir_fd, which may be AT_FDCWD except in
+ * file_replace(). If dir_fd is the error of an earlier open, a call with a
+ * relative name just fails too. It then gives -EBADF, and not that earlier
+ * error.
  */
 #ifndef CGROUP2X_UTIL_FILE_H
 #define CGROUP2X_UTIL_FILE_H
@@ -73,7 +75,8 @@ uint64_t keyed_number(const char *content, const char *key);
 
 /*
  * Write a file atomically, by renaming a draft in the same folder. It is not
- * synced to disk, because fsync() can hang.
+ * synced to disk, because fsync() can hang. dir_fd must be an open directory. A
+ * negative one, even AT_FDCWD, is returned as the error.
  */
 int file_replace(int dir_fd, const char *name, const char *content,
 		 mode_t mode);

@@ -49,7 +49,10 @@ void field_set_number(struct json_object *object, const char *key,
 		      uint64_t value);
 void field_set_flag(struct json_object *object, const char *key, bool value);
 
-/* These take ownership of value, and release it if they fail. */
+/*
+ * These take ownership of value, and release it if they fail. A NULL value adds
+ * nothing.
+ */
 void field_set(struct json_object *object, const char *key,
 	       struct json_object *value);
 void array_append(struct json_object *array, struct json_object *value);

@@ -15,7 +15,10 @@ struct text {
 	char str[TEXT_SIZE];
 };
 
-/* A short string returned by value, for use as a printf argument. */
+/*
+ * A short string returned by value, for use as a printf argument. What does not
+ * fit is cut off.
+ */
 struct word {
 	char str[40];
 };
