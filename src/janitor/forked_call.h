@@ -13,8 +13,9 @@
 /* One call at a time. Start from {0}, and do not move it during a call. */
 struct forked_call {
 	/*
-	 * NULL for a child that dies with the janitor. A child with a name,
-	 * which ps shows, finishes its work in any case. See child_start().
+	 * NULL for a child that is killed when the janitor dies, or after
+	 * CHILD_LIMIT_S. A child with a name, which ps shows, is killed in
+	 * neither case. See child_start().
 	 */
 	const char *name;
 	struct child *child; /* NULL if no call is under way */
@@ -30,9 +31,10 @@ int forked_call_start(struct forked_call *call, const struct context *context,
 		      int (*work)(void *data), const void *data, size_t size);
 
 /*
- * Returns -EINPROGRESS while the work goes on. Otherwise this ends the call,
- * copies the child's data to data, and returns what work returned, or
- * -ECANCELED if the child died first.
+ * A call must be under way. Returns -EINPROGRESS until wakeup_deliver() has
+ * seen the end of the work. Otherwise this ends the call, copies the child's
+ * data to data, and returns what work returned, or -ECANCELED if the child died
+ * first.
  */
 int forked_call_collect(struct forked_call *call, const struct context *context,
 			void *data);

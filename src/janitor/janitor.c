@@ -22,7 +22,7 @@ struct janitor {
 	struct context context;
 	struct tree_watch *tree;
 	struct job_watch jobs;
-	struct tracked_steps steps; /* oldest first */
+	struct tracked_steps steps; /* in the order of their discovery */
 	/* A tsearch tree of the paths of steps with CGROUP_OWN. */
 	void *own_paths;
 	/*

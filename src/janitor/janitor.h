@@ -3,7 +3,8 @@
  * The janitor, which does what a slurmstepd cannot do when it is dead, starved
  * or stuck. It explains what resists SIGKILL, kills and removes what an ended
  * job has left, and looks after the node's drain. doc/internals/janitor.md says
- * how.
+ * how. Beside another proctrack plugin, it only releases what storms hold and
+ * runs EventProgram.
  *
  * It has one thread and one loop. The caller sleeps until janitor_fd() is
  * readable or the time from janitor_run_due() has come, and then calls
@@ -28,8 +29,9 @@ void janitor_destroy(struct janitor *janitor);
 int janitor_fd(const struct janitor *janitor);
 
 /*
- * Do all that is due. Returns the time at which more is due, which on a healthy
- * node is NEVER_MS.
+ * Do what is due, or a part of it if there is much. Returns the time at which
+ * more is due, which may have come already, or NEVER_MS if only an event can
+ * bring more work.
  */
 int64_t janitor_run_due(struct janitor *janitor);
 

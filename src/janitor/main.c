@@ -43,7 +43,7 @@ static bool receive_config(struct node_config *config)
 /*
  * Take the lock that allows one janitor for each SlurmdSpoolDir, and wait for
  * it if need be. Its descriptor is left open, so that the lock lasts until this
- * process ends.
+ * process ends. If the lock cannot be made, the janitor runs without it.
  */
 static void take_janitor_lock(const struct node_config *config,
 			      struct reporter *reporter)

@@ -36,7 +36,10 @@ int wakeup_always(const struct context *context, int fd, uint32_t events,
 /* Stop watching fd, without closing it. Accepts a negative fd. */
 void wakeup_remove(const struct context *context, int fd);
 
-/* Set the due time of each descriptor that has an event. Does not wait. */
+/*
+ * Set the due times of descriptors that have an event, without waiting. If
+ * there are very many, the rest are left for the next call.
+ */
 void wakeup_deliver(const struct context *context);
 
 /* Visit each event that waits on a non-blocking inotify descriptor. */

@@ -28,8 +28,8 @@ struct node_state {
 	struct janitor_state state; /* what the state file keeps */
 	struct forked_call call;
 	/*
-	 * How many pauses back_off() has made in a row. Each is longer than the
-	 * one before. A read that leaves nothing to do resets this.
+	 * How many pauses back_off() has made in a row. They grow longer, up to
+	 * a cap. A read that leaves nothing to do resets this.
 	 */
 	uint32_t failures;
 	int64_t not_before_ms; /* the end of the present pause */

@@ -2,8 +2,9 @@
 /*
  * The only part of the janitor that reads or writes the node's state at the
  * controller. It works in a cycle: read the state, let rule.h decide on a move,
- * save the history to the state file, and then make the move. Every write
- * follows a fresh read. Each call is made in a child process, one at a time.
+ * save the history to the state file, and then make the move. The move is made
+ * even if the save fails. Every write follows a fresh read. Each call is made
+ * in a child process, one at a time.
  *
  * The state is read:
  *
@@ -34,8 +35,8 @@ void node_state_destroy(struct node_state *node, const struct context *context);
  * Start the call that is due, or act on the one that has ended. Returns when to
  * call this again, with the steps gathered anew, or NEVER_MS.
  *
- * After a read, this sets schedule->read_ms. It also sets context->drained_ms
- * if the node was drained or failing.
+ * After a read whose answer came and is fresh, this sets schedule->read_ms. It
+ * also sets context->drained_ms if the node was drained or failing.
  */
 int64_t node_state_run_due(struct node_state *node, struct context *context,
 			   const struct stuck_steps *stuck_steps,

@@ -13,10 +13,11 @@
  * - Foreign: anybody else has written it, such as an administrator.
  *
  * A change to the rule must keep two promises. A foreign reason that the
- * janitor saw shortly before Slurm overwrote it is put back. And the janitor
- * resumes only a node that it saw in service shortly before the drain, and on
- * which it has seen no foreign reason since. doc/internals/janitor.md describes
- * the two races that remain.
+ * janitor saw shortly before Slurm overwrote it is put back, if a step that the
+ * janitor knows of explains Slurm's drain. And the janitor resumes only a node
+ * that it saw in service shortly before the drain, and on which it has seen no
+ * foreign reason since. doc/internals/janitor.md describes the two races that
+ * remain.
  */
 #ifndef CGROUP2X_JANITOR_DRAIN_RULE_H
 #define CGROUP2X_JANITOR_DRAIN_RULE_H
@@ -55,7 +56,8 @@ struct drain_history {
 	int64_t seen_ms; /* the wall clock time of the last view */
 	/*
 	 * True if the node was in service shortly before its present drain, if
-	 * any, and has shown no foreign reason since. AutoResume needs this.
+	 * any, and has shown no foreign reason since. AutoResume needs this. A
+	 * node that is down as "Not responding" counts as in service.
 	 */
 	bool was_in_service;
 	/* True if the FAIL flag is to be put back with the foreign reason. */
@@ -99,7 +101,8 @@ struct drain_need {
 
 /*
  * What is to be written to the node's state. The state file stores these
- * numbers, so keep their order.
+ * numbers, so keep their order. state_file.c takes DRAIN_UNDRAIN for the
+ * highest.
  */
 enum drain_move {
 	DRAIN_NOTHING,

@@ -74,7 +74,10 @@ static void add_step(struct stuck_steps *stuck_steps,
 		add_timers(stuck_steps, step, schedule);
 	if (!report->has_reason)
 		return;
-	/* Unless the janitor ran the program, slurmstepd has set program_ms. */
+	/*
+	 * Unless this janitor ran the program, program_ms is taken for
+	 * slurmstepd's, although an earlier janitor may have set it.
+	 */
 	if (history->stepd_gone_ms)
 		schedule_want_read(schedule, final_read_due_ms(step));
 	else if (history->timeouts.has_program && !report->ran_program)
@@ -100,7 +103,7 @@ struct stuck_steps stuck_steps_gather(const struct tracked_steps *steps,
 	const struct tracked_step *blamed = NULL;
 	const struct tracked_step *step;
 
-	/* The list has the oldest step first, so the oldest wins a tie. */
+	/* The step that the janitor has tracked for longest wins a tie. */
 	TAILQ_FOREACH (step, steps, link) {
 		add_step(&stuck_steps, step, schedule);
 		if (blame_rank(step) > blame_rank(blamed))

@@ -27,8 +27,9 @@
 #define READ_AFTER_MS 1300
 
 /*
- * The last read is this long after the timeout, because the timer can fire
- * seconds late on a busy node.
+ * One more read is this long after the timeout, because the timer can fire
+ * seconds late on a busy node. Only a burst's first timer gets this read, and
+ * only if the burst is over by then.
  */
 #define READ_LATE_MS 8000
 
@@ -53,9 +54,10 @@
 #define UNSEEN_MAX_MS 8000
 
 /*
- * While Slurm may drain the node at any moment, reads are this far apart. That
- * stays within UNSEEN_MAX_MS, with room for a controller that dates a reason in
- * whole seconds.
+ * Reads are this far apart in a long burst if AutoResume could lift the drain,
+ * and while Slurm's drain waits for UnkillableStepProgram to end. That stays
+ * within UNSEEN_MAX_MS, with room for a controller that dates a reason in whole
+ * seconds.
  */
 #define READ_CLOSELY_MS 5000
 

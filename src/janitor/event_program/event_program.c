@@ -51,7 +51,11 @@ static bool watch_queue(const struct event_program *program,
 				 IN_CREATE | IN_MOVED_TO) >= 0;
 }
 
-/* No record could be taken from the queue. Try again after a pause. */
+/*
+ * No record could be taken from the queue, or the child that supervises a run
+ * has failed to start or has died. Try again after a pause. A record that the
+ * child had taken is not tried again.
+ */
 static void back_off(struct event_program *program,
 		     const struct context *context, int rc)
 {

@@ -17,7 +17,7 @@ struct event_program {
 	int inotify_fd; /* watches the folder; negative if that has failed */
 	int64_t look_ms; /* when to look at the queue next; 0 means at once */
 	struct forked_call call; /* the child that supervises the present run */
-	uint32_t failures; /* how often in a row no record could be taken */
+	uint32_t failures; /* how many calls of back_off() in a row */
 	/* The process groups of earlier runs that resist SIGKILL. */
 	pid_t stuck_groups[STUCK_PROGRAMS_MAX];
 	size_t stuck_count;

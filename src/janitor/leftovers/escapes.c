@@ -15,7 +15,11 @@
 enum origin {
 	ORIGIN_NOT_KNOWN, /* the process is the job's if its parent is */
 	ORIGIN_THIS_JOB,
-	ORIGIN_ELSEWHERE, /* another job's, a login's, root's, or gone */
+	/*
+	 * The process is another job's, a login's or root's, or it is dying or
+	 * cannot be read.
+	 */
+	ORIGIN_ELSEWHERE,
 };
 
 struct candidate {

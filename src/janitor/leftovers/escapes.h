@@ -53,7 +53,11 @@ bool escapes_are_possible(const struct layout *layout, uid_t uid);
 void escapes_find(const struct layout *layout, const struct event_source *job,
 		  struct escapes *escapes);
 
-/* Search again, and send SIGKILL to all that is found. This can block too. */
+/*
+ * Search again, and send SIGKILL to all that is found. That is done at most
+ * ESCAPE_SEARCHES times, so processes that keep forking can survive. This can
+ * block too.
+ */
 void escapes_kill(const struct layout *layout, const struct event_source *job);
 
 #endif

@@ -70,7 +70,8 @@ static struct searched_job *find_or_add(struct leftover_search *leftovers,
 	/*
 	 * With JOB_UNSEEN, a revocation in the first list would raise doubt,
 	 * since a step might belong to a later run. But the list is consulted
-	 * only when the job has no steps, so any revocation means its end.
+	 * only when the job has no steps, so that doubt is not needed. Doubt
+	 * remains possible if the list has SLUIDs and the job's is not known.
 	 */
 	job->end = (struct job_end){ .job_id = source->job_id,
 				     .status = JOB_RUNS };
@@ -148,7 +149,8 @@ void leftovers_note_step(struct leftover_search *leftovers,
 	job->end.sluid = step->job.sluid;
 	/*
 	 * Carry over only a revocation that is known to be an earlier run's.
-	 * Any other then counts as new in the next list, and so ends the job.
+	 * Any other then counts as new in the next list, and so leads to the
+	 * search.
 	 */
 	job->end.revocation =
 		step->job.status == JOB_RUNS ? step->job.revocation : 0;
@@ -317,7 +319,11 @@ static void finish_search(struct leftover_search *leftovers,
 	forget_job(leftovers, job, &context->config);
 }
 
-/* Start the job's search. A child is forked only if it could find something. */
+/*
+ * Start the job's search. A child is forked only if it could find something. If
+ * that fork fails, only shared memory is reported, and the search is not
+ * repeated.
+ */
 static void begin_search(struct leftover_search *leftovers,
 			 struct searched_job *job,
 			 const struct context *context)

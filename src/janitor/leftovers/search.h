@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Searching for what a job has left outside its cgroups: shared memory, escaped
- * processes and dead FUSE mounts. Each job is searched for once,
- * LEFTOVER_WAIT_MS after it has ended and its last step has gone. Neither the
- * job's exit nor the next job waits for the search.
+ * processes and dead FUSE mounts. A job's search is due LEFTOVER_WAIT_MS after
+ * its last step has gone and it is over, in doubt (see job_end.h) or missing
+ * from slurmd's list. A job that has another step here after that gets another
+ * search. Neither the job's exit nor the next job waits for the search.
  *
  * Under EscapeAction=kill, the processes are killed only if the job is known to
  * be over, which as a rule means that slurmd has said so. If the job has merely

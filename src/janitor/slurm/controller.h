@@ -38,7 +38,8 @@ void controller_open(const struct node_config *config,
 
 /*
  * Ask about the job with this job_id. If that is 0, ask by sluid, which is
- * Slurm's unique id of one run of a job. It is no error if the job is unknown.
+ * Slurm's unique id of one run of a job. That works only from Slurm 26.05. It
+ * is no error if the job is unknown.
  */
 int controller_view_job(const char *node, uint32_t job_id, uint64_t sluid,
 			struct job_view *view);

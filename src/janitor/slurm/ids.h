@@ -8,6 +8,7 @@
 
 /*
  * Slurm's step id for a name such as "batch", "extern", "interactive" or "3".
+ * Any other name, such as "helpers", gives Slurm's NO_VAL.
  */
 uint32_t step_number_of(const char *step);
 

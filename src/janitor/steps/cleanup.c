@@ -248,8 +248,9 @@ static int send_sigkill(const struct turn *turn, enum stepcg_reach reach)
 
 /*
  * A kill can start two timeouts: that of the job's processes, and that of the
- * helpers. Each is noted before the kill, in case the janitor dies. It is noted
- * again afterwards, so that the time that the kill took does not count.
+ * helpers. Each is noted before the kill, in case the janitor dies, although
+ * the note of an earlier SIGKILL is not replaced then. Each is noted again
+ * afterwards, so that the time that the kill took does not count.
  */
 static void try_to_kill(const struct turn *turn, enum stepcg_reach reach)
 {

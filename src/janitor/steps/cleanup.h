@@ -3,8 +3,11 @@
  * The actions of life.h that signal a step or change its cgroups.
  *
  * A requeued job can launch a new run in the same cgroups at any moment. So
- * each of these takes the job's lock, which a launch holds too, and then checks
- * that the cgroups still belong to the run that has ended.
+ * each of these tries to take the job's lock, which a launch holds too, and
+ * then checks that the cgroups still belong to the run that has ended. If the
+ * check fails, the cgroups are left alone. cleanup_note_job_over() and
+ * cleanup_lift_throttle() also do nothing without the lock. The others can go
+ * ahead without it: see is_still_ours().
  */
 #ifndef CGROUP2X_JANITOR_CLEANUP_H
 #define CGROUP2X_JANITOR_CLEANUP_H
@@ -21,11 +24,15 @@ void cleanup_note_job_over(const struct turn *turn);
  * slurmstepd shares its job's memory.high. Files in /dev/shm can keep a job
  * above that after its tasks have gone. The kernel then slows slurmstepd so
  * much that it cannot end the step. So this removes memory.high from a job that
- * is over and is above it. memory.max stays.
+ * is above it, once all of the job's steps have MARK_JOB_OVER. memory.max
+ * stays.
  */
 void cleanup_lift_throttle(const struct turn *turn);
 
-/* Send SIGCONT and SIGTERM, as for a cancel. */
+/*
+ * Send SIGCONT and SIGTERM, as for a cancel. This also resumes a suspended
+ * step, and releases what a storm holds.
+ */
 void cleanup_terminate(const struct turn *turn);
 
 /*

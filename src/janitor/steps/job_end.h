@@ -8,7 +8,9 @@
  * Times of day cannot settle that, because clocks can be set. This goes by the
  * order in which the janitor sees things:
  *
- * - A revocation that appears after the step was found ends the step's run.
+ * - A revocation that appears after the step was found ends the step's run. But
+ *   it only raises doubt if the list has SLUIDs and the step's own is not
+ *   known.
  * - A revocation that is already there when the step is found leaves doubt. The
  *   janitor then asks the controller: see job_query.h.
  */
@@ -34,7 +36,11 @@ struct job_end {
 	uint64_t sluid; /* Slurm's unique id of this run of the job */
 	uint32_t run; /* 1 for the first run, and one more after each requeue */
 	enum job_status status; /* JOB_OVER is final */
-	bool is_listed; /* true if the latest list had an entry for the job */
+	/*
+	 * True if the latest list had an entry for the job. This is not updated
+	 * once the status is JOB_OVER.
+	 */
+	bool is_listed;
 	/*
 	 * A fingerprint of the last revocation that was seen, or 0. A different
 	 * fingerprint shows a new revocation.

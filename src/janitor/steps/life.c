@@ -37,7 +37,10 @@ bool life_has_survivors(enum step_state state)
 	       life_is_unkillable(state);
 }
 
-/* Any drain counts that the node had when the step's timeout was over. */
+/*
+ * Whether a read has found the node drained or failing, for whatever reason,
+ * since the step's timeout ended.
+ */
 static bool node_was_out(const struct step_facts *facts)
 {
 	return facts->node_out_ms >= timeline_deadline_ms(&facts->history);
@@ -257,7 +260,10 @@ static bool is_due(enum step_action action, enum step_state state,
 		   const struct step_facts *facts, int64_t now_ms)
 {
 	const struct step_history *history = &facts->history;
-	/* Only a cgroup that is wholly the step's is signalled or removed. */
+	/*
+	 * A cgroup that has been taken over is signalled or removed only for
+	 * the later run.
+	 */
 	const bool owns_cgroup = facts->cgroup == CGROUP_OWN;
 	const bool has_cgroup = facts->cgroup != CGROUP_LOST;
 	const bool may_report = sees_survivors_again(facts);

@@ -29,13 +29,16 @@
 enum step_state {
 	/* Its cgroup has been noticed, and has not been read yet. */
 	STEP_NEW,
-	/* Its job runs. */
+	/* Its job is not known to be over. */
 	STEP_RUNNING,
 	/* Its job is over, and has KillWait to exit by itself. */
 	STEP_ENDING,
 	/* It has had SIGKILL, and no survivor is known. */
 	STEP_KILLED,
-	/* It has survivors, and their timeout is not over. */
+	/*
+	 * It has survivors. Their timeout is not over, or no look has seen them
+	 * again since it ended.
+	 */
 	STEP_RESISTING,
 	/* The timeout is over. The record waits a moment for evidence. */
 	STEP_OVERDUE,
@@ -43,7 +46,11 @@ enum step_state {
 	STEP_UNKILLABLE,
 	/* Slurm has not drained the node for it, so the janitor has to. */
 	STEP_MUST_DRAIN,
-	/* The node has been drained for it. That is done only once. */
+	/*
+	 * The node has been seen drained or failing since the step's timeout
+	 * ended, for whatever reason. The janitor does not drain the node for
+	 * the step again.
+	 */
 	STEP_DRAINED,
 	/* It is empty and its slurmstepd is dead, but its cgroups are left. */
 	STEP_ABANDONED,
@@ -51,7 +58,11 @@ enum step_state {
 	STEP_GONE,
 };
 
-/* A turn does the due actions in this order, and none of them twice. */
+/*
+ * A turn does the due actions in this order, and none of them twice. An action
+ * that falls due after its place in the order has been passed waits for the
+ * next turn.
+ */
 enum step_action {
 	ACTION_NONE,
 	/*
@@ -119,7 +130,10 @@ enum finding {
 /* What ACTION_LOOK has found. */
 struct survivor_facts {
 	enum finding finding; /* what the latest look found */
-	/* How many looks have found survivors. ACTION_RECORD_EXIT resets it. */
+	/*
+	 * How many looks have found survivors. ACTION_RECORD_EXIT and
+	 * ACTION_HAND_OVER reset it.
+	 */
 	uint32_t sightings;
 	int64_t seen_ms; /* the time of the latest sighting */
 	/* Whether there are fewer than when progress was last measured. */
@@ -155,7 +169,11 @@ struct report_facts {
 	bool recorded;
 	bool has_reason; /* ACTION_PREPARE_REASON has made one */
 	bool drained; /* the node has been seen drained for the step */
-	bool ran_program; /* ACTION_RUN_PROGRAM has been done */
+	/*
+	 * Whether ACTION_RUN_PROGRAM has been done. This is also set for an
+	 * earlier run whose note says that it has drained the node.
+	 */
+	bool ran_program;
 	int64_t program_ms; /* when anybody started UnkillableStepProgram */
 };
 
@@ -173,7 +191,7 @@ struct step_facts {
 	/* These three are about the node. */
 	bool has_other_proctrack; /* ProctrackType is not proctrack/cgroup2x */
 	bool site_has_program; /* UnkillableStepProgram is set now */
-	int64_t node_out_ms; /* when the node was last seen out of service */
+	int64_t node_out_ms; /* when it was last seen drained or failing */
 
 	/* These two are about the present turn. */
 	enum step_action last_action;

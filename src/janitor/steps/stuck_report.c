@@ -143,7 +143,8 @@ void stuck_report_take_answer(struct tracked_step *step,
 	if (evidence)
 		evidence_summarize(answer, evidence);
 	/*
-	 * If there is no group of threads, the survivors have gone meanwhile.
+	 * If there is no group of threads, the survivors have gone meanwhile,
+	 * or nothing could be read about them.
 	 */
 	if (!evidence || !evidence->group_count) {
 		free(evidence);
@@ -158,7 +159,7 @@ void stuck_report_take_answer(struct tracked_step *step,
 
 /*
  * The evidence that can be had without a child process: it has no stacks, and
- * names no unlisted thread. NULL if the survivors have gone.
+ * names no unlisted thread. NULL if the survivors have gone, or after an error.
  */
 static struct evidence *collect_briefly(const struct turn *turn)
 {
@@ -230,7 +231,7 @@ static void log_line(const char *line, void *data)
 
 /*
  * Log the evidence. If the timeout is over, also record the step as unkillable,
- * unless an earlier janitor has. Returns false if there is no memory.
+ * unless it is on record already. Returns false if there is no memory.
  */
 static bool publish(const struct turn *turn, struct evidence *evidence,
 		    bool is_overdue)

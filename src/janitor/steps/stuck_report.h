@@ -31,7 +31,10 @@ void stuck_report_record_briefly(const struct turn *turn);
 void stuck_report_prepare_reason(const struct turn *turn);
 void stuck_report_write_notes(const struct turn *turn);
 
-/* This records nothing for survivors that went within SLOW_EXIT_MS. */
+/*
+ * This records nothing for survivors that went within SLOW_EXIT_MS, unless the
+ * step is on record as unkillable.
+ */
 void stuck_report_record_exit(const struct turn *turn);
 
 #endif

@@ -41,8 +41,9 @@ static int add_blocked_stepd(struct turn *turn)
 
 /*
  * After any exit, a cgroup stays populated for a moment with no thread listed.
- * So unlisted threads count only if a second look finds them too. Until then,
- * this empties the list and returns -EAGAIN, which proves nothing either way.
+ * So unlisted threads count only if a second look finds them too, or if the
+ * step has survivors already. Until then, this empties the list and returns
+ * -EAGAIN, which proves nothing either way.
  */
 static int confirm_unlisted(struct turn *turn)
 {

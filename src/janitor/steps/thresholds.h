@@ -49,7 +49,9 @@
 
 /*
  * The first evidence is collected this long after SIGKILL. That is early enough
- * to explain a slow exit that is over well before the timeout.
+ * to explain a slow exit that is over well before the timeout. It is collected
+ * at half of the timeout instead if that is sooner, or if the survivors are
+ * getting fewer.
  */
 #define FIRST_EVIDENCE_MS 5000
 

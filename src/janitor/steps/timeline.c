@@ -64,7 +64,8 @@ static int64_t slurms_since_ms(const struct step_history *history)
  *
  * A SIGKILL alone starts no such timeout: a user may have killed one step of a
  * job that runs on. The timeout starts with the wait, or else when the job is
- * over and has had its KillWait.
+ * over and has had its KillWait. Helpers that were all that was left have a
+ * timeout of their own, from their SIGKILL.
  */
 static int64_t drain_since_ms(const struct step_history *history)
 {

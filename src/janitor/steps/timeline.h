@@ -21,7 +21,10 @@ int64_t timeline_kill_ms(const struct step_history *history);
 /* The first time, from now_ms on, at which it may kill the helpers too. */
 int64_t timeline_helpers_ms(const struct step_history *history, int64_t now_ms);
 
-/* How long the janitor leaves a step alone after a SIGKILL. This is a span. */
+/*
+ * How long the janitor waits after a SIGKILL before it looks for survivors.
+ * This is a span.
+ */
 int64_t timeline_quiet_span_ms(const struct step_timeouts *timeouts);
 
 /* From when it looks for survivors. */
@@ -42,7 +45,7 @@ int64_t timeline_abandoned_ms(const struct step_history *history);
 /*
  * The times at which Slurm's timer may fire, and overwrite the node's reason.
  * slurmstepd can start it at the first SIGKILL, at the start of the wait, and
- * at the end of the job's KillWait.
+ * at the end of the job's KillWait. All are NEVER_MS once slurmstepd has gone.
  */
 #define SLURM_TIMERS 3
 void timeline_slurm_timers_ms(const struct step_history *history,

@@ -61,8 +61,10 @@ void tracked_step_due_by(struct tracked_step *step, int64_t time_ms)
 
 /*
  * slurmstepd writes several notes as it ends a healthy step. The turn for those
- * is put off, so that the step has usually gone by then. But a new owner is
- * read at once, because job_end.c must know of a step before its job ends.
+ * is put off, so that the step has usually gone by then. It is not put off if
+ * the janitor already knows that the step has been killed or its job is over.
+ * And a new owner is read at once, because job_end.c must know of a step before
+ * its job ends.
  */
 void tracked_step_notice(struct tracked_step *step, const struct layout *layout)
 {
@@ -276,6 +278,10 @@ static enum learning learn_from_own_cgroup(const struct turn *turn)
 		tracked_step_due_by(step, clock_now_ms() + JANITOR_POLL_MS);
 	step->facts.history.timeouts = timeouts_of(step, config);
 	read_notes(step, turn->cg);
+	/*
+	 * A note of a SIGKILL after this run began is about this very run. A
+	 * later run has written it, and is about to claim the cgroup.
+	 */
 	step->has_earlier_run = config->has_our_proctrack &&
 				earlier.killed_ms &&
 				earlier.killed_ms <= identity.created_ms;

@@ -21,7 +21,7 @@ struct step_identity {
 	ino_t inode;
 	bool has_owner; /* false for a step of the stock plugin */
 	struct step_owner owner;
-	pid_t stepd; /* 0 if it is gone */
+	pid_t stepd; /* 0 if it is gone, or has yet to enter the cgroup */
 	/* 0 if there is neither an owner nor a slurmstepd. */
 	int64_t created_ms;
 };
@@ -90,7 +90,11 @@ TAILQ_HEAD(tracked_steps, tracked_step);
 struct turn {
 	struct tracked_step *step;
 	const struct context *context;
-	struct stepcg *cg; /* NULL if the step has lost its cgroup */
+	/*
+	 * NULL if the cgroup was not opened. A step can have CGROUP_LOST
+	 * although this is set.
+	 */
+	struct stepcg *cg;
 	struct pidlist survivors; /* what ACTION_LOOK has found */
 };
 
@@ -146,7 +150,7 @@ void tracked_step_take_list(struct tracked_step *step,
 void tracked_step_take_answer(struct tracked_step *step,
 			      const struct job_view *job);
 
-/* Tell the step when the node was last seen out of service. */
+/* Tell the step when the node was last seen drained or failing. */
 void tracked_step_take_node_out(struct tracked_step *step, int64_t out_ms);
 
 /* Whether only the controller can say if the step's job is over. */

@@ -2,7 +2,8 @@
 /*
  * Finding the node's steps, with inotify on the cgroup directories above them.
  * The watch tells when a step's cgroup is made or removed, and when one of its
- * notes changes. If inotify fails, the tree is scanned every JANITOR_POLL_MS.
+ * notes changes. If inotify fails, the tree is scanned every JANITOR_POLL_MS. A
+ * scan tells only of the steps that exist, and of no removal.
  *
  * With proctrack/cgroup2x, the watch also removes the cgroup of a job that has
  * been left without steps.

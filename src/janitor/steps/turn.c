@@ -69,7 +69,8 @@ static void await_stepd(const struct turn *turn)
 }
 
 /*
- * An action that fails, or that has to poll, asks for another turn by itself.
+ * Nothing here plans a retry. An action that needs another turn, after a
+ * failure or in order to poll, must ask for it by itself.
  */
 static void carry_out(struct turn *turn, enum step_action action)
 {
