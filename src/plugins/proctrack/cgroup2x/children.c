@@ -20,12 +20,13 @@
 
 /*
  * Whether a task has ended: its first process has exited, and its cgroup is
- * empty. A first process that fails can end the task by itself: see
+ * empty or gone. A first process that fails can end the task by itself: see
  * compat_bad_exit_ends_task().
  *
  * If the task has not ended, *wanted is set to a descriptor that fires when
- * that may have changed. The caller closes the descriptor, which is negative if
- * there is none.
+ * that may have changed. The caller sets wanted->fd to a negative value
+ * beforehand, and it stays negative if there is no such descriptor. The caller
+ * closes the descriptor whatever the result.
  */
 static bool has_ended(const struct stepcg *cg, const stepd_step_rec_t *step,
 		      uint32_t node_tid, struct pollfd *wanted)

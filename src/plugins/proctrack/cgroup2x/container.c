@@ -197,9 +197,10 @@ int container_signal(struct container *container, int signal)
 	if (signal == SIGCONT)
 		return stepcg_suspend(cg, false);
 	/*
-	 * A signal ends all of a storm's holds, even those of processes that
-	 * did not get it. A shell runs its trap only when the command that it
-	 * waits for has ended, and that command may be held.
+	 * Any other signal but 0 and SIGTSTP ends all of a storm's holds, even
+	 * those of processes that did not get it. A shell runs its trap only
+	 * when the command that it waits for has ended, and that command may be
+	 * held.
 	 */
 	if (signal && signal != SIGTSTP && notes_has_hold(cg)) {
 		notes_add_signal(cg);

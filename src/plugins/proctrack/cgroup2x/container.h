@@ -5,8 +5,10 @@
  * slurmstepd.
  *
  * Once the container is created, any of slurmstepd's threads may call any
- * function here at any time, so nothing is ever freed. Unless it says
- * otherwise, a function that returns an int gives 0 or a negative errno.
+ * function here at any time, so nothing is ever freed. If a later run of the
+ * job has claimed the cgroup, nothing is signalled, waited for or listed.
+ * Unless it says otherwise, a function that returns an int gives 0 or a
+ * negative errno.
  */
 #ifndef CGROUP2X_PROCTRACK_CONTAINER_H
 #define CGROUP2X_PROCTRACK_CONTAINER_H
@@ -63,7 +65,8 @@ int container_list(const struct container *container, pid_t **pids, int *count);
 
 /*
  * Have Slurm remove the step's cgroup, unless something is stuck in it. In that
- * case the janitor removes it later. Returns SLURM_SUCCESS or SLURM_ERROR.
+ * case the janitor removes it later. On v1, Slurm is asked even if processes of
+ * the job are left. Returns SLURM_SUCCESS or SLURM_ERROR.
  */
 int container_destroy(struct container *container);
 

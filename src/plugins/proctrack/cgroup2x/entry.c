@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * proctrack/cgroup2x: the entry points. In slurmd the plugin only starts the
- * janitor. In slurmstepd it tracks, signals and removes the step.
+ * proctrack/cgroup2x: the entry points. In slurmd the plugin only checks the
+ * node and starts the janitor. In slurmstepd it tracks, signals and removes the
+ * step.
  */
 #include "plugins/proctrack/cgroup2x/entry.h"
 

@@ -30,8 +30,9 @@ struct stuck_notice {
 
 /*
  * Start the thread, for a step that got SIGKILL at killed_ms and may not die at
- * once. The thread says nothing if the step is empty by the time that the
- * notice is due. Only the first call has an effect.
+ * once. The thread says nothing if the step is empty when the notice is due, or
+ * if the janitor has written no note by then. Only the first call has an
+ * effect.
  */
 void stuck_notice_plan(struct stuck_notice *notice, int64_t killed_ms);
 

@@ -15,7 +15,7 @@
  * over. Returns whether the step is empty. If the first kill does not empty the
  * step at once, this plans the notice for the job's owner.
  *
- * killed says that Slurm has just had SIGKILL sent. If it has not, Slurm is
+ * killed says that Slurm has had SIGKILL sent already. If it has not, Slurm is
  * holding SIGKILL back for a core dump. The wait then spares the dumping
  * process until the deadline.
  *

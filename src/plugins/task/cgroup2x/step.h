@@ -29,7 +29,10 @@ struct step_task {
 };
 
 struct step {
-	/* These fields are fixed before the monitor is created. */
+	/*
+	 * These fields are fixed before the monitor is created. If the step has
+	 * no cgroup, cg is NULL and only source is filled in.
+	 */
 	const struct stepcg *cg;
 	const struct node_config *config;
 	struct reporter *reporter;
@@ -44,7 +47,11 @@ struct step {
 	bool has_terminal;
 	/* True under Slurm's own OOMKillStep, even with Enforce=no. */
 	bool has_oom_kill_step;
-	uint64_t pids_cap; /* from PidsPerCpu; 0 if there is none */
+	/*
+	 * The cap from PidsPerCpu, or 0. Under Enforce=no it is the cap that
+	 * would have been set.
+	 */
+	uint64_t pids_cap;
 	/*
 	 * The time that the step gets to act on a signal: KillWait, but at
 	 * least KILL_WAIT_MIN_MS.
@@ -122,6 +129,8 @@ bool step_can_hold(const struct step *step);
 /*
  * Whether the first OOM kill ends the whole step, under Slurm's OOMKillStep or
  * an enforced OomPolicy=kill-step. That never applies to the extern step.
+ * OOMKillStep counts here even under Enforce=no, where step_kill() is left to
+ * update_is_oom() in step_hooks.c, and may never come.
  */
 bool step_ends_at_first_kill(const struct step *step);
 

@@ -333,8 +333,8 @@ bool step_hook_task_ended(struct step *step, stepd_step_rec_t *record,
 	 * With local_events, a count of the step's kills has to visit the
 	 * cgroup of every task, which is too slow to do at each exit. The kills
 	 * are then counted only for the first task, for a task that has had a
-	 * kill, and to tell Slurm of a step that we have ended. conclude()
-	 * counts them once more.
+	 * kill, in the extern step, and to tell Slurm of a step that we have
+	 * ended. conclude() counts them once more.
 	 */
 	counts_kills = !step->cg->local_events || !step->tasks_ended ||
 		       step->is_extern || (step->ended && !step->is_oom) ||

@@ -14,7 +14,8 @@
 
 /*
  * Fill in the step from slurmstepd's record, cap its processes and create its
- * monitor. Call this after confine_step(), and before any task is forked.
+ * monitor. Call this after confine_step(), and before any task is forked. For
+ * the extern step, this also starts the monitor's thread.
  */
 void step_hook_prepare(struct step *step, const struct node_config *config,
 		       stepd_step_rec_t *record);

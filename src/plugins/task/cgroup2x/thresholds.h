@@ -13,8 +13,9 @@
 #define KILL_REPEAT_MS 10000
 
 /*
- * A signal that goes through the controller reaches every node of a step in
- * less than this. A node's own SIGKILL waits that much longer for Slurm's.
+ * As a rule, a signal that goes through the controller reaches every node of a
+ * step in less than this. A node's own SIGKILL waits that much longer for
+ * Slurm's.
  */
 #define SPREAD_MS 5000
 

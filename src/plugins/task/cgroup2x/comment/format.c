@@ -23,6 +23,7 @@ struct text comment_format(enum comment_kind kind, uint32_t restarts,
 {
 	struct text line = { 0 };
 
+	/* A long sentence is cut short, so that the tag always fits. */
 	text_add(&line, PREFIX "%.*s [%s", TEXT_SIZE - 64, sentence,
 		 tags[kind]);
 	if (restarts)

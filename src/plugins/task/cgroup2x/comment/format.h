@@ -12,7 +12,11 @@
 
 #include "common/util/text.h"
 
-/* The causes, in order of rank. Each outranks those before it. */
+/*
+ * The causes, in order of rank. Each outranks those before it. COMMENT_NONE
+ * must be 0, and COMMENT_THRASH must follow it. The numbers are part of the
+ * names of notes: see note_name() in comment.c.
+ */
 enum comment_kind {
 	COMMENT_NONE,
 	COMMENT_THRASH,

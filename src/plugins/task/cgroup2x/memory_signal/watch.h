@@ -4,7 +4,9 @@
  * runs out, so that it can save its work.
  *
  * No event of the kernel's tells when the threshold is passed, so the monitor
- * polls. A step gets the signal at most once.
+ * polls. Each monitor sends the signal at most once. A step on several nodes
+ * can still get it more than once, if two nodes send at the same time or the
+ * proctrack plugin is not ours.
  */
 #ifndef CGROUP2X_TASK_MEMORY_SIGNAL_WATCH_H
 #define CGROUP2X_TASK_MEMORY_SIGNAL_WATCH_H

@@ -16,7 +16,10 @@
 #define LOCAL_EVENTS "memory.events.local"
 #define CGROUP_DEPTH_MAX 16
 
-/* The places in memory_events.fds on v1. */
+/*
+ * The places in memory_events.fds on v1. Those for shortages must come first,
+ * because STEP_RECLAIM also serves as their count.
+ */
 enum {
 	STEP_OOM,
 	JOB_OOM,
@@ -67,7 +70,10 @@ static int open_v1(const struct stepcg *cg, struct memory_events *events)
 		subscribe(cg->memory_fd, "memory.pressure_level", "low,local");
 	fds[JOB_RECLAIM] = subscribe(cg->job_memory_fd, "memory.pressure_level",
 				     "low,local");
-	/* Only the descriptors for shortages are required. */
+	/*
+	 * Only the descriptors for shortages are required. MIN() picks out the
+	 * errno of one that has failed.
+	 */
 	for (int i = STEP_OOM; i <= ABOVE_OOM; i++)
 		rc = MIN(rc, fds[i]);
 	return rc;

@@ -25,7 +25,11 @@ struct memory_events {
 	 * also fire for reclaim. On v2 this is 0.
 	 */
 	size_t oom_fds;
-	uint64_t kills; /* in the step, by any OOM killer */
+	/*
+	 * The kills in the step, by any OOM killer. With local_events in struct
+	 * stepcg, this total falls when a cgroup with kills is removed.
+	 */
+	uint64_t kills;
 	uint64_t shortages[LEVEL_COUNT]; /* by the level whose limit it was */
 	uint64_t reclaims; /* at the step's limit or the job's */
 	/* The kernel's raw counts, from which the shortages are worked out. */

@@ -19,7 +19,10 @@
 #include "plugins/task/cgroup2x/pids_limit/cap.h"
 #include "plugins/task/cgroup2x/thrash/detector.h"
 
-/* The places of the descriptors in the thread's poll(). */
+/*
+ * The places of the descriptors in the thread's poll(). FD_MEMORY must come
+ * last, because await_event() leaves out memory descriptors by polling fewer.
+ */
 enum {
 	FD_CALL, /* another thread wants a look, or a stop */
 	FD_PIDS, /* the process cap has refused a fork */

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The monitor: one thread for each step, named cg2x-monitor, which sleeps until
- * the kernel says that memory is short. It then takes a "look": it reads the
- * step's memory counters and passes any new OOM kills to oom/. It also gives
- * the other features their turns: storm/, thrash/, memory_signal/ and
- * pids_limit/.
+ * the kernel says that memory or pids are short, or until a timer is due. It
+ * then takes a "look": it reads the step's memory counters and passes any new
+ * OOM kills to oom/. It also gives the other features their turns: storm/,
+ * thrash/, memory_signal/ and pids_limit/.
  *
  *   monitor.c        The thread: when it sleeps, and whom it calls.
  *   memory_events.c  The descriptors that wake it, and the counters.
@@ -26,8 +26,9 @@
 struct monitor;
 
 /*
- * Open the step's counters, and count its kills from this moment on. The step
- * must outlive the monitor. Returns 0 or a negative errno.
+ * Open the step's counters, and count its kills from this moment on. If
+ * step_ends_at_first_kill(), this also has a v2 kernel kill the step as a
+ * group. The step must outlive the monitor. Returns 0 or a negative errno.
  */
 int monitor_create(struct monitor **monitor, struct step *step);
 
@@ -58,8 +59,9 @@ enum was_victim monitor_was_victim(struct monitor *monitor, pid_t pid);
 
 /*
  * Have the monitor take a last look, end any hold, and stop. This may be called
- * before the start, and more than once. Returns -ETIMEDOUT if the thread is
- * stuck; it then stops by itself when it can.
+ * more than once. If the thread has never started, the caller's thread takes
+ * the look, with no time limit. Returns -ETIMEDOUT if the thread is stuck; it
+ * then stops by itself when it can.
  */
 int monitor_stop(struct monitor *monitor);
 

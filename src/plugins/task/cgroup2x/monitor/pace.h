@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * When the monitor reads the memory counters without a wake-up from the kernel.
- * These functions do no I/O, and change only the pace that they are given. A
- * healthy step needs no timer. A timer is set in three cases:
+ * These functions do no I/O, and change only the pace that they are given.
+ * Other features have timers of their own: see next_look_ms() in monitor.c. The
+ * pace sets a timer in three cases:
  *
  *   - A kill is due. On v1, and wherever else the kernel's counters do not add
  *     up (local_events in struct stepcg), the kernel wakes us for a shortage
@@ -22,7 +23,11 @@
 struct monitor_pace {
 	int64_t short_ms; /* the time of the last reclaim, shortage or kill */
 	int64_t kill_due_ms; /* until when a kill is expected */
-	uint32_t idle_wakes; /* wake-ups in a row with reclaim and no kill */
+	/*
+	 * How many readings in a row had no kill, but had reclaim or came while
+	 * a kill was due. At RECLAIM_WAKES_MAX the step is polled.
+	 */
+	uint32_t idle_wakes;
 };
 
 /* What a reading has shown that the one before it did not. */

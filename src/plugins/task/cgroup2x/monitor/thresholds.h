@@ -43,7 +43,7 @@
 
 /*
  * A step that is polled has its counters read this often. A kill is then still
- * seen within half a second.
+ * seen within half a second, unless the monitor has to wait for headroom.
  */
 #define RECLAIM_POLL_MS 400
 

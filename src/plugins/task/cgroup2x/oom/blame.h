@@ -22,7 +22,10 @@ enum oom_level {
 	LEVEL_COUNT,
 };
 
-/* The limit that a kill is blamed on. */
+/*
+ * The limit that a kill is blamed on. BLAME_UNKNOWN must come last, because it
+ * gives a table in explain.c its size.
+ */
 enum blame {
 	BLAME_INNER,
 	BLAME_STEP,
@@ -59,10 +62,12 @@ void blame_note(struct shortages *shortages, enum oom_level level,
 		uint64_t rises, int64_t now_ms);
 
 /*
- * Blame the kills of one reading, and use up one open shortage for each. Kills
- * at both the step's limit and the job's get the likelier of the two, as long
- * as both are the step's own. Any other mixture gives BLAME_UNKNOWN.
- * others_bytes is the memory that the job's other steps hold.
+ * Blame the kills of one reading, and use up one open shortage for each. With
+ * no open shortage the blame is BLAME_NODE. If there are too few, the remaining
+ * kills share the blame of the others. Kills at both the step's limit and the
+ * job's get the likelier of the two, as long as both are the step's own. Any
+ * other mixture gives BLAME_UNKNOWN. others_bytes is the memory that the job's
+ * other steps hold.
  */
 enum blame blame_kills(struct shortages *shortages, uint64_t kills,
 		       uint64_t others_bytes, uint64_t job_limit_bytes,

@@ -148,9 +148,10 @@ static enum blame assign_blame(struct oom *oom, uint64_t kills, int64_t now_ms)
 
 /*
  * The order matters. A step that ends at its first kill is killed before
- * anything else is done. The reports come next; they are only queued, so they
- * delay nothing. The storm limiter comes last. It reads every process, and must
- * not do that before the search for victims has waited for their exits.
+ * anything else is done, except under Enforce=no. The reports come next; they
+ * are only queued, so they delay nothing. The storm limiter comes last. It
+ * reads every process, and must not do that before the search for victims has
+ * waited for their exits.
  */
 void oom_after_reading(struct oom *oom, const struct memory_events *before,
 		       const struct memory_events *after, int64_t now_ms)

@@ -3,7 +3,8 @@
  * What follows from an OOM kill. Each time that the monitor has read the
  * counters, this module ends the step if the policy says so, reports the new
  * kills, and passes them to the storm limiter. All of that runs on the
- * monitor's thread.
+ * monitor's thread, or in one of Slurm's hooks if that thread has stopped or
+ * never started.
  *
  * Kills are counted from the kernel's counter alone. A "victim" is a process
  * that was killed. A "shortage" is a failure to reclaim memory at some limit,

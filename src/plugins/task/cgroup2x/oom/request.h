@@ -9,6 +9,10 @@
 
 #include "common/util/text.h"
 
+/*
+ * OPTION_UNKNOWN must be 0. request_find() tries the options from
+ * OPTION_PER_NODE to OPTION_PER_GPU.
+ */
 enum memory_option {
 	OPTION_UNKNOWN,
 	OPTION_PER_NODE,

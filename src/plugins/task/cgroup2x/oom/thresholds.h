@@ -12,7 +12,7 @@
 /*
  * The search for the victims of one reading waits at most this long, for their
  * records in the kernel log and for their exits. Both lag behind the counter,
- * but by less than this.
+ * as a rule by less than this.
  */
 #define VICTIM_WAIT_MS 200
 

@@ -76,7 +76,9 @@ uint64_t victims_give_up(struct victims *victims);
 
 /*
  * Whether pid was a victim. kills is the step's count of kills, which shows
- * whether any victim has no name. Any thread may call this and the next.
+ * whether any victim has no name. In a pid namespace, or for a victim before
+ * the last VICTIMS_KEPT, the answer is VICTIM_MAYBE at best. Any thread may
+ * call this and victims_counted_twice().
  */
 enum was_victim victims_include(struct victims *victims, pid_t pid,
 				uint64_t kills);

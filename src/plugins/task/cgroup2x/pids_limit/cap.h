@@ -32,7 +32,8 @@ int pids_enable(const struct stepcg *cg);
 struct pids_watch {
 	/*
 	 * Gives POLLPRI when a fork is refused. It is negative if the step has
-	 * no cap, and once the user has been told.
+	 * no cap, if the file cannot be read, and once the user has been told.
+	 * Under Enforce=no the cap refuses nothing.
 	 */
 	int events_fd;
 };

@@ -28,8 +28,10 @@ void sigkill_report_note_limits(struct step *step, pid_t task);
 
 /*
  * Tell the user if the task died of such a SIGKILL. Nothing is said if it may
- * have been an OOM kill. Call this for every task as it is reaped, however it
- * ended, because a task's CPU time is measured from one call to the next.
+ * have been an OOM kill, or beyond the rate limit on these reports.
+ * step->monitor must not be NULL. Call this for every task as it is reaped,
+ * however it ended, because a task's CPU time is measured from one call to the
+ * next.
  */
 void sigkill_report_task(struct step *step, const struct task_exit *task);
 

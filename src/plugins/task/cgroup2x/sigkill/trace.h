@@ -35,8 +35,10 @@ int trace_start(void);
 void trace_stop(void);
 
 /*
- * Find the first SIGKILL that victim got at or after since_ms. Returns -ENOENT
- * if the trace has none, or another negative errno if it cannot be read.
+ * Find the first SIGKILL that victim got at or after since_ms. If the trace
+ * shows only that the OOM killer chose victim, this succeeds too, and sets no
+ * field but oom. Returns -ENOENT if the trace shows neither or does not exist,
+ * or another negative errno if it cannot be read.
  */
 int trace_find_kill(pid_t victim, int64_t since_ms, struct trace_kill *kill);
 

@@ -87,8 +87,8 @@ bool children_is_awaited(struct children *children,
  * Read the child's command if that is due, and return whether it was read.
  *
  * Between fork and exec a child has its parent's command, and later it may
- * change its working directory. So the command is read again after each exec or
- * change of name, and whenever the child's age has doubled. To read it more
+ * change its working directory. So the command is read again after each change
+ * of program or name, and whenever the child's age has doubled. To read it more
  * often would risk a second OOM kill: see proc_has_memory().
  */
 static bool read_if_due(struct step_child *child, int64_t now_ms)

@@ -6,7 +6,8 @@
  * it to an OOM kill.
  *
  * A child stays in the table after its exit, until retries.c has judged and
- * dropped it. Nothing here stops a process, but reading one can block.
+ * dropped it. A child that runs for ATTEMPT_LONG_MS is judged and dropped while
+ * it is still alive. Nothing here stops a process, but reading one can block.
  */
 #ifndef CGROUP2X_TASK_STORM_CHILDREN_H
 #define CGROUP2X_TASK_STORM_CHILDREN_H
@@ -95,7 +96,8 @@ bool children_is_awaited(struct children *children,
 
 /*
  * Tie an OOM kill to its victim and to the victim's ancestors. pid is 0 for a
- * victim that the kernel log has not named.
+ * victim that the kernel log has not named. Such a kill, like that of a process
+ * which no update saw, is tied to every child that has no kill yet.
  */
 void children_add_victim(struct children *children, pid_t pid,
 			 const char *name);

@@ -24,8 +24,9 @@ int command_read(pid_t pid, struct command *command);
 
 /*
  * A hash of the process's name and of the path of its program, or 0 once it is
- * exiting. A change in this hash shows an exec. Unlike command_read(), this
- * does not touch the process's memory, so it is safe to call at any time.
+ * exiting. An exec changes this hash, unless the name and the program stay the
+ * same. Unlike command_read(), this does not touch the process's memory, so it
+ * is safe to call at any time.
  */
 uint64_t command_program(pid_t pid);
 

@@ -5,11 +5,14 @@
  *
  * The monitor's thread calls the functions below, but it can block on a process
  * of the job. So every hold has a time at which it ends, and the holder's
- * thread lets go at that time. That thread also ends all holds when a signal is
- * waiting for a held process. It reads nothing that can block.
+ * thread lets go at that time, or up to HEADROOM_WAIT_MS later if the job is at
+ * its memory limit. That thread also ends all holds when a signal is waiting
+ * for a held process. SIGCHLD ends none, and SIGKILL only the hold of that
+ * process. The holder's thread reads nothing that can block.
  *
  * After a signal, nothing is held for step->grace_ms, so that a trap can run
- * and a second Ctrl-C works. Nothing is held after SIGKILL either.
+ * and a second Ctrl-C works. Nothing is held once the step has been sent
+ * SIGKILL, or SIGTERM beside the stock proctrack plugin.
  *
  * A hold "counts" if it delays the job. A parent that is frozen while its
  * attempt runs would have been waiting anyway, so that hold does not count.
@@ -31,8 +34,9 @@ struct holder_summary {
 };
 
 /*
- * Returns 0 or -ENOMEM. keeps_rate is for throttle. With it, the signals of job
- * control and of profilers end no hold.
+ * Returns 0 or -ENOMEM. keeps_rate is for throttle. With it, the holder ignores
+ * a waiting signal of job control or of a profiler. proctrack/cgroup2x still
+ * ends the holds for most signals that Slurm sends: see container_signal().
  */
 int holder_create(struct holder **holder, const struct step *step,
 		  bool keeps_rate);

@@ -121,7 +121,8 @@ static void free_watch(struct storm_watch *watch)
 /*
  * Start a watch, unless one is on. known lists the processes that are there
  * already, and are not to be taken for children. Where nothing may be held,
- * loops are still followed for the sake of the reports and of escalate.
+ * loops are still followed for the sake of the reports and of escalate. Under
+ * throttle there is then no watch.
  */
 static void start_watch(struct limiter *limiter, const struct pidlist *known)
 {
@@ -343,6 +344,7 @@ static void take_srun_kills(struct limiter *limiter, int64_t now_ms)
 		limiter->srun_kill_ms = now_ms;
 		if (!limiter->watch)
 			continue;
+		/* Under throttle no step listens, so retries is not NULL. */
 		children_add_killed_step(
 			retries_children(limiter->watch->retries), step_id,
 			now_ms);

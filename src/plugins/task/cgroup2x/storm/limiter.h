@@ -62,9 +62,10 @@
  *   sruns.c     Tells a batch step of kills in the steps of its sruns.
  *   report.c    The messages and the records.
  *
- * All of this runs on the monitor's thread, which can block when it reads a
- * process of the job. So holder.c has a second thread, which lets go when a
- * hold runs out or a signal arrives.
+ * All of this runs on the monitor's thread, or in one of Slurm's hooks if that
+ * thread has stopped or never started. Reading a process of the job can block.
+ * So holder.c has a second thread, which lets go when a hold runs out or a
+ * signal arrives.
  */
 #ifndef CGROUP2X_TASK_STORM_LIMITER_H
 #define CGROUP2X_TASK_STORM_LIMITER_H
@@ -106,7 +107,7 @@ struct limiter {
 
 	/*
 	 * Gives POLLPRI when the step is suspended or resumed. It is negative
-	 * before the first round, and on v1.
+	 * before the first round, once we have ended the step, and on v1.
 	 */
 	int suspend_fd;
 	bool is_suspended;
@@ -151,7 +152,7 @@ int64_t limiter_next_look_ms(const struct limiter *limiter, int64_t now_ms);
  *
  * kills is the kernel's counter at the last reading. may_allocate is false
  * while the job is so near its limit that a scan could cause a kill. Holds are
- * then only renewed.
+ * then only renewed or ended, as they are while the step is suspended.
  */
 void limiter_scan(struct limiter *limiter, uint64_t kills, bool may_allocate);
 

@@ -45,8 +45,10 @@ static bool may_have_failed(const struct attempt *attempt)
 /*
  * What a child means for its parent's loop, whose command is given. A child
  * that has not failed for lack of memory is taken for a success, whatever its
- * exit status. A success of the loop's own command is always progress. That of
- * another command is progress unless the child was trivially short.
+ * exit status. A success of the loop's own command is progress however short it
+ * was. A success of another command is progress unless the child was trivially
+ * short. A sleep never counts, and as a rule neither does a child that reads
+ * from a victim.
  */
 static enum outcome outcome_of(const struct attempt *attempt, uint64_t command)
 {

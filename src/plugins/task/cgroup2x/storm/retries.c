@@ -492,6 +492,7 @@ static void watch_exit(struct retries *retries, struct step_child *child)
 {
 	struct epoll_event once = { .events = EPOLLIN | EPOLLONESHOT };
 
+	/* Any other errno means that an earlier try has failed. */
 	if (child->exit_fd != -EBADF)
 		return;
 	retries->summary.changed_ms = clock_now_ms();

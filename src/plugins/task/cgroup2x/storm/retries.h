@@ -23,15 +23,20 @@ struct retries;
 
 struct retries_summary {
 	/*
-	 * The command of the last loop that was slowed, or "". Under Enforce=no
-	 * it is that of a loop which would have been slowed.
+	 * The command of the last loop that was slowed, or "". A loop counts as
+	 * slowed once a gap is over, or under Enforce=no once it would have
+	 * been given one.
 	 */
 	char slowed[PROC_NAME_SIZE];
 	bool slowed_is_srun; /* true if that loop's kills were in other steps */
 	uint32_t slowed_failures; /* its failures in a row */
 	/* The most failures in a row of a loop whose kills are this step's. */
 	uint32_t most_failures;
-	bool may_slow_soon; /* true if a loop has had two failures or doubts */
+	/*
+	 * True if a loop has had two failures or doubts. Doubts count only if
+	 * there is a holder.
+	 */
+	bool may_slow_soon;
 	/* True if there is a loop, and each loop's parent is in a gap. */
 	bool all_are_waiting;
 	/* When a loop last had a child start or exit, or its parent let go. */
@@ -73,9 +78,10 @@ void retries_look(struct retries *retries, int64_t now_ms);
 void retries_act(struct retries *retries, int64_t kills_known_ms);
 
 /*
- * Call this in place of a scan while the job is too near its limit for one. It
- * renews the holds that can be checked without listing the processes. An
- * attempt that swaps can stay at the limit for longer than HOLD_LEASE_MS.
+ * Call this in place of a scan while the job is too near its limit for one, or
+ * is suspended. It renews or ends the holds that can be checked without listing
+ * the processes. The other holds are left to run out. An attempt that swaps can
+ * stay at the limit for longer than HOLD_LEASE_MS.
  */
 void retries_renew(struct retries *retries, int64_t now_ms);
 

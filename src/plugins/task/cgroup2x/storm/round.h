@@ -50,7 +50,7 @@ bool round_add_reading(struct round_count *count, uint64_t kills,
 /*
  * Drop the members that have left the step, and return how many there were. If
  * closely is true, also read each member's status, and drop those that are
- * dying.
+ * dying. closely has no effect once the step has been sent SIGKILL.
  */
 uint64_t members_drop(struct pidlist *members, const struct stepcg *cg,
 		      bool closely);
@@ -58,8 +58,8 @@ uint64_t members_drop(struct pidlist *members, const struct stepcg *cg,
 /*
  * Add the members of a new round, for a kill that was seen at seen_ms and not
  * yet at unseen_ms. Those that are in the list already stay without a check, so
- * call members_drop() first, with closely set. This can block on a process that
- * is stuck in exec.
+ * call members_drop() first, with closely set. None is added once the step has
+ * been sent SIGKILL. This can block on a process that is stuck in exec.
  */
 void members_enrol(struct pidlist *members, const struct stepcg *cg,
 		   int64_t unseen_ms, int64_t seen_ms);

@@ -52,7 +52,10 @@ struct storm {
 };
 
 struct storm_verdict {
-	uint32_t rounds; /* within the window, this one included */
+	/*
+	 * The rounds within the window, this one included, up to STORM_HISTORY.
+	 */
+	uint32_t rounds;
 	bool is_storm;
 	bool end; /* the action calls for the end of the step */
 	int64_t pause_ms; /* under throttle, how long to hold new processes */

@@ -6,8 +6,9 @@
  *
  * The script's monitor listens on a pipe, and a note on its cgroup says where
  * to find that pipe in /proc. Another step of the job on this node writes its
- * id to the pipe at its first OOM kill. Nothing wakes the script's monitor
- * before there is a kill, and only root can wake it.
+ * id to the pipe at the first OOM kill that it has brought on itself, if its
+ * own OomStormAction slows loops. Nothing wakes the script's monitor before
+ * there is a kill, and only root can wake it.
  */
 #ifndef CGROUP2X_TASK_STORM_SRUNS_H
 #define CGROUP2X_TASK_STORM_SRUNS_H
@@ -39,8 +40,9 @@ bool sruns_next_killed(const struct sruns *sruns, uint32_t *step_id);
 
 /*
  * Get the id of the next step that has begun on this node, going by the job's
- * cgroup directory. Each id is given once, lowest first. False if there is
- * none.
+ * cgroup directory. The ids only rise, so a step is missed if it begins after a
+ * higher id has been given. False if there is none, or if this step does not
+ * listen.
  */
 bool sruns_next_begun(struct sruns *sruns, const struct step *step,
 		      uint32_t *step_id);

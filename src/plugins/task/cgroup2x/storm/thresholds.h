@@ -32,8 +32,9 @@
 #define STORM_TERMINAL_GAP_MS 2000
 
 /*
- * The watch for retry loops begins at this many rounds within the window. A
- * single OOM kill is common, and is no reason to follow a step's processes.
+ * The watch for retry loops begins at this many rounds within the window, or at
+ * OomStormRounds if that is less. A single OOM kill is common, and is no reason
+ * to follow a step's processes.
  */
 #define ROUNDS_BEFORE_WATCH 2
 
@@ -51,7 +52,8 @@
 
 /*
  * After this many doubts, a parent is frozen so that the exit status of its
- * next attempt can be read. One doubt alone does not suggest a loop.
+ * next attempt can be read. One doubt alone does not suggest a loop. The number
+ * doubles each time that a status disproves the doubts.
  */
 #define DOUBTS_BEFORE_FREEZE 2
 
@@ -69,9 +71,10 @@
 #define STORM_KERNEL_SHARE 4
 
 /*
- * This much work pays for a round, which then does not count towards ending the
- * step. A pool whose workers die at their start does less than half of this
- * between kills, and a farm of real tasks several times as much.
+ * This much work pays for a round, which then counts towards ending the step
+ * only if a retry loop keeps failing. A pool whose workers die at their start
+ * does less than half of this between kills, and a farm of real tasks several
+ * times as much.
  */
 #define STORM_ROUND_PRICE_US UINT64_C(1000000)
 
@@ -82,8 +85,9 @@
 #define STORM_SAVINGS_MAX_US (32 * STORM_ROUND_PRICE_US)
 
 /*
- * A storm is reported as "not being slowed" only once the step has had this
- * many rounds. If there is a retry loop, it has begun to show by then.
+ * During a watch on a node that can hold, a storm is reported as "not being
+ * slowed" only once the step has had this many rounds. If there is a retry
+ * loop, it has begun to show by then.
  */
 #define STORM_UNHELD_ROUNDS 8
 
@@ -138,7 +142,8 @@
 
 /*
  * While something is held, it is checked at least this often. A signal, or the
- * exit of another child, then ends the hold well within a second.
+ * exit of another child, then ends the hold well within a second. At the job's
+ * memory limit, a check can come up to HEADROOM_WAIT_MS later.
  */
 #define HOLD_POLL_MS 250
 

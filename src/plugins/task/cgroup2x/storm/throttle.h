@@ -2,11 +2,11 @@
 /*
  * OomStormAction=throttle, which keeps a step to OomStormRounds rounds within
  * OomStormWindow. While the step is over that rate, every new process is held,
- * whatever its command.
+ * whatever its command, unless holder_add_process() refuses it.
  *
  * A retry can be killed before a scan has frozen it. So its parent is held too,
- * if that parent is only waiting. The parent lives as long as the loop does,
- * and a scan cannot miss it.
+ * if that parent is a member and is only waiting. The parent lives as long as
+ * the loop does, and a scan cannot miss it.
  */
 #ifndef CGROUP2X_TASK_STORM_THROTTLE_H
 #define CGROUP2X_TASK_STORM_THROTTLE_H

@@ -64,9 +64,9 @@ static bool could_lose_status(const struct waiter *waiter)
  * While the parent is held after its child's death, a Ctrl-C has no child to
  * kill, and is lost.
  *
- * An interactive shell is never held. We recognise one because it has a
- * terminal and ignores SIGTERM or SIGTSTP. That works even when its job control
- * is off.
+ * An interactive shell is never held as a parent. We recognise one because it
+ * has a terminal and ignores SIGTERM or SIGTSTP. That works even when its job
+ * control is off.
  */
 static bool could_ignore_user(const struct waiter *waiter)
 {

@@ -48,7 +48,9 @@ struct thrash_figures thrash_measure(const struct thrash_sample *from,
 /*
  * Add the next sample. If the step was thrashing or throttled since the last
  * one, that time is added to the score. Otherwise THRASH_LULL_WEIGHT times as
- * much is taken off. Returns true once the score has reached window_ms.
+ * much is taken off. The first sample sets the score to 0. So does one after a
+ * gap of over THRASH_GAP_MS, unless the step was throttled throughout. Returns
+ * true once the score has reached window_ms.
  */
 bool thrash_add_sample(struct thrash *thrash,
 		       const struct thrash_sample *sample, int64_t window_ms);

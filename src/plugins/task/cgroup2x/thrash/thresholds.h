@@ -16,7 +16,8 @@
 
 /*
  * A longer gap between two samples resets the score, because nobody knows when
- * in that time the faults happened.
+ * in that time the faults happened. The exception is a step that was throttled
+ * throughout.
  */
 #define THRASH_GAP_MS (INT64_C(5) * THRASH_SAMPLE_MS)
 
@@ -34,8 +35,9 @@
 #define THRASH_WORK_PER_FAULT_US 1000
 
 /*
- * Where there is PSI, a stall for this share of the time is always enough. It
- * is half of the least that a thrashing step showed on Linux 6.12.
+ * Where there is PSI, a thrashing step must also be stalled. This share of the
+ * time is always enough for that. It is half of the least that a thrashing step
+ * showed on Linux 6.12.
  */
 #define THRASH_STALL_PERCENT 10
 
