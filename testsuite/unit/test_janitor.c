@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The janitor as a whole, on the fake step and a made-up clock. */
 #include <fcntl.h>
+#include <stdio.h>
 #include <sys/file.h>
 #include <sys/wait.h>
 #include <sys/xattr.h>
@@ -346,6 +347,29 @@ TEST(a_new_run_is_not_ended_by_the_revocation_of_the_last)
 	slurmd_run_for(HOUR_MS);
 	assert_int_equal(task->signals, 0);
 	slurmd_close();
+}
+
+TEST(a_list_that_slurmd_is_replacing_is_not_taken_for_an_empty_one)
+{
+	struct fake_process *task;
+
+	slurmd_open(&defaults);
+	slurmd_stop();
+	fake_exit(slurmd.stepd);
+	slurmd_save(REVOKED);
+	slurmd_claim(&defaults);
+	task = spawn(false, false);
+	/* slurmd unlinks the old file before it links the new one. */
+	assert_int_equal(rename(CRED_FILE, CRED_FILE ".new"), 0);
+	slurmd_start();
+	slurmd_run_for(SECOND_MS);
+	assert_int_equal(rename(CRED_FILE ".new", CRED_FILE), 0);
+	slurmd_run_for(HOUR_MS);
+	assert_int_equal(task->signals, 0);
+	assert_int_equal(calls_to_controller(), 1);
+	assert_int_equal(slurmd.due_ms, NEVER_MS);
+	slurmd_close();
+	assert_int_equal(count_in("log", "cannot read"), 0);
 }
 
 TEST(no_fault_has_a_new_run_overlooked)
@@ -857,6 +881,8 @@ int main(void)
 		SCRATCH_TEST(a_core_dump_is_spared),
 		SCRATCH_TEST(
 			a_process_that_the_job_has_just_forked_is_not_taken_for_a_helper),
+		SCRATCH_TEST(
+			a_list_that_slurmd_is_replacing_is_not_taken_for_an_empty_one),
 		SCRATCH_TEST(no_fault_has_a_new_run_overlooked),
 		SCRATCH_TEST(
 			slurms_timer_is_expected_from_the_kill_that_has_spared_an_epilog),

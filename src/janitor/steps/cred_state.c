@@ -130,6 +130,19 @@ static int parse(struct cursor cursor, struct job_list **list)
 	return 0;
 }
 
+/*
+ * Whether the file at path was missing only because slurmd is replacing it.
+ * slurmd writes path.new, unlinks path, links the new file there, and unlinks
+ * path.new. So one of the two names exists if they are tried in this order.
+ */
+static bool is_being_replaced(const char *path)
+{
+	struct text new_path = { 0 };
+
+	text_add(&new_path, "%s.new", path);
+	return access(new_path.str, F_OK) == 0 || access(path, F_OK) == 0;
+}
+
 int cred_state_read(const char *spool_dir, struct job_list **list)
 {
 	scoped_free uint8_t *bytes = NULL;
@@ -140,6 +153,8 @@ int cred_state_read(const char *spool_dir, struct job_list **list)
 
 	text_add(&path, "%s/" CRED_STATE_FILE, spool_dir);
 	fd = file_open(AT_FDCWD, path.str, O_RDONLY);
+	if (fd == -ENOENT && is_being_replaced(path.str))
+		return -EAGAIN;
 	if (fd < 0)
 		return fd;
 	if (fstat(fd, &status) < 0)

@@ -38,9 +38,10 @@ struct job_list {
 
 /*
  * Read the file into a sorted list, which the caller frees. Returns 0 or a
- * negative errno, of which three have a special meaning:
+ * negative errno, of which four have a special meaning:
  *
- * - -ENOENT: slurmd has saved no file yet, or is replacing it.
+ * - -ENOENT: slurmd has saved no file yet.
+ * - -EAGAIN: slurmd is replacing the file at this moment.
  * - -EPROTONOSUPPORT: the file is from a Slurm that is too new.
  * - -EBADMSG: the file has no layout that we know.
  */

@@ -63,19 +63,23 @@ static void read_list(struct job_watch *watch, const struct context *context)
 	bool error_may_pass;
 
 	/*
-	 * slurmd has saved no list yet, or is replacing it. Keep the last list,
-	 * or start with an empty one. That counts as current, because the next
-	 * file will appear after every step that is known now.
+	 * slurmd has saved no list yet, or somebody has removed it. Keep the
+	 * last list, or start with an empty one. That counts as current,
+	 * because the next file will appear after every step that is known now.
 	 */
 	if (rc == -ENOENT) {
 		list = watch->list ? watch->list : calloc(1, sizeof(*list));
 		watch->list = NULL;
 		rc = list ? 0 : -ENOMEM;
 	}
-	if (rc < 0 && rc != watch->logged_error)
+	/*
+	 * While slurmd replaces the file there is no current list, but that is
+	 * no failure. The new file wakes the janitor.
+	 */
+	if (rc < 0 && rc != -EAGAIN && rc != watch->logged_error) {
 		log_failure(context, rc);
-	if (rc < 0)
 		watch->logged_error = rc;
+	}
 	/*
 	 * Poll if there is no inotify, or after an error that may pass. A file
 	 * that is not understood is read again only when it has changed.

@@ -31,8 +31,7 @@ void job_watch_close(struct job_watch *watch, const struct context *context);
  * With must_be_current, this checks for a new list even if no event has woken
  * the janitor yet. watch->list, unless it is NULL, was then slurmd's latest at
  * some moment during the call. job_end_take_list() needs that for a new step.
- * The exception is a missing file: the last list is then kept, or an empty one
- * is made.
+ * If slurmd has no file at all, the last list is kept, or an empty one is made.
  */
 bool job_watch_run_due(struct job_watch *watch, const struct context *context,
 		       bool must_be_current);
