@@ -120,6 +120,15 @@ load common
 	grep -x 'cgroup2x_oom_kills_total 3' out.prom
 }
 
+@test "metrics does not call a node in service that sinfo does not list" {
+	echo "SlurmdSpoolDir=$PWD" >>slurm.conf
+	touch cgroup2x.state
+	printf '#!/bin/sh\necho "other|idle|none"\n' >bin/sinfo
+	run "$CGROUP2X" metrics
+	[[ $output == *'sinfo has not said whether'* && $output != *'cgroup2x_drained 0'* ]]
+	[[ ! -e cgroup2x.asked ]]
+}
+
 @test "a time is read in each of its forms, and one that does not exist is refused" {
 	record 2 storm 1 >events
 	for since in 2026-01-02 '2026-01-02 00:00' 2026-01-01T23:59:60Z 2026-01-02T01:30:00.000+01:30 2026-01-01T19:00-05:00; do

@@ -110,12 +110,12 @@ int sinfo_has_stuck_drain(const struct node *node, bool has_stuck_step)
 	    saved.tv_nsec == known.tv_nsec)
 		return 0;
 	answer = sinfo_ask(node->conf_path.str, node->name);
-	if (!answer) {
+	service = sinfo_service(answer, node->name);
+	if (service == SERVICE_UNKNOWN) {
 		complain("sinfo has not said whether %s is drained",
 			 node->name);
 		return -EIO;
 	}
-	service = sinfo_service(answer, node->name);
 	is_drained = service == SERVICE_OUT_STUCK ||
 		     service == SERVICE_OUT_STUCK_AND_DOWN;
 	/*

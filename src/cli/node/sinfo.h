@@ -36,7 +36,8 @@ enum service sinfo_service(struct json_object *answer, const char *node);
  * Returns 1 if this node is drained for a stuck step, and 0 if it is not. The
  * controller is asked only if a step is stuck, or if the janitor may have seen
  * such a drain. So a drain for a step that the janitor never saw stuck can be
- * missed. If the controller does not answer, this complains and returns -EIO.
+ * missed. If the controller does not answer, or does not know the node, this
+ * complains and returns -EIO.
  */
 int sinfo_has_stuck_drain(const struct node *node, bool has_stuck_step);
 
