@@ -327,6 +327,17 @@ TEST(kill_step_ends_the_step_at_its_first_kill)
 	rig_close(&rig);
 }
 
+TEST(a_trial_kills_no_group_where_stock_would_not)
+{
+	rig_open(&rig, "cgroup2x.Enforce=no");
+	rig.step.has_oom_kill_step = true;
+	rig.step.ignores_all_kills = true;
+	rig.step.ignores_kills = true;
+	launch();
+	assert_string_not_equal(get(USER_DIR "/memory.oom.group"), "1");
+	rig_close(&rig);
+}
+
 TEST(a_second_stop_does_nothing)
 {
 	start(NULL);
@@ -396,6 +407,7 @@ int main(void)
 		SCRATCH_TEST(
 			nothing_is_done_to_an_extern_step_or_without_enforce),
 		SCRATCH_TEST(kill_step_ends_the_step_at_its_first_kill),
+		SCRATCH_TEST(a_trial_kills_no_group_where_stock_would_not),
 		SCRATCH_TEST(a_second_stop_does_nothing),
 		SCRATCH_TEST(a_stop_before_the_start_still_counts_and_is_final),
 		SCRATCH_TEST(

@@ -91,6 +91,12 @@ struct step {
 	 * update_is_oom() in step_hooks.c.
 	 */
 	atomic_bool ignores_kills;
+	/*
+	 * True if ignores_kills has been set from the launch on, because memory
+	 * is not constrained. task/cgroup then does not apply OOMKillStep at
+	 * all.
+	 */
+	bool ignores_all_kills;
 
 	/*
 	 * The monitor writes these fields. Under Enforce=no a hook may call

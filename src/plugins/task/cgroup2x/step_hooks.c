@@ -63,17 +63,22 @@ static void cap_processes(struct step *step, const struct node_config *config,
 			     pids_node_capacity());
 	rc = step_enforces(step) ? pids_set_cap(step->cg, cap) :
 				   pids_enable(step->cg);
-	if (rc == 0)
-		step->pids_cap = cap;
+	if (rc < 0) {
+		info("cgroup2x: PidsPerCpu has no effect on this step: %s",
+		     error_word(rc).str);
+		return;
+	}
+	step->pids_cap = cap;
 	/*
 	 * The task epilog is capped in a cgroup of its own, whose processes the
 	 * stock proctrack plugin would not kill.
 	 */
-	if (rc == 0 && step_enforces(step) && record->task_epilog &&
+	if (step_enforces(step) && record->task_epilog &&
 	    config->has_our_proctrack)
 		rc = task_epilog_cap(record, step->cg, cap);
 	if (rc < 0)
-		info("cgroup2x: PidsPerCpu has no effect on this step: %s",
+		info("cgroup2x: PidsPerCpu has no effect on this step's task "
+		     "epilog: %s",
 		     error_word(rc).str);
 }
 
@@ -232,7 +237,8 @@ void step_hook_prepare(struct step *step, const struct node_config *config,
 	step->grace_ms = MAX(config->timeouts.kill_wait_ms, KILL_WAIT_MIN_MS);
 	step->request = read_request(record);
 	settings_override(&step->settings, record->env, &step->warning);
-	step->ignores_kills = !step_enforces(step) && !stock_counts_kills();
+	step->ignores_all_kills = !step_enforces(step) && !stock_counts_kills();
+	step->ignores_kills = step->ignores_all_kills;
 	step_calls_prepare(step, record);
 	read_memory_signal(step, record);
 	/* Of a step's nodes, only the first prints the warning. */

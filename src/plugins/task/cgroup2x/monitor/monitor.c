@@ -16,6 +16,7 @@
 #include "plugins/task/cgroup2x/monitor/pace.h"
 #include "plugins/task/cgroup2x/monitor/thresholds.h"
 #include "plugins/task/cgroup2x/oom/oom.h"
+#include "plugins/task/cgroup2x/oom/report.h"
 #include "plugins/task/cgroup2x/pids_limit/cap.h"
 #include "plugins/task/cgroup2x/thrash/detector.h"
 
@@ -96,7 +97,7 @@ int monitor_create(struct monitor **monitor, struct step *step)
 	}
 	/* A requeued job can reuse a cgroup whose counter is not at 0. */
 	made->baseline = made->events.kills;
-	if (step_ends_at_first_kill(step))
+	if (oom_kills_as_group(step))
 		memory_kill_as_group(step->cg);
 	*monitor = made;
 	return 0;

@@ -177,7 +177,7 @@ void oom_report_kill(struct step *step, struct oom_facts facts, bool is_first)
 
 bool oom_kills_as_group(const struct step *step)
 {
-	return step_ends_at_first_kill(step) &&
+	return step_ends_at_first_kill(step) && !step->ignores_all_kills &&
 	       step->cg->hierarchy == HIERARCHY_V2;
 }
 
