@@ -183,7 +183,7 @@ static void follow_job_list(struct janitor *janitor)
 	TAILQ_FOREACH (step, &janitor->steps, link)
 		has_new_step = has_new_step || awaits_first_list(step);
 	has_new_list = job_watch_run_due(jobs, &janitor->context, has_new_step);
-	if (!jobs->list)
+	if (!jobs->list || jobs->is_stale)
 		return;
 	TAILQ_FOREACH (step, &janitor->steps, link) {
 		const bool is_found = step->found_ms != 0;

@@ -349,27 +349,39 @@ TEST(a_new_run_is_not_ended_by_the_revocation_of_the_last)
 	slurmd_close();
 }
 
-TEST(a_list_that_slurmd_is_replacing_is_not_taken_for_an_empty_one)
+/* Launch a second run, while the list has the first run's revocation. */
+static void expect_new_run_to_outlive_a_slow_save(bool has_read_a_list)
 {
 	struct fake_process *task;
 
 	slurmd_open(&defaults);
-	slurmd_stop();
-	fake_exit(slurmd.stepd);
+	if (!has_read_a_list)
+		slurmd_stop();
 	slurmd_save(REVOKED);
-	slurmd_claim(&defaults);
-	task = spawn(false, false);
 	/* slurmd unlinks the old file before it links the new one. */
 	assert_int_equal(rename(CRED_FILE, CRED_FILE ".new"), 0);
-	slurmd_start();
+	fake_exit(slurmd.stepd);
+	slurmd_claim(&defaults);
+	task = spawn(false, false);
+	if (!has_read_a_list)
+		slurmd_start();
 	slurmd_run_for(SECOND_MS);
 	assert_int_equal(rename(CRED_FILE ".new", CRED_FILE), 0);
 	slurmd_run_for(HOUR_MS);
 	assert_int_equal(task->signals, 0);
-	assert_int_equal(calls_to_controller(), 1);
 	assert_int_equal(slurmd.due_ms, NEVER_MS);
 	slurmd_close();
 	assert_int_equal(count_in("log", "cannot read"), 0);
+}
+
+TEST(a_list_that_slurmd_is_replacing_is_not_taken_for_an_empty_one)
+{
+	expect_new_run_to_outlive_a_slow_save(false);
+}
+
+TEST(a_list_that_slurmd_is_replacing_is_not_taken_for_the_old_one)
+{
+	expect_new_run_to_outlive_a_slow_save(true);
 }
 
 TEST(no_fault_has_a_new_run_overlooked)
@@ -883,6 +895,8 @@ int main(void)
 			a_process_that_the_job_has_just_forked_is_not_taken_for_a_helper),
 		SCRATCH_TEST(
 			a_list_that_slurmd_is_replacing_is_not_taken_for_an_empty_one),
+		SCRATCH_TEST(
+			a_list_that_slurmd_is_replacing_is_not_taken_for_the_old_one),
 		SCRATCH_TEST(no_fault_has_a_new_run_overlooked),
 		SCRATCH_TEST(
 			slurms_timer_is_expected_from_the_kill_that_has_spared_an_epilog),

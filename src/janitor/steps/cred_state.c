@@ -133,7 +133,8 @@ static int parse(struct cursor cursor, struct job_list **list)
 /*
  * Whether the file at path was missing only because slurmd is replacing it.
  * slurmd writes path.new, unlinks path, links the new file there, and unlinks
- * path.new. So one of the two names exists if they are tried in this order.
+ * path.new. So one of the two names exists if they are tried in this order,
+ * unless a second save has come in between.
  */
 static bool is_being_replaced(const char *path)
 {

@@ -62,6 +62,12 @@ static void read_list(struct job_watch *watch, const struct context *context)
 	int rc = cred_state_read(context->config.spool_dir, &list);
 	bool error_may_pass;
 
+	/* The new file wakes the janitor. The poll is in case slurmd dies. */
+	watch->is_stale = rc == -EAGAIN;
+	if (watch->is_stale) {
+		watch->read_ms = clock_now_ms() + JANITOR_POLL_MS;
+		return;
+	}
 	/*
 	 * slurmd has saved no list yet, or somebody has removed it. Keep the
 	 * last list, or start with an empty one. That counts as current,
@@ -72,11 +78,7 @@ static void read_list(struct job_watch *watch, const struct context *context)
 		watch->list = NULL;
 		rc = list ? 0 : -ENOMEM;
 	}
-	/*
-	 * While slurmd replaces the file there is no current list, but that is
-	 * no failure. The new file wakes the janitor.
-	 */
-	if (rc < 0 && rc != -EAGAIN && rc != watch->logged_error) {
+	if (rc < 0 && rc != watch->logged_error) {
 		log_failure(context, rc);
 		watch->logged_error = rc;
 	}

@@ -15,6 +15,8 @@ struct job_watch {
 	int64_t events_ms; /* 0 when fd has events, and otherwise NEVER_MS */
 	int64_t read_ms; /* when to read the list next, or NEVER_MS */
 	struct job_list *list; /* NULL while it cannot be read */
+	/* True while slurmd replaces its file. The list is then the old one. */
+	bool is_stale;
 	int logged_error; /* the last error that was logged, or 0 */
 };
 
@@ -29,9 +31,10 @@ void job_watch_close(struct job_watch *watch, const struct context *context);
  * watch->read_ms.
  *
  * With must_be_current, this checks for a new list even if no event has woken
- * the janitor yet. watch->list, unless it is NULL, was then slurmd's latest at
- * some moment during the call. job_end_take_list() needs that for a new step.
- * If slurmd has no file at all, the last list is kept, or an empty one is made.
+ * the janitor yet. watch->list, unless it is NULL or stale, was then slurmd's
+ * latest at some moment during the call. job_end_take_list() needs that for a
+ * new step. If slurmd has no file at all, the last list is kept, or an empty
+ * one is made.
  */
 bool job_watch_run_due(struct job_watch *watch, const struct context *context,
 		       bool must_be_current);
