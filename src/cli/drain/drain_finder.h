@@ -46,9 +46,10 @@ struct drain_finder {
 
 /*
  * Offer a record of any kind. This is a record_visitor_t, for a reader's
- * visit_history. With is_in_order, it may already visit drains.
+ * visit_history. With is_in_order, it may already visit drains. data is the
+ * finder.
  */
-void drain_finder_add(const struct record *record, void *finder);
+void drain_finder_add(const struct record *record, void *data);
 
 /* Visit the remaining drains and free all. Call this after the last record. */
 void drain_finder_finish(struct drain_finder *finder);

@@ -26,11 +26,17 @@ struct summary *summary_create(const struct selection *selection);
 /* Accepts NULL. */
 void summary_destroy(struct summary *summary);
 
-/* Count a record. This is a visitor for a reader, which does the selecting. */
-void summary_add_record(const struct record *record, void *summary);
+/*
+ * Count a record. This is a visitor for a reader, which does the selecting.
+ * data is the summary.
+ */
+void summary_add_record(const struct record *record, void *data);
 
-/* Count a drain, if it is selected. This is a visitor for a drain finder. */
-void summary_add_drain(struct json_object *drain, void *summary);
+/*
+ * Count a drain, if it is selected. This is a visitor for a drain finder. data
+ * is the summary.
+ */
+void summary_add_drain(struct json_object *drain, void *data);
 
 /*
  * Return the report as JSON, which the caller releases. Each table has at most

@@ -260,7 +260,7 @@ static enum learning learn_from_own_cgroup(const struct turn *turn)
 	const struct node_config *config = &turn->context->config;
 	struct tracked_step *step = turn->step;
 	struct earlier_run_note earlier;
-	struct step_identity identity;
+	struct step_identity identity = { 0 };
 
 	if (identify(step, turn->cg, &identity) < 0)
 		return LEARNING_FAILED;
