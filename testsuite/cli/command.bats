@@ -35,6 +35,15 @@ load common
 	[[ $(grep -oE '^(error|warning|note)' <<<"$output" | uniq | xargs) == 'error warning note' ]]
 }
 
+@test "an error names the option that is at fault" {
+	run "$CGROUP2X" check --strict -jv
+	[[ $status == 2 && $output == *'unknown option -j;'* ]]
+	run "$CGROUP2X" check --json=yes
+	[[ $status == 2 && $output == *'--json takes no value'* ]]
+	run "$CGROUP2X" check --nosuch
+	[[ $status == 2 && $output == *'unknown option --nosuch;'* ]]
+}
+
 @test "each command has its own help, which fits in 80 columns" {
 	for command in check selftest status why report drains metrics; do
 		run "$CGROUP2X" $command --help

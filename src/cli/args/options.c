@@ -63,6 +63,7 @@ static int take_top(const char *value, size_t *top)
 			 value);
 		return -EINVAL;
 	}
+	/* "--top 0" means all rows. */
 	*top = number ? (size_t)number : SIZE_MAX;
 	return 0;
 }
@@ -131,7 +132,8 @@ static int take_option(struct options *options, int letter, const char *value)
 /*
  * Complain of a bad option. letter is what getopt_long() returned: ':' for a
  * missing value, '?' for an unknown option, or else an option whose value is
- * empty.
+ * empty. word is the argument that getopt_long() has just finished, or "" if it
+ * is still inside a cluster such as -jv.
  */
 static int refuse(int letter, const char *word)
 {
@@ -141,6 +143,8 @@ static int refuse(int letter, const char *word)
 		complain("--%s cannot be empty", name_of(letter));
 	else if (optopt && !text_starts(word, "--"))
 		complain("unknown option -%c; try --help", optopt);
+	else if (optopt)
+		complain("--%s takes no value", name_of(optopt));
 	else
 		complain("unknown option %s; try --help", word);
 	return -EINVAL;
@@ -148,6 +152,7 @@ static int refuse(int letter, const char *word)
 
 int options_parse(struct options *options, int argc, char **argv)
 {
+	int last_index = optind;
 	int letter;
 
 	*options = (struct options){ .selection = { .since_ms = INT64_MIN,
@@ -155,8 +160,11 @@ int options_parse(struct options *options, int argc, char **argv)
 				     .top = TOP_ROWS };
 	while ((letter = getopt_long(argc, argv, SHORT_OPTIONS, long_options,
 				     NULL)) != -1) {
+		const char *word = optind > last_index ? argv[optind - 1] : "";
+
+		last_index = optind;
 		if (letter == '?' || letter == ':' || (optarg && !*optarg))
-			return refuse(letter, argv[optind - 1]);
+			return refuse(letter, word);
 		if (take_option(options, letter, optarg) < 0)
 			return -EINVAL;
 	}
@@ -170,6 +178,7 @@ int options_parse(struct options *options, int argc, char **argv)
 int options_restrict(const struct options *options, const char *command,
 		     const char *letters)
 {
+	/* The first option that was given and is not in letters. */
 	char stray = options->given[strspn(options->given, letters)];
 
 	if (!stray)
