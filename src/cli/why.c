@@ -35,6 +35,7 @@ static void add_remark(const char *line, void *data)
 {
 	struct table *table = data;
 
+	/* Leave every column but the last blank. */
 	for (size_t i = 1; i < strlen(table->layout); i++)
 		table_add(table, " ");
 	table_add(table, "  %s", line);
@@ -80,8 +81,10 @@ static size_t fold_repeats(const struct timeline *timeline, size_t index,
 	size_t count = 0;
 
 	while (index + count + 1 < timeline->count &&
-	       is_repeat(&first->record, &first[count + 1].record))
-		hostlist_add(nodes, first[++count].record.node);
+	       is_repeat(&first->record, &first[count + 1].record)) {
+		count++;
+		hostlist_add(nodes, first[count].record.node);
+	}
 	if (count < 2)
 		return 0;
 	list = hostlist_format(nodes);

@@ -443,7 +443,7 @@ TEST(a_spared_epilog_is_timed_from_one_kill_whatever_janitor_follows)
 	fake_exit(slurmd.stepd);
 	slurmd_run_for(HOUR_MS);
 	slurmd_save(REVOKED);
-	due_ms = clock_now_ms() + defaults.kill_wait_ms + KILL_LEAD_MS +
+	due_ms = clock_now_ms() + defaults.kill_wait_ms + KILL_DELAY_MS +
 		 defaults.timeout_ms;
 	slurmd_run_for(60000);
 	restart();
@@ -467,7 +467,7 @@ TEST(an_epilog_that_a_kill_at_the_jobs_end_has_spared_is_no_slow_exit)
 	notes_mark_kill(slurmd.cg);
 	epilog = fake_spawn(
 		&(struct fake_process){ .in_epilog = true, .stubborn = true });
-	slurmd_run_for(defaults.kill_wait_ms + KILL_LEAD_MS - 500);
+	slurmd_run_for(defaults.kill_wait_ms + KILL_DELAY_MS - 500);
 	assert_true(epilog->killed);
 	fake_exit(epilog);
 	slurmd_run_for(HOUR_MS);

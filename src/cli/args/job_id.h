@@ -35,8 +35,8 @@ struct word job_id_word(const struct job_id *id);
 bool job_id_covers(const struct job_id *wanted, const struct job_id *id);
 
 /*
- * Whether wanted covers a job of this node, or is that job's raw id. If wanted
- * is NULL, every job matches.
+ * Whether wanted names this job, either by its JobIDRaw or as in
+ * job_id_covers(). If wanted is NULL, every job matches.
  */
 bool job_id_matches(const struct job_id *wanted,
 		    const struct event_source *job);

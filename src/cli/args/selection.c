@@ -21,7 +21,10 @@ bool selection_has_node(const struct selection *selection, const char *node)
 
 static bool is_listed(const char *list, const char *word)
 {
-	for (; *word && *list; list += strcspn(list, ",")) {
+	/* A missing field matches nothing. */
+	if (!*word)
+		return false;
+	for (; *list; list += strcspn(list, ",")) {
 		const char *end;
 
 		list += strspn(list, ",");

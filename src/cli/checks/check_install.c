@@ -129,11 +129,13 @@ static bool check_task(const struct node *node, struct findings *findings)
 	bool has_stock = false;
 	struct text *fix;
 
-	for (const char *at = list; *(at += strspn(at, ","));
-	     at += strcspn(at, ",")) {
+	for (const char *at = list + strspn(list, ","); *at;
+	     at += strspn(at, ",")) {
+		const size_t length = strcspn(at, ",");
 		struct text name = { 0 };
 
-		text_add(&name, "%.*s", (int)strcspn(at, ","), at);
+		text_add(&name, "%.*s", (int)length, at);
+		at += length;
 		if (is_plugin(name.str, "task/", "cgroup2x"))
 			has_ours = true;
 		else if (is_plugin(name.str, "task/", "cgroup"))
@@ -230,9 +232,9 @@ void check_install(const struct node *node, struct findings *findings)
 
 void check_switch(const struct node *node, struct findings *findings)
 {
-	const bool has_proctrack = check_proctrack(node, findings);
-	const bool has_task = check_task(node, findings);
+	const bool wants_proctrack = check_proctrack(node, findings);
+	const bool wants_task = check_task(node, findings);
 
-	check_running(node, has_proctrack, has_task, findings);
+	check_running(node, wants_proctrack, wants_task, findings);
 	check_settings(node, findings);
 }

@@ -43,9 +43,9 @@ const char *conf_name(enum conf_key key)
 }
 
 const char *conf_get(const struct conf *conf, enum conf_key key,
-		     const char *otherwise)
+		     const char *fallback)
 {
-	return *conf->value[key] ? conf->value[key] : otherwise;
+	return *conf->value[key] ? conf->value[key] : fallback;
 }
 
 bool conf_is_yes(const struct conf *conf, enum conf_key key)

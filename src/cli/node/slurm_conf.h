@@ -26,7 +26,7 @@ enum conf_key {
 	CONF_TASK_PLUGIN,
 	CONF_UNKILLABLE_TIMEOUT,
 	CONF_VSIZE_FACTOR,
-	/* The keys from here on belong to cgroup.conf. */
+	/* The rest are cgroup.conf's, but a key is read from either file. */
 	CONF_CGROUP_MOUNT,
 	CONF_ALLOWED_RAM,
 	CONF_CGROUP_PLUGIN,
@@ -59,16 +59,17 @@ int conf_take_line(const char *line, void *data, struct text *problem);
 /* A key as Slurm spells it, such as "PluginDir". */
 const char *conf_name(enum conf_key key);
 
-/* A key's value, or otherwise if it is not set. */
+/* A key's value, or fallback if it is not set. */
 const char *conf_get(const struct conf *conf, enum conf_key key,
-		     const char *otherwise);
+		     const char *fallback);
 
 /* Whether a key has one of the values that Slurm takes for true. */
 bool conf_is_yes(const struct conf *conf, enum conf_key key);
 
 /*
- * Append text to "to", with each "%" and letters[i] replaced by values[i]. For
- * example, letters is "nh" for %n and %h. Any other "%" is kept.
+ * Append text to "to", with each %x replaced by values[i], where x is
+ * letters[i]. For example, letters is "nh" for %n and %h. Any other "%" is
+ * kept.
  */
 void conf_expand(struct text *to, const char *text, const char *letters,
 		 const char *const *values);

@@ -63,6 +63,7 @@ char *filter_output(const char *const argv[])
 	filter.output_fd = -EBADF;
 	if (getdelim(&output, &size, '\0', stream) < 0) {
 		free(output);
+		/* No output is not a failure, so return an empty string. */
 		output = must_print("%s", "");
 	}
 	fclose(stream);

@@ -26,8 +26,9 @@ int filter_start(struct filter *filter, const char *const argv[], int input_fd);
 bool filter_finish(struct filter *filter);
 
 /*
- * Run a program to its end. There is no time limit. Returns its output, which
- * the caller frees, or NULL if the program could not be started or has failed.
+ * Run a program to its end. There is no time limit. Returns its output up to
+ * any NUL, which the caller frees, or NULL if the program could not be started
+ * or has failed.
  */
 char *filter_output(const char *const argv[]);
 

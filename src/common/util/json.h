@@ -28,7 +28,10 @@ static inline void release_json(struct json_object **object)
  */
 extern void (*json_on_no_memory)(void);
 
-/* Read a field. One that is missing gives false, 0 or "". */
+/*
+ * Read a field. One that is missing gives false, 0 or "". field_text() gives a
+ * number as its digits.
+ */
 bool field_flag(struct json_object *object, const char *key);
 uint64_t field_number(struct json_object *object, const char *key);
 const char *field_text(struct json_object *object, const char *key);

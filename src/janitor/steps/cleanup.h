@@ -31,7 +31,8 @@ void cleanup_lift_throttle(const struct turn *turn);
 
 /*
  * Send SIGCONT and SIGTERM, as for a cancel. This also resumes a suspended
- * step, and releases what a storm holds.
+ * step, and releases what a storm holds. KillWait counts from this SIGTERM, so
+ * a second call puts off the SIGKILL.
  */
 void cleanup_terminate(const struct turn *turn);
 

@@ -19,7 +19,8 @@
  * 5. An action that stays due is done again in every turn. To have it done only
  *    once, let it set a fact that is_due() tests. Facts are lost when the
  *    janitor restarts, unless a note keeps them. For that, follow the example
- *    of ACTION_NOTE_DRAINED.
+ *    of ACTION_NOTE_DRAINED. Its note is read only after a SIGKILL, so read a
+ *    note that is needed earlier in history_read_notes().
  */
 #ifndef CGROUP2X_JANITOR_STEPS_LIFE_H
 #define CGROUP2X_JANITOR_STEPS_LIFE_H

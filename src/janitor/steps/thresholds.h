@@ -18,7 +18,7 @@
  * The janitor sends SIGKILL this long after KillWait is over. A healthy
  * slurmstepd has sent its own by then.
  */
-#define KILL_LEAD_MS 2000
+#define KILL_DELAY_MS 2000
 
 /*
  * While slurmstepd lives, the janitor drains the node this long after the

@@ -42,7 +42,7 @@ int64_t timeline_kill_ms(const struct step_history *history)
 {
 	if (!history->job_over_ms || lacks_sigterm(history))
 		return NEVER_MS;
-	return history_kill_wait_end_ms(history) + KILL_LEAD_MS;
+	return history_kill_wait_end_ms(history) + KILL_DELAY_MS;
 }
 
 /*

@@ -69,11 +69,11 @@ static void tell_of_hold(struct limiter *limiter)
 	const bool is_throttle = limiter->rule.action == STORM_THROTTLE;
 	const struct storm_news news = {
 		.rounds = MAX(limiter->verdict.rounds, loops.slowed_failures),
-		.slowed = is_throttle ? held.command : loops.slowed,
+		.slowed_command = is_throttle ? held.command : loops.slowed,
 		.is_srun = loops.slowed_is_srun,
 	};
 
-	if (!*news.slowed || limiter->told_hold || limiter->told_end)
+	if (!*news.slowed_command || limiter->told_hold || limiter->told_end)
 		return;
 	limiter->told_hold = limiter->told_start = true;
 	storm_report(limiter->step, &limiter->rule, &news);
@@ -107,7 +107,7 @@ static void tell_of_storm(struct limiter *limiter)
 	*told = limiter->told_start = true;
 	storm_report(limiter->step, &limiter->rule,
 		     &(struct storm_news){ .rounds = verdict->rounds,
-					   .slowed = "",
+					   .slowed_command = "",
 					   .end = verdict->end });
 }
 
@@ -332,7 +332,7 @@ static void take_srun_kills(struct limiter *limiter, int64_t now_ms)
 	const struct step *step = limiter->step;
 	uint32_t step_id;
 
-	while (sruns_next_killed(&limiter->sruns, &step_id)) {
+	while (sruns_next_announced(&limiter->sruns, &step_id)) {
 		scoped_pidlist struct pidlist known = { 0 };
 		const bool is_repeat = limiter->srun_kill_ms &&
 				       now_ms < limiter->srun_kill_ms +

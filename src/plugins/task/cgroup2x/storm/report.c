@@ -17,15 +17,15 @@ static const char *add_not_enforced(struct text *text, const struct step *step,
 				    const struct storm_rule *rule,
 				    const struct storm_news *news)
 {
-	if (*news->slowed)
-		text_add(text, "%s fails each time.", news->slowed);
+	if (*news->slowed_command)
+		text_add(text, "%s fails each time.", news->slowed_command);
 	else
 		add_count(text, rule, news);
 	if (news->end) {
 		text_add(text, " It would have been ended, but Enforce=no.");
 		return "would_end";
 	}
-	if (*news->slowed ||
+	if (*news->slowed_command ||
 	    (rule->action == STORM_THROTTLE && step_can_hold(step))) {
 		text_add(text,
 			 " A retry would have been held, but Enforce=no.");
@@ -54,7 +54,7 @@ static const char *add_slowed(struct text *text, const struct step *step,
 			 span_word(rule->window_ms).str);
 	else
 		text_add(text, "%s fails each time, so retries wait up to %s.",
-			 news->slowed,
+			 news->slowed_command,
 			 span_word(storm_longest_gap_ms(rule)).str);
 	if (rule->action == STORM_ESCALATE && !news->is_srun)
 		text_add(text, " Past %u the step is ended.", 2 * rule->rounds);
@@ -73,6 +73,7 @@ static const char *add_not_slowed(struct text *text, const struct step *step,
 			 " Past %u with little work between them it is ended.",
 			 2 * rule->rounds);
 	else if (step->is_extern)
+		/* A login gets no advice, since no launcher started it. */
 		return "warned";
 	else if (step->settings.value[SETTING_USER_OVERRIDES])
 		/*
@@ -90,8 +91,8 @@ static const char *add_not_slowed(struct text *text, const struct step *step,
 }
 
 /*
- * Offer the job's comment. For a slowed loop it names no window, because a
- * loop's failures are counted however far apart they are.
+ * Offer the job's comment. It names no window if anything is slowed, because a
+ * retry loop's failures are counted however far apart they are.
  */
 static void offer_comment(const struct step *step,
 			  const struct storm_rule *rule,
@@ -100,7 +101,7 @@ static void offer_comment(const struct step *step,
 	const bool is_ended = news->end && step_enforces(step);
 	struct text window = { 0 };
 
-	if (!*news->slowed)
+	if (!*news->slowed_command)
 		text_add(&window, " within %s", span_word(rule->window_ms).str);
 	job_comment_offer(step->comment,
 			  is_ended ? COMMENT_STORM_ENDED : COMMENT_STORM,
@@ -126,12 +127,12 @@ void storm_report(const struct step *step, const struct storm_rule *rule,
 		action = add_not_enforced(&text, step, rule, news);
 	else if (news->end)
 		action = add_ended(&text, step, rule, news);
-	else if (*news->slowed)
+	else if (*news->slowed_command)
 		action = add_slowed(&text, step, rule, news);
 	else
 		action = add_not_slowed(&text, step, rule, news);
 	field_set_text(event, "action", action);
-	field_set_text(event, "command", news->slowed);
+	field_set_text(event, "command", news->slowed_command);
 	field_set_number(event, "rounds", news->rounds);
 	field_set_number(event, "window_ms", (uint64_t)rule->window_ms);
 	report_incident(step->reporter, event, text.str);

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Reporting a storm: the message, the event record and the job's comment. */
+/*
+ * Reporting a storm: the message, the event record and the job's comment.
+ * limiter.h defines the words.
+ */
 #ifndef CGROUP2X_TASK_STORM_REPORT_H
 #define CGROUP2X_TASK_STORM_REPORT_H
 
@@ -7,9 +10,12 @@
 #include "plugins/task/cgroup2x/storm/rule.h"
 
 struct storm_news {
-	/* The rounds within the window, or the failures of a slowed loop. */
+	/*
+	 * The rounds within the window, or the failures of a slowed loop if
+	 * those are more.
+	 */
 	uint32_t rounds;
-	const char *slowed; /* the command that is slowed, or "" */
+	const char *slowed_command; /* or "" if nothing is slowed */
 	/*
 	 * True if the kills were in the steps of sruns. Such kills never end
 	 * this step.
@@ -23,7 +29,10 @@ struct storm_news {
 void storm_report(const struct step *step, const struct storm_rule *rule,
 		  const struct storm_news *news);
 
-/* Log and record the sum of a watch's holds. The user is not told. */
+/*
+ * When a storm is over, log and record how often and for how long processes
+ * were held. The user is not told.
+ */
 void storm_report_holds(const struct step *step,
 			const struct holder_summary *summary);
 

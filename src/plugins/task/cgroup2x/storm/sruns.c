@@ -75,7 +75,7 @@ void sruns_announce_kill(const struct step *step)
 	}
 }
 
-bool sruns_next_killed(const struct sruns *sruns, uint32_t *step_id)
+bool sruns_next_announced(const struct sruns *sruns, uint32_t *step_id)
 {
 	return sruns->fds[0] >= 0 &&
 	       read(sruns->fds[0], step_id, sizeof(*step_id)) ==
@@ -97,6 +97,7 @@ bool sruns_next_begun(struct sruns *sruns, const struct step *step,
 		    id >= sruns->next_id)
 			lowest = MIN(lowest, id);
 	}
+	/* No step has been found, or only a name that is no step's. */
 	if (lowest > UINT32_MAX)
 		return false;
 	sruns->next_id = lowest + 1;

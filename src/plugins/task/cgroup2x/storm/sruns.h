@@ -24,25 +24,27 @@ struct sruns {
 
 /*
  * Start and stop listening. Only a batch or an interactive step listens, and
- * only if is_wanted. In any other step the descriptors are negative.
+ * only if is_wanted. In any other step the descriptors are negative, as they
+ * are if the pipe cannot be made.
  */
 void sruns_open(struct sruns *sruns, const struct step *step, bool is_wanted);
 void sruns_close(struct sruns *sruns);
 
 /*
  * Tell the job's listeners on this node that this step has had an OOM kill.
- * This does nothing unless the step has a number, as those of srun do.
+ * The caller decides which kill to announce. This does nothing unless the step
+ * has a number, as those of srun do.
  */
 void sruns_announce_kill(const struct step *step);
 
 /* Get the id of the next step that has announced a kill. False if none has. */
-bool sruns_next_killed(const struct sruns *sruns, uint32_t *step_id);
+bool sruns_next_announced(const struct sruns *sruns, uint32_t *step_id);
 
 /*
  * Get the id of the next step that has begun on this node, going by the job's
- * cgroup directory. The ids only rise, so a step is missed if it begins after a
- * higher id has been given. False if there is none, or if this step does not
- * listen.
+ * cgroup directory. Each call returns a higher id than the last, so a step is
+ * missed if its cgroup appears after a higher id has been returned. False if
+ * there is none, or if this step does not listen.
  */
 bool sruns_next_begun(struct sruns *sruns, const struct step *step,
 		      uint32_t *step_id);
