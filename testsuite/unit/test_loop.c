@@ -100,8 +100,7 @@ TEST(a_loop_is_proved_only_by_the_same_failure_again_and_again)
 		const struct retry_loop loop = play(rows[i].children);
 
 		if (loop.failures != rows[i].failures ||
-		    loop_wants_freeze(&loop, ROUNDS, HOG) != rows[i].freezes ||
-		    loop_wants_freeze(&loop, ROUNDS, OTHER))
+		    loop_wants_freeze(&loop, ROUNDS) != rows[i].freezes)
 			fail_msg("%s: %u failures", rows[i].story,
 				 loop.failures);
 	}

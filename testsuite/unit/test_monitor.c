@@ -9,6 +9,8 @@
 
 #include "common/cgroup/freezer.h"
 #include "common/cgroup/notes.h"
+#include "plugins/task/cgroup2x/oom/oom.h"
+#include "plugins/task/cgroup2x/storm/thresholds.h"
 #include "support/calls.h"
 #include "support/capture.h"
 #include "support/rig.h"
@@ -104,6 +106,44 @@ TEST(the_victim_is_named_from_the_kernel_log)
 	rig_close(&rig);
 	assert_contains(get("log"),
 			"a\\x0ab (pid 5000000) was killed on node1");
+}
+
+static void read_kills(struct oom *oom, uint64_t kills)
+{
+	const struct memory_events after = { .kills = kills,
+					     .shortages[LEVEL_STEP] = kills };
+
+	oom_before_reading(oom);
+	oom_after_reading(oom, &(struct memory_events){ 0 }, &after,
+			  clock_now_ms());
+}
+
+TEST(a_reaped_victim_is_known_if_a_scan_has_seen_it)
+{
+	static const char line[] =
+		"3,9,5000,-;Memory cgroup out of memory: Killed process "
+		"5000001 (retry) total-vm:4kB\n";
+	scoped_close int log = -EBADF;
+	struct fake_process *retry;
+	struct oom oom = { 0 };
+
+	assert_int_equal(mkfifo("kmsg", 0600), 0);
+	log = open("kmsg", O_RDWR);
+	rig_open(&rig, NULL);
+	oom_open(&oom, &rig.step);
+	for (int i = 0; i < ROUNDS_BEFORE_WATCH; i++)
+		read_kills(&oom, 1);
+	retry = fake_spawn(&(struct fake_process){ .parent = rig.task->pid });
+	limiter_scan(&oom.limiter, 0, true);
+	fake_exit(retry);
+	assert_int_equal(write(log, line, strlen(line)), strlen(line));
+	/* With more kills than records, a doubtful record would not be used. */
+	read_kills(&oom, 2);
+	assert_int_equal(victims_include(&oom.victims, retry->pid, 4),
+			 VICTIM_YES);
+	oom_finish(&oom);
+	oom_close(&oom);
+	rig_close(&rig);
 }
 
 static int victim_reads;
@@ -388,6 +428,7 @@ int main(void)
 			a_step_within_its_memory_costs_nothing_and_hears_nothing),
 		SCRATCH_TEST(a_kill_is_told_against_the_limit_that_was_reached),
 		SCRATCH_TEST(the_victim_is_named_from_the_kernel_log),
+		SCRATCH_TEST(a_reaped_victim_is_known_if_a_scan_has_seen_it),
 		SCRATCH_TEST(
 			nothing_of_a_victim_is_read_until_its_memory_is_free),
 		SCRATCH_TEST(

@@ -142,6 +142,87 @@ TEST(an_attempt_that_is_first_seen_dying_leaves_the_proof_as_it_is)
 	close_step();
 }
 
+/* Kill a child that has run another program since it was last read. */
+static void kill_unread(struct fake_process *child, const char *name)
+{
+	children_add_victim(retries_children(retries), child->pid, name);
+	fake_become_zombie(child, SIGKILL);
+	scan_after(2);
+}
+
+/*
+ * Prove a loop, and let one attempt escape: its parent is not frozen while it
+ * is still a launcher, and it dies before it is read again.
+ */
+static void let_attempt_escape(void)
+{
+	struct fake_process *attempt;
+
+	prove_loop();
+	attempt = run("nice hog 100");
+	assert_false(rig.task->held);
+	kill_unread(attempt, "hog");
+	fake_exit(attempt);
+}
+
+TEST(after_an_escape_the_parent_is_frozen_before_the_last_exec)
+{
+	start_watch();
+	let_attempt_escape();
+	run("nice hog 100");
+	assert_true(rig.task->held);
+	/* A child that goes on as another command is no attempt. */
+	scan_after(CHILD_TRIVIAL_MS);
+	assert_false(rig.task->held);
+	close_step();
+}
+
+/* Whether a gap follows an unread victim with this name. */
+static bool has_gap_after_unread(const char *name)
+{
+	struct fake_process *attempt;
+	bool has_gap;
+
+	start_watch();
+	let_attempt_escape();
+	attempt = run("hog 100");
+	kill_attempt(attempt);
+	scan_after(STORM_GAP_FIRST_MS);
+	fake_exit(attempt);
+	attempt = run("nice hog 100");
+	/* At the last reading, it still had the launcher's name. */
+	text_copy(children_find(retries_children(retries), attempt->pid)->name,
+		  PROC_NAME_SIZE, "nice");
+	kill_unread(attempt, name);
+	scan_after(STORM_GAP_FIRST_MS);
+	has_gap = rig.task->held;
+	assert_int_equal(retries_summarize(retries).most_failures,
+			 rule.rounds + 1);
+	close_step();
+	return has_gap;
+}
+
+TEST(an_unread_retry_gets_a_gap_but_adds_no_proof)
+{
+	assert_true(has_gap_after_unread("worker"));
+}
+
+TEST(an_unread_victim_of_another_name_gets_no_gap)
+{
+	assert_false(has_gap_after_unread("other"));
+}
+
+TEST(an_unread_success_with_the_victims_name_ends_the_loop)
+{
+	start_watch();
+	let_attempt_escape();
+	fake_become_zombie(run("nice hog 100"), 0);
+	scan_after(2);
+	assert_false(rig.task->held);
+	assert_int_equal(retries_summarize(retries).most_failures, 0);
+	close_step();
+}
+
 TEST(a_parent_that_was_caught_outside_its_wait_is_let_go)
 {
 	start_watch();
@@ -183,6 +264,12 @@ int main(void)
 		SCRATCH_TEST(the_exit_of_another_child_lets_the_parent_go),
 		SCRATCH_TEST(
 			an_attempt_that_is_first_seen_dying_leaves_the_proof_as_it_is),
+		SCRATCH_TEST(
+			after_an_escape_the_parent_is_frozen_before_the_last_exec),
+		SCRATCH_TEST(an_unread_retry_gets_a_gap_but_adds_no_proof),
+		SCRATCH_TEST(an_unread_victim_of_another_name_gets_no_gap),
+		SCRATCH_TEST(
+			an_unread_success_with_the_victims_name_ends_the_loop),
 		SCRATCH_TEST(
 			a_parent_that_was_caught_outside_its_wait_is_let_go),
 		SCRATCH_TEST(a_signal_lets_the_parent_go_and_keeps_holds_off),

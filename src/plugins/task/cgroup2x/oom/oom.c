@@ -115,8 +115,10 @@ static void report_kills(struct oom *oom, struct kill_reading *reading,
 			 enum blame blame, int64_t now_ms)
 {
 	struct oom_facts facts = { .blame = blame, .kills = 1 };
+	scoped_pidlist struct pidlist known = { 0 };
 
-	victims_expect(&oom->victims, reading->kills, &oom->limiter.members);
+	limiter_list_known(&oom->limiter, &known);
+	victims_expect(&oom->victims, reading->kills, &known);
 	while (report_victims(oom, reading, &facts, now_ms) == VICTIMS_AT_ONCE)
 		continue;
 	facts.kills = victims_give_up(&oom->victims);

@@ -21,7 +21,7 @@ struct storm_watch {
 	struct holder *holder; /* NULL where nothing may be held */
 	struct retries *retries; /* NULL under throttle */
 	struct throttle throttle;
-	int64_t kill_ms; /* the time of the latest kill */
+	int64_t kill_ms; /* when the latest kill had been dealt with */
 	int64_t busy_ms; /* the time of the latest kill or hold */
 	int64_t scan_ms; /* when the next scan is due */
 	int64_t rested_ms; /* before this, a wake-up causes no scan */
@@ -241,9 +241,9 @@ static void open_round(struct limiter *limiter, int64_t now_ms)
 }
 
 /* After a kill a retry is likely, so the scans start again at their fastest. */
-static void hurry_scans(struct storm_watch *watch, int64_t now_ms)
+static void hurry_scans(struct storm_watch *watch)
 {
-	watch->kill_ms = watch->busy_ms = now_ms;
+	watch->kill_ms = watch->busy_ms = clock_now_ms();
 	watch->scan_ms = 0;
 }
 
@@ -259,6 +259,21 @@ static void add_victims(struct storm_watch *watch,
 				    reading->victims[i].name);
 	if (reading->victim_count < reading->kills)
 		children_add_victim(retries_children(watch->retries), 0, "");
+}
+
+void limiter_list_known(const struct limiter *limiter, struct pidlist *known)
+{
+	const struct storm_watch *watch = limiter->watch;
+
+	for (size_t i = 0; i < limiter->members.count; i++)
+		pidlist_add(known, limiter->members.pids[i]);
+	if (watch && watch->retries) {
+		const struct children *seen = retries_children(watch->retries);
+
+		for (size_t i = 0; i < seen->count; i++)
+			pidlist_add(known, seen->all[i].pid);
+	}
+	pidlist_sort(known, 0);
 }
 
 void limiter_before_reading(struct limiter *limiter)
@@ -300,7 +315,7 @@ void limiter_after_reading(struct limiter *limiter,
 			open_round(limiter, now_ms);
 		if (has_own_kills && limiter->watch) {
 			add_victims(limiter->watch, reading);
-			hurry_scans(limiter->watch, now_ms);
+			hurry_scans(limiter->watch);
 		}
 		limiter->read_ms = now_ms;
 	}
@@ -348,7 +363,7 @@ static void take_srun_kills(struct limiter *limiter, int64_t now_ms)
 		children_add_killed_step(
 			retries_children(limiter->watch->retries), step_id,
 			now_ms);
-		hurry_scans(limiter->watch, now_ms);
+		hurry_scans(limiter->watch);
 	}
 }
 

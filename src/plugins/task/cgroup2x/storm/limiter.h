@@ -133,6 +133,12 @@ void limiter_open(struct limiter *limiter, struct step *step);
 void limiter_close(struct limiter *limiter);
 
 /*
+ * Fill an empty list with the processes that have lately been seen in the step,
+ * in order of pid. A victim that has been reaped can be recognised by this.
+ */
+void limiter_list_known(const struct limiter *limiter, struct pidlist *known);
+
+/*
  * Call limiter_before_reading() just before each reading of the counters. Call
  * limiter_after_reading() after the reading, even if that showed no kill.
  * now_ms is when the reading began. limiter_after_reading() may end the step,

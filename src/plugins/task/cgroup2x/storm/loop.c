@@ -108,8 +108,13 @@ bool loop_has_begun(const struct retry_loop *loop)
 	return loop->failures || loop->doubts;
 }
 
-bool loop_wants_freeze(const struct retry_loop *loop, uint32_t rounds,
-		       uint64_t command)
+void loop_add_escape(struct retry_loop *loop, uint32_t rounds)
+{
+	if (loop->failures >= rounds)
+		loop->has_escaped = true;
+}
+
+bool loop_wants_freeze(const struct retry_loop *loop, uint32_t rounds)
 {
 	/*
 	 * Each freeze that found no failure doubles the doubts that are needed.
@@ -117,7 +122,7 @@ bool loop_wants_freeze(const struct retry_loop *loop, uint32_t rounds,
 	const int64_t doubts_needed = backoff_interval_ms(
 		DOUBTS_BEFORE_FREEZE, INT32_MAX, loop->false_doubts);
 
-	return loop_has_begun(loop) && command == loop->command &&
+	return loop_has_begun(loop) &&
 	       (loop->failures >= rounds || loop->doubts >= doubts_needed);
 }
 

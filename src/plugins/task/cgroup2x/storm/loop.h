@@ -48,6 +48,7 @@ struct retry_loop {
 	uint32_t doubts; /* attempts that had a kill, but no known status */
 	uint32_t false_doubts; /* how often a status disproved the doubts */
 	uint32_t waits; /* how many gaps the parent has been given */
+	bool has_escaped; /* see loop_add_escape() */
 };
 
 /*
@@ -64,9 +65,15 @@ void loop_end(struct retry_loop *loop);
 bool loop_has_begun(const struct retry_loop *loop);
 
 /*
- * Whether to freeze the parent while a child with this command is alive. rounds
- * is OomStormRounds. The command must be the loop's, and there are two reasons
- * to freeze.
+ * Call this before adding a child that was killed while its parent was not
+ * frozen. If the loop was proved by then, the freeze came too late, and
+ * has_escaped is set until the loop ends. rounds is OomStormRounds.
+ */
+void loop_add_escape(struct retry_loop *loop, uint32_t rounds);
+
+/*
+ * Whether to freeze the parent while its attempt is alive. There are two
+ * reasons to freeze.
  *
  * One is that the loop is proved. The other is that it has enough doubts, as
  * when the attempt is a wrapper such as timeout. Only an exit status can settle
@@ -74,8 +81,7 @@ bool loop_has_begun(const struct retry_loop *loop);
  * Until the loop is proved, such a parent is let go as soon as the status has
  * been read.
  */
-bool loop_wants_freeze(const struct retry_loop *loop, uint32_t rounds,
-		       uint64_t command);
+bool loop_wants_freeze(const struct retry_loop *loop, uint32_t rounds);
 
 /*
  * The gap for a failure during which the parent was frozen. It counts from the

@@ -13,7 +13,7 @@
 
 /*
  * A parent goes from FREE to FROZEN in freeze(). From there it goes to WAITING
- * in add_failure(), if its attempt has failed and a gap is due. let_go() takes
+ * in start_gap(), if its attempt has failed and a gap is due. let_go() takes
  * it back to FREE from either state.
  */
 enum parent_state {
@@ -151,6 +151,15 @@ void retries_look(struct retries *retries, int64_t now_ms)
 			end_loop(retries, &retries->parents[i]);
 }
 
+/* Whether a zombie has the name of the loop's victims. */
+static bool has_victims_name(const struct parent *parent, pid_t zombie)
+{
+	struct proc_status status;
+
+	return proc_status_read(zombie, &status) == 0 &&
+	       !strcmp(status.name, parent->command);
+}
+
 /*
  * Read the exit status of a frozen parent's attempt. Returns -EAGAIN until the
  * attempt is a zombie.
@@ -183,6 +192,9 @@ static int read_zombie(const struct retries *retries, struct parent *parent,
 	parent->attempt_is_bare_fork = zombie.is_bare_fork;
 	attempt->has_status = true;
 	attempt->wait_status = zombie.wait_status;
+	/* A success can be too quick for its command to be read. */
+	if (!zombie.wait_status && has_victims_name(parent, child->pid))
+		attempt->command = parent->loop.command;
 	attempt->may_follow_success =
 		zombie.is_bare_fork && parent->reaped_faults &&
 		parent->missed_victims == retries->children.missed_victims &&
@@ -202,27 +214,17 @@ static void note_slowed(struct retries *retries, const struct parent *parent)
 	summary->slowed_failures = parent->loop.failures;
 }
 
-/*
- * After a failed attempt, make a frozen parent wait out the gap, if one is due.
- * Under Enforce=no, only note that the loop would have been slowed.
- */
-static void add_failure(struct retries *retries, struct parent *parent,
-			const struct step_child *child, bool was_frozen)
+/* Make a frozen parent wait out the gap after this child, if one is due. */
+static void start_gap(struct retries *retries, struct parent *parent,
+		      const struct step_child *child)
 {
 	const struct storm_rule *rule = retries->rule;
 
-	parent->runs_srun = child->attempt.kill == KILL_OF_STEP;
-	text_copy(parent->command, sizeof(parent->command),
-		  *child->victim_name ? child->victim_name : child->name);
-	if (!step_enforces(retries->step) && step_can_hold(retries->step) &&
-	    parent->loop.failures > rule->rounds)
-		note_slowed(retries, parent);
 	/*
 	 * A loop of bare forks gets no gap at its first freeze. It takes two
 	 * statuses for read_zombie() to rule out unseen successes.
 	 */
-	if (!was_frozen ||
-	    (parent->attempt_is_bare_fork && parent->statuses_read < 2))
+	if (parent->attempt_is_bare_fork && parent->statuses_read < 2)
 		return;
 	parent->until_ms =
 		child->born_ms + loop_take_gap_ms(&parent->loop, rule->rounds,
@@ -231,6 +233,33 @@ static void add_failure(struct retries *retries, struct parent *parent,
 		return;
 	parent->state = PARENT_WAITING;
 	holder_count(retries->holder, parent->pid, parent->command);
+}
+
+/*
+ * Keep what the messages need to know of a failed attempt. Under Enforce=no,
+ * also note that the loop would have been slowed.
+ */
+static void note_failure(struct retries *retries, struct parent *parent,
+			 const struct step_child *child)
+{
+	parent->runs_srun = child->attempt.kill == KILL_OF_STEP;
+	text_copy(parent->command, sizeof(parent->command),
+		  *child->victim_name ? child->victim_name : child->name);
+	if (!step_enforces(retries->step) && step_can_hold(retries->step) &&
+	    parent->loop.failures > retries->rule->rounds)
+		note_slowed(retries, parent);
+}
+
+/*
+ * Whether the child was killed before its command could be read, and has the
+ * name of the loop's victims. It adds nothing to the proof, but in a loop that
+ * is proved already it is followed by a gap like any other attempt.
+ */
+static bool is_unread_retry(const struct parent *parent,
+			    const struct step_child *child)
+{
+	return child->attempt.kill == KILL_SELF && !child->attempt.command &&
+	       !strcmp(child->name, parent->command);
 }
 
 static void log_attempt(const struct retries *retries,
@@ -272,6 +301,7 @@ static void judge(struct retries *retries, struct step_child *child)
 	struct parent *parent = find_parent(retries, child->parent);
 	const bool was_frozen = is_frozen_for(parent, child);
 	const struct attempt *attempt = &child->attempt;
+	bool has_failed;
 
 	if (!parent && attempt->kill && attempt->was_waited_for &&
 	    retries->parent_count < PARENTS_MAX) {
@@ -285,8 +315,13 @@ static void judge(struct retries *retries, struct step_child *child)
 		parent->reaped_faults = 0;
 	if (attempt->kill)
 		parent->judged_ms = clock_now_ms();
-	if (loop_add_attempt(&parent->loop, attempt))
-		add_failure(retries, parent, child, was_frozen);
+	if (!was_frozen && attempt->kill == KILL_SELF)
+		loop_add_escape(&parent->loop, retries->rule->rounds);
+	has_failed = loop_add_attempt(&parent->loop, attempt);
+	if (has_failed)
+		note_failure(retries, parent, child);
+	if (was_frozen && (has_failed || is_unread_retry(parent, child)))
+		start_gap(retries, parent, child);
 	log_attempt(retries, parent, child);
 	if (!loop_has_begun(&parent->loop))
 		end_loop(retries, parent);
@@ -338,6 +373,23 @@ static void judge_all(struct retries *retries, int64_t kills_known_ms)
 }
 
 /*
+ * Whether a child is, or may be, an attempt of the parent's loop. As a rule it
+ * must have the loop's command. But an attempt can die so soon after its exec
+ * that there is no time left for the freeze. Once that has happened, any child
+ * will do that has only just begun, or that has gone and is yet to be judged.
+ */
+static bool may_be_attempt(const struct parent *parent,
+			   const struct step_child *child)
+{
+	const struct attempt *attempt = &child->attempt;
+
+	if (attempt->command == parent->loop.command)
+		return true;
+	return parent->loop.has_escaped && !attempt->is_sleep &&
+	       (attempt->ran_ms < CHILD_TRIVIAL_MS || child->gone_ms);
+}
+
+/*
  * Whether a parent is to stay frozen for its attempt. It is not if the attempt
  * has become another command, has been stopped, or has run for long.
  *
@@ -352,8 +404,8 @@ static bool attempt_goes_on(struct retries *retries,
 	const struct step_child *child =
 		children_find(&retries->children, parent->attempt);
 
-	if (!child || child->attempt.command != parent->loop.command ||
-	    child->is_stopped || now_ms >= child->born_ms + ATTEMPT_LONG_MS)
+	if (!child || !may_be_attempt(parent, child) || child->is_stopped ||
+	    now_ms >= child->born_ms + ATTEMPT_LONG_MS)
 		return false;
 	return !child->gone_ms || parent->attempt_is_exiting ||
 	       now_ms < child->gone_ms + HOLD_LEASE_MS;
@@ -514,13 +566,11 @@ void retries_act(struct retries *retries, int64_t kills_known_ms)
 
 		if (!parent || child->gone_ms || !loop_has_begun(&parent->loop))
 			continue;
-		if (child->attempt.is_sleep ||
-		    child->attempt.command == parent->loop.command)
+		if (child->attempt.is_sleep || may_be_attempt(parent, child))
 			watch_exit(retries, child);
 		if (retries->holder && parent->state == PARENT_FREE &&
-		    !child->is_stopped &&
-		    loop_wants_freeze(&parent->loop, retries->rule->rounds,
-				      child->attempt.command))
+		    !child->is_stopped && may_be_attempt(parent, child) &&
+		    loop_wants_freeze(&parent->loop, retries->rule->rounds))
 			freeze(retries, parent, child);
 	}
 }
