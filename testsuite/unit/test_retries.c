@@ -177,46 +177,55 @@ TEST(after_an_escape_the_parent_is_frozen_before_the_last_exec)
 	close_step();
 }
 
+/* Start a launcher, which a scan reads before it runs the loop's program. */
+static struct fake_process *run_launcher(void)
+{
+	struct fake_process *child = run("nice hog 100");
+
+	text_copy(children_find(retries_children(retries), child->pid)->name,
+		  PROC_NAME_SIZE, "nice");
+	return child;
+}
+
 /* Whether a gap follows an unread victim with this name. */
 static bool has_gap_after_unread(const char *name)
 {
-	struct fake_process *attempt;
+	struct fake_process *attempt = run_launcher();
 	bool has_gap;
 
-	start_watch();
-	let_attempt_escape();
-	attempt = run("hog 100");
-	kill_attempt(attempt);
-	scan_after(STORM_GAP_FIRST_MS);
-	fake_exit(attempt);
-	attempt = run("nice hog 100");
-	/* At the last reading, it still had the launcher's name. */
-	text_copy(children_find(retries_children(retries), attempt->pid)->name,
-		  PROC_NAME_SIZE, "nice");
 	kill_unread(attempt, name);
-	scan_after(STORM_GAP_FIRST_MS);
 	has_gap = rig.task->held;
-	assert_int_equal(retries_summarize(retries).most_failures,
-			 rule.rounds + 1);
-	close_step();
+	while (rig.task->held)
+		scan_after(HOLD_POLL_MS);
+	fake_exit(attempt);
 	return has_gap;
 }
 
-TEST(an_unread_retry_gets_a_gap_but_adds_no_proof)
-{
-	assert_true(has_gap_after_unread("worker"));
-}
-
-TEST(an_unread_victim_of_another_name_gets_no_gap)
-{
-	assert_false(has_gap_after_unread("other"));
-}
-
-TEST(an_unread_success_with_the_victims_name_ends_the_loop)
+TEST(a_few_unread_retries_get_a_gap_but_add_no_proof)
 {
 	start_watch();
 	let_attempt_escape();
-	fake_become_zombie(run("nice hog 100"), 0);
+	assert_false(has_gap_after_unread("other"));
+	for (int i = 0; i < UNREAD_GAPS_MAX; i++)
+		assert_true(has_gap_after_unread("worker"));
+	assert_false(has_gap_after_unread("worker"));
+	assert_int_equal(retries_summarize(retries).most_failures, rule.rounds);
+	close_step();
+}
+
+TEST(a_quick_success_ends_the_loop_if_it_ran_the_program_unread)
+{
+	struct fake_process *tool;
+
+	start_watch();
+	let_attempt_escape();
+	/* This has the victims' name too, but was read as another command. */
+	tool = run("hog --version");
+	fake_become_zombie(tool, 0);
+	scan_after(2);
+	fake_exit(tool);
+	assert_int_equal(retries_summarize(retries).most_failures, rule.rounds);
+	fake_become_zombie(run_launcher(), 0);
 	scan_after(2);
 	assert_false(rig.task->held);
 	assert_int_equal(retries_summarize(retries).most_failures, 0);
@@ -266,10 +275,9 @@ int main(void)
 			an_attempt_that_is_first_seen_dying_leaves_the_proof_as_it_is),
 		SCRATCH_TEST(
 			after_an_escape_the_parent_is_frozen_before_the_last_exec),
-		SCRATCH_TEST(an_unread_retry_gets_a_gap_but_adds_no_proof),
-		SCRATCH_TEST(an_unread_victim_of_another_name_gets_no_gap),
+		SCRATCH_TEST(a_few_unread_retries_get_a_gap_but_add_no_proof),
 		SCRATCH_TEST(
-			an_unread_success_with_the_victims_name_ends_the_loop),
+			a_quick_success_ends_the_loop_if_it_ran_the_program_unread),
 		SCRATCH_TEST(
 			a_parent_that_was_caught_outside_its_wait_is_let_go),
 		SCRATCH_TEST(a_signal_lets_the_parent_go_and_keeps_holds_off),

@@ -100,7 +100,16 @@ bool loop_add_attempt(struct retry_loop *loop, const struct attempt *attempt)
 		loop->doubts++;
 	else
 		loop->failures++;
+	loop->unread = 0;
 	return outcome == OUTCOME_FAILURE;
+}
+
+bool loop_add_unread(struct retry_loop *loop, uint32_t rounds)
+{
+	if (loop->failures < rounds || loop->unread == UNREAD_GAPS_MAX)
+		return false;
+	loop->unread++;
+	return true;
 }
 
 bool loop_has_begun(const struct retry_loop *loop)
@@ -108,9 +117,12 @@ bool loop_has_begun(const struct retry_loop *loop)
 	return loop->failures || loop->doubts;
 }
 
-void loop_add_escape(struct retry_loop *loop, uint32_t rounds)
+void loop_note_escape(struct retry_loop *loop, uint32_t rounds,
+		      const struct attempt *attempt)
 {
-	if (loop->failures >= rounds)
+	/* A short-lived child may have been awaited without that being seen. */
+	if (loop->failures >= rounds && attempt->kill == KILL_SELF &&
+	    (attempt->was_waited_for || attempt->ran_ms < CHILD_TRIVIAL_MS))
 		loop->has_escaped = true;
 }
 
@@ -129,7 +141,7 @@ bool loop_wants_freeze(const struct retry_loop *loop, uint32_t rounds)
 int64_t loop_take_gap_ms(struct retry_loop *loop, uint32_t rounds,
 			 int64_t longest_ms)
 {
-	if (loop->failures <= rounds)
+	if (loop->failures + loop->unread <= rounds)
 		return 0;
 	return backoff_interval_ms(STORM_GAP_FIRST_MS, longest_ms,
 				   loop->waits++);

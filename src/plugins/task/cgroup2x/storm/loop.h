@@ -48,7 +48,8 @@ struct retry_loop {
 	uint32_t doubts; /* attempts that had a kill, but no known status */
 	uint32_t false_doubts; /* how often a status disproved the doubts */
 	uint32_t waits; /* how many gaps the parent has been given */
-	bool has_escaped; /* see loop_add_escape() */
+	uint32_t unread; /* in a row: see loop_add_unread() */
+	bool has_escaped; /* see loop_note_escape() */
 };
 
 /*
@@ -65,11 +66,20 @@ void loop_end(struct retry_loop *loop);
 bool loop_has_begun(const struct retry_loop *loop);
 
 /*
- * Call this before adding a child that was killed while its parent was not
- * frozen. If the loop was proved by then, the freeze came too late, and
- * has_escaped is set until the loop ends. rounds is OomStormRounds.
+ * Call this before adding a child for which the parent was not frozen. If it is
+ * an attempt that was killed when the loop was proved already, it has
+ * "escaped", and has_escaped is set until the loop ends. rounds is
+ * OomStormRounds.
  */
-void loop_add_escape(struct retry_loop *loop, uint32_t rounds);
+void loop_note_escape(struct retry_loop *loop, uint32_t rounds,
+		      const struct attempt *attempt);
+
+/*
+ * Count a victim that looks like a retry, but whose command could not be read.
+ * It adds nothing to the proof. Returns whether it is to get a gap all the
+ * same, which up to UNREAD_GAPS_MAX in a row do in a loop that is proved.
+ */
+bool loop_add_unread(struct retry_loop *loop, uint32_t rounds);
 
 /*
  * Whether to freeze the parent while its attempt is alive. There are two

@@ -151,12 +151,17 @@ void retries_look(struct retries *retries, int64_t now_ms)
 			end_loop(retries, &retries->parents[i]);
 }
 
-/* Whether a zombie has the name of the loop's victims. */
-static bool has_victims_name(const struct parent *parent, pid_t zombie)
+/*
+ * Whether a child that is now a zombie took the name of the loop's victims
+ * after its command was last read. It has then run the loop's program unseen.
+ */
+static bool became_retry_unread(const struct parent *parent,
+				const struct step_child *child)
 {
 	struct proc_status status;
 
-	return proc_status_read(zombie, &status) == 0 &&
+	return strcmp(child->name, parent->command) != 0 &&
+	       proc_status_read(child->pid, &status) == 0 &&
 	       !strcmp(status.name, parent->command);
 }
 
@@ -193,7 +198,7 @@ static int read_zombie(const struct retries *retries, struct parent *parent,
 	attempt->has_status = true;
 	attempt->wait_status = zombie.wait_status;
 	/* A success can be too quick for its command to be read. */
-	if (!zombie.wait_status && has_victims_name(parent, child->pid))
+	if (!zombie.wait_status && became_retry_unread(parent, child))
 		attempt->command = parent->loop.command;
 	attempt->may_follow_success =
 		zombie.is_bare_fork && parent->reaped_faults &&
@@ -252,8 +257,7 @@ static void note_failure(struct retries *retries, struct parent *parent,
 
 /*
  * Whether the child was killed before its command could be read, and has the
- * name of the loop's victims. It adds nothing to the proof, but in a loop that
- * is proved already it is followed by a gap like any other attempt.
+ * name of the loop's victims.
  */
 static bool is_unread_retry(const struct parent *parent,
 			    const struct step_child *child)
@@ -301,7 +305,8 @@ static void judge(struct retries *retries, struct step_child *child)
 	struct parent *parent = find_parent(retries, child->parent);
 	const bool was_frozen = is_frozen_for(parent, child);
 	const struct attempt *attempt = &child->attempt;
-	bool has_failed;
+	const uint32_t rounds = retries->rule->rounds;
+	bool gap_is_due = false;
 
 	if (!parent && attempt->kill && attempt->was_waited_for &&
 	    retries->parent_count < PARENTS_MAX) {
@@ -315,12 +320,15 @@ static void judge(struct retries *retries, struct step_child *child)
 		parent->reaped_faults = 0;
 	if (attempt->kill)
 		parent->judged_ms = clock_now_ms();
-	if (!was_frozen && attempt->kill == KILL_SELF)
-		loop_add_escape(&parent->loop, retries->rule->rounds);
-	has_failed = loop_add_attempt(&parent->loop, attempt);
-	if (has_failed)
+	if (!was_frozen)
+		loop_note_escape(&parent->loop, rounds, attempt);
+	if (loop_add_attempt(&parent->loop, attempt)) {
 		note_failure(retries, parent, child);
-	if (was_frozen && (has_failed || is_unread_retry(parent, child)))
+		gap_is_due = was_frozen;
+	} else if (was_frozen && is_unread_retry(parent, child)) {
+		gap_is_due = loop_add_unread(&parent->loop, rounds);
+	}
+	if (gap_is_due)
 		start_gap(retries, parent, child);
 	log_attempt(retries, parent, child);
 	if (!loop_has_begun(&parent->loop))
@@ -390,8 +398,8 @@ static bool may_be_attempt(const struct parent *parent,
 }
 
 /*
- * Whether a parent is to stay frozen for its attempt. It is not if the attempt
- * has become another command, has been stopped, or has run for long.
+ * Whether a parent is to stay frozen for its attempt. It is not if the child
+ * has turned out to be no attempt, has been stopped, or has run for long.
  *
  * An attempt that has left the list keeps its parent frozen until it is judged,
  * for HOLD_LEASE_MS at most. That limit does not apply while the attempt is

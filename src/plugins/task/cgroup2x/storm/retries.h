@@ -6,7 +6,7 @@
  * runs. The attempt itself is never stopped. When it ends, it stays a zombie,
  * whose exit status can be read. If it has not failed, the parent is let go at
  * once. If it has, the parent is let go when the gap is over. An attempt that
- * dies within a few milliseconds can be over before its parent is frozen. From
+ * dies very soon can be over before its parent is frozen. From
  * then on the parent is frozen earlier, as soon as it waits for a new child.
  *
  * A scan is retries_look(), then the news of kills to retries_children(), and

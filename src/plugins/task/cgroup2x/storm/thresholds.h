@@ -58,6 +58,12 @@
 #define DOUBTS_BEFORE_FREEZE 2
 
 /*
+ * A proved loop gets a gap after at most this many victims in a row whose
+ * command could not be read. The script may have gone on to other inputs.
+ */
+#define UNREAD_GAPS_MAX 2
+
+/*
  * A parent is forgotten if it has had no attempt with a kill for this long.
  * That allows for the longest gap and the longest attempt.
  */
