@@ -3,12 +3,15 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <stdio.h>
+#include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/time.h>
 
 #include "common/report/event_queue.h"
 #include "common/report/outbox.h"
 #include "common/report/thresholds.h"
 #include "common/util/child.h"
+#include "common/util/thresholds.h"
 #include "janitor/event_program/event_program.h"
 #include "janitor/event_program/run.h"
 #include "janitor/wakeup.h"
@@ -156,6 +159,47 @@ TEST(the_whole_process_group_ends_with_the_program_or_at_its_limit)
 	assert_string_equal(run_once(PATIENCE_MS).str, "died of signal 15");
 }
 
+struct timed_run {
+	struct event_run run;
+	int64_t alarm_ms; /* when the child's alarm would have ended it */
+};
+
+static int run_and_read_alarm(void *data)
+{
+	struct timed_run *timed = data;
+	int rc = event_run_next(&timed->run);
+	struct itimerval timer;
+
+	getitimer(ITIMER_REAL, &timer);
+	timed->alarm_ms = clock_now_ms() + timer.it_value.tv_sec * SECOND_MS +
+			  timer.it_value.tv_usec / 1000;
+	return rc;
+}
+
+TEST(the_wait_for_an_earlier_run_takes_no_time_from_this_one)
+{
+	struct timed_run timed = { .run = { .config = &context.config,
+					    .limit_ms = PATIENCE_MS } };
+	scoped_close int queue_fd = event_queue_open(".");
+	struct child *child;
+	int64_t unlocked_ms;
+
+	set_program("true");
+	assert_int_equal(add("{}"), 0);
+	assert_int_equal(flock(queue_fd, LOCK_EX), 0);
+	assert_int_equal(child_start(&child, "test", run_and_read_alarm, &timed,
+				     sizeof(timed)),
+			 0);
+	assert_false(child_wait(child, 300));
+	unlocked_ms = clock_now_ms();
+	assert_int_equal(flock(queue_fd, LOCK_UN), 0);
+	assert_true(child_wait(child, PATIENCE_MS));
+	assert_int_equal(child_finish(child, &timed), 0);
+	/* Two of the times are rounded down. */
+	assert_true(timed.alarm_ms + 2 >=
+		    unlocked_ms + CHILD_LIMIT_S * SECOND_MS);
+}
+
 TEST(a_program_that_others_can_change_or_replace_is_not_run)
 {
 	set_program("touch ran");
@@ -239,6 +283,8 @@ int main(void)
 			failures_hold_up_no_record_and_do_not_flood_the_log),
 		SCRATCH_TEST(
 			the_whole_process_group_ends_with_the_program_or_at_its_limit),
+		SCRATCH_TEST(
+			the_wait_for_an_earlier_run_takes_no_time_from_this_one),
 		SCRATCH_TEST(
 			a_program_that_others_can_change_or_replace_is_not_run),
 		SCRATCH_TEST(

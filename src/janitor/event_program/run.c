@@ -95,6 +95,8 @@ int event_run_next(void *data)
 	 * until this run is over.
 	 */
 	flock(queue_fd, LOCK_EX);
+	/* Start the limit anew, so that it cannot end the supervision early. */
+	alarm(CHILD_LIMIT_S);
 	record_fd = event_queue_take(queue_fd);
 	if (record_fd < 0)
 		return record_fd == -ENOENT ? 0 : record_fd;

@@ -3,7 +3,7 @@
  * One run of EventProgram. A child of the janitor starts the program and
  * supervises it. The janitor itself never touches the program's file, whose
  * file system may hang. The child enforces the time limit even if the janitor
- * exits. But the child itself is killed CHILD_LIMIT_S after its start.
+ * exits. If the child itself hangs, it is killed after CHILD_LIMIT_S.
  *
  * The program runs in slurmd's cgroup, and in no job's. Before each run, its
  * path is checked to be one that only root can change.
