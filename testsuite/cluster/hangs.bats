@@ -167,6 +167,22 @@ run_without_server() {
 }
 
 # bats test_tags=long
+@test "a stat by descriptor and empty path names its file" {
+	cluster
+	hang_fuse
+	cat >stat.py <<-'END'
+		import ctypes, os
+		AT_EMPTY_PATH = 0x1000
+		fd = os.open("/hung", os.O_PATH)
+		ctypes.CDLL(None).fstatat(fd, b"", ctypes.create_string_buffer(512), AT_EMPTY_PATH)
+	END
+	job=$(submit --no-requeue 'exec python3 stat.py')
+	within 20 grep -qvx 0 /sys/fs/fuse/connections/*/waiting
+	cancel_and_drain "$job"
+	logged 'system call newfstatat on "/hung", waiting on mount "/hung"'
+}
+
+# bats test_tags=long
 @test "a FUSE mount that only the job's mount namespace has is named" {
 	cluster
 	mkdir source secret

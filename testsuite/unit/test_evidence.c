@@ -126,6 +126,33 @@ TEST(only_the_details_name_the_file_and_its_mount)
 		"; looks like a FUSE file system");
 }
 
+/* Thread 100 waits in fstatat(3, ""). The string's page may be out of RAM. */
+static void read_empty_path(bool is_in_ram)
+{
+	const uint64_t page = is_in_ram ? UINT64_C(1) << 63 : 0;
+	scoped_pidlist struct pidlist tids = { 0 };
+
+	add_thread(&tids, 0, 'D', "fuse_getattr", FUSE_STACK);
+	put_live("100", "syscall", "%d 0x3 0x2 0x10\n", SYS_newfstatat);
+	put_bytes("100/pagemap", &page, sizeof(page));
+	put_bytes("100/mem", "ab\0", 3);
+	collect(&tids);
+}
+
+TEST(an_empty_path_names_its_descriptor_unless_it_could_not_be_read)
+{
+	put("100/fdinfo/3", "pos:\t0\nmnt_id:\t31\n");
+	put("100/mountinfo", "31 1 0:9 / /mnt rw - fuse.sshfs host rw\n");
+	assert_int_equal(mkdir("100/fd", 0700), 0);
+	assert_int_equal(symlink("/mnt/a", "100/fd/3"), 0);
+	read_empty_path(true);
+	assert_string_equal(evidence.groups[0].point.file, "/mnt/a");
+	assert_string_equal(evidence.groups[0].point.mount, "/mnt");
+	assert_true(evidence.groups[0].point.mount_is_sure);
+	read_empty_path(false);
+	assert_string_equal(evidence.groups[0].point.file, "");
+}
+
 TEST(a_read_that_blocks_holds_up_no_caller)
 {
 	scoped_pidlist struct pidlist tids = { 0 };
@@ -240,6 +267,8 @@ int main(void)
 			the_most_telling_thread_comes_first_and_the_dead_are_left_out),
 		SCRATCH_TEST(threads_beyond_the_last_group_are_still_counted),
 		SCRATCH_TEST(only_the_details_name_the_file_and_its_mount),
+		SCRATCH_TEST(
+			an_empty_path_names_its_descriptor_unless_it_could_not_be_read),
 		SCRATCH_TEST(a_read_that_blocks_holds_up_no_caller),
 		SCRATCH_TEST(children_that_leave_a_stuck_process_are_counted),
 		SCRATCH_TEST(

@@ -203,11 +203,11 @@ static uint64_t describe_fd(int proc_fd, int fd, struct text *path)
 }
 
 /*
- * Read a string from the thread's memory. The result is "" if any page of it is
+ * Read a string from the thread's memory. Returns false if any page of it is
  * not in RAM. Reading such a page might have to fetch it from the very file
  * system that hangs.
  */
-static void read_string(int proc_fd, uint64_t address, struct text *string)
+static bool read_string(int proc_fd, uint64_t address, struct text *string)
 {
 	scoped_close int map = file_open(proc_fd, "pagemap", O_RDONLY);
 	scoped_close int memory = file_open(proc_fd, "mem", O_RDONLY);
@@ -222,33 +222,37 @@ static void read_string(int proc_fd, uint64_t address, struct text *string)
 		if (pread(map, &entry, sizeof(entry),
 			  (off_t)(address / page_size * sizeof(entry))) <= 0 ||
 		    !(entry & PAGE_PRESENT) ||
-		    pread(memory, to, wanted, (off_t)address) <= 0) {
-			*string = (struct text){ 0 };
-			return;
-		}
+		    pread(memory, to, wanted, (off_t)address) <= 0)
+			return false;
 		string->length += strnlen(to, wanted);
 		if (memchr(to, '\0', wanted))
-			return;
+			break;
 		address += wanted;
 	}
+	return true;
 }
 
 /*
  * Get the path that a system call was given at address. A relative path is
- * joined to that of dir_fd. A NULL address means dir_fd itself. An empty string
- * at any other address gives no path, since it may be one that could not be
- * read.
+ * joined to that of dir_fd.
+ *
+ * An empty string or a NULL address means dir_fd itself, which is how glibc
+ * makes an fstat(). Only then is the mount known, and its id is returned.
+ * Otherwise this returns 0.
  */
-static void describe_path(int proc_fd, int dir_fd, uint64_t address,
-			  struct text *path)
+static uint64_t describe_path(int proc_fd, int dir_fd, uint64_t address,
+			      struct text *path)
 {
 	struct text name = { 0 };
 
-	read_string(proc_fd, address, &name);
-	if (name.str[0] != '/' && (name.length || !address))
+	if (address && !read_string(proc_fd, address, &name))
+		return 0;
+	if (!name.length)
+		return describe_fd(proc_fd, dir_fd, path);
+	if (name.str[0] != '/')
 		describe_fd(proc_fd, dir_fd, path);
-	text_add(path, "%s%s", path->length > 1 && name.length ? "/" : "",
-		 name.str);
+	text_add(path, "%s%s", path->length > 1 ? "/" : "", name.str);
+	return 0;
 }
 
 /*
@@ -283,8 +287,8 @@ static void read_syscall(int proc_fd, struct look_cache *cache,
 	else if (shape->target == TARGET_PATH)
 		describe_path(proc_fd, AT_FDCWD, args[0], &path);
 	else if (shape->target == TARGET_PATH_AT)
-		describe_path(proc_fd, (int)args[0], args[1], &path);
-	point->mount_is_sure = mount_id && shape->target == TARGET_FD;
+		mount_id = describe_path(proc_fd, (int)args[0], args[1], &path);
+	point->mount_is_sure = mount_id && shape->target != TARGET_FD_OF_TWO;
 	text_clean(point->file, sizeof(point->file), path.str, path.length);
 	if (path.str[0] == '/' && (mounts = look_cache_mounts(cache, proc_fd)))
 		waitpoint_parse_mounts(mounts, mount_id, path.str, point);
