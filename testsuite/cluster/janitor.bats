@@ -144,6 +144,21 @@ janitor_sleeps() {
 	within 10 all_is_clean
 }
 
+# bats test_tags=v1,long
+@test "a job's cgroup that is busy in one controller is removed once it is free" {
+	[[ $HIERARCHY == v1 ]] || skip 'only cgroup v1 has a tree for each controller'
+	cluster
+	orphan 1
+	sleep 600 3>&- &
+	stranger=$!
+	echo "$stranger" >"$(job_cgroups | grep /memory/)/cgroup.procs"
+	scancel "$job"
+	within 25 has_event '.action == "removed"'
+	throughout 4 not no_job_cgroups
+	kill "$stranger"
+	within 20 all_is_clean
+}
+
 # bats test_tags=core,v1
 @test "the janitor works in a daemonized slurmd, and after a reconfigure" {
 	needs_reconfigure

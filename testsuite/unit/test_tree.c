@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
+#include "common/cgroup/remove.h"
 #include "common/cgroup/tree.h"
 #include "common/util/file.h"
 #include "support/calls.h"
@@ -137,6 +138,22 @@ static int remove_under_us(int dir_fd, void *data)
 	return 0;
 }
 
+#define V1_JOB "/slurm/uid_1000/job_17"
+
+TEST(a_job_can_be_found_on_v1_until_it_has_left_every_tree)
+{
+	put("cgroup/memory" V1_JOB "/busy", "");
+	put("cgroup/freezer" V1_JOB "/busy", "");
+	assert_int_equal(unlink("cgroup/freezer" V1_JOB "/busy"), 0);
+	assert_int_equal(job_clean_up(HIERARCHY_V1, "cgroup", V1_JOB),
+			 -ENOTEMPTY);
+	assert_int_equal(access("cgroup/freezer" V1_JOB, F_OK), 0);
+	assert_int_equal(unlink("cgroup/memory" V1_JOB "/busy"), 0);
+	assert_int_equal(job_clean_up(HIERARCHY_V1, "cgroup", V1_JOB), 0);
+	assert_int_equal(access("cgroup/memory" V1_JOB, F_OK), -1);
+	assert_int_equal(access("cgroup/freezer" V1_JOB, F_OK), -1);
+}
+
 TEST(cgroups_that_vanish_during_a_walk_are_no_error)
 {
 	scoped_close int top_fd = -EBADF;
@@ -165,6 +182,8 @@ int main(void)
 			only_the_top_level_name_is_skipped_and_no_link_is_followed),
 		SCRATCH_TEST(
 			a_cgroup_that_cannot_be_removed_does_not_save_the_others),
+		SCRATCH_TEST(
+			a_job_can_be_found_on_v1_until_it_has_left_every_tree),
 		SCRATCH_TEST(cgroups_that_vanish_during_a_walk_are_no_error),
 	};
 

@@ -5,9 +5,7 @@
  * On v1 a step has a directory in each controller's tree. The first of
  * backend->controllers is the "tracking" tree: the freezer on v1, and the only
  * tree on v2. The janitor finds steps and jobs there. So that tree is cleared
- * last, and a removal that stops half-way can be found and finished. The
- * exception is a job's directory in another tree that cannot be removed: see
- * job_clean_up().
+ * last, and a removal that stops half-way can be found and finished.
  */
 #include "common/cgroup/remove.h"
 
@@ -153,9 +151,14 @@ static int gather_helpers(int job_fd)
 	return rc;
 }
 
-/* Remove the job from one controller's tree, unless it has a step. */
+/*
+ * Remove the job from one controller's tree, unless it has a step. With
+ * only_gathers, which is for v1's tracking tree, the job stays and only its
+ * helpers are gathered.
+ */
 static int remove_job(enum hierarchy hierarchy, const char *mount,
-		      const char *controller, const char *job)
+		      const char *controller, const char *job,
+		      bool only_gathers)
 {
 	const char *tracking = backend_for(hierarchy)->controllers[0];
 	scoped_close int fd = open_job(mount, controller, job);
@@ -168,6 +171,8 @@ static int remove_job(enum hierarchy hierarchy, const char *mount,
 	/* A step may have started before we got the lock. */
 	if (has_steps(mount, tracking, job))
 		return 0;
+	if (only_gathers)
+		return gather_helpers(fd);
 	/* The job has no step, so any directory here is left over from one. */
 	if (controller != tracking)
 		tree_prune(fd);
@@ -193,16 +198,15 @@ int job_clean_up(enum hierarchy hierarchy, const char *mount, const char *path)
 	if (has_steps(mount, controllers[0], path))
 		return 0;
 	for (const char *const *name = controllers + 1; *name; name++)
-		keep_first_error(&rc,
-				 remove_job(hierarchy, mount, *name, path));
+		keep_first_error(
+			&rc, remove_job(hierarchy, mount, *name, path, false));
 	/*
-	 * If the first failure was a locked tree, keep the tracking tree for a
-	 * retry. After any other failure the job is removed from the tracking
-	 * tree all the same, and a later scan cannot find what is left.
+	 * After a failure the job stays in the tracking tree, where a retry can
+	 * find it. Its helpers are gathered all the same, since they may be
+	 * what keeps another tree busy.
 	 */
-	if (rc != -EAGAIN)
-		keep_first_error(&rc, remove_job(hierarchy, mount,
-						 controllers[0], path));
+	keep_first_error(&rc, remove_job(hierarchy, mount, controllers[0], path,
+					 rc < 0));
 	return rc;
 }
 

@@ -27,8 +27,8 @@ int stepcg_remove(const struct stepcg *cg);
 
 /*
  * Remove the cgroups of the job at path, which starts at the mount point. If
- * the job still has a step, this does nothing and returns 0. It returns -EAGAIN
- * if Slurm's lock on the tree is taken, and the caller should then try later.
+ * the job still has a step, this does nothing and returns 0. After an error,
+ * such as -EAGAIN while Slurm's lock on the tree is taken, try again later.
  *
  * On v1, helpers of the job's slurmstepds may still be in the job's freezer
  * cgroup. That cgroup then stays, and they are moved to a new step in it, named
