@@ -63,6 +63,22 @@ is_stuck_launching() {
 	equal "$(sweeps)" 'terminated killed'
 }
 
+# bats test_tags=v1,long
+@test "a slurmstepd does not remove a cgroup that a later run has claimed" {
+	cluster
+	job=$(submit 'touch /work/up; until [ -e /work/go ]; do sleep 0.2; done')
+	within 15 test -e up
+	dir=$(step_cgroup batch)
+	# The fifth number of the owner note is the time of the claim.
+	python3 -c 'import os, sys, time
+note = os.getxattr(*sys.argv[1:]).split()
+note[4] = b"%d" % (time.monotonic() * 1000)
+os.setxattr(*sys.argv[1:], b" ".join(note))' "$dir" trusted.cgroup2x.owner
+	touch go
+	within 30 all_is_clean
+	within 5 has_event '.event == "sweep" and .action == "removed"'
+}
+
 @test "a requeued job outlives a clock that is set back" {
 	cluster
 	second_run 'touch /work/again; until [ -e /work/go ]; do sleep 0.2; done; echo survived'

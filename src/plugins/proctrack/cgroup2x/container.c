@@ -290,6 +290,12 @@ int container_destroy(struct container *container)
 	if (!container->created)
 		return SLURM_SUCCESS;
 	/*
+	 * A later run has claimed the cgroup. Slurm would remove whichever
+	 * parts of it are empty just now.
+	 */
+	if (container->cg && !cg)
+		return SLURM_SUCCESS;
+	/*
 	 * Only Slurm's kill timer calls this on another thread. By then the
 	 * timer has run any UnkillableStepProgram.
 	 */
