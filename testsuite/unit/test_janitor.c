@@ -3,15 +3,20 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <sys/xattr.h>
 
+#include "common/cgroup/stepd.h"
 #include "common/cgroup/thresholds.h"
 #include "common/leftovers/ledger.h"
+#include "common/leftovers/pending.h"
 #include "common/leftovers/thresholds.h"
 #include "janitor/leftovers/search.h"
+#include "janitor/leftovers/thresholds.h"
 #include "janitor/steps/thresholds.h"
 #include "janitor/thresholds.h"
+#include "janitor/wakeup.h"
 #include "support/calls.h"
 #include "support/capture.h"
 #include "support/cred_file.h"
@@ -827,6 +832,65 @@ TEST(jobs_that_await_a_search_are_saved_at_once_and_bounded_without_a_list)
 	slurmd_close();
 }
 
+TEST(a_search_whose_child_cannot_start_is_tried_again)
+{
+	struct context context = { .reporter = capture_directly(),
+				   .epoll_fd = -EBADF };
+	struct tracked_steps none = TAILQ_HEAD_INITIALIZER(none);
+	struct tracked_step *step = tracked_step_create("");
+	struct leftover_search search = { 0 };
+
+	slurmd_open(&defaults);
+	slurmd_stop();
+	remove_all("spool");
+	assert_int_equal(mkdir("spool", 0700), 0);
+	put("cgroup/system.slice/atd.service/cgroup.procs", "77\n");
+	put("cgroup/proc/77/status",
+	    "Name:\tsh\nState:\tS\nTgid:\t77\nUid:\t1000\n");
+	context.config = slurmd.config;
+	step->identity.has_owner = true;
+	step->source = (struct event_source){ .job_id = 18, .uid = 1000 };
+	step->facts.history.job_over_ms = clock_now_ms();
+	leftovers_note_step(&search, step, &context);
+	for (int i = 0; i < 3; i++) {
+		assert_int_equal(
+			leftovers_run_due(&search, &none, NULL, &context),
+			clock_now_ms() + LEFTOVER_WAIT_MS);
+		clock_sleep_ms(LEFTOVER_WAIT_MS);
+	}
+	assert_int_equal(count_in("log", "will keep trying"), 1);
+	assert_true(pending_exists("spool", 18));
+
+	context.epoll_fd = epoll_create1(EPOLL_CLOEXEC);
+	leftovers_run_due(&search, &none, NULL, &context);
+	assert_non_null(search.searched);
+	while (wait(NULL) > 0)
+		continue;
+	wakeup_deliver(&context);
+	assert_int_equal(leftovers_run_due(&search, &none, NULL, &context),
+			 NEVER_MS);
+	assert_false(pending_exists("spool", 18));
+	leftovers_clear(&search, &context);
+	close(context.epoll_fd);
+	free(step);
+	slurmd_close();
+}
+
+TEST(a_users_process_is_no_slurmstepd_whatever_it_calls_itself)
+{
+	const struct step_owner owner = { .stepd = 77 };
+
+	proc_set_root(".");
+	/* This stat cannot be read, and that alone would count as alive. */
+	put("77/stat/unreadable", "");
+	put("77/status", "Name:\tslurmstepd\nState:\tD\nTgid:\t77\nUid:"
+			 "\t1000\nVmSize:\t4 kB\n");
+	assert_false(stepd_lives(&owner));
+	put("77/status",
+	    "Name:\tother\nState:\tD\nTgid:\t77\nUid:\t0\nVmSize:\t4 kB\n");
+	assert_true(stepd_lives(&owner));
+}
+
 TEST(a_tree_that_cannot_be_seen_is_an_error_and_no_ground_for_a_resume)
 {
 	slurmd_open(&defaults);
@@ -914,6 +978,9 @@ int main(void)
 			a_drain_is_on_record_although_its_janitor_died_before_the_answer),
 		SCRATCH_TEST(
 			jobs_that_await_a_search_are_saved_at_once_and_bounded_without_a_list),
+		SCRATCH_TEST(a_search_whose_child_cannot_start_is_tried_again),
+		SCRATCH_TEST(
+			a_users_process_is_no_slurmstepd_whatever_it_calls_itself),
 		SCRATCH_TEST(
 			a_tree_that_cannot_be_seen_is_an_error_and_no_ground_for_a_resume),
 	};

@@ -19,8 +19,7 @@ static bool may_be_stepd(const struct proc_status *status,
 {
 	if (proc_is_dying(status))
 		return false;
-	return !strcmp(status->name, "slurmstepd") ||
-	       (owner && status->uid == 0);
+	return owner ? status->uid == 0 : !strcmp(status->name, "slurmstepd");
 }
 
 /* Describe the process if it is the step's slurmstepd. Otherwise pid is 0. */
@@ -31,10 +30,7 @@ static struct stepd_process examine(pid_t pid, const struct step_owner *owner)
 	struct proc_stat stat = { 0 };
 	int rc = proc_status_read(pid, &status);
 
-	/*
-	 * Rule out users' processes first: reading their "stat" could block.
-	 * One that has named itself "slurmstepd" is not ruled out.
-	 */
+	/* Rule out users' processes first: reading their "stat" could block. */
 	if (rc == 0 && !may_be_stepd(&status, owner))
 		return none;
 	if (rc == 0)

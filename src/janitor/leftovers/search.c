@@ -23,6 +23,8 @@ struct searched_job {
 	struct job_end end; /* whether the job is over */
 	bool has_steps; /* true if one of its steps still has a cgroup */
 	int64_t due_ms; /* the time of its search, or NEVER_MS */
+	/* True if the record has been made, and only the kill is left to do. */
+	bool is_reported;
 };
 
 /* What the child process is to do, and what it has found. */
@@ -32,8 +34,7 @@ struct search {
 	struct mount_span span;
 	enum escape_action action;
 	bool probes_mounts;
-	/* True if the record has been made, and only the kill is left to do. */
-	bool is_reported;
+	bool is_reported; /* as it was for the job when the call began */
 	struct found_leftovers found;
 };
 
@@ -157,6 +158,7 @@ void leftovers_note_step(struct leftover_search *leftovers,
 	is_over = step->facts.history.job_over_ms != 0;
 	job->end.status = is_over ? JOB_OVER : JOB_RUNS;
 	job->due_ms = NEVER_MS;
+	job->is_reported = false;
 	/*
 	 * Write to the disk only if the next janitor would act differently.
 	 * Whether the job is over matters to it only for a kill.
@@ -261,7 +263,8 @@ static int search_or_kill(void *data)
 	struct search *search = data;
 
 	if (search->is_reported) {
-		escapes_kill(&search->layout, &search->job);
+		if (search->action == ESCAPE_KILL)
+			escapes_kill(&search->layout, &search->job);
 		return 0;
 	}
 	if (search->action != ESCAPE_NONE)
@@ -272,16 +275,29 @@ static int search_or_kill(void *data)
 	return 0;
 }
 
-/* Fork the child that searches or kills. Returns whether it has started. */
-static bool start_call(struct leftover_search *leftovers,
+/*
+ * Fork the child that searches or kills. If that fails, the job is due again
+ * after a pause.
+ */
+static void start_call(struct leftover_search *leftovers,
 		       struct searched_job *job, const struct search *search,
 		       const struct context *context)
 {
-	if (forked_call_start(&leftovers->call, context, search_or_kill, search,
-			      sizeof(*search)) < 0)
-		return false;
-	leftovers->searched = job;
-	return true;
+	int rc = forked_call_start(&leftovers->call, context, search_or_kill,
+				   search, sizeof(*search));
+
+	if (rc < 0 && !leftovers->is_failing)
+		report_log(context->reporter, REPORT_ERROR,
+			   "cannot start to %s what job %s left (%s); will "
+			   "keep trying",
+			   search->is_reported ? "kill" : "search for",
+			   event_job_word(&job->source).str,
+			   error_word(rc).str);
+	leftovers->is_failing = rc < 0;
+	if (rc < 0)
+		job->due_ms = clock_now_ms() + LEFTOVER_WAIT_MS;
+	else
+		leftovers->searched = job;
 }
 
 /*
@@ -307,23 +323,16 @@ static void finish_search(struct leftover_search *leftovers,
 			shared_memory_left_by(&left, job->source.job_id),
 			&search->found, will_kill);
 		shared_memory_settle(&left, job->source.job_id);
-		search->is_reported = true;
 		if (will_kill) {
-			if (start_call(leftovers, job, search, context))
-				return;
-			report_log(context->reporter, REPORT_ERROR,
-				   "cannot start to kill what job %s left",
-				   event_job_word(&job->source).str);
+			search->is_reported = job->is_reported = true;
+			start_call(leftovers, job, search, context);
+			return;
 		}
 	}
 	forget_job(leftovers, job, &context->config);
 }
 
-/*
- * Start the job's search. A child is forked only if it could find something. If
- * that fork fails, only shared memory is reported, and the search is not
- * repeated.
- */
+/* Start the job's search. A child is forked only if it could find something. */
 static void begin_search(struct leftover_search *leftovers,
 			 struct searched_job *job,
 			 const struct context *context)
@@ -331,7 +340,6 @@ static void begin_search(struct leftover_search *leftovers,
 	const struct node_config *config = &context->config;
 	uid_t uid = job->source.uid;
 	struct search search;
-	bool has_child = false;
 	bool has_work;
 
 	text_copy(job->source.node, sizeof(job->source.node), config->node);
@@ -340,7 +348,8 @@ static void begin_search(struct leftover_search *leftovers,
 				  .span = { uid,
 					    job->first_wall_ms - PROC_TICK_MS,
 					    job->end_wall_ms },
-				  .action = action_for(job, config) };
+				  .action = action_for(job, config),
+				  .is_reported = job->is_reported };
 	/*
 	 * A user's FUSE daemon can leave a probe stuck for ever. Make no more
 	 * probes while many are stuck.
@@ -351,8 +360,8 @@ static void begin_search(struct leftover_search *leftovers,
 		   (search.action != ESCAPE_NONE &&
 		    escapes_are_possible(&config->layout, uid));
 	if (has_work)
-		has_child = start_call(leftovers, job, &search, context);
-	if (!has_child)
+		start_call(leftovers, job, &search, context);
+	else
 		finish_search(leftovers, job, &search, context);
 }
 
@@ -396,6 +405,7 @@ int64_t leftovers_run_due(struct leftover_search *leftovers,
 	int64_t now_ms = clock_now_ms();
 	int64_t due_ms = NEVER_MS;
 	struct searched_job *next;
+	struct searched_job *job;
 	size_t unknown_ends = 0;
 
 	if (!leftovers->has_read_ledger)
@@ -404,8 +414,7 @@ int64_t leftovers_run_due(struct leftover_search *leftovers,
 	if (leftovers->searched)
 		collect_search(leftovers, context);
 	mark_jobs_with_steps(leftovers, steps);
-	for (struct searched_job *job = LIST_FIRST(&leftovers->jobs); job;
-	     job = next) {
+	for (job = LIST_FIRST(&leftovers->jobs); job; job = next) {
 		bool end_is_unknown;
 
 		next = LIST_NEXT(job, link);
@@ -422,15 +431,15 @@ int64_t leftovers_run_due(struct leftover_search *leftovers,
 			unknown_ends++;
 		if (end_is_unknown && unknown_ends > LEDGER_ENTRIES_MAX)
 			forget_job(leftovers, job, &context->config);
-		else if (job->due_ms > now_ms)
-			due_ms = MIN(due_ms, job->due_ms);
-		else if (leftovers->searched)
-			continue;
-		else if (clock_now_ms() < now_ms + JANITOR_SLICE_MS)
+		else if (job->due_ms <= now_ms && !leftovers->searched &&
+			 clock_now_ms() < now_ms + JANITOR_SLICE_MS)
 			begin_search(leftovers, job, context);
-		else
-			due_ms = 0;
 	}
+	/* While a call is under way, its end wakes the janitor for the next. */
+	if (leftovers->searched)
+		return NEVER_MS;
+	LIST_FOREACH (job, &leftovers->jobs, link)
+		due_ms = MIN(due_ms, job->due_ms);
 	return due_ms;
 }
 

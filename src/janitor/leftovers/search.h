@@ -26,6 +26,7 @@ struct leftover_search {
 	void *ids; /* a tsearch tree of those jobs, by id */
 	struct searched_job *searched; /* the job of the call, or NULL */
 	struct forked_call call; /* the child that searches or kills */
+	bool is_failing; /* true if the latest call has failed to start */
 	/* True once the jobs of an earlier janitor have been taken over. */
 	bool has_read_ledger;
 };
