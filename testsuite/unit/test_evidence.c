@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Evidence on stuck threads, from a fake /proc. */
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -108,7 +109,7 @@ TEST(only_the_details_name_the_file_and_its_mount)
 	struct text details = { 0 };
 
 	add_thread(&tids, 0, 'D', "fuse_flush", FUSE_STACK);
-	put_live("100", "syscall", "%d 0x3 0x7f00 0x10\n", SYS_write);
+	put_live("100", "syscall", "%d 0x3 0x7f00 0x10 0x0\n", SYS_write);
 	put("100/fdinfo/3", "pos:\t0\nmnt_id:\t31\n");
 	put("100/mountinfo", "31 1 0:9 / /mnt rw - fuse.sshfs host rw\n");
 	assert_int_equal(mkdir("100/fd", 0700), 0);
@@ -127,29 +128,33 @@ TEST(only_the_details_name_the_file_and_its_mount)
 }
 
 /* Thread 100 waits in fstatat(3, ""). The string's page may be out of RAM. */
-static void read_empty_path(bool is_in_ram)
+static void read_empty_path(bool is_in_ram, unsigned int flags)
 {
 	const uint64_t page = is_in_ram ? UINT64_C(1) << 63 : 0;
 	scoped_pidlist struct pidlist tids = { 0 };
 
 	add_thread(&tids, 0, 'D', "fuse_getattr", FUSE_STACK);
-	put_live("100", "syscall", "%d 0x3 0x2 0x10\n", SYS_newfstatat);
+	put_live("100", "syscall", "%d 0x3 0x2 0x10 0x%x\n", SYS_newfstatat,
+		 flags);
 	put_bytes("100/pagemap", &page, sizeof(page));
 	put_bytes("100/mem", "ab\0", 3);
 	collect(&tids);
 }
 
-TEST(an_empty_path_names_its_descriptor_unless_it_could_not_be_read)
+TEST(an_empty_path_names_its_descriptor_only_if_that_is_certain)
 {
 	put("100/fdinfo/3", "pos:\t0\nmnt_id:\t31\n");
 	put("100/mountinfo", "31 1 0:9 / /mnt rw - fuse.sshfs host rw\n");
 	assert_int_equal(mkdir("100/fd", 0700), 0);
 	assert_int_equal(symlink("/mnt/a", "100/fd/3"), 0);
-	read_empty_path(true);
+	read_empty_path(true, AT_EMPTY_PATH);
 	assert_string_equal(evidence.groups[0].point.file, "/mnt/a");
 	assert_string_equal(evidence.groups[0].point.mount, "/mnt");
 	assert_true(evidence.groups[0].point.mount_is_sure);
-	read_empty_path(false);
+	read_empty_path(false, AT_EMPTY_PATH);
+	assert_string_equal(evidence.groups[0].point.file, "");
+	/* Without the flag, the string has changed since the call began. */
+	read_empty_path(true, 0);
 	assert_string_equal(evidence.groups[0].point.file, "");
 }
 
@@ -224,9 +229,9 @@ TEST(a_system_call_that_means_nothing_is_left_out)
 	struct text details = { 0 };
 
 	add_thread(&tids, 0, 'D', "0", "[<0>] do_exit+0x1/0x2\n");
-	put_live("100", "syscall", "%d 0x3 0x7f00 0x10\n", SYS_read);
+	put_live("100", "syscall", "%d 0x3 0x7f00 0x10 0x0\n", SYS_read);
 	add_thread(&tids, 0, 'D', "0", "[<0>] odd_wait+0x1/0x2\n");
-	put("101/syscall", "9999 0x3 0x7f00 0x10\n");
+	put("101/syscall", "9999 0x3 0x7f00 0x10 0x0\n");
 	collect(&tids);
 	describe(&(struct text){ 0 }, &details);
 	assert_contains(details.str, "uid 1000, exiting; looks like");
@@ -268,7 +273,7 @@ int main(void)
 		SCRATCH_TEST(threads_beyond_the_last_group_are_still_counted),
 		SCRATCH_TEST(only_the_details_name_the_file_and_its_mount),
 		SCRATCH_TEST(
-			an_empty_path_names_its_descriptor_unless_it_could_not_be_read),
+			an_empty_path_names_its_descriptor_only_if_that_is_certain),
 		SCRATCH_TEST(a_read_that_blocks_holds_up_no_caller),
 		SCRATCH_TEST(children_that_leave_a_stuck_process_are_counted),
 		SCRATCH_TEST(

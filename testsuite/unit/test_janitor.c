@@ -876,19 +876,23 @@ TEST(a_search_whose_child_cannot_start_is_tried_again)
 	slurmd_close();
 }
 
-TEST(a_users_process_is_no_slurmstepd_whatever_it_calls_itself)
+/* Process 77's stat cannot be read, and that alone would count as alive. */
+static bool is_taken_for_slurmstepd(const char *name, const char *uids)
 {
-	const struct step_owner owner = { .stepd = 77 };
-
 	proc_set_root(".");
-	/* This stat cannot be read, and that alone would count as alive. */
 	put("77/stat/unreadable", "");
-	put("77/status", "Name:\tslurmstepd\nState:\tD\nTgid:\t77\nUid:"
-			 "\t1000\nVmSize:\t4 kB\n");
-	assert_false(stepd_lives(&owner));
-	put("77/status",
-	    "Name:\tother\nState:\tD\nTgid:\t77\nUid:\t0\nVmSize:\t4 kB\n");
-	assert_true(stepd_lives(&owner));
+	put_live("77", "status",
+		 "Name:\t%s\nState:\tD\nTgid:\t77\nUid:\t%s\nVmSize:\t4 kB\n",
+		 name, uids);
+	return stepd_lives(&(struct step_owner){ .stepd = 77 });
+}
+
+TEST(slurmstepd_is_known_by_its_saved_uid_and_not_by_its_name)
+{
+	assert_false(is_taken_for_slurmstepd("slurmstepd", "9\t9\t9\t9"));
+	assert_true(is_taken_for_slurmstepd("other", "0\t9\t0\t9"));
+	/* So it is while it opens a terminal. */
+	assert_true(is_taken_for_slurmstepd("other", "9\t9\t0\t9"));
 }
 
 TEST(a_tree_that_cannot_be_seen_is_an_error_and_no_ground_for_a_resume)
@@ -980,7 +984,7 @@ int main(void)
 			jobs_that_await_a_search_are_saved_at_once_and_bounded_without_a_list),
 		SCRATCH_TEST(a_search_whose_child_cannot_start_is_tried_again),
 		SCRATCH_TEST(
-			a_users_process_is_no_slurmstepd_whatever_it_calls_itself),
+			slurmstepd_is_known_by_its_saved_uid_and_not_by_its_name),
 		SCRATCH_TEST(
 			a_tree_that_cannot_be_seen_is_an_error_and_no_ground_for_a_resume),
 	};

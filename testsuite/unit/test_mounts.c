@@ -39,7 +39,7 @@ static void stick(const char *stack, const char *mounts)
 
 static void call_on(long number, const char *path, int mount_id)
 {
-	put_live("proc/100", "syscall", "%ld 0x3 0x0 0x0\n", number);
+	put_live("proc/100", "syscall", "%ld 0x3 0x0 0x0 0x0\n", number);
 	put_live("proc/100/fdinfo", "3", "mnt_id:\t%d\n", mount_id);
 	mkdir("proc/100/fd", 0700);
 	unlink("proc/100/fd/3");

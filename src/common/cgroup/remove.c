@@ -202,8 +202,8 @@ int job_clean_up(enum hierarchy hierarchy, const char *mount, const char *path)
 			&rc, remove_job(hierarchy, mount, *name, path, false));
 	/*
 	 * After a failure the job stays in the tracking tree, where a retry can
-	 * find it. Its helpers are gathered all the same, since they may be
-	 * what keeps another tree busy.
+	 * find it. Its helpers may be what keeps another tree busy. So they are
+	 * gathered all the same, and the janitor then ends them.
 	 */
 	keep_first_error(&rc, remove_job(hierarchy, mount, controllers[0], path,
 					 rc < 0));

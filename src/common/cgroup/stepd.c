@@ -10,16 +10,17 @@
 
 /*
  * "slurmd -d" can run slurmstepd under any name. So with an owner note, any
- * process of root's may be slurmstepd, and its start time decides. Its real uid
- * stays root's even while it acts as the user. Without a note, only the name
- * can tell.
+ * process of root's may be slurmstepd, and its start time decides. Only its
+ * saved uid is always root's: to open a terminal, it takes the user's real uid
+ * too. Without a note, only the name can tell.
  */
 static bool may_be_stepd(const struct proc_status *status,
 			 const struct step_owner *owner)
 {
 	if (proc_is_dying(status))
 		return false;
-	return owner ? status->uid == 0 : !strcmp(status->name, "slurmstepd");
+	return owner ? status->saved_uid == 0 :
+		       !strcmp(status->name, "slurmstepd");
 }
 
 /* Describe the process if it is the step's slurmstepd. Otherwise pid is 0. */
@@ -30,7 +31,10 @@ static struct stepd_process examine(pid_t pid, const struct step_owner *owner)
 	struct proc_stat stat = { 0 };
 	int rc = proc_status_read(pid, &status);
 
-	/* Rule out users' processes first: reading their "stat" could block. */
+	/*
+	 * Rule out users' processes first: reading their "stat" could block.
+	 * Without a note, pid is from a cgroup that users cannot enter.
+	 */
 	if (rc == 0 && !may_be_stepd(&status, owner))
 		return none;
 	if (rc == 0)

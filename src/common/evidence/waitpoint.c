@@ -234,25 +234,39 @@ static bool read_string(int proc_fd, uint64_t address, struct text *string)
 
 /*
  * Get the path that a system call was given at address. A relative path is
- * joined to that of dir_fd.
- *
- * An empty string or a NULL address means dir_fd itself, which is how glibc
- * makes an fstat(). Only then is the mount known, and its id is returned.
- * Otherwise this returns 0.
+ * joined to that of dir_fd. An empty string gives no path.
  */
-static uint64_t describe_path(int proc_fd, int dir_fd, uint64_t address,
-			      struct text *path)
+static void describe_path(int proc_fd, int dir_fd, uint64_t address,
+			  struct text *path)
 {
 	struct text name = { 0 };
 
-	if (address && !read_string(proc_fd, address, &name))
-		return 0;
-	if (!name.length)
-		return describe_fd(proc_fd, dir_fd, path);
+	if (!read_string(proc_fd, address, &name) || !name.length)
+		return;
 	if (name.str[0] != '/')
 		describe_fd(proc_fd, dir_fd, path);
 	text_add(path, "%s%s", path->length > 1 ? "/" : "", name.str);
-	return 0;
+}
+
+/*
+ * Whether a call of TARGET_PATH_AT is about its descriptor itself. It is if the
+ * path is NULL. It is also if the path is empty and the call has AT_EMPTY_PATH,
+ * which is one way for the C library to make an fstat().
+ */
+static bool is_about_descriptor(int proc_fd, uint64_t number,
+				const uint64_t *args)
+{
+	struct text name = { 0 };
+	uint64_t flags = 0;
+
+	if (!args[1])
+		return true;
+	if (number == SYS_newfstatat)
+		flags = args[3];
+	else if (number == SYS_statx)
+		flags = args[2];
+	return (flags & AT_EMPTY_PATH) &&
+	       read_string(proc_fd, args[1], &name) && !name.length;
 }
 
 /*
@@ -265,10 +279,11 @@ static void read_syscall(int proc_fd, struct look_cache *cache,
 	scoped_free char *content = NULL;
 	const char *mounts;
 	const struct syscall_shape *shape;
+	enum syscall_target target;
 	struct text path = { 0 };
 	uint64_t mount_id = 0;
 	uint64_t number = 0;
-	uint64_t args[2] = { 0 };
+	uint64_t args[4] = { 0 };
 	const char *at;
 
 	if (file_read(proc_fd, "syscall", &content) < 0)
@@ -282,13 +297,17 @@ static void read_syscall(int proc_fd, struct look_cache *cache,
 	if (!shape)
 		return;
 	text_copy(point->syscall, sizeof(point->syscall), shape->name);
-	if (shape->target == TARGET_FD || shape->target == TARGET_FD_OF_TWO)
+	target = shape->target;
+	if (target == TARGET_PATH_AT &&
+	    is_about_descriptor(proc_fd, number, args))
+		target = TARGET_FD;
+	if (target == TARGET_FD || target == TARGET_FD_OF_TWO)
 		mount_id = describe_fd(proc_fd, (int)args[0], &path);
-	else if (shape->target == TARGET_PATH)
+	else if (target == TARGET_PATH)
 		describe_path(proc_fd, AT_FDCWD, args[0], &path);
-	else if (shape->target == TARGET_PATH_AT)
-		mount_id = describe_path(proc_fd, (int)args[0], args[1], &path);
-	point->mount_is_sure = mount_id && shape->target != TARGET_FD_OF_TWO;
+	else if (target == TARGET_PATH_AT)
+		describe_path(proc_fd, (int)args[0], args[1], &path);
+	point->mount_is_sure = mount_id && target == TARGET_FD;
 	text_clean(point->file, sizeof(point->file), path.str, path.length);
 	if (path.str[0] == '/' && (mounts = look_cache_mounts(cache, proc_fd)))
 		waitpoint_parse_mounts(mounts, mount_id, path.str, point);

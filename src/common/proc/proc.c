@@ -148,6 +148,17 @@ static uint64_t signal_mask(const char *content, const char *key)
 	return mask;
 }
 
+/* The line has the real, the effective and the saved uid, in that order. */
+static uid_t saved_uid(const char *content)
+{
+	const char *at = keyed_text(content, "Uid:");
+	uint64_t uid = 0;
+
+	for (int i = 0; i < 3; i++)
+		at = text_after(text_number(at, 10, &uid), "\t");
+	return (uid_t)uid;
+}
+
 int proc_status_parse(const char *content, struct proc_status *status)
 {
 	const char *name = text_after(content, "Name:\t");
@@ -156,6 +167,7 @@ int proc_status_parse(const char *content, struct proc_status *status)
 
 	*status = (struct proc_status){
 		.uid = (uid_t)keyed_number(content, "Uid:"),
+		.saved_uid = saved_uid(content),
 		.dumping = keyed_number(content, "CoreDumping:") != 0,
 		.has_memory = keyed_text(content, "VmSize:") != NULL,
 		.is_traced = keyed_number(content, "TracerPid:") != 0,

@@ -34,6 +34,7 @@ struct proc_status {
 	pid_t own_pid; /* that process's pid in its own pid namespace */
 	pid_t parent;
 	uid_t uid; /* the real uid */
+	uid_t saved_uid;
 	char state; /* 'R', 'S', 'D', 'Z' and so on */
 	bool dumping; /* whether the process is writing a core file */
 	bool is_traced;

@@ -291,7 +291,8 @@ int container_destroy(struct container *container)
 		return SLURM_SUCCESS;
 	/*
 	 * A later run has claimed the cgroup. Slurm would remove whichever
-	 * parts of it are empty just now.
+	 * parts of it are empty just now. On v1 this saves only the freezer's
+	 * directory, since other plugins remove those of the other controllers.
 	 */
 	if (container->cg && !cg)
 		return SLURM_SUCCESS;

@@ -66,7 +66,8 @@ int container_list(const struct container *container, pid_t **pids, int *count);
 /*
  * Have Slurm remove the step's cgroup, unless something is stuck in it. In that
  * case the janitor removes it later. On v1, Slurm is asked even if processes of
- * the job are left. Returns SLURM_SUCCESS or SLURM_ERROR.
+ * the job are left. A cgroup that a later run has claimed is left alone.
+ * Returns SLURM_SUCCESS or SLURM_ERROR.
  */
 int container_destroy(struct container *container);
 
