@@ -226,8 +226,14 @@ orphan() {
 	kill -KILL "$(stepd_of "$job.batch")"
 }
 
+# On v1, the stock proctrack plugin now and then leaves a job's empty cgroup.
+remove_what_stock_leaks() {
+	[[ $HIERARCHY == v1 ]] && grep -qx ProctrackType=proctrack/cgroup /etc/slurm/slurm.conf || return 0
+	rmdir "$CGROUP"/freezer/slurm*/uid_*/job_* 2>/dev/null || true
+}
+
 all_is_clean() {
-	queue_is_empty && alice_has_no_processes && no_job_cgroups
+	queue_is_empty && alice_has_no_processes && remove_what_stock_leaks && no_job_cgroups
 }
 
 # slurmstepd has left the janitor nothing to kill.

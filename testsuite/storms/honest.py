@@ -1,7 +1,9 @@
 """honest.py CASE: honest work among OOM kills. Prints "result" for each good task."""
 
 import fcntl
-import multiprocessing
+# join() would import this while the first task is being killed. Under either
+# pair, the kernel can then kill the process that allocates as well.
+import multiprocessing.connection
 import os
 import signal
 import subprocess
