@@ -152,12 +152,10 @@ static void check_drain(struct step *step)
 			step->run->job_id, step->name);
 }
 
-static void check_node(bool has_survivors)
+static void check_node(void)
 {
 	const char *reason = controller_node_reason();
 
-	if (!has_survivors && !strcmp(reason, DRAIN_PREFIX))
-		node.slurms_ms = 0;
 	if (node.slurms_ms && is_due(node.slurms_ms + REASON_MS))
 		violate("Slurm's reason has not been replaced");
 	if (!text_starts(reason, DRAIN_PREFIX ":"))
@@ -171,12 +169,9 @@ static void check_node(bool has_survivors)
 
 void check_deadlines(void)
 {
-	bool has_survivors = false;
-
 	if (!world.history->is_calm)
 		return;
 	FOR_EACH_STEP (step) {
-		has_survivors = has_survivors || has_survivor(step);
 		if (has_survivor(step) || has_blocked_stepd(step) ||
 		    step->was_stuck)
 			node.stuck_ms = world.now_ms;
@@ -188,5 +183,5 @@ void check_deadlines(void)
 		if (has_survivor(step))
 			check_drain(step);
 	}
-	check_node(has_survivors);
+	check_node();
 }

@@ -38,6 +38,29 @@ static const struct history late_timer = {
 	},
 };
 
+/*
+ * Slurm's timers for three stuck steps are due at 70 s, 74.5 s and 79 s. The
+ * outage ends at 74.3 s, while our reason waits for the last of them.
+ */
+#define STUCK_JOB(number)                                                   \
+	{                                                                   \
+		.at_ms = 1000, .kind = SUBMIT, .job = (number),             \
+		.traits = HAS_CHILD | CHILD_IS_UNKILLABLE, .span_ms = 36650 \
+	}
+static const struct history outage_ends_amid_timers = {
+	.release = LAYOUT_24_11,
+	.timeouts = { .kill_wait_ms = 30000, .timeout_ms = 60000 },
+	.cred_expire_ms = 120000,
+	.is_calm = true,
+	.count = 6,
+	.actions = {
+		STUCK_JOB(0), STUCK_JOB(1), STUCK_JOB(2),
+		{ .at_ms = 10000, .kind = CANCEL, .job = 0 },
+		{ .at_ms = 14500, .kind = CANCEL, .job = 1 },
+		{ .at_ms = 19000, .kind = CANCEL, .job = 2 },
+	},
+};
+
 /* Leave out each action that the failure does not need. */
 static void shorten(struct history *history)
 {
@@ -76,6 +99,7 @@ static bool known_histories_pass(void)
 {
 	bool all_pass = passes(late_timer);
 
+	all_pass = passes(outage_ends_amid_timers) && all_pass;
 	for (size_t i = 0; i < COUNT_OF(finders); i++)
 		all_pass = passes(history_draw(finders[i])) && all_pass;
 	return all_pass;

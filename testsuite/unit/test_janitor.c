@@ -437,6 +437,29 @@ TEST(a_drain_is_explained_once_and_lifted_even_by_a_later_slurmd)
 	assert_int_equal(count_in("events", "\"unkillable\""), 1);
 }
 
+TEST(a_step_that_has_gone_is_blamed_until_its_reason_is_written)
+{
+	struct fake_process *leftover;
+
+	slurmd_open(&defaults);
+	leftover = stick_leftover();
+	slurmd_run_for(59500);
+	controller_drain(SLURMS);
+	fake_exit(leftover);
+	fake_exit(slurmd.stepd);
+	slurmd_save(REVOKED);
+	remove_all("cgroup" SCOPE_PATH "/job_17");
+	slurmd.controller->refuses_writes = true;
+	slurmd_run_for(60000);
+	assert_string_equal(slurmd.controller->node.reason, SLURMS);
+	slurmd.controller->refuses_writes = false;
+	slurmd_run_for(60000);
+	assert_contains(slurmd.controller->stored, OURS);
+	assert_false(slurmd.controller->node.drained);
+	assert_int_equal(slurmd.due_ms, NEVER_MS);
+	slurmd_close();
+}
+
 TEST(a_spared_epilog_is_timed_from_one_kill_whatever_janitor_follows)
 {
 	int64_t due_ms;
@@ -943,6 +966,8 @@ int main(void)
 			a_new_run_is_not_ended_by_the_revocation_of_the_last),
 		SCRATCH_TEST(
 			a_drain_is_explained_once_and_lifted_even_by_a_later_slurmd),
+		SCRATCH_TEST(
+			a_step_that_has_gone_is_blamed_until_its_reason_is_written),
 		SCRATCH_TEST(
 			a_spared_epilog_is_timed_from_one_kill_whatever_janitor_follows),
 		SCRATCH_TEST(a_thread_that_has_only_run_has_made_no_progress),

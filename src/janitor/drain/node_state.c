@@ -338,6 +338,8 @@ static void act_on_read(struct node_state *node, struct context *context,
 		context->drained_ms = schedule->read_ms;
 	if (drain_is_slurms(view))
 		node->slurms_reason_ms = schedule->read_ms;
+	else
+		schedule->explained_ms = schedule->read_ms;
 	node->must_check_write = move != DRAIN_NOTHING;
 	nothing_is_pending =
 		move == DRAIN_NOTHING && !need.stuck && !need.in_burst;

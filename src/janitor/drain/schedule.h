@@ -26,6 +26,11 @@ struct read_schedule {
 	 * sets this. Reads that were due by then count as done.
 	 */
 	int64_t read_ms;
+	/*
+	 * The same, of the reads that did not find Slurm's reason, and so left
+	 * no drain to explain.
+	 */
+	int64_t explained_ms;
 	int64_t first_ms; /* when the latest burst's first timer fires */
 	int64_t last_ms; /* when its last timer fires, of those added so far */
 	int64_t wanted_ms; /* the latest time given to schedule_want_read() */

@@ -122,5 +122,5 @@ bool stuck_step_is_settled(const struct tracked_step *step,
 	if (!step->facts.report.has_reason)
 		return true;
 	return step->facts.history.stepd_gone_ms &&
-	       schedule->read_ms >= final_read_due_ms(step);
+	       schedule->explained_ms >= final_read_due_ms(step);
 }

@@ -67,7 +67,7 @@ int controller_change_node(const char *node, enum node_change change,
 	struct janitor_state stored;
 
 	(void)node;
-	if (controller->is_down)
+	if (controller->is_down || controller->refuses_writes)
 		return -ECONNREFUSED;
 	if (change == NODE_UNDRAIN) {
 		controller->node = (struct drain_view){ 0 };

@@ -17,6 +17,7 @@ struct fake_controller {
 	int64_t reason_ms;
 	atomic_bool hangs;
 	bool is_down;
+	bool refuses_writes;
 	bool job_is_over;
 	int job_queries;
 	int reads;
