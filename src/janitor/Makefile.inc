@@ -4,6 +4,8 @@ cgroup2x_janitor_CPPFLAGS = $(slurm_cppflags)
 cgroup2x_janitor_LDADD = libjanitor.la libcommon.la -ldl
 cgroup2x_janitor_SOURCES = \
 	src/janitor/main.c \
+	src/janitor/priority.c \
+	src/janitor/priority.h \
 	src/janitor/slurm/controller.c \
 	src/janitor/slurm/controller.h \
 	src/janitor/slurm/ids.c \

@@ -11,6 +11,7 @@
 #include "common/util/clock.h"
 #include "common/util/file.h"
 #include "janitor/janitor.h"
+#include "janitor/priority.h"
 #include "janitor/report.h"
 #include "janitor/slurm/controller.h"
 #include "common/cgroup/job_lock.h"
@@ -113,6 +114,7 @@ int main(void)
 	signal(SIGCHLD, SIG_IGN);
 	if (!receive_config(&config))
 		return EXIT_FAILURE;
+	priority_raise();
 	reporter = janitor_reporter(&config);
 	if (config.has_our_proctrack)
 		controller_open(&config, reporter);

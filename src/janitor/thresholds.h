@@ -17,6 +17,12 @@
 #define JANITOR_SLICE_MS 100
 
 /*
+ * The nice value of the janitor, and of its calls about the node's state. The
+ * kernel gives it about 30 times the CPU share of one of slurmd's threads.
+ */
+#define JANITOR_NICE (-15)
+
+/*
  * Before Slurm 23.11, the janitor asks slurmd at each wake-up whether it has
  * been reconfigured. It waits this long for the reply and then goes on, so that
  * a hung slurmd does not stop it.

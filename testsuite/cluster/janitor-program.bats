@@ -104,6 +104,16 @@ has_one_in_all() {
 	within 30 not alice_runs orphan
 }
 
+@test "the janitor runs ahead of slurmd, and the site's program does not" {
+	printf '#!/bin/sh\nnice >/work/nice\n' >/usr/local/sbin/keep
+	chmod 755 /usr/local/sbin/keep
+	cluster 2x:EventProgram=/usr/local/sbin/keep
+	orphan 1
+	scancel "$job"
+	within 20 grep -qsx 0 /work/nice
+	equal "$(($(ps -o ni= -p "$(basename "$(janitors)")")))" -15
+}
+
 # bats test_tags=long
 @test "a second janitor waits for the first" {
 	cluster

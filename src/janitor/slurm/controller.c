@@ -10,6 +10,7 @@
 #include "common/util/clock.h"
 #include "common/util/file.h"
 #include "common/util/text.h"
+#include "janitor/priority.h"
 #include "janitor/thresholds.h"
 
 /*
@@ -163,6 +164,7 @@ int controller_view_node(const char *node, struct drain_view *view)
 
 	if (rc < 0)
 		return rc;
+	priority_raise();
 	text_add(&name, "%s", node);
 	rc = library.slurm_load_node_single(&nodes, name.str, SHOW_ALL) ?
 		     last_error() :
@@ -208,6 +210,7 @@ int controller_change_node(const char *node, enum node_change change,
 
 	if (rc < 0)
 		return rc;
+	priority_raise();
 	text_add(&name, "%s", node);
 	/*
 	 * An undrain sets the reason "none". Without accounting, Slurm 23.11 to

@@ -2,7 +2,8 @@
 /*
  * The janitor's calls to the controller. Each call can block for minutes, so
  * make it in a child process: see forked_call.h. Each returns 0, or a negative
- * code for controller_error().
+ * code for controller_error(). The two calls about the node are urgent, and
+ * raise the priority of the process that makes them.
  */
 #ifndef CGROUP2X_JANITOR_SLURM_CONTROLLER_H
 #define CGROUP2X_JANITOR_SLURM_CONTROLLER_H

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The priority of the work that has to be on time. In an outage, slurmd has a
+ * busy thread for each job that will not end. At their priority, the janitor's
+ * reads around Slurm's timer would come seconds late.
+ */
+#ifndef CGROUP2X_JANITOR_PRIORITY_H
+#define CGROUP2X_JANITOR_PRIORITY_H
+
+/*
+ * Give the calling process JANITOR_NICE. Its children do not inherit that, so
+ * the site's programs and the searches of /proc do not run ahead of jobs. Where
+ * this is not allowed, as in some containers, the priority stays as it is.
+ */
+void priority_raise(void);
+
+#endif
