@@ -103,11 +103,12 @@ static void give_turn(struct janitor *janitor, struct tracked_step *step)
 {
 	const bool was_new = !step->found_ms;
 	const bool owned_cgroup = step->facts.cgroup == CGROUP_OWN;
+	const bool had_cgroup = step->facts.cgroup != CGROUP_LOST;
 	const bool is_replaced = turn_take(step, &janitor->context);
 
 	if (owned_cgroup && step->facts.cgroup != CGROUP_OWN)
 		tdelete(step->path, &janitor->own_paths, by_path);
-	if (was_new)
+	if (was_new || (had_cgroup && step->facts.cgroup == CGROUP_LOST))
 		leftovers_note_step(&janitor->leftovers, step,
 				    &janitor->context);
 	/* This has on_step() called, which starts to track the later run. */
@@ -122,7 +123,6 @@ static void give_turn(struct janitor *janitor, struct tracked_step *step)
 
 static void forget_step(struct janitor *janitor, struct tracked_step *step)
 {
-	leftovers_note_step(&janitor->leftovers, step, &janitor->context);
 	TAILQ_REMOVE(&janitor->steps, step, link);
 	evidence_calls_forget(&janitor->evidence, step, &janitor->context);
 	tracked_step_destroy(step, &janitor->context);

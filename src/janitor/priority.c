@@ -9,9 +9,10 @@
 
 void priority_raise(void)
 {
+	const int policy = SCHED_OTHER | SCHED_RESET_ON_FORK;
 	const struct sched_param none = { 0 };
 
-	if (sched_setscheduler(0, SCHED_OTHER | SCHED_RESET_ON_FORK, &none) ==
-	    0)
+	if (getpriority(PRIO_PROCESS, 0) > JANITOR_NICE &&
+	    sched_setscheduler(0, policy, &none) == 0)
 		setpriority(PRIO_PROCESS, 0, JANITOR_NICE);
 }

@@ -8,9 +8,9 @@
 #define CGROUP2X_JANITOR_PRIORITY_H
 
 /*
- * Give the calling process JANITOR_NICE. Its children do not inherit that, so
- * the site's programs and the searches of /proc do not run ahead of jobs. Where
- * this is not allowed, as in some containers, the priority stays as it is.
+ * Raise the calling process's priority to JANITOR_NICE. Its children do not
+ * inherit that, so the site's programs do not run ahead of jobs. Where this is
+ * not allowed, as in some containers, the priority stays as it is.
  */
 void priority_raise(void);
 

@@ -453,7 +453,11 @@ TEST(a_step_that_has_gone_is_blamed_until_its_reason_is_written)
 	slurmd_run_for(60000);
 	assert_string_equal(slurmd.controller->node.reason, SLURMS);
 	slurmd.controller->refuses_writes = false;
-	slurmd_run_for(60000);
+	/* Its job has had its search for leftovers, and gets no second one. */
+	for (int seconds = 0; seconds < 60; seconds++) {
+		assert_false(pending_exists("spool", 17));
+		slurmd_run_for(SECOND_MS);
+	}
 	assert_contains(slurmd.controller->stored, OURS);
 	assert_false(slurmd.controller->node.drained);
 	assert_int_equal(slurmd.due_ms, NEVER_MS);

@@ -374,6 +374,7 @@ static bool collect_call(struct node_state *node, struct context *context,
 		 * can.
 		 */
 		back_off(node, RETRY_DRAIN_CAP_MS);
+		schedule->explained_ms = schedule->read_ms;
 		record_move(node, context);
 		save_state(node, context);
 	} else if (clock_now_ms() - request.answered_ms <= READ_LIFE_MS) {

@@ -35,8 +35,8 @@ void node_state_destroy(struct node_state *node, const struct context *context);
  * Start the call that is due, or act on the one that has ended. Returns when to
  * call this again, with the steps gathered anew, or NEVER_MS.
  *
- * After a read whose answer came and is fresh, this sets schedule->read_ms. It
- * also sets context->drained_ms if the node was drained or failing.
+ * This keeps schedule->read_ms and schedule->explained_ms up to date. It also
+ * sets context->drained_ms if a read has found the node drained or failing.
  */
 int64_t node_state_run_due(struct node_state *node, struct context *context,
 			   const struct stuck_steps *stuck_steps,

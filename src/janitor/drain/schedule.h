@@ -27,8 +27,8 @@ struct read_schedule {
 	 */
 	int64_t read_ms;
 	/*
-	 * The same, of the reads that did not find Slurm's reason, and so left
-	 * no drain to explain.
+	 * The start of the latest such read that left no drain to explain: it
+	 * did not show Slurm's reason, or that reason has since been replaced.
 	 */
 	int64_t explained_ms;
 	int64_t first_ms; /* when the latest burst's first timer fires */

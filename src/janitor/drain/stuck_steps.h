@@ -33,9 +33,9 @@ struct stuck_steps stuck_steps_gather(const struct tracked_steps *steps,
 /*
  * Whether the janitor can forget the step. One that was stuck long enough to
  * get a reason for a drain is kept after it has gone, because Slurm's timer may
- * still drain the node for it, and its reason is needed then. It stays until a
- * read shows that Slurm's reason is not there. The write that replaces that
- * reason may have to wait for a burst, and may fail.
+ * still drain the node for it, and its reason is needed then. If Slurm has
+ * drained the node, the step is kept until Slurm's reason has been replaced,
+ * because that write can be delayed or fail.
  */
 bool stuck_step_is_settled(const struct tracked_step *step,
 			   const struct read_schedule *schedule);

@@ -33,8 +33,8 @@ struct leftover_search {
 
 /*
  * Learn of a job from one of its steps. Call this when the janitor finds the
- * step, and again just before it forgets the step. A step of the stock plugins
- * is ignored.
+ * step, and again when the step has lost its cgroup. A step of the stock
+ * plugins is ignored.
  */
 void leftovers_note_step(struct leftover_search *leftovers,
 			 const struct tracked_step *step,
