@@ -105,13 +105,22 @@ run_storm() {
 	allow_record storm
 }
 
-# The holds add up to more than a task's timeout.
+# The kernel's count. A lane's job runs one step at a time.
+kills_in_job() {
+	sed -n 's/^oom_kill //p' "$CGROUP"/system.slice/*slurmstepd.scope/"job_$job"/memory.events
+}
+
+# The holds add up to more than the healthy work's timeout. That work forks, and
+# if it does so while a hog is half gone, the kernel kills a second process. It
+# does that without Slurm too. So the number of kills is not known beforehand.
 run_storm_beside_work() {
-	start '{ for try in 1 2 3 4 5 6 7 8; do hog 100; done; : >$0.success; } &
-		until [ -e $0.success ]; do timeout 6 sleep 0.5 || : >$0.lost; done'
+	local before
+	before=$(kills_in_job)
+	start 'until [ -e $0.over ]; do timeout 6 sleep 0.5; [ $? != 124 ] || : >$0.lost; done &
+		(for try in 1 2 3 4 5 6 7 8; do hog 100; done); : >$0.over; wait'
 	finish OOM
 	[[ ! -e $mark.lost ]] || fault state 'healthy work ran into its timeout'
-	judge_kills 8
+	judge_kills $(($(kills_in_job) - before))
 	judge_words 'was killed on node1' oom_kill
 	allow_record storm
 }
