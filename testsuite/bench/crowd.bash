@@ -168,6 +168,8 @@ part_outage() {
 		fi
 		within 300 queue_is_empty
 		within 30 no_job_cgroups 2>/dev/null || remove_job_cgroups
-		node_is_up || scontrol update NodeName=node1 State=RESUME
+		[[ $pair == cgroup2x ]] || scontrol update NodeName=node1 State=RESUME
+		# So many steps that end at once can keep slurmd from answering for a while.
+		within 300 node_is_up
 	done
 }
