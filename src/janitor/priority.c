@@ -12,7 +12,7 @@ void priority_raise(void)
 	const int policy = SCHED_OTHER | SCHED_RESET_ON_FORK;
 	const struct sched_param none = { 0 };
 
-	if (getpriority(PRIO_PROCESS, 0) > JANITOR_NICE &&
-	    sched_setscheduler(0, policy, &none) == 0)
+	if (sched_setscheduler(0, policy, &none) == 0 &&
+	    getpriority(PRIO_PROCESS, 0) > JANITOR_NICE)
 		setpriority(PRIO_PROCESS, 0, JANITOR_NICE);
 }

@@ -115,6 +115,19 @@ has_one_in_all() {
 }
 
 # bats test_tags=long
+@test "the janitor keeps a higher priority of slurmd's, and does not pass it on" {
+	printf '#!/bin/sh\nnice >/work/nice\n' >/usr/local/sbin/keep
+	chmod 755 /usr/local/sbin/keep
+	cluster_spoil
+	SLURMD_UNIT='-p Nice=-20' cluster 2x:EventProgram=/usr/local/sbin/keep
+	cluster_spoil
+	orphan 1
+	scancel "$job"
+	within 20 grep -qsx 0 /work/nice
+	equal "$(($(ps -o ni= -p "$(basename "$(janitors)")")))" -20
+}
+
+# bats test_tags=long
 @test "a second janitor waits for the first" {
 	cluster
 	slurmd_stop
