@@ -110,17 +110,23 @@ kills_in_job() {
 	sed -n 's/^oom_kill //p' "$CGROUP"/system.slice/*slurmstepd.scope/"job_$job"/memory.events
 }
 
-# The holds add up to more than the healthy work's timeout. That work forks, and
-# if it does so while a hog is half gone, the kernel kills a second process. It
-# does that without Slurm too. So the number of kills is not known beforehand.
+# The last holds are longer than the healthy work's timeout. That work forks, and
+# if it does so while a hog is half gone, the kernel can kill a second process. It
+# does that without Slurm too. So both loops must finish, unless the kernel has
+# counted more kills than there were hogs.
 run_storm_beside_work() {
-	local before
+	local before kills
 	before=$(kills_in_job)
-	start 'until [ -e $0.over ]; do timeout 6 sleep 0.5; [ $? != 124 ] || : >$0.lost; done &
-		(for try in 1 2 3 4 5 6 7 8; do hog 100; done); : >$0.over; wait'
+	start ': >$0.hogs
+		until [ -e $0.over ]; do timeout 6 sleep 0.5; [ $? != 124 ] || : >$0.lost; done &
+		(for try in 1 2 3 4 5 6 7 8; do hog 100; echo >>$0.hogs; done)
+		: >$0.over; wait $! && : >$0.success'
 	finish OOM
+	kills=$(($(kills_in_job) - before))
+	((kills > $(wc -l <"$mark.hogs"))) || [[ $kills == 8 && -e $mark.success ]] ||
+		fault state 'the storm or the work beside it did not run to its end'
 	[[ ! -e $mark.lost ]] || fault state 'healthy work ran into its timeout'
-	judge_kills $(($(kills_in_job) - before))
+	judge_kills $kills
 	judge_words 'was killed on node1' oom_kill
 	allow_record storm
 }
