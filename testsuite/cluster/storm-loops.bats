@@ -7,7 +7,7 @@ load storms
 
 # are_slowed LOOP...: each is told of once, within the kills that its proof takes.
 are_slowed() {
-	local name job
+	local name job blamed=${BLAMED:-'(hog|srun|stress-ng-vm)'}
 	cluster
 	for name; do
 		job=$(start_case "${LOOPS[$name]}")
@@ -17,14 +17,15 @@ are_slowed() {
 		within 20 all_is_clean
 		matches "$name: $(grep 'repeated OOM kills' "$job.out")" \
 			$'^[^\n]{150,230}$'
-		matches "$name: $(out "$job")" '(hog|srun|stress-ng-vm) fails each time, so retries wait up to 32 s'
+		matches "$name: $(out "$job")" "$blamed fails each time, so retries wait up to 32 s"
 		between 7 "$(kills_of "$job")" 20
 	done
 }
 
 # bats test_tags=core,v1
 @test "a loop through timeout is slowed" {
-	are_slowed timeout
+	# In a container, the kernel log's pid does not show whose child the victim was.
+	BLAMED=${LAB_CONTAINER:+timeout} are_slowed timeout
 }
 
 @test "a loop of srun is slowed, also where its step has a lower limit than the job" {
