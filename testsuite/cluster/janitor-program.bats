@@ -104,27 +104,31 @@ has_one_in_all() {
 	within 30 not alice_runs orphan
 }
 
-@test "the janitor runs ahead of slurmd, and the site's program does not" {
+cluster_with_program_that_notes_its_nice() {
 	printf '#!/bin/sh\nnice >/work/nice\n' >/usr/local/sbin/keep
 	chmod 755 /usr/local/sbin/keep
 	cluster 2x:EventProgram=/usr/local/sbin/keep
+}
+
+# only_janitor_has_nice VALUE: the program that it runs for a record has nice 0.
+only_janitor_has_nice() {
 	orphan 1
 	scancel "$job"
 	within 20 grep -qsx 0 /work/nice
-	equal "$(($(ps -o ni= -p "$(basename "$(janitors)")")))" -15
+	equal "$(($(ps -o ni= -p "$(basename "$(janitors)")")))" "$1"
+}
+
+@test "the janitor runs ahead of slurmd, and the site's program does not" {
+	cluster_with_program_that_notes_its_nice
+	only_janitor_has_nice -15
 }
 
 # bats test_tags=long
 @test "the janitor keeps a higher priority of slurmd's, and does not pass it on" {
-	printf '#!/bin/sh\nnice >/work/nice\n' >/usr/local/sbin/keep
-	chmod 755 /usr/local/sbin/keep
 	cluster_spoil
-	SLURMD_UNIT='-p Nice=-20' cluster 2x:EventProgram=/usr/local/sbin/keep
+	SLURMD_UNIT='-p Nice=-20' cluster_with_program_that_notes_its_nice
 	cluster_spoil
-	orphan 1
-	scancel "$job"
-	within 20 grep -qsx 0 /work/nice
-	equal "$(($(ps -o ni= -p "$(basename "$(janitors)")")))" -20
+	only_janitor_has_nice -20
 }
 
 # bats test_tags=long
