@@ -92,6 +92,20 @@ ends() {
 	[[ $(ends '0 unkillable 1' '9 slow_exit 1' '10 resume 1') == '' ]]
 }
 
+# incidents_apart SECONDS: n2 drains that long after the end of n1's drain.
+incidents_apart() {
+	{
+		at 0 n1 unkillable 1 "$NFS" && at 2 n1 drain 1 && at 10 n1 slow_exit 1 "$EXITED"
+		at $(($1 + 8)) n2 unkillable 2 "$NFS" && at $(($1 + 10)) n2 drain 2
+	} | "$CGROUP2X" drains --json - | jq -r '[.incidents[].nodes] | join(" ")'
+}
+
+@test "a clock that is ahead, or a late reason, does not split an outage in two" {
+	[[ $(incidents_apart 1) == 'n[1-2]' ]]
+	[[ $(incidents_apart 120) == 'n[1-2]' ]]
+	[[ $(incidents_apart 121) == 'n1 n2' ]]
+}
+
 @test "a drain with no end is in every later period, and has evidence that came after it" {
 	{ at 0 n1 drain 1 && at 1 n1 unkillable 1 "$NFS"; } | "$CGROUP2X" drains --json --since 2026-02-01 - |
 		holds '[.drains[].server] == ["filer3"]'

@@ -17,7 +17,7 @@ struct incident {
 	uint64_t drains;
 	/* The latest end of its drains. For an open drain, the start counts. */
 	int64_t last_ms;
-	/* A drain that starts by this time overlaps the incident. */
+	/* A drain that starts by this time can join the incident. */
 	int64_t reach_ms;
 };
 
@@ -49,8 +49,8 @@ static void add_drain(struct incident *incident, struct json_object *drain)
 	const int64_t start_ms = (int64_t)field_number(drain, "start_ms");
 	const bool is_open = drain_is_open(drain);
 	const int64_t last_ms = is_open ? start_ms : drain_last_ms(drain);
-	const int64_t reach_ms =
-		drain_last_ms(drain) + (is_open ? DRAIN_SILENCE_MS : 0);
+	const int64_t reach_ms = drain_last_ms(drain) +
+				 (is_open ? DRAIN_SILENCE_MS : INCIDENT_GAP_MS);
 
 	if (!incident->first)
 		*incident = (struct incident){

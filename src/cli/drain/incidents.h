@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Grouping drains into incidents. An incident is a set of drains that overlap
- * in time, and share a cause and a server or kernel module. A drain with no end
- * on record is taken to last until DRAIN_SILENCE_MS after it was last seen.
+ * Grouping drains into incidents. The drains of an incident share a cause and a
+ * server or kernel module. Each overlaps another in time, or starts within
+ * INCIDENT_GAP_MS of its end. A drain with no end on record is taken to last
+ * until DRAIN_SILENCE_MS after it was last seen.
  */
 #ifndef CGROUP2X_CLI_DRAIN_INCIDENTS_H
 #define CGROUP2X_CLI_DRAIN_INCIDENTS_H

@@ -22,4 +22,11 @@
  */
 #define DRAIN_REBOOT_MS 120000
 
+/*
+ * A drain that starts this soon after another has ended can still belong to the
+ * same incident. The clocks of two nodes differ, and a node that drains just as
+ * an outage ends may record that only after the others have recovered.
+ */
+#define INCIDENT_GAP_MS 120000
+
 #endif
