@@ -9,10 +9,14 @@
 
 void priority_raise(void)
 {
+	/* A child starts at nice 0, and learns its parent's value from this. */
+	static int nice_value = JANITOR_NICE;
+	const int inherited = getpriority(PRIO_PROCESS, 0);
 	const int policy = SCHED_OTHER | SCHED_RESET_ON_FORK;
 	const struct sched_param none = { 0 };
 
-	if (sched_setscheduler(0, policy, &none) == 0 &&
-	    getpriority(PRIO_PROCESS, 0) > JANITOR_NICE)
-		setpriority(PRIO_PROCESS, 0, JANITOR_NICE);
+	if (inherited < nice_value)
+		nice_value = inherited;
+	if (sched_setscheduler(0, policy, &none) == 0)
+		setpriority(PRIO_PROCESS, 0, nice_value);
 }

@@ -8,10 +8,10 @@
 #define CGROUP2X_JANITOR_PRIORITY_H
 
 /*
- * Raise the calling process's priority to JANITOR_NICE, unless it is higher
- * already. Its children inherit neither priority, so the site's programs do not
- * run ahead of jobs. Where raising is not allowed, as in some containers, the
- * priority stays as it is.
+ * Give the calling process JANITOR_NICE, or the nice value that the janitor got
+ * from slurmd if that is lower. Children do not inherit it, so the site's
+ * programs do not run ahead of jobs. Where raising is not allowed, as in some
+ * containers, the priority stays as it is.
  */
 void priority_raise(void);
 

@@ -110,12 +110,23 @@ cluster_with_program_that_notes_its_nice() {
 	cluster 2x:EventProgram=/usr/local/sbin/keep
 }
 
-# only_janitor_has_nice VALUE: the program that it runs for a record has nice 0.
+a_call_has_nice() {
+	ps -o ni= -C cg2x-call | grep -qxE " *$1"
+}
+
+# only_janitor_has_nice VALUE: so has its call about the node's state, but the
+# program that it runs for a record has nice 0.
 only_janitor_has_nice() {
 	orphan 1
 	scancel "$job"
 	within 20 grep -qsx 0 /work/nice
 	equal "$(($(ps -o ni= -p "$(basename "$(janitors)")")))" "$1"
+	within 20 all_is_clean
+	stick_leftover
+	pkill -STOP -x slurmctld
+	run within 20 a_call_has_nice "$1"
+	pkill -CONT -x slurmctld
+	equal "$status" 0
 }
 
 @test "the janitor runs ahead of slurmd, and the site's program does not" {
