@@ -10,7 +10,6 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/eventfd.h>
-#include <sys/stat.h>
 #include <time.h>
 
 #include "common/proc/proc.h"
@@ -298,14 +297,25 @@ WRAPPER(int, rmdir, (const char *path))
 	return remove_cgroup(AT_FDCWD, path);
 }
 
-static bool is_in(const struct step *step, int user_fd)
+/*
+ * The path of the step whose "user" cgroup is open as user_fd. No step has the
+ * result if that cgroup has been removed, since its name then says "(deleted)".
+ */
+static struct text step_path_of(int user_fd)
 {
-	struct stat one;
-	struct stat other;
+	struct text link = { 0 };
+	struct text path = { 0 };
+	char target[PATH_MAX] = "";
+	const char *scope;
 
-	return !fstat(user_fd, &one) &&
-	       !stat(dir_of(step, "/user").str, &other) &&
-	       one.st_ino == other.st_ino;
+	text_add(&link, "/proc/self/fd/%d", user_fd);
+	if (readlink(link.str, target, sizeof(target) - 1) < 0)
+		abort();
+	scope = strstr(target, SCOPE);
+	if (scope && !strcmp(strrchr(scope, '/'), "/user"))
+		text_add(&path, "%.*s", (int)(strrchr(scope, '/') - scope),
+			 scope);
+	return path;
 }
 
 static void signal_for_janitor(struct process *process, int signal)
@@ -316,10 +326,13 @@ static void signal_for_janitor(struct process *process, int signal)
 
 WRAPPER(int, file_write, (int dir_fd, const char *name, const char *value))
 {
+	struct text path;
+
 	if (strcmp(name, "cgroup.kill") != 0)
 		return __real_file_write(dir_fd, name, value);
+	path = step_path_of(dir_fd);
 	FOR_EACH_STEP (step) {
-		if (!is_in(step, dir_fd))
+		if (strcmp(step->path, path.str) != 0)
 			continue;
 		if (!step->sigkill_ms)
 			step->sigkill_ms = world.now_ms;
