@@ -21,12 +21,13 @@ start() {
 		"${@:1:$#-1}" sh -c "$script" "$mark" >"$mark.out" 2>&1 &
 }
 
-# finish STATE: OOM, or srun's exit status.
+# finish STATE: OOM, or srun's exit status. A step that hung until its timeout
+# has 124, whatever srun has said.
 finish() {
 	local state=0
 	wait $! || state=$?
 	output=$(<"$mark.out")
-	[[ $output != *'Out Of Memory'* ]] || state=OOM
+	[[ $state == 124 || $output != *'Out Of Memory'* ]] || state=OOM
 	judge_state "$state" "$1"
 }
 
@@ -110,10 +111,10 @@ kills_in_job() {
 	sed -n 's/^oom_kill //p' "$CGROUP"/system.slice/*slurmstepd.scope/"job_$job"/memory.events
 }
 
-# The last holds are longer than the healthy work's timeout. That work forks, and
-# if it does so while a hog is half gone, the kernel can kill a second process. It
+# The last hold is longer than the healthy work's timeout. That work forks, and if
+# it does so while a hog is half gone, the kernel can kill a second process. It
 # does that without Slurm too. So both loops must finish, unless the kernel has
-# counted more kills than there were hogs.
+# counted more kills than the loop has seen.
 run_storm_beside_work() {
 	local before kills
 	before=$(kills_in_job)
@@ -125,6 +126,7 @@ run_storm_beside_work() {
 	kills=$(($(kills_in_job) - before))
 	((kills > $(wc -l <"$mark.hogs"))) || [[ $kills == 8 && -e $mark.success ]] ||
 		fault state 'the storm or the work beside it did not run to its end'
+	[[ $output != *'has been ended'* ]] || fault state 'the storm was ended, not slowed'
 	[[ ! -e $mark.lost ]] || fault state 'healthy work ran into its timeout'
 	judge_kills $kills
 	judge_words 'was killed on node1' oom_kill
