@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Grouping drains into incidents. The drains of an incident share a cause and a
- * server or kernel module. Each overlaps another in time, or starts within
- * INCIDENT_GAP_MS of its end. A drain with no end on record is taken to last
- * until DRAIN_SILENCE_MS after it was last seen.
+ * server or kernel module. A drain joins an incident if it starts no later than
+ * INCIDENT_GAP_MS after an earlier drain's end. If the earlier drain has no end
+ * on record, the limit is DRAIN_SILENCE_MS after it was last seen.
  */
 #ifndef CGROUP2X_CLI_DRAIN_INCIDENTS_H
 #define CGROUP2X_CLI_DRAIN_INCIDENTS_H
