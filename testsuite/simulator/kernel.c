@@ -298,8 +298,9 @@ WRAPPER(int, rmdir, (const char *path))
 }
 
 /*
- * The path of the step whose "user" cgroup is open as user_fd. No step has the
- * result if that cgroup has been removed, since its name then says "(deleted)".
+ * The path of the step whose "user" cgroup is open as user_fd. It is empty if
+ * user_fd is negative, or if the cgroup has been removed. The name of a removed
+ * one ends in "(deleted)".
  */
 static struct text step_path_of(int user_fd)
 {
@@ -310,7 +311,7 @@ static struct text step_path_of(int user_fd)
 
 	text_add(&link, "/proc/self/fd/%d", user_fd);
 	if (readlink(link.str, target, sizeof(target) - 1) < 0)
-		abort();
+		return path;
 	scope = strstr(target, SCOPE);
 	if (scope && !strcmp(strrchr(scope, '/'), "/user"))
 		text_add(&path, "%.*s", (int)(strrchr(scope, '/') - scope),

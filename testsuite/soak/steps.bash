@@ -17,17 +17,18 @@ start() {
 	[[ -z ${HOLD:-} ]] ||
 		script=": >\$0.held; until [ -e $HOLD ]; do sleep 0.3; done; $script"
 	((step++))
-	as_alice timeout -k 5 120 srun --jobid="$job" -n1 --mem=30M \
+	as_alice timeout --verbose -k 5 120 srun --jobid="$job" -n1 --mem=30M \
 		"${@:1:$#-1}" sh -c "$script" "$mark" >"$mark.out" 2>&1 &
 }
 
 # finish STATE: OOM, or srun's exit status. A step that hung until its timeout
-# has 124, whatever srun has said.
+# fails, whatever srun has said.
 finish() {
 	local state=0
 	wait $! || state=$?
 	output=$(<"$mark.out")
-	[[ $state == 124 || $output != *'Out Of Memory'* ]] || state=OOM
+	[[ $output != *'Out Of Memory'* ]] || state=OOM
+	[[ $output != *'timeout: sending signal'* ]] || state=hung
 	judge_state "$state" "$1"
 }
 
