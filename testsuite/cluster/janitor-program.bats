@@ -114,8 +114,8 @@ a_call_has_nice() {
 	ps -o ni= -C cg2x-call | grep -qxE " *$1"
 }
 
-# only_janitor_has_nice VALUE: so has its call about the node's state, but the
-# program that it runs for a record has nice 0.
+# only_janitor_has_nice VALUE: the janitor and its call about the node's state
+# have this nice value. The site's program has 0.
 only_janitor_has_nice() {
 	orphan 1
 	scancel "$job"
