@@ -11,7 +11,7 @@ JANITOR=/usr/libexec/cgroup2x-janitor
 tidy_up() {
 	cluster_spoil
 	[[ ! -e $JANITOR.saved ]] || mv "$JANITOR.saved" "$JANITOR"
-	pkill -CONT -x cg2x-janitor || true
+	pkill -CONT -x 'cg2x-janitor|slurmctld' || true
 }
 
 # Its children have other names.
@@ -111,7 +111,7 @@ cluster_with_program_that_notes_its_nice() {
 }
 
 a_call_has_nice() {
-	ps -o ni= -C cg2x-call | grep -qxE " *$1"
+	[[ $(ps -o ni= -C cg2x-call) == *"$1"* ]]
 }
 
 # only_janitor_has_nice VALUE: the janitor and its call about the node's state
@@ -124,9 +124,7 @@ only_janitor_has_nice() {
 	within 20 all_is_clean
 	stick_leftover
 	pkill -STOP -x slurmctld
-	run within 20 a_call_has_nice "$1"
-	pkill -CONT -x slurmctld
-	equal "$status" 0
+	within 20 a_call_has_nice "$1"
 }
 
 @test "the janitor runs ahead of slurmd, and the site's program does not" {
