@@ -3,6 +3,7 @@
 #include "janitor/priority.h"
 
 #include <sched.h>
+#include <sys/param.h>
 #include <sys/resource.h>
 
 #include "janitor/thresholds.h"
@@ -15,8 +16,7 @@ void priority_raise(void)
 	const int policy = SCHED_OTHER | SCHED_RESET_ON_FORK;
 	const struct sched_param none = { 0 };
 
-	if (inherited < nice_value)
-		nice_value = inherited;
+	nice_value = MIN(nice_value, inherited);
 	if (sched_setscheduler(0, policy, &none) == 0)
 		setpriority(PRIO_PROCESS, 0, nice_value);
 }

@@ -307,15 +307,16 @@ static struct text step_path_of(int user_fd)
 	struct text link = { 0 };
 	struct text path = { 0 };
 	char target[PATH_MAX] = "";
-	const char *scope;
+	char *scope;
 
 	text_add(&link, "/proc/self/fd/%d", user_fd);
 	if (readlink(link.str, target, sizeof(target) - 1) < 0)
 		return path;
 	scope = strstr(target, SCOPE);
-	if (scope && !strcmp(strrchr(scope, '/'), "/user"))
-		text_add(&path, "%.*s", (int)(strrchr(scope, '/') - scope),
-			 scope);
+	if (!scope || strcmp(strrchr(scope, '/'), "/user") != 0)
+		return path;
+	path_cut_last(scope);
+	text_add(&path, "%s", scope);
 	return path;
 }
 
